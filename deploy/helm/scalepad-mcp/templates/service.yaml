@@ -1,0 +1,14 @@
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "scalepad-mcp.metadata" . | nindent 2 }}
+spec:
+  selector:
+    {{- include "scalepad-mcp.selector" . | nindent 4 }}
+  ports:
+    - name: http
+      port: {{ .Values.service.port }}
+      targetPort: http
+    - name: metrics
+      port: 9464
+      targetPort: metrics
