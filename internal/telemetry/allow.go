@@ -1,0 +1,91 @@
+package telemetry
+
+import (
+	"net/http"
+	"slices"
+
+	"go.opentelemetry.io/otel/attribute"
+	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
+
+	"scalepad-mcp/internal/catalog"
+)
+
+// other stands for any value that is not on an allow-list, as in the semantic conventions.
+const other = "_OTHER"
+
+// The eras are named for their first protocol version's year.
+const (
+	legacyEra = "2025"
+	modernEra = "2026"
+)
+
+const callMethod = "tools/call"
+
+// tool is a tool as telemetry may name it. The zero tool is none.
+type tool struct {
+	name   string
+	domain catalog.Domain
+	effect string
+}
+
+func (t tool) attributes() []attribute.KeyValue {
+	if t.name == "" {
+		return nil
+	}
+	return []attribute.KeyValue{semconv.GenAIToolName(t.name), domainKey.String(t.domain.String()), effectKey.String(t.effect)}
+}
+
+// allowList holds the names that come from the catalogue. It is built at the first call, not at start-up.
+type allowList struct {
+	tools  map[string]tool
+	routes map[string]bool
+}
+
+func newAllowList() *allowList {
+	list := &allowList{tools: map[string]tool{}, routes: map[string]bool{}}
+	return list
+}
+
+func (a *allowList) tool(name string) tool {
+	if known, ok := a.tools[name]; ok {
+		return known
+	}
+	return tool{name: other, effect: catalog.Effect(0).String()}
+}
+
+func (a *allowList) route(template string) string {
+	if a.routes[template] {
+		return template
+	}
+	return other
+}
+
+func mcpMethod(method string) string {
+	return among(method,
+		callMethod, "tools/list", "initialize", "server/discover", "ping", "prompts/list", "prompts/get",
+		"completion/complete", "resources/list", "resources/templates/list", "subscriptions/listen", "logging/setLevel",
+		"notifications/initialized", "notifications/cancelled")
+}
+
+func httpMethod(method string) string {
+	return among(method,
+		http.MethodPost, http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodDelete, http.MethodHead, http.MethodOptions)
+}
+
+// protocol returns a version that is safe to report, and its era.
+func protocol(version string) (safe, era string) {
+	const firstModern = "2026-07-28"
+	safe = among(version, firstModern, "2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+	if safe == firstModern {
+		return safe, modernEra
+	}
+	return safe, legacyEra
+}
+
+// among returns the list's own copy of value, so that no caller's buffer is kept alive.
+func among(value string, allowed ...string) string {
+	if i := slices.Index(allowed, value); i >= 0 {
+		return allowed[i]
+	}
+	return other
+}

@@ -1,0 +1,93 @@
+package telemetry
+
+import (
+	"cmp"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
+	"go.opentelemetry.io/otel/trace"
+)
+
+// Middleware gives each request a span, under the traceparent header's if there is one, and
+// times it. Put it outside every check that calls Refused. It passes health probes straight on.
+func (t *Telemetry) Middleware(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if path := r.URL.Path; path == "/health" || path == "/healthz" || path == "/readyz" {
+			next.ServeHTTP(w, r)
+			return
+		}
+		ctx, started := r.Context(), time.Now()
+		if parent := parseTraceParent(r.Header.Get("Traceparent")); parent.IsValid() {
+			ctx = trace.ContextWithRemoteSpanContext(ctx, parent)
+		}
+		labels := requestLabels{method: httpMethod(r.Method), route: httpRoute(r.URL.Path)}
+		ctx, span := t.tracer.Start(ctx, labels.spanName(), trace.WithSpanKind(trace.SpanKindServer))
+		defer span.End()
+
+		recorder := &statusRecorder{ResponseWriter: w}
+		next.ServeHTTP(recorder, r.WithContext(ctx))
+
+		labels.status = cmp.Or(recorder.status, http.StatusOK)
+		t.metrics.requests.Record(ctx, time.Since(started).Seconds(), t.series.requests.of(labels).record...)
+		if span.IsRecording() {
+			span.SetAttributes(labels.attributes()...)
+			if labels.status >= http.StatusInternalServerError {
+				span.SetStatus(codes.Error, "")
+			}
+		}
+	})
+}
+
+// Refused counts and logs a request that the gate turned away, and marks its span.
+func (t *Telemetry) Refused(r *http.Request, reason Refusal) {
+	ctx := r.Context()
+	t.metrics.gateRefusals.Add(ctx, 1, t.series.by(reasonKey, reason.String())...)
+	trace.SpanFromContext(ctx).SetAttributes(attribute.String("refusal", reason.String()))
+	peer, _, _ := net.SplitHostPort(r.RemoteAddr)
+	t.log.LogAttrs(ctx, slog.LevelWarn, "refused", slog.String("reason", reason.String()), slog.String("peer", peer))
+}
+
+func httpRoute(path string) string {
+	return among(path, "/mcp", "/.well-known/oauth-protected-resource", "/.well-known/oauth-protected-resource/mcp")
+}
+
+type requestLabels struct {
+	method string
+	route  string
+	status int
+}
+
+func (l requestLabels) spanName() string {
+	name := l.method
+	if name == other {
+		name = "HTTP"
+	}
+	if l.route != other {
+		name += " " + l.route
+	}
+	return name
+}
+
+func (l requestLabels) attributes() []attribute.KeyValue {
+	return []attribute.KeyValue{
+		semconv.HTTPRequestMethodKey.String(l.method), semconv.HTTPRoute(l.route), semconv.HTTPResponseStatusCode(l.status),
+	}
+}
+
+type statusRecorder struct {
+	http.ResponseWriter
+	status int
+}
+
+func (r *statusRecorder) WriteHeader(status int) {
+	r.status = cmp.Or(r.status, status)
+	r.ResponseWriter.WriteHeader(status)
+}
+
+// Unwrap lets http.ResponseController flush and set deadlines.
+func (r *statusRecorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }

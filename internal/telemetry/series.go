@@ -1,0 +1,63 @@
+package telemetry
+
+import (
+	"sync"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+)
+
+// series remembers the label sets of the per-call path, because building one
+// costs more than recording under it. The keys hold allow-listed values only.
+type series struct {
+	operations memo[operationLabels]
+	tools      memo[tool]
+	attempts   memo[attemptLabels]
+	requests   memo[requestLabels]
+	single     memo[singleLabel]
+}
+
+type labelSet interface {
+	comparable
+	attributes() []attribute.KeyValue
+}
+
+// prepared is one label set in the forms that instruments take, so that recording allocates nothing.
+type prepared struct {
+	add    []metric.AddOption
+	record []metric.RecordOption
+}
+
+type memo[K labelSet] struct {
+	mu   sync.Mutex
+	sets map[K]prepared
+}
+
+func (m *memo[K]) of(labels K) prepared {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	set, ok := m.sets[labels]
+	if !ok {
+		option := labelled(labels.attributes()...)
+		set = prepared{[]metric.AddOption{option}, []metric.RecordOption{option}}
+		if m.sets == nil {
+			m.sets = map[K]prepared{}
+		}
+		m.sets[labels] = set
+	}
+	return set
+}
+
+type singleLabel struct {
+	key   attribute.Key
+	value string
+}
+
+func (l singleLabel) attributes() []attribute.KeyValue {
+	return []attribute.KeyValue{l.key.String(l.value)}
+}
+
+// by returns the options that add to a counter with one label.
+func (s *series) by(key attribute.Key, value string) []metric.AddOption {
+	return s.single.of(singleLabel{key, value}).add
+}
