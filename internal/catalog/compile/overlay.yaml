@@ -1,0 +1,122 @@
+# What the contract cannot say. The names kept from the TypeScript server are in kept.tsv.
+
+# Words that the naming rule shortens, in this order.
+abbreviations:
+  - [assets_hardware, hardware]
+  - [assets_software, software]
+  - [assets_saas, saas_assets]
+  - [assets_types, hardware_types]
+  - [assets_contacts, contacts]
+  - [saas_management_clients, saas]
+  - [scheduled_reports_custom, custom_reports]
+  - [scheduled_reports_lifecycle, lifecycle_reports]
+  - [shares_general_link, share_link]
+  - [inbox_notifications, notifications]
+  - [assessments_questions, assessment_question]
+  - [deliverables_schedules, deliverable_schedules]
+  - [template_variables, variables]
+  - [email_template, email]
+  - [attendees_users, attendees]
+  - [next_occurrence, next]
+  - [frameworks_objectives, objectives]
+  - [mappings_bulk_delete_attach, unmap]
+  - [mappings_attach, map]
+  - [recipients_detach, recipient_detach]
+  - [recipients_create, recipient_create]
+
+# A route that ends in one of these words names its own action.
+verbs: [add, archive, assign, attach, delete, detach, duplicate, filter, generate, link, lookup, pause, preview,
+  read, read_all, reassign, regenerate, regenerate_link, regenerate_password, remove, resolve, restore, resume,
+  retire, revoke, search, send_now, send_test, suggest, unassign, update, complete_upload]
+
+# Names for the operations that the rule leaves too long, ambiguous or misleading.
+names:
+  POST /lifecycle-manager/v1/account/logo: scalepad_lm_account_logo_upload
+  POST /lifecycle-manager/v1/agreements/{agreement_id}/assets/delete: scalepad_lm_agreements_assets_detach
+  DELETE /lifecycle-manager/v1/assessments/{assessment_id}/questions/{assessment_evaluation_question_id}/answer: scalepad_lm_assessment_question_answer_clear
+  DELETE /lifecycle-manager/v1/agreements/{agreement_id}/overrides: scalepad_lm_agreements_overrides_delete_all
+  POST /lifecycle-manager/v1/agreements/delete: scalepad_lm_agreements_bulk_delete
+  PATCH /lifecycle-manager/v1/clients: scalepad_lm_clients_bulk_update
+  PATCH /lifecycle-manager/v1/contacts: scalepad_lm_contacts_bulk_update
+  POST /lifecycle-manager/v1/account-team/member/role/primary/update: scalepad_lm_account_team_primary_role_update
+  POST /lifecycle-manager/v1/assessments/{assessment_id}/questions/initiative-link: scalepad_lm_assessment_questions_initiative_link
+  GET /lifecycle-manager/v1/assessment-templates/{assessment_template_id}/questions/{assessment_template_question_id}/responses: scalepad_lm_assessment_templates_responses_list
+  PUT /lifecycle-manager/v1/assessments/templates/questions/{assessment_template_question_id}/tags: scalepad_lm_assessment_templates_tags_update
+  GET /lifecycle-manager/v1/assets/hardware/lifecycle-report/availability: scalepad_lm_hardware_report_availability_get
+  POST /lifecycle-manager/v1/assets/software/category-lifecycle-report/pdf: scalepad_lm_software_category_report_pdf_get
+  GET /lifecycle-manager/v1/clients/{client-id}/deliverables/catalog/components/service-delivery/board-options: scalepad_lm_deliverables_board_options_get
+  GET /lifecycle-manager/v1/deliverables/{deliverable_id}/components/{component_id}/it-glue/flexible-assets: scalepad_lm_deliverables_it_glue_assets_list
+  POST /lifecycle-manager/v1/deliverables/templates/{template_id}/schedules: scalepad_lm_deliverable_schedules_create
+  POST /lifecycle-manager/v1/deliverables/{deliverable-id}/sections/{section-id}/executive-summary/suggest: scalepad_lm_deliverables_summary_suggest
+  GET /lifecycle-manager/v1/meeting-policies/compliance/summary: scalepad_lm_meeting_policies_compliance_get
+  POST /lifecycle-manager/v2/deliverables/{deliverable-id}/shares/general-link/regenerate-link: scalepad_lm_deliverables_share_link_new_url
+  POST /lifecycle-manager/v2/deliverables/{deliverable-id}/shares/general-link/regenerate-password: scalepad_lm_deliverables_share_link_new_password
+
+# Sentences of the contract's notes that are left out, because the server does these things for the caller.
+handled_notes:
+  - double quotes
+  - Personal fields can be filtered only in the body
+  - Send fetch_items true
+  - wait 1.5 seconds
+  - Accept a single such object
+  - Documented as an array of objects
+
+# The flat list must stay under 260,000 bytes, so remarks that stand in it many times are shortened there.
+# scalepad_describe shows them whole.
+shorter_remarks:
+  - ["eq,in,null; repeatable, any may match; null:true finds clients without an access group", "or null:true"]
+  - ["eq,in,null; repeatable, any may match; null:true finds clients without a segment", "or null:true"]
+  - ["eq,in,null; repeatable, any may match; null:true finds clients without a vertical", "or null:true"]
+  - ["gt,gte,lt,lte; date-time", "gt,gte,lt,lte date"]
+  - [comma-separated names of the fields wanted, ""]
+  - ["response fields to keep, separated by commas", ""]
+  - ["the client's unique name, used without an id", ""]
+  - [give id or name; id comes first, or name]
+  - [give id or email, ""]
+  - [field name to value; the fields allowed are not known, field to value]
+  - [stringified ProseMirror JSON, text or ProseMirror JSON]
+  - ["Core catalog product UUID, for templates; set an initiative's products through its items", "Core product, for templates"]
+  - ["a field, with - in front for descending", "[-]field"]
+  - [objective codes within that program, ""]
+  - [next_cursor of the page before, ""]
+
+# Other spellings of enum values that the TypeScript server's users send.
+synonyms:
+  yearly: annual
+
+# Untyped fields are listed as strings, except these.
+untyped_objects: [crosswalk, payload, rules, sub_objectives]
+
+tools:
+  scalepad_cm_evidence_search:
+    defaults: {fetch_items: true} # without it ScalePad may send a summary and no rows
+  scalepad_lm_action_items_create:
+    renamed: {description: [title, description_json]}
+  scalepad_lm_client_contacts_lookup:
+    renamed: {client_id: [filter_client_id]}
+  scalepad_lm_client_members_lookup:
+    retired: {client_id: "ScalePad's member lookup now covers the whole account"}
+  scalepad_lm_goals_update:
+    renamed: {description: [description_json]}
+  scalepad_lm_hardware_replacement_settings_get:
+    note: For one client's settings use scalepad_lm_clients_types_list.
+    rerouted: {client_id: scalepad_lm_clients_types_list}
+  scalepad_lm_initiatives_update:
+    renamed: {executive_summary: [executive_summary_json]}
+  scalepad_lm_meetings_create:
+    note: type is a meeting type's id, from scalepad_lm_meeting_types_list.
+  scalepad_lm_meetings_update:
+    note: type is a meeting type's id, from scalepad_lm_meeting_types_list.
+  scalepad_quoter_auth_authorize:
+    token: ensure
+    summary: Signs in to standalone Quoter with the bound credentials, and says until when.
+    note: Takes and returns no secret. Quoter's tools sign in by themselves.
+    retired:
+      client_id: &bound the server signs in with its bound Quoter credentials
+      secret: *bound
+      client_secret: *bound
+  scalepad_quoter_auth_refresh:
+    token: renew
+    summary: Signs in to standalone Quoter again, replacing the cached token.
+    note: Takes and returns no secret. Quoter's tools sign in by themselves.
+    retired: {refresh_token: *bound}

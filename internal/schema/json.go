@@ -1,0 +1,91 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// MaxDepth is how deeply arguments may nest.
+const MaxDepth = 64
+
+// Decode reads one JSON value. Numbers stay json.Number, so that no digit is
+// lost, and a name that stands twice in an object is an error.
+func Decode(text []byte) (any, error) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
+	value, err := decode(decoder)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("more text follows the JSON value")
+	}
+	return value, nil
+}
+
+func decode(decoder *jsontext.Decoder) (any, error) {
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	if decoder.StackDepth() > MaxDepth {
+		return nil, fmt.Errorf("it nests deeper than the limit of %d levels", MaxDepth)
+	}
+	switch token.Kind() {
+	case '{':
+		return decodeObject(decoder)
+	case '[':
+		return decodeArray(decoder)
+	case '"':
+		return token.String(), nil
+	case '0':
+		return json.Number(token.String()), nil
+	case 'n':
+		return nil, nil
+	default:
+		return token.Bool(), nil
+	}
+}
+
+func decodeObject(decoder *jsontext.Decoder) (map[string]any, error) {
+	object := map[string]any{}
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return object, err
+		}
+		name := token.String()
+		if object[name], err = decode(decoder); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func decodeArray(decoder *jsontext.Decoder) ([]any, error) {
+	array := []any{}
+	for decoder.PeekKind() != ']' {
+		item, err := decode(decoder)
+		if err != nil {
+			return nil, err
+		}
+		array = append(array, item)
+	}
+	_, err := decoder.ReadToken()
+	return array, err
+}
+
+// Encode writes compact JSON with sorted keys, leaving <, > and & as they are.
+// It panics on a value that JSON cannot hold, which only a bug can produce.
+func Encode(value any) []byte {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err)
+	}
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
+}
