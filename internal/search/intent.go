@@ -19,8 +19,8 @@ type intent uint8
 
 const reading = intent(1 << catalog.Read)
 
-// intentOf goes by the verb or question word that opens each clause. Without
-// one, a verb elsewhere ("meeting delete") allows its effects beside reading.
+// intentOf goes by the verb or question word that opens each clause. Where that
+// settles nothing, a verb elsewhere ("note delete") allows its effects beside reading.
 func (t *tables) intentOf(query string) intent {
 	var opening, elsewhere intent
 	for clause := range strings.FieldsFuncSeq(query, endsClause) {
@@ -39,7 +39,7 @@ func (t *tables) intentOf(query string) intent {
 		}
 	}
 	switch {
-	case opening != 0:
+	case opening == reading, opening != 0 && opening&reading == 0:
 		return opening
 	case elsewhere&^reading != 0:
 		return elsewhere | reading

@@ -9,15 +9,16 @@ import (
 	"scalepad-mcp/internal/catalog"
 )
 
-// named returns the tools that the query points to by name, path or URL.
+// named returns the tools that the query points to by name, and by its first path or URL.
 func (x *Index) named(query string) []*catalog.Tool {
 	var tools []*catalog.Tool
-	method := ""
+	method, sawPath := "", false
 	for field := range strings.FieldsSeq(strings.ToLower(query)) {
 		field = strings.Trim(field, "\"'`(),.?")
 		if tool, ok := x.catalog.Lookup("scalepad_" + strings.TrimPrefix(field, "scalepad_")); ok {
 			tools = append(tools, tool)
-		} else if address, err := url.Parse(field); err == nil && strings.Contains(address.Path, "/") {
+		} else if address, err := url.Parse(field); err == nil && !sawPath && strings.Count(address.Path, "/") > 1 {
+			sawPath = true
 			tools = append(tools, x.atPath(method, "/"+strings.Trim(address.Path, "/"))...)
 		}
 		method = strings.ToUpper(field)

@@ -165,7 +165,7 @@ func BenchmarkFind(b *testing.B) {
 		everything.WriteString(line[0] + " ")
 	}
 	index := search.New(cat)
-	for name, query := range map[string]string{"question": question, "long": everything.String(), "paths": strings.Repeat("a/b ", 1000)} {
+	for name, query := range map[string]string{"question": question, "long": everything.String(), "paths": strings.Repeat("/a/b ", 1000)} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				index.Find(query, catalog.AllDomains, firstFew)

@@ -14,6 +14,7 @@ import (
 // What a route's score is multiplied by, whatever the question.
 const (
 	deprecatedPrior = 0.5
+	oneRecordPrior  = 0.9 // the asker has no id until a list gives one
 	commonPrior     = 1.2 // it is in topics.txt
 )
 
@@ -55,6 +56,9 @@ func newDocument(tool *catalog.Tool, v *vocabulary) *document {
 	d := &document{tool: tool, prior: 1, subjects: distinct(v.terms(filler.ReplaceAllString(tool.Path, "/")))}
 	if common {
 		d.prior *= commonPrior
+	}
+	if tool.Effect == catalog.Read && strings.HasSuffix(tool.Path, "}") {
+		d.prior *= oneRecordPrior
 	}
 	if tool.Deprecated {
 		d.prior *= deprecatedPrior
