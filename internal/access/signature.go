@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"maps"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -36,6 +38,23 @@ var (
 func Sign(secret config.Secret, at time.Time) string {
 	stamp := "t=" + strconv.FormatInt(at.Unix(), 10)
 	return stamp + ",v1=" + digest(secret, stamp)
+}
+
+// Signer is an HTTP transport that signs each request as a gateway does. With no Secret, it signs nothing.
+type Signer struct {
+	Secret config.Secret
+	Header http.Header // added to each request, on top of the signature
+	Next   http.RoundTripper
+}
+
+// RoundTrip sends a signed copy of the request through Next.
+func (s Signer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	if s.Secret.IsSet() {
+		request.Header.Set(HeaderSignature, Sign(s.Secret, time.Now()))
+	}
+	maps.Copy(request.Header, s.Header)
+	return s.Next.RoundTrip(request)
 }
 
 // Verify checks that a value of HeaderSignature was made with one of the secrets, near enough to now.

@@ -50,8 +50,8 @@ func parseListener(text string) (string, error) {
 	return net.JoinHostPort(host, port), nil
 }
 
-// parseSecureURL takes a URL to which credentials may be sent. Its errors leave the text out, as it may hold a password.
-func parseSecureURL(text string) (string, error) {
+// ParseSecureURL takes a URL to which credentials may be sent. Its errors leave the text out, as it may hold a password.
+func ParseSecureURL(text string) (string, error) {
 	address, err := url.Parse(text)
 	switch {
 	case err != nil || address.Hostname() == "" || (address.Scheme != "https" && address.Scheme != "http"):
@@ -65,14 +65,14 @@ func parseSecureURL(text string) (string, error) {
 }
 
 func parseBaseURL(text string) (string, error) {
-	_, err := parseSecureURL(strings.ReplaceAll(text, RegionMark, string(US)))
+	_, err := ParseSecureURL(strings.ReplaceAll(text, RegionMark, string(US)))
 	return strings.TrimRight(text, "/"), err
 }
 
 func parseRedisURL(text string) (Secret, error) {
 	address, err := url.Parse(text)
 	if err == nil {
-		_, err = oneOf("redis", "rediss", "valkey", "valkeys", "unix")(address.Scheme)
+		_, err = oneOf("redis", "rediss", "valkey", "valkeys")(address.Scheme)
 	}
 	if err != nil || address.Opaque != "" {
 		return Secret{}, errors.New("is not a URL such as redis://host:6379 or rediss://user:password@host:6379, with the password percent-encoded")

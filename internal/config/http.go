@@ -96,8 +96,8 @@ func isExample(text string) bool {
 func (l *loader) loadOAuth() {
 	env := &l.env
 	l.cfg.HTTP.OAuth = OAuth{
-		Issuer:       parse(l, env.OAuthIssuer, parseSecureURL),
-		Resource:     parse(l, env.OAuthResource, parseSecureURL),
+		Issuer:       parse(l, env.OAuthIssuer, ParseSecureURL),
+		Resource:     parse(l, env.OAuthResource, ParseSecureURL),
 		Audience:     cmp.Or(env.OAuthAudience, env.OAuthResource).text(),
 		Scope:        parse(l, env.OAuthScope, parseScope),
 		ClientID:     env.OAuthClientID.text(),

@@ -110,8 +110,8 @@ func (l *loader) loadCredentials() {
 	given := env.APIKey.isSet() || env.QuoterClientID.isSet() || env.QuoterClientSecret.isSet()
 	switch {
 	case cfg.HTTP.AuthMode == AuthGateway:
-		if given {
-			l.warn("AUTH_MODE=gateway takes credentials from each request: those in the environment are not used")
+		if given || cfg.Region != US {
+			l.warn("AUTH_MODE=gateway takes the credentials and the region from each request: those in the environment are not used")
 		}
 	case cfg.Sandbox:
 		if given {

@@ -3,7 +3,6 @@ package harness
 import (
 	"encoding/json"
 	"io"
-	"maps"
 	"net/http"
 	"os/exec"
 	"strings"
@@ -113,7 +112,7 @@ func (s *Server) Metrics(t testing.TB) string {
 
 // Client returns an HTTP client that signs each request, if the server has a secret, and adds the header, which may be nil.
 func (s *Server) Client(header http.Header) *http.Client {
-	return &http.Client{Transport: gateway{next: s.transport, secret: s.secret, header: header}}
+	return &http.Client{Transport: access.Signer{Secret: s.secret, Header: header, Next: s.transport}}
 }
 
 // Tenant returns the header with which a gateway names a tenant.
@@ -125,18 +124,3 @@ func Tenant(apiKey string) http.Header {
 
 // Signature returns a fresh value of X-Gateway-S2S under Secret.
 func Signature() string { return access.Sign(config.NewSecret(Secret), time.Now()) }
-
-type gateway struct {
-	next   http.RoundTripper
-	secret config.Secret
-	header http.Header
-}
-
-func (g gateway) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	if g.secret.IsSet() {
-		request.Header.Set(access.HeaderSignature, access.Sign(g.secret, time.Now()))
-	}
-	maps.Copy(request.Header, g.header)
-	return g.next.RoundTrip(request)
-}

@@ -1,0 +1,161 @@
+// Package oauth checks bearer tokens against the one authorization server that the settings name.
+package oauth
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/maypok86/otter/v2"
+	"github.com/modelcontextprotocol/go-sdk/auth"
+
+	"scalepad-mcp/internal/config"
+)
+
+const (
+	// IssuerTimeout bounds each request to the issuer.
+	IssuerTimeout = 5 * time.Second
+	// KeyLifetime is how long the issuer's metadata and keys are kept, and so how long a withdrawn key is still trusted.
+	KeyLifetime = 15 * time.Minute
+
+	// Anyone can make us ask the issuer, so they get only so many connections.
+	maxIssuerConnections = 32
+	maxAnswerBytes       = 1 << 20
+)
+
+// ErrIssuerUnavailable says that a token is neither good nor bad: it could not be checked.
+var ErrIssuerUnavailable = errors.New("the issuer is unavailable")
+
+// Verifier checks tokens. It contacts the issuer only once there is one, so the server starts while the issuer is down.
+type Verifier struct {
+	settings config.OAuth
+	log      *slog.Logger
+	client   *http.Client
+	issuers  *otter.Cache[string, *issuer]
+}
+
+// issuer is what the authorization server's metadata says.
+type issuer struct {
+	keys             *oidc.RemoteKeySet
+	introspectionURL string
+}
+
+// NewVerifier returns a Verifier that logs why the issuer is unavailable, whenever it is.
+func NewVerifier(settings config.OAuth, log *slog.Logger) *Verifier {
+	return &Verifier{
+		settings: settings,
+		log:      log,
+		client: &http.Client{
+			Timeout:       IssuerTimeout,
+			Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, MaxConnsPerHost: maxIssuerConnections, MaxIdleConnsPerHost: maxIssuerConnections, IdleConnTimeout: time.Minute},
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		issuers: otter.Must(&otter.Options[string, *issuer]{ExpiryCalculator: otter.ExpiryWriting[string, *issuer](KeyLifetime)}),
+	}
+}
+
+// Verify returns what the token grants. Its errors are fit to show the caller, and never quote the token.
+func (v *Verifier) Verify(ctx context.Context, token string) (Grant, error) {
+	server, err := v.issuers.Get(context.WithoutCancel(ctx), v.settings.Issuer, otter.LoaderFunc[string, *issuer](v.discover))
+	if err != nil {
+		return Grant{}, v.unavailable(ctx, err)
+	}
+	read := v.readSigned
+	if v.introspects() {
+		read = v.introspect
+	}
+	said, err := read(ctx, server, token)
+	if err != nil {
+		return Grant{}, err
+	}
+	return said.grant(v.settings, time.Now())
+}
+
+func (v *Verifier) introspects() bool { return v.settings.ClientID != "" }
+
+func (v *Verifier) unavailable(ctx context.Context, cause error) error {
+	v.log.ErrorContext(ctx, ErrIssuerUnavailable.Error(), "cause", cause.Error())
+	return ErrIssuerUnavailable
+}
+
+func (v *Verifier) discover(ctx context.Context, issuerURL string) (*issuer, error) {
+	metadata, err := auth.GetAuthServerMetadata(ctx, issuerURL, v.client)
+	if err != nil {
+		return nil, err
+	}
+	if metadata == nil {
+		return nil, errors.New("MCP_OAUTH_ISSUER publishes no metadata under /.well-known")
+	}
+	field, needed := "jwks_uri", metadata.JWKSURI
+	if v.introspects() {
+		field, needed = "introspection_endpoint", metadata.IntrospectionEndpoint
+	}
+	if _, err := config.ParseSecureURL(strings.SplitN(needed, "?", 2)[0]); err != nil {
+		return nil, fmt.Errorf("the issuer's %s %w", field, err)
+	}
+	keys := oidc.NewRemoteKeySet(oidc.ClientContext(context.Background(), v.client), metadata.JWKSURI)
+	return &issuer{keys: keys, introspectionURL: metadata.IntrospectionEndpoint}, nil
+}
+
+// readSigned takes a JWT that one of the issuer's public keys has signed.
+func (v *Verifier) readSigned(ctx context.Context, server *issuer, token string) (*claims, error) {
+	payload, err := server.keys.VerifySignature(ctx, token)
+	if cause := errors.Unwrap(err); cause != nil { // only a failure to fetch the keys has a cause
+		return nil, v.unavailable(ctx, cause)
+	}
+	var said claims
+	if err != nil || json.Unmarshal(payload, &said) != nil {
+		return nil, errors.New("the token is not a JWT that the issuer signed")
+	}
+	if said.Expiry == nil {
+		return nil, errors.New("the token has no expiry")
+	}
+	return &said, nil
+}
+
+// introspect asks the issuer about a token (RFC 7662). No answer is kept, so a revocation holds at once.
+func (v *Verifier) introspect(ctx context.Context, server *issuer, token string) (*claims, error) {
+	answer := struct {
+		Active bool `json:"active"`
+		claims
+	}{}
+	answer.Issuer = v.settings.Issuer // optional here, as we know who answers
+	if err := v.post(ctx, server.introspectionURL, url.Values{"token": {token}, "token_type_hint": {"access_token"}}, &answer); err != nil {
+		return nil, v.unavailable(ctx, err)
+	}
+	if !answer.Active {
+		return nil, errors.New("the token is expired, revoked or unknown")
+	}
+	return &answer.claims, nil
+}
+
+func (v *Verifier) post(ctx context.Context, endpoint string, form url.Values, answer any) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint, strings.NewReader(form.Encode()))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.SetBasicAuth(url.QueryEscape(v.settings.ClientID), url.QueryEscape(v.settings.ClientSecret.Reveal()))
+	response, err := v.client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	switch {
+	case response.StatusCode == http.StatusBadRequest:
+		return nil // how some issuers answer a kind of token that they do not know; the answer stays inactive
+	case response.StatusCode != http.StatusOK:
+		return fmt.Errorf("introspection answered %d; for 401 or 403, check MCP_OAUTH_CLIENT_ID and MCP_OAUTH_CLIENT_SECRET", response.StatusCode)
+	case json.NewDecoder(io.LimitReader(response.Body, maxAnswerBytes)).Decode(answer) != nil:
+		return errors.New("introspection did not answer with the JSON of RFC 7662")
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+package httpserver
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/access/oauth"
+	"scalepad-mcp/internal/config"
+	"scalepad-mcp/internal/telemetry"
+)
+
+func (g *Gate) checkSignature(r *http.Request) *refusal {
+	if len(g.cfg.HTTP.SigningSecrets) == 0 {
+		return nil
+	}
+	// Joined, a repeated header is malformed.
+	signature := strings.Join(r.Header.Values(access.HeaderSignature), ",")
+	err := access.Verify(signature, g.cfg.HTTP.SigningSecrets, time.Now())
+	reason := telemetry.BadSignature
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, access.ErrSignatureMissing):
+		reason = telemetry.MissingSignature
+	case errors.Is(err, access.ErrSignatureExpired):
+		reason = telemetry.StaleSignature
+	}
+	return newRefusal(reason, http.StatusUnauthorized, "Unauthorized: %v.", err)
+}
+
+// bindCaller gives the request its credentials, and the part of its grant that X-Gateway-Scopes leaves.
+func (g *Gate) bindCaller(header http.Header, grant oauth.Grant) (access.Caller, *refusal) {
+	credentials, refused := g.bindCredentials(header)
+	if refused != nil {
+		return access.Caller{}, refused
+	}
+	// Each such header narrows, so one that a client adds beside the gateway's cannot widen.
+	for _, named := range header.Values(access.HeaderScopes) {
+		scopes := strings.Fields(named)
+		grant.Scopes = slices.DeleteFunc(grant.Scopes, func(scope string) bool { return !slices.Contains(scopes, scope) })
+	}
+	caller := access.Remote(credentials, g.cfg.Domains, grant.Scopes...)
+	caller.Subject = grant.Subject
+	return caller, nil
+}
+
+func (g *Gate) bindCredentials(header http.Header) (access.Credentials, *refusal) {
+	isGateway := g.cfg.HTTP.AuthMode == config.AuthGateway
+	for _, name := range [...]string{access.HeaderAPIKey, access.HeaderRegion, access.HeaderQuoterClientID, access.HeaderQuoterClientSecret} {
+		switch count := len(header.Values(name)); {
+		case count > 0 && !isGateway:
+			// Behind a gateway by mistake, this server would give every tenant the operator's data.
+			return access.Credentials{}, newRefusal(telemetry.UnexpectedCredentials, http.StatusBadRequest,
+				"This server uses its own credentials, and takes no %s header. Behind a gateway, it must run with AUTH_MODE=gateway.", name)
+		case count > 1:
+			return access.Credentials{}, badCredentials("%s was sent more than once.", name)
+		}
+	}
+	if isGateway {
+		return tenantCredentials(header)
+	}
+	return access.Operator(g.cfg), nil
+}
+
+// tenantCredentials sees only the headers, so it has nothing to fall back on.
+func tenantCredentials(header http.Header) (access.Credentials, *refusal) {
+	var secrets [3]config.Secret
+	for i, name := range [...]string{access.HeaderAPIKey, access.HeaderQuoterClientID, access.HeaderQuoterClientSecret} {
+		var err error
+		if secrets[i], err = config.ParseCredential(header.Get(name)); err != nil {
+			return access.Credentials{}, badCredentials("%s must be one value, in ASCII with no spaces.", name)
+		}
+	}
+	key, quoterID, quoterSecret := secrets[0], secrets[1], secrets[2]
+	region, err := config.ParseRegion(cmp.Or(header.Get(access.HeaderRegion), string(config.US)))
+	switch {
+	case !key.IsSet():
+		return access.Credentials{}, newRefusal(telemetry.MissingKey, http.StatusUnauthorized, "Unauthorized: the request has no %s header.", access.HeaderAPIKey)
+	case err != nil:
+		return access.Credentials{}, badCredentials("%s must be us, eu, ca or au.", access.HeaderRegion)
+	case quoterID.IsSet() != quoterSecret.IsSet():
+		return access.Credentials{}, badCredentials("Send both %s and %s, or neither.", access.HeaderQuoterClientID, access.HeaderQuoterClientSecret)
+	}
+	return access.Credentials{APIKey: key, QuoterClientID: quoterID, QuoterClientSecret: quoterSecret, Region: region}, nil
+}
+
+func badCredentials(format string, args ...any) *refusal {
+	return newRefusal(telemetry.BadCredentials, http.StatusBadRequest, format, args...)
+}

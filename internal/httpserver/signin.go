@@ -1,0 +1,73 @@
+package httpserver
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+
+	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/access/oauth"
+	"scalepad-mcp/internal/config"
+	"scalepad-mcp/internal/telemetry"
+)
+
+const metadataRoot = "/.well-known/oauth-protected-resource"
+
+// signIn is the HTTP side of oauth mode: it tells clients where to get a token (RFC 9728), and asks for one.
+type signIn struct {
+	tokens       *oauth.Verifier
+	metadata     http.Handler
+	metadataPath string
+	challenge    string
+}
+
+func newSignIn(settings config.OAuth, log *slog.Logger) *signIn {
+	resource, _ := url.Parse(settings.Resource) // config has parsed it once
+	metadata := url.URL{Scheme: resource.Scheme, Host: resource.Host, Path: metadataRoot + strings.TrimSuffix(resource.Path, "/")}
+	return &signIn{
+		tokens: oauth.NewVerifier(settings, log),
+		metadata: auth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
+			Resource:               settings.Resource,
+			ResourceName:           "scalepad-mcp",
+			AuthorizationServers:   []string{settings.Issuer},
+			ScopesSupported:        []string{settings.Scope},
+			BearerMethodsSupported: []string{"header"},
+		}),
+		metadataPath: metadata.Path,
+		challenge:    fmt.Sprintf("Bearer resource_metadata=%q, scope=%q", metadata.String(), settings.Scope),
+	}
+}
+
+// publishes reports whether the metadata is at this path. Clients that ignore the challenge try the bare root.
+func (s *signIn) publishes(path string) bool { return path == s.metadataPath || path == metadataRoot }
+
+// checkToken returns what the request's token grants. Outside oauth mode, a request that got this far may read.
+func (g *Gate) checkToken(r *http.Request) (oauth.Grant, *refusal) {
+	if g.signIn == nil {
+		return oauth.Grant{Scopes: []string{access.ScopeRead}}, nil
+	}
+	words := strings.Fields(strings.Join(r.Header.Values("Authorization"), " "))
+	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
+		refused := newRefusal(telemetry.MissingToken, http.StatusUnauthorized, "Unauthorized: sign in, and send one Authorization header with a Bearer token.")
+		refused.challenge = g.signIn.challenge
+		return oauth.Grant{}, refused
+	}
+	grant, err := g.signIn.tokens.Verify(r.Context(), words[1])
+	switch {
+	case err == nil:
+		return grant, nil
+	case errors.Is(err, oauth.ErrIssuerUnavailable):
+		// A 401 would make the client throw away a token that may be good.
+		return grant, newRefusal(telemetry.IssuerUnavailable, http.StatusServiceUnavailable, "The token cannot be checked now: %v.", err)
+	default:
+		refused := newRefusal(telemetry.BadToken, http.StatusUnauthorized, "Unauthorized: %v.", err)
+		refused.challenge = fmt.Sprintf(`%s, error="invalid_token", error_description=%q`, g.signIn.challenge, err)
+		return grant, refused
+	}
+}
