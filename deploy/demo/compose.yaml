@@ -16,7 +16,7 @@ services:
     command: [demo, --traffic]
     environment:
       MCP_METRICS_ADDR: 127.0.0.1:9464
-      OTEL_EXPORTER_OTLP_ENDPOINT: http://tempo:4318
+      OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: http://tempo:4318/v1/traces
     # The demo checks no signature and so listens only on loopback. Prometheus scrapes it by sharing that loopback.
     network_mode: service:prometheus
     read_only: true

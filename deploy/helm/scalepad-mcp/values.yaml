@@ -40,8 +40,6 @@ server:
   callTimeoutSeconds: 50
   # How long a stopping pod goes on serving while the balancers learn that it is not ready.
   drainDelaySeconds: 10
-  # Where to send traces by OTLP over HTTP. Nothing is exported if empty.
-  otlpEndpoint: ""
 
 # At least drainDelaySeconds + callTimeoutSeconds + 10, which is the longest that a stop takes.
 terminationGracePeriodSeconds: 75

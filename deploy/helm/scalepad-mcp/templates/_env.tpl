@@ -16,7 +16,6 @@ MCP_ALLOWED_ORIGINS: {{ join "," .allowedOrigins | quote }}
 MCP_CALL_TIMEOUT: {{ int .callTimeoutSeconds }}s
 MCP_DRAIN_DELAY: {{ int .drainDelaySeconds }}s
 LOG_LEVEL: {{ .logLevel }}
-OTEL_EXPORTER_OTLP_ENDPOINT: {{ quote .otlpEndpoint }}
 {{- end }}
 {{- if eq .Values.auth.mode "oauth" }}
 {{- with .Values.auth.oauth }}
