@@ -3,6 +3,7 @@ package telemetry
 import (
 	"net/http"
 	"slices"
+	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
@@ -43,6 +44,15 @@ type allowList struct {
 
 func newAllowList() *allowList {
 	list := &allowList{tools: map[string]tool{}, routes: map[string]bool{}}
+	for _, known := range catalog.Load().Tools() {
+		list.tools[known.Name] = tool{known.Name, known.Domain, known.Effect.String()}
+		list.routes[known.Path] = true
+		list.routes[strings.TrimPrefix(known.Path, "/quoter")] = true // as standalone Quoter has it
+	}
+	for _, own := range []string{"navigate", "status", "search", "describe", "read", "query", "client_brief"} {
+		list.tools["scalepad_"+own] = tool{name: "scalepad_" + own, effect: catalog.Read.String()}
+	}
+	list.tools["scalepad_write"] = tool{name: "scalepad_write", effect: "write"} // its steps have the precise effects
 	return list
 }
 
