@@ -1,0 +1,68 @@
+package main
+
+import (
+	"github.com/grafana/grafana-foundation-sdk/go/common"
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+)
+
+const product = "scalepad-mcp"
+
+type board struct {
+	name, title, description string
+	rows                     []row
+}
+
+type row struct {
+	title  string
+	panels []panel
+}
+
+func (b board) builder() *dashboard.DashboardBuilder {
+	//nolint:staticcheck // The classic model is the one that every Grafana imports and provisions from a file.
+	builder := dashboard.NewDashboardBuilder(product+" / "+b.title).
+		Uid(product+"-"+b.name).Description(b.description).Tags([]string{product}).
+		Time("now-1h", "now").Refresh("30s").Tooltip(dashboard.DashboardCursorSyncCrosshair).
+		Link(dashboard.NewDashboardLinkBuilder(product).
+			Type(dashboard.DashboardLinkTypeDashboards).Tags([]string{product}).IncludeVars(true).KeepTime(true)).
+		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus")).
+		WithVariable(labelVariable("job", "Job", "label_values(mcp_server_build_info, job)")).
+		// Matching any instance keeps the history of replicas that are gone.
+		WithVariable(labelVariable("instance", "Instance", `label_values(mcp_server_build_info{job=~"$job"}, instance)`).AllValue(".+"))
+	var id uint32
+	for _, r := range b.rows {
+		id++
+		builder.WithRow(dashboard.NewRowBuilder(r.title).Id(id))
+		for _, p := range r.panels {
+			id++
+			builder.WithPanel(placed{p, id})
+		}
+	}
+	return builder
+}
+
+func labelVariable(name, label, query string) *dashboard.QueryVariableBuilder {
+	all := dashboard.VariableOption{
+		Text:  dashboard.StringOrArrayOfString{String: new("All")},
+		Value: dashboard.StringOrArrayOfString{String: new("$__all")},
+	}
+	return dashboard.NewQueryVariableBuilder(name).Label(label).Datasource(dataSource()).
+		Query(dashboard.StringOrMap{String: &query}).Definition(query).
+		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortAlphabeticalAsc).
+		Multi(true).IncludeAll(true).Current(all)
+}
+
+func dataSource() common.DataSourceRef {
+	return common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
+}
+
+// placed gives a panel what all of them share: its id and the data source.
+type placed struct {
+	panel
+	id uint32
+}
+
+func (p placed) Build() (dashboard.Panel, error) {
+	built, err := p.panel.Build()
+	built.Id, built.Datasource = &p.id, new(dataSource())
+	return built, err
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+// selector picks a metric's series on the replicas that the dashboard's variables name.
+type selector struct {
+	name     string
+	matchers string
+}
+
+func metric(name string) selector {
+	return selector{name, `job=~"$job", instance=~"$instance"`}
+}
+
+func (s selector) String() string { return s.name + "{" + s.matchers + "}" }
+
+func (s selector) where(matchers string) selector {
+	return selector{s.name, s.matchers + ", " + matchers}
+}
+
+func (s selector) count() selector { return selector{s.name + "_count", s.matchers} }
+func (s selector) sum() selector   { return selector{s.name + "_sum", s.matchers} }
+
+func (s selector) buckets() selector { return selector{s.name + "_bucket", s.matchers} }
+
+// rate is a counter's events per second.
+func (s selector) rate(by ...string) string {
+	return fmt.Sprintf("sum%s(rate(%s[$__rate_interval]))", grouping(by), s)
+}
+
+// total is a counter's events over the dashboard's time range.
+func (s selector) total(by ...string) string {
+	return fmt.Sprintf("sum%s(increase(%s[$__range]))", grouping(by), s)
+}
+
+func (s selector) quantile(q float64, by ...string) string {
+	return fmt.Sprintf("histogram_quantile(%g, %s)", q, s.buckets().rate(append(by, "le")...))
+}
+
+// overallQuantile is taken over the dashboard's time range.
+func (s selector) overallQuantile(q float64, by ...string) string {
+	return fmt.Sprintf("histogram_quantile(%g, %s)", q, s.buckets().total(append(by, "le")...))
+}
+
+// top keeps the ten largest values above zero, largest first.
+func top(expr string) string { return fmt.Sprintf("sort_desc(topk(10, %s > 0))", expr) }
+
+func grouping(labels []string) string {
+	if len(labels) == 0 {
+		return ""
+	}
+	return " by (" + strings.Join(labels, ", ") + ") "
+}
