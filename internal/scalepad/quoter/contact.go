@@ -1,0 +1,54 @@
+package quoter
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/fault"
+)
+
+// Contact is whom a new quote is for. The hosted API finds them by email; the standalone one wants their id.
+type Contact struct {
+	Email        string
+	organization string // may be empty
+}
+
+// Lookup returns the read whose answer Pick takes.
+func (c *Contact) Lookup() Request {
+	filter := url.Values{"filter[billing_email]": {"eq:" + c.Email}}
+	return Request{Method: http.MethodGet, Route: contactsRoute, Path: contactsRoute, Query: filter}
+}
+
+// Pick returns the id of the one contact that fits. A quote cannot be deleted, so it never guesses.
+func (c *Contact) Pick(page []byte) (string, error) {
+	var ids []string
+	for _, found := range gjson.GetBytes(page, "data").Array() {
+		if id := found.Get("id").String(); id != "" && c.matches(found) {
+			ids = append(ids, id)
+		}
+	}
+	whom := c.Email
+	if c.organization != "" {
+		whom += " at " + c.organization
+	}
+	switch len(ids) {
+	case 1:
+		return ids[0], nil
+	case 0:
+		return "", fault.New(fault.NotFound, "Quoter has no contact %s, so no quote was made.", whom).
+			Then("Check the contact's email and organization, or create the contact first.")
+	default:
+		return "", fault.Invalid("Quoter has %d contacts %s, so no quote was made.", len(ids), whom).
+			Then("Give the contact's organization as contact.client_name, or merge the contacts in Quoter.")
+	}
+}
+
+func (c *Contact) matches(found gjson.Result) bool {
+	same := func(field, wanted string) bool {
+		return strings.EqualFold(strings.TrimSpace(found.Get(field).Str), strings.TrimSpace(wanted))
+	}
+	return same("billing_email", c.Email) && (c.organization == "" || same("billing_organization", c.organization))
+}

@@ -1,0 +1,114 @@
+// Package quoter translates between Quoter's two dialects: requests from the hosted one that callers speak into the
+// standalone one of api.quoter.com, and answers back. What has no known counterpart is refused by name.
+package quoter
+
+import (
+	"slices"
+	"strings"
+
+	"scalepad-mcp/internal/fault"
+)
+
+const (
+	hostedPrefix  = "/quoter"
+	quotesRoute   = "/quoter/v1/quotes"
+	contactsRoute = "/quoter/v1/contacts"
+
+	// MaxPageSize is standalone Quoter's largest page. A larger page_size gives more pages.
+	MaxPageSize = 100
+)
+
+// HostedOnly reports whether only the hosted API has the operation. That is so for all that concern a single quote.
+func HostedOnly(route string) bool { return strings.HasPrefix(route, quotesRoute+"/") }
+
+// names pairs the two dialects' names for the same things. A dot in a hosted name reaches into an object.
+type names []struct{ hosted, standalone string }
+
+var timestampNames = names{
+	{"record_created_at", "created_at"},
+	{"record_updated_at", "modified_at"},
+}
+
+// contactNames holds every field of a contact that standalone Quoter is known to take.
+var contactNames = names{
+	{"billing_first_name", "first_name"},
+	{"billing_last_name", "last_name"},
+	{"billing_organization", "organization"},
+	{"billing_email", "email"},
+	{"billing_work_phone", "work_phone"},
+	{"billing_address.address_line_1", "billing_address"},
+	{"billing_address.city", "billing_city"},
+	{"billing_address.state_prov_code", "billing_region_iso"},
+	{"billing_address.postal_code", "billing_postal_code"},
+	{"billing_address.country_code", "billing_country_iso"},
+}
+
+// newQuoteNames does the same for a new quote, but for its contact, which has to be looked up.
+var newQuoteNames = names{
+	{"template_id", "template_id"},
+	{"currency_iso", "currency_abbr"},
+	{"name", "name"},
+}
+
+// quoteNames holds the fields of a listed quote that are known to differ.
+var quoteNames = names{
+	{"currency_iso", "currency_abbr"},
+}
+
+// hostedOnlyFilters refer to ScalePad's other products.
+var hostedOnlyFilters = []string{"client.id", "lm_initiative_id"}
+
+// searchableFilters take cont as well as eq.
+var searchableFilters = []string{"name", "title", "first_name", "last_name", "organization"}
+
+// listFilters take several values, separated by commas. All others take one.
+var listFilters = names{
+	{"mpn", "mpns"},
+}
+
+// recordNames returns the fields that the records of a route name differently.
+func recordNames(route string) names {
+	switch {
+	case strings.HasPrefix(route, contactsRoute):
+		return slices.Concat(timestampNames, contactNames)
+	case route == quotesRoute:
+		return slices.Concat(timestampNames, quoteNames)
+	default:
+		return timestampNames
+	}
+}
+
+// toStandalone returns the name itself, and false, where it is not in the table.
+func (n names) toStandalone(hosted string) (string, bool) {
+	for _, pair := range n {
+		if pair.hosted == hosted {
+			return pair.standalone, true
+		}
+	}
+	return hosted, false
+}
+
+func (n names) toHosted(standalone string) string {
+	for _, pair := range n {
+		if pair.standalone == standalone {
+			return pair.hosted
+		}
+	}
+	return standalone
+}
+
+// within returns the standalone names of a hosted object's fields.
+func (n names) within(object string) (fields []string) {
+	for _, pair := range n {
+		if strings.HasPrefix(pair.hosted, object+".") {
+			fields = append(fields, pair.standalone)
+		}
+	}
+	return fields
+}
+
+func untranslatable(format string, args ...any) *fault.Error {
+	refusal := fault.Invalid(format, args...)
+	refusal.Message = "Standalone Quoter has no known counterpart for " + refusal.Message + ". Nothing was sent."
+	return refusal.Then("Leave that out, or use hosted Quoter: a ScalePad API key with no Quoter client id and secret.")
+}

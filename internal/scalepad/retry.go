@@ -1,0 +1,103 @@
+package scalepad
+
+import (
+	"context"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"time"
+
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/ratelimit"
+)
+
+const (
+	maxAttempts  = 3
+	firstBackoff = 200 * time.Millisecond // doubles with each attempt
+	// defaultPause stands in for a 429's missing Retry-After, and grows with each attempt.
+	defaultPause = time.Second
+)
+
+// failure is an attempt that gave no usable answer.
+type failure struct {
+	err        *fault.Error
+	retry      bool // another attempt is safe, and may go better
+	retryAfter time.Duration
+}
+
+// send makes up to three attempts, each within the rate limit and all within ctx's deadline.
+func (c *Client) send(ctx context.Context, out *outbound) (*Response, error) {
+	var last *failure
+	for attempt := 1; ; attempt++ {
+		ticket, err := c.admit(ctx, out)
+		if err != nil {
+			if last != nil && ctx.Err() == nil {
+				return nil, last.err // why the request failed says more than why it was not tried again
+			}
+			return nil, err
+		}
+		var response *Response
+		if response, last = c.attempt(ctx, out, attempt, ticket); last == nil {
+			return response, nil
+		}
+		delay := max(backoff(attempt), last.retryAfter)
+		if last.err.Status == http.StatusTooManyRequests {
+			c.limiter.Pause(out.limit, last.retryAfter)
+		}
+		if !last.retry || attempt == maxAttempts || !hasTime(ctx, delay) {
+			return nil, last.err
+		}
+		if err := sleep(ctx, delay); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (c *Client) admit(ctx context.Context, out *outbound) (*ratelimit.Ticket, error) {
+	start, allowance := time.Now(), out.limit.Rule().Allowance
+	ticket, err := c.limiter.Wait(ctx, out.limit, out.Bulk)
+	switch {
+	case err == nil:
+		c.tel.RateLimit(ctx, ticket.Waited, ticket.Used, allowance)
+	case fault.KindOf(err) == fault.RateLimited:
+		c.tel.RateLimit(ctx, time.Since(start), allowance, allowance)
+	}
+	return ticket, err
+}
+
+func backoff(attempt int) time.Duration {
+	half := firstBackoff << (attempt - 1) / 2
+	return half + rand.N(half)
+}
+
+func hasTime(ctx context.Context, delay time.Duration) bool {
+	deadline, limited := ctx.Deadline()
+	return !limited || delay < time.Until(deadline)
+}
+
+func sleep(ctx context.Context, delay time.Duration) error {
+	select {
+	case <-time.After(delay):
+		return nil
+	case <-ctx.Done():
+		return fault.From(ctx.Err())
+	}
+}
+
+// retryAfter reads the header as seconds or as a date, and returns otherwise where it is neither.
+func retryAfter(headers http.Header, otherwise time.Duration) time.Duration {
+	text := headers.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds >= 0 {
+		return time.Duration(min(seconds, ratelimit.MaxPause.Seconds()) * float64(time.Second))
+	}
+	until, err := http.ParseTime(text)
+	if err != nil {
+		return otherwise
+	}
+	// The date is by ScalePad's clock, which need not agree with ours.
+	now, err := http.ParseTime(headers.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return min(max(until.Sub(now), 0), ratelimit.MaxPause)
+}

@@ -1,0 +1,112 @@
+package scalepad
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"time"
+
+	"scalepad-mcp/internal/ratelimit"
+)
+
+const (
+	maxIdleConnections = 256
+	// idleTimeout is below the minute after which load balancers commonly hang up, which could lose a write's answer.
+	idleTimeout    = 30 * time.Second
+	connectTimeout = 10 * time.Second
+	maxHeaderBytes = 64 << 10
+)
+
+var errConnectionClosed = errors.New("the connection closed before an answer came")
+
+// newTransport speaks HTTP/1.1 alone, so that no two tenants' requests ever wait on one connection.
+// It is used without an http.Client, and so follows no redirect.
+func newTransport() *http.Transport {
+	return &http.Transport{
+		Proxy:                  proxyUnlessReplayed,
+		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout:    connectTimeout,
+		MaxIdleConns:           maxIdleConnections,
+		MaxIdleConnsPerHost:    maxIdleConnections,
+		IdleConnTimeout:        idleTimeout,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+	}
+}
+
+// outbound is a request in the dialect of the host that it goes to.
+type outbound struct {
+	*Request
+	base       string
+	auth       header
+	limit      ratelimit.Key
+	secrets    secrets
+	standalone bool
+	// grantsToken marks the one answer that no caller sees. It is not redacted, as a token may hold the client id.
+	grantsToken bool
+}
+
+type header struct{ name, value string }
+
+func (o *outbound) url() string {
+	if len(o.Query) == 0 {
+		return o.base + o.Path
+	}
+	// Every server reads %20 as a space, but not every server reads + as one.
+	return o.base + o.Path + "?" + strings.ReplaceAll(o.Query.Encode(), "+", "%20")
+}
+
+func (o *outbound) headers() http.Header {
+	accept := jsonMediaType
+	if len(o.FileTypes) > 0 {
+		accept = strings.Join(o.FileTypes, ", ") + ", " + jsonMediaType + ";q=0.5"
+	}
+	headers := http.Header{"Accept": {accept}, "User-Agent": {"scalepad-mcp"}}
+	if o.auth.name != "" {
+		headers[o.auth.name] = []string{o.auth.value} // Set would change the name's letter case
+	}
+	if len(o.Body) > 0 {
+		headers["Content-Type"] = []string{o.ContentType}
+	}
+	return headers
+}
+
+// journey follows one request through the transport, whose hooks run on the goroutine that called it.
+type journey struct {
+	started   bool
+	connected bool // kept for writes only; until then, nothing can have left
+}
+
+type journeyKey struct{}
+
+func (o *outbound) httpRequest(ctx context.Context, trip *journey) (*http.Request, error) {
+	ctx = context.WithValue(ctx, journeyKey{}, trip)
+	if o.isWrite() {
+		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+			GetConn: func(string) { trip.connected = false },
+			GotConn: func(httptrace.GotConnInfo) { trip.connected = true },
+		})
+	}
+	req, err := http.NewRequestWithContext(ctx, o.Method, o.url(), bytes.NewReader(o.Body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header = o.headers()
+	return req, nil
+}
+
+// proxyUnlessReplayed stops net/http from sending a GET again by itself when a reused connection drops: that would
+// pass the rate limit uncounted, and some GETs are writes. The proxy hook is the only one that runs before each try
+// and can refuse it. Other methods are tried again only when not a byte was written, which is safe.
+func proxyUnlessReplayed(req *http.Request) (*url.URL, error) {
+	trip := req.Context().Value(journeyKey{}).(*journey)
+	if trip.started && req.Method == http.MethodGet {
+		return nil, errConnectionClosed
+	}
+	trip.started = true
+	return http.ProxyFromEnvironment(req)
+}
