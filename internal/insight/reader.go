@@ -1,0 +1,52 @@
+package insight
+
+import (
+	"context"
+	"crypto/sha256"
+
+	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/executor"
+	"scalepad-mcp/internal/insight/dataset"
+)
+
+// Reader loads whole reads for one tool call, through the cache. It is safe for concurrent use.
+type Reader struct {
+	engine *Engine
+	caller access.Caller
+	job    *dataset.Job
+}
+
+// Reader serves a tool that wants the records themselves, and no SQL.
+func (e *Engine) Reader(caller access.Caller, progress Progress) *Reader {
+	return e.open(caller, "", false, progress)
+}
+
+func (e *Engine) open(caller access.Caller, key string, refresh bool, progress Progress) *Reader {
+	hash := sha256.Sum256([]byte(key))
+	return &Reader{engine: e, caller: caller, job: e.cache.Begin(dataset.Order{
+		Tenant:   caller.Credentials.Fingerprint(),
+		Key:      string(hash[:]),
+		Refresh:  refresh,
+		Progress: progress,
+		Lookup:   e.tel.Cache,
+	})}
+}
+
+// Read returns every record of a read, or an error. Scope and domain are checked before the cache is.
+func (r *Reader) Read(ctx context.Context, tool string, arguments map[string]any) (*dataset.Set, error) {
+	call, err := r.engine.exec.Source(ctx, r.caller, tool, arguments)
+	if err != nil {
+		return nil, err
+	}
+	return r.load(ctx, call)
+}
+
+func (r *Reader) load(ctx context.Context, call *executor.Call) (*dataset.Set, error) {
+	return r.job.Load(ctx, dataset.Read{
+		Key: call.Key(),
+		Page: func(ctx context.Context, cursor string) (dataset.Page, error) {
+			page, err := r.engine.exec.Page(ctx, call, cursor)
+			return dataset.Page{Records: page.Records, Next: page.Next, Total: page.Total}, err
+		},
+	})
+}
