@@ -1,6 +1,11 @@
 package catalog
 
-import "scalepad-mcp/internal/schema"
+import (
+	"slices"
+	"strings"
+
+	"scalepad-mcp/internal/schema"
+)
 
 // Operation says how a tool's arguments become a request, and what comes back.
 type Operation struct {
@@ -31,6 +36,18 @@ type Operation struct {
 
 	// Token marks the two operations that fetch Quoter's token, which the client does with the bound credentials.
 	Token TokenUse `json:"token,omitempty"`
+}
+
+// Paths returns the dotted path of each field and of the objects round it, passing through arrays unmarked.
+func (o *Operation) Paths() []string {
+	var paths []string
+	for _, field := range o.Fields {
+		for path := strings.ReplaceAll(field.Path, "[]", ""); path != ""; path = path[:max(strings.LastIndexByte(path, '.'), 0)] {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // AnyList is the Records of an answer whose list has to be looked for.

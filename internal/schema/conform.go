@@ -80,7 +80,7 @@ func (c *checker) value(s *Schema, at string, value any) any {
 	case len(s.AnyOf) > 0:
 		return c.union(s, at, value)
 	case s.Type == "":
-		return embedded(value)
+		return Embedded(value)
 	case value == nil:
 		c.fail("%s may not be null", at)
 	case s.Type == Object:
@@ -100,8 +100,8 @@ func (c *checker) value(s *Schema, at string, value any) any {
 	return mended
 }
 
-// embedded opens an object or array that came as JSON text, and leaves any other value alone.
-func embedded(value any) any {
+// Embedded opens an object or array that came as JSON text, and leaves any other value alone.
+func Embedded(value any) any {
 	if text, ok := value.(string); ok && looksLikeJSON(text) {
 		if decoded, err := Decode([]byte(text)); err == nil {
 			return decoded
@@ -138,7 +138,7 @@ func (c *checker) union(s *Schema, at string, value any) any {
 
 // isNamedBy reports whether value's "type" picks this form of a union.
 func (s *Schema) isNamedBy(value any) bool {
-	object, _ := embedded(value).(map[string]any)
+	object, _ := Embedded(value).(map[string]any)
 	kind, _ := object["type"].(string)
 	if tag := s.Properties["type"]; tag != nil {
 		_, named := Match(kind, tag.Enum)
@@ -148,7 +148,7 @@ func (s *Schema) isNamedBy(value any) bool {
 }
 
 func (c *checker) array(s *Schema, at string, value any) any {
-	value = embedded(value)
+	value = Embedded(value)
 	items, ok := value.([]any)
 	if text, isText := value.(string); isText && looksLikeJSON(text) {
 		c.fail("%s: %s is broken JSON; send an array", at, Quote(text))
@@ -171,7 +171,7 @@ func (c *checker) array(s *Schema, at string, value any) any {
 }
 
 func (c *checker) object(s *Schema, at string, value any) any {
-	given, ok := embedded(value).(map[string]any)
+	given, ok := Embedded(value).(map[string]any)
 	if !ok {
 		if given, ok = s.reference(value); !ok {
 			c.fail("%s: %s is not an object%s", at, Quote(value), s.fieldHint())

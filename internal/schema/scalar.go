@@ -29,16 +29,31 @@ func Text(value any) (string, bool) {
 		if !strings.ContainsAny(string(value), "eE") {
 			return string(value), true
 		}
-		return plainDigits(string(value))
+		return Digits(string(value))
 	case int, int64, float64:
-		return plainDigits(fmt.Sprint(value))
+		return Digits(fmt.Sprint(value))
 	default:
 		return "", false
 	}
 }
 
-// plainDigits rewrites a decimal number without exponent or needless zeros, and never through a float.
-func plainDigits(text string) (string, bool) {
+// Texts returns a checked array's items, or a lone value, as they go into a URL.
+func Texts(value any) []string {
+	items, isArray := value.([]any)
+	if !isArray {
+		items = []any{value}
+	}
+	var texts []string
+	for _, item := range items {
+		if text, ok := Text(item); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// Digits rewrites a decimal number without exponent or needless zeros, and never through a float.
+func Digits(text string) (string, bool) {
 	if _, err := strconv.ParseInt(text, 10, 64); err == nil && text[0] >= '1' {
 		return text, true
 	}
@@ -58,7 +73,7 @@ func plainDigits(text string) (string, bool) {
 
 func (s *Schema) number(value any) (any, error) {
 	text, _ := Text(value)
-	digits, ok := plainDigits(strings.TrimSpace(text))
+	digits, ok := Digits(strings.TrimSpace(text))
 	switch {
 	case !ok:
 		return nil, errors.New("is not a number; write digits, with a point before any fraction")
@@ -92,7 +107,7 @@ func (s *Schema) text(value any, purpose Purpose) (any, error) {
 	switch value := value.(type) {
 	case json.Number:
 		if s.Format == ID {
-			text, ok = plainDigits(text)
+			text, ok = Digits(text)
 		}
 	case []any:
 		text, ok = joinList(value)
@@ -185,7 +200,7 @@ func moment(text string) (string, error) {
 
 // tidyList drops the spaces round a list's commas, and opens a list that came as JSON text.
 func tidyList(text string) string {
-	if items, ok := embedded(text).([]any); ok {
+	if items, ok := Embedded(text).([]any); ok {
 		if joined, ok := joinList(items); ok {
 			text = joined
 		}

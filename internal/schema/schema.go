@@ -50,3 +50,9 @@ type Schema struct {
 
 // Deferred stands for a value that is not known yet, such as an earlier step's result. It fits every schema.
 type Deferred string
+
+// Has reports whether the object has a field of this name, in any spelling that Conform mends.
+func (s *Schema) Has(name string) bool {
+	_, matches := Match(name, s.names())
+	return matches
+}

@@ -32,6 +32,9 @@ func (r route) describeRequest(op *catalog.Operation, effect catalog.Effect, typ
 			return err
 		}
 	}
+	if len(op.Filters) > 0 {
+		op.Input.Properties[catalog.FilterArg] = &schema.Schema{Type: schema.Object} // its fields are checked as Filters
+	}
 	if size := op.Input.Properties[catalog.PageSizeArg]; size != nil && size.Maximum != nil && op.FileTypes == nil {
 		op.MaxPageSize = int(*size.Maximum)
 	}

@@ -1,0 +1,121 @@
+package executor
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"scalepad-mcp/internal/catalog"
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/scalepad"
+	"scalepad-mcp/internal/schema"
+	"scalepad-mcp/internal/shape"
+)
+
+// MaxURLBytes bounds a request's path and query before escaping. Web servers refuse addresses not much longer.
+const MaxURLBytes = 8000
+
+// build makes the request for one page.
+func (c *Call) build(page shape.Cursor) (*scalepad.Request, error) {
+	op := c.tool.Operation()
+	request := &scalepad.Request{
+		Domain: c.tool.Domain, Effect: c.tool.Effect, Method: c.tool.Method,
+		Route: c.tool.Path, Path: c.tool.Path, Query: url.Values{}, FileTypes: op.FileTypes,
+	}
+	rest := maps.Clone(c.arguments)
+	if err := setPage(rest, op, page); err != nil {
+		return nil, err
+	}
+	for _, param := range op.Params {
+		value, given := rest[param.Name]
+		delete(rest, param.Name)
+		if param.Path {
+			segment, err := pathSegment(param, value)
+			if err != nil {
+				return nil, err
+			}
+			request.Path = strings.Replace(request.Path, "{"+param.Wire+"}", segment, 1)
+		} else if given {
+			addQuery(request.Query, param.Wire, value)
+		}
+	}
+	var personal map[string]any
+	for _, clause := range c.filters {
+		if clause.InBody {
+			personal = with(personal, clause.Field, clause.Text)
+		} else {
+			request.Query.Add("filter["+clause.Field+"]", clause.Text)
+		}
+	}
+	if personal != nil {
+		rest[catalog.FilterArg] = personal
+	}
+	if size := urlSize(request); size > MaxURLBytes {
+		return nil, fault.New(fault.LimitExceeded, "The request's address would have %d bytes; the limit is %d.", size, MaxURLBytes).Then(useQuery)
+	}
+	return request, c.setBody(request, rest)
+}
+
+func setPage(arguments map[string]any, op *catalog.Operation, page shape.Cursor) error {
+	if page.PageSize > op.MaxPageSize || page.Upstream != "" && op.MaxPageSize == 0 {
+		return fault.Invalid("cursor is not one that this tool gave out.").Then("Leave it out to start again.")
+	}
+	if page.Upstream != "" {
+		arguments[catalog.CursorArg] = page.Upstream
+	}
+	if page.PageSize > 0 {
+		arguments[catalog.PageSizeArg] = page.PageSize
+	}
+	return nil
+}
+
+// pathSegment keeps an id to one segment of this route. A slash is refused rather than
+// escaped, since a proxy that decodes it would turn a read into another operation.
+func pathSegment(param catalog.Param, value any) (string, error) {
+	text, _ := schema.Text(value)
+	text = strings.TrimSpace(text)
+	switch {
+	case text == "":
+		return "", fault.Invalid("%s is empty.", param.Name)
+	case strings.Trim(text, ".") == "" || strings.ContainsAny(text, `/\`) || strings.ContainsFunc(text, unicode.IsControl):
+		return "", fault.Invalid("%s: %s cannot be an id, as it would lead to another address.", param.Name, schema.Quote(text))
+	case slices.ContainsFunc(param.Reserved, func(word string) bool { return strings.EqualFold(word, text) }):
+		return "", fault.Invalid("%s: %s is not an id, but the address of another operation.", param.Name, schema.Quote(text))
+	}
+	return url.PathEscape(text), nil
+}
+
+// addQuery repeats the name for an array, and writes name[key] for a map.
+func addQuery(query url.Values, name string, value any) {
+	if object, ok := value.(map[string]any); ok {
+		for key, inner := range object {
+			addQuery(query, name+"["+key+"]", inner)
+		}
+	} else if values := schema.Texts(value); values != nil {
+		query[name] = values
+	}
+}
+
+func urlSize(request *scalepad.Request) int {
+	size := len(request.Path)
+	for name, values := range request.Query {
+		for _, value := range values {
+			size += len(name) + len(value) + len("&=")
+		}
+	}
+	return size
+}
+
+func (c *Call) setBody(request *scalepad.Request, fields map[string]any) (err error) {
+	switch body := c.tool.Operation().Body; {
+	case body == catalog.UploadBody:
+		request.ContentType, request.Body, err = c.upload.form(fields)
+	case body == catalog.ArrayBody:
+		request.ContentType, request.Body = "application/json", schema.Encode(fields[catalog.ItemsArg])
+	case body == catalog.ObjectBody, body == catalog.OptionalObjectBody && len(fields) > 0:
+		request.ContentType, request.Body = "application/json", schema.Encode(fields)
+	}
+	return err
+}
