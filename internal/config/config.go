@@ -53,6 +53,11 @@ type HTTP struct {
 	OAuth                OAuth // zero in the other modes
 }
 
+// IsOpen reports whether HTTP is served with neither a signature nor a token checked, as MCP_ALLOW_INSECURE_DEV allows.
+func (h HTTP) IsOpen() bool {
+	return h.Addr != "" && len(h.SigningSecrets) == 0 && h.AuthMode != AuthOAuth
+}
+
 // OAuth describes the authorization server of oauth mode, and this server as it knows it.
 type OAuth struct {
 	Issuer   string

@@ -13,8 +13,7 @@ import (
 func (g *Gate) checkBrowser(w http.ResponseWriter, r *http.Request) *refusal {
 	// Where nothing else authenticates, a page could point its own host name at 127.0.0.1.
 	// Elsewhere any Host is fine: a gateway on the same machine passes on the public one.
-	isOpen := len(g.cfg.HTTP.SigningSecrets) == 0 && g.signIn == nil
-	if isOpen && !config.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
+	if g.cfg.HTTP.IsOpen() && !config.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
 		return newRefusal(telemetry.BadHost, http.StatusForbidden, "Without a signing secret, the server answers only as localhost or 127.0.0.1.")
 	}
 	origins := r.Header["Origin"]

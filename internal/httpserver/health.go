@@ -1,7 +1,11 @@
 package httpserver
 
 import (
+	"context"
+	"fmt"
+	"net"
 	"net/http"
+	"time"
 
 	"scalepad-mcp/internal/config"
 )
@@ -29,4 +33,31 @@ func (g *Gate) serveReadiness(w http.ResponseWriter) {
 
 func (g *Gate) report(w http.ResponseWriter, code int, status string) {
 	writeJSON(w, code, health{Status: status, Name: "scalepad-mcp", Transport: config.TransportHTTP, AuthMode: g.cfg.HTTP.AuthMode})
+}
+
+// LocalURL returns the URL at which this machine reaches a listener, which may be bound to every interface.
+func LocalURL(address string) string {
+	host, port, _ := net.SplitHostPort(address)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+// Probe returns nil if the server on this machine answers a health route with 200.
+func Probe(ctx context.Context, address, path string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, LocalURL(address)+path, nil)
+	if err != nil {
+		return err
+	}
+	direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 3 * time.Second}
+	response, err := direct.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s answered %s", request.URL, response.Status)
+	}
+	return nil
 }
