@@ -53,6 +53,14 @@ type HTTP struct {
 	OAuth                OAuth // zero in the other modes
 }
 
+// SigningSecret returns the current signing secret, which is not set where no signature is checked.
+func (h HTTP) SigningSecret() Secret {
+	if len(h.SigningSecrets) == 0 {
+		return Secret{}
+	}
+	return h.SigningSecrets[0]
+}
+
 // IsOpen reports whether HTTP is served with neither a signature nor a token checked, as MCP_ALLOW_INSECURE_DEV allows.
 func (h HTTP) IsOpen() bool {
 	return h.Addr != "" && len(h.SigningSecrets) == 0 && h.AuthMode != AuthOAuth

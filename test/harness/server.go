@@ -35,7 +35,7 @@ type Server struct {
 // It learns the ports from the log, so LOG_LEVEL must be info or debug.
 func StartHTTP(t testing.TB, env Env, args ...string) *Server {
 	t.Helper()
-	env = Env{"MCP_TRANSPORT": "http", "MCP_HTTP_PORT": "0", "MCP_METRICS_ADDR": "127.0.0.1:0", "CONDUIT_S2S_SECRET": Secret}.With(env)
+	env = Env{"MCP_TRANSPORT": "http", "MCP_HTTP_PORT": "0", "MCP_METRICS_ADDR": "127.0.0.1:0", "CONDUIT_S2S_SECRET": Secret, "LOG_LEVEL": "info"}.With(env)
 	s := &Server{
 		Stdout: &Output{}, Stderr: &Output{}, Command: Command(t, env, args...),
 		secret:    config.NewSecret(env["CONDUIT_S2S_SECRET"]),

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/sethvargo/go-envconfig"
+	"golang.org/x/term"
+
+	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/console"
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/toolbox"
+)
+
+type callCommand struct {
+	Tool      string `arg:"" help:"The tool's name, as \"scalepad-mcp tools\" lists it."`
+	Arguments string `arg:"" optional:"" name:"json" help:"Its arguments as a JSON object, or - to read them from stdin."`
+	DryRun    bool   `short:"n" help:"Print the request that would be sent, with the key hidden, and send nothing."`
+	Yes       bool   `short:"y" help:"Make a write without asking."`
+}
+
+func (callCommand) Help() string {
+	return `The result goes to stdout, as JSON. A write needs --yes, or a yes at the terminal. A long query or write carries on until it is done.
+
+Exit codes: 0 done, 1 the tool failed, 2 wrong usage or settings, 3 a write was not confirmed.
+
+Examples:
+
+  scalepad-mcp call scalepad_core_clients_list '{"page_size": 3}'
+  scalepad-mcp call scalepad_describe '{"tool": "scalepad_core_clients_list"}'
+  scalepad-mcp call scalepad_query - < question.json`
+}
+
+func (c callCommand) Run(ctx context.Context) error {
+	terminal := console.New(os.Stdin, os.Stdout, os.Stderr)
+	terminal.IsInteractive = term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
+	terminal.ShowsProgress = term.IsTerminal(int(os.Stderr.Fd()))
+	terminal.Approves = c.Yes
+	arguments, err := terminal.Arguments(ctx, c.Arguments)
+	if err != nil {
+		return exit{exitUsage, err.Error()}
+	}
+	return withProcess(ctx, localSettings(), func(p *process) error {
+		// Local trust, as on stdio.
+		request := toolbox.Request{Caller: access.Local(p.cfg), Tool: c.Tool, Arguments: arguments, DryRun: c.DryRun}
+		switch outcome, err := terminal.Call(ctx, p.tools, p.tel, request); {
+		case err != nil || outcome == fault.OK:
+			return err
+		case outcome == fault.NotConfirmed:
+			return exit{code: exitNotConfirmed}
+		default:
+			return exit{code: exitFailed}
+		}
+	})
+}
+
+// localSettings suit a single command, even in a server's environment: no HTTP, every write asks, and a quiet log unless LOG_LEVEL is set.
+func localSettings() envconfig.Lookuper {
+	fixed := settings{"MCP_TRANSPORT": "stdio", "MCP_CONFIRM": "all"}
+	if os.Getenv("LOG_LEVEL") == "" {
+		fixed["LOG_LEVEL"] = "error"
+	}
+	return fixed.overEnvironment()
+}
+
+type toolsCommand struct {
+	Words []string `arg:"" optional:"" help:"What you want to do, in your own words. Without them, all that MCP_SURFACE and MCP_DOMAINS list."`
+	Limit int      `default:"10" help:"The most matches to show."`
+}
+
+func (c toolsCommand) Run(ctx context.Context) error {
+	if c.Limit < 1 {
+		return exit{exitUsage, "--limit must be at least 1"}
+	}
+	return withProcess(ctx, localSettings(), func(p *process) error {
+		if len(c.Words) == 0 {
+			return console.ListTools(os.Stdout, p.tools.List(p.cfg.Surface, p.cfg.Domains))
+		}
+		var listings []string
+		for _, tool := range p.tools.Search(strings.Join(c.Words, " "), p.cfg.Domains, c.Limit) {
+			listings = append(listings, tool.Listing)
+		}
+		if len(listings) == 0 {
+			return exit{exitFailed, "no tool matches those words"}
+		}
+		return console.ListTools(os.Stdout, listings)
+	})
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/httpserver"
+)
+
+type signCommand struct{}
+
+func (signCommand) Help() string {
+	return `It is good for five minutes. Example:
+
+  curl -H "X-Gateway-S2S: $(scalepad-mcp sign)" ...`
+}
+
+func (signCommand) Run(ctx context.Context) error {
+	needsSecret := settings{"MCP_TRANSPORT": "http", "AUTH_MODE": "gateway"}
+	cfg, err := loadConfig(ctx, needsSecret.overEnvironment())
+	if err != nil {
+		return err
+	}
+	if cfg.HTTP.IsOpen() {
+		return exit{exitUsage, "CONDUIT_S2S_SECRET is not set, and MCP_ALLOW_INSECURE_DEV=1 needs no signature"}
+	}
+	_, err = fmt.Println(access.Sign(cfg.HTTP.SigningSecret(), time.Now()))
+	return err
+}
+
+type healthcheckCommand struct {
+	Ready bool `help:"Ask /readyz, which also fails while draining or without a key, instead of /healthz."`
+}
+
+func (c healthcheckCommand) Run(ctx context.Context) error {
+	// Only the address matters here, so no secret is asked for. Docker reserves exit code 2, so every failure is 1.
+	cfg, err := loadConfig(ctx, settings{"MCP_TRANSPORT": "http", "MCP_ALLOW_INSECURE_DEV": "1"}.overEnvironment())
+	if err != nil {
+		return exit{exitFailed, err.Error()}
+	}
+	if c.Ready {
+		return httpserver.Probe(ctx, cfg.HTTP.Addr, "/readyz")
+	}
+	return httpserver.Probe(ctx, cfg.HTTP.Addr, "/healthz")
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/sethvargo/go-envconfig"
+
+	"scalepad-mcp/internal/config"
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/scalepad"
+	"scalepad-mcp/internal/telemetry"
+	"scalepad-mcp/internal/toolbox"
+)
+
+// process is the parts that every way of calling tools shares, wired together.
+type process struct {
+	cfg     *config.Config
+	tel     *telemetry.Telemetry
+	sandbox *sandbox.Server // nil unless asked for
+	tools   *toolbox.Toolbox
+	closers []func()
+}
+
+// settings are variables that a subcommand fixes, whatever the environment says.
+type settings map[string]string
+
+func (s settings) overEnvironment() envconfig.Lookuper {
+	return envconfig.MultiLookuper(envconfig.MapLookuper(s), envconfig.OsLookuper())
+}
+
+func loadConfig(ctx context.Context, source envconfig.Lookuper) (*config.Config, error) {
+	cfg, err := config.Load(ctx, source)
+	if err != nil {
+		return nil, exit{exitUsage, "the settings are wrong:\n  " + strings.ReplaceAll(err.Error(), "\n", "\n  ")}
+	}
+	return cfg, nil
+}
+
+// withProcess wires the parts, runs work, and then closes them, telemetry last so that it is flushed whole.
+func withProcess(ctx context.Context, source envconfig.Lookuper, work func(*process) error) error {
+	cfg, err := loadConfig(ctx, source)
+	if err != nil {
+		return err
+	}
+	p := &process{cfg: cfg}
+	defer p.close()
+	for _, start := range []func() error{func() error { return p.startTelemetry(ctx) }, p.startSandbox, p.startTools} {
+		if err := start(); err != nil {
+			return err
+		}
+	}
+	return work(p)
+}
+
+func (p *process) onClose(closer func()) { p.closers = append(p.closers, closer) }
+
+func (p *process) close() {
+	for _, closer := range slices.Backward(p.closers) {
+		closer()
+	}
+}
+
+func (p *process) startTelemetry(ctx context.Context) (err error) {
+	http := p.cfg.HTTP
+	options := telemetry.Options{
+		Version: buildVersion(), Log: os.Stderr, LogLevel: p.cfg.LogLevel, Sandbox: p.cfg.Sandbox,
+		HTTP: p.cfg.Transport == config.TransportHTTP, AuthMode: string(http.AuthMode), Secret: http.SigningSecret(), InsecureDev: http.IsOpen(),
+	}
+	if p.tel, err = telemetry.New(ctx, options); err != nil {
+		return exit{exitUsage, err.Error()}
+	}
+	p.onClose(p.tel.Shutdown)
+	for _, warning := range p.cfg.Warnings {
+		p.tel.Logger().Warn(warning)
+	}
+	return nil
+}
+
+func (p *process) startSandbox() (err error) {
+	if !p.cfg.Sandbox {
+		return nil
+	}
+	if p.sandbox, err = sandbox.Start(sandbox.Options{RateLimit: p.cfg.RateLimit}); err != nil {
+		return fmt.Errorf("starting the sandbox: %w", err)
+	}
+	p.onClose(p.sandbox.Close)
+	p.cfg.BaseURL, p.cfg.QuoterBaseURL, p.cfg.APIKey = p.sandbox.URL, p.sandbox.QuoterURL, config.NewSecret(sandbox.APIKey)
+	p.tel.Logger().Warn("using the sandbox: all data is fictional, and nothing reaches ScalePad")
+	return nil
+}
+
+func (p *process) startTools() error {
+	client, err := scalepad.New(p.cfg, p.tel)
+	if err != nil {
+		return exit{exitUsage, err.Error()}
+	}
+	p.onClose(client.Close)
+	p.tools = toolbox.New(p.cfg, client, p.tel)
+	return nil
+}

@@ -1,0 +1,24 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"net/http"
+
+	"scalepad-mcp/internal/config"
+	"scalepad-mcp/internal/httpserver"
+	"scalepad-mcp/internal/traffic"
+)
+
+// playTraffic gives the made-up tenants a gate of their own, in gateway mode, so that the demo's stays open to the user's client.
+func (p *process) playTraffic(ctx context.Context, mcp http.Handler) error {
+	listener, err := listenTCP("127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	gateway := *p.cfg
+	gateway.HTTP.AuthMode, gateway.HTTP.SigningSecrets = config.AuthGateway, []config.Secret{config.NewSecret(rand.Text())}
+	endpoint := httpserver.LocalURL(listener.Addr().String()) + httpserver.Endpoint
+	go traffic.Run(ctx, traffic.Target{URL: endpoint, Secret: gateway.HTTP.SigningSecret(), Sandbox: p.sandbox})
+	return httpserver.New(&gateway, p.tel, mcp).Serve(ctx, listener)
+}

@@ -1,0 +1,47 @@
+package console
+
+import (
+	"context"
+	"fmt"
+
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/telemetry"
+	"scalepad-mcp/internal/toolbox"
+)
+
+// Tools runs tools by name.
+type Tools interface {
+	Call(context.Context, toolbox.Request) toolbox.Result
+}
+
+// Call runs a tool to its end, asking before a write, and prints the result. Its error says only that printing failed.
+func (c *Console) Call(ctx context.Context, tools Tools, tel *telemetry.Telemetry, request toolbox.Request) (fault.Kind, error) {
+	ctx, operation := tel.Start(ctx, telemetry.Message{Method: "tools/call", Tool: request.Tool, APIKey: request.Caller.Credentials.APIKey})
+	result := c.finish(ctx, tools, request)
+	operation.End(result.Outcome, len(result.Text))
+	_, err := fmt.Fprintf(c.stdout, "%s\n", result.Text)
+	return result.Outcome, err
+}
+
+func (c *Console) finish(ctx context.Context, tools Tools, request toolbox.Request) toolbox.Result {
+	// Claiming otherwise would let a write through unasked, as it does for an MCP client with a prompt of its own.
+	request.CanAsk = true
+	if c.ShowsProgress {
+		request.Progress = c.showProgress
+	}
+	for {
+		result := tools.Call(ctx, request)
+		c.setProgressLine("")
+		switch {
+		case result.Question != nil && c.confirm(ctx, result.Question.Message):
+			request.Approved = result.Question.Digest
+		case result.Question != nil:
+			return toolbox.Failure(ctx, fault.New(fault.NotConfirmed, "The write was not confirmed, so it was not sent.").
+				Then("Run the command again with --yes, or answer y at a terminal."))
+		case result.Again != nil && ctx.Err() == nil:
+			request.Arguments = result.Again
+		default:
+			return result
+		}
+	}
+}
