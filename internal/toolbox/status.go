@@ -1,0 +1,63 @@
+package toolbox
+
+import (
+	"context"
+	"sync"
+
+	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/catalog"
+	"scalepad-mcp/internal/executor"
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/schema"
+)
+
+type status struct {
+	OK          bool              `json:"ok"`
+	Credentials map[string]bool   `json:"credentials"`
+	Region      string            `json:"region"`
+	Domains     []string          `json:"domains"`
+	Scopes      []string          `json:"scopes"`
+	Local       bool              `json:"local"`
+	Sandbox     bool              `json:"sandbox"`
+	Products    map[string]string `json:"products,omitempty"` // "ok", or the kind of error
+}
+
+func (t *Toolbox) status(ctx context.Context, request Request, args arguments) (executor.Result, error) {
+	caller, credentials := request.Caller, request.Caller.Credentials
+	answer := status{
+		OK:          credentials.APIKey.IsSet(),
+		Credentials: map[string]bool{"api_key": credentials.APIKey.IsSet(), "quoter": credentials.QuoterClientID.IsSet()},
+		Region:      string(credentials.Region), Domains: caller.Domains().Names(), Scopes: caller.Scopes(),
+		Local: caller.IsLocal(), Sandbox: t.cfg.Sandbox,
+	}
+	if !answer.OK {
+		missing := fault.New(fault.NotConfigured, "No ScalePad API key is set.").
+			Then("Set SCALEPAD_API_KEY to a key made by a ScalePad administrator, or SCALEPAD_SANDBOX=1 to try a fictional MSP.")
+		missing.Details = answer
+		return executor.Result{}, missing
+	}
+	if args.flag("verify") {
+		if err := caller.Allow(catalog.Read); err != nil {
+			return executor.Result{}, err
+		}
+		answer.Products = t.verify(ctx, caller)
+	}
+	return executor.Result{Text: schema.Encode(answer)}, nil
+}
+
+// verify makes the smallest read of each product, side by side.
+func (t *Toolbox) verify(ctx context.Context, caller access.Caller) map[string]string {
+	outcomes := map[string]string{}
+	var mu sync.Mutex
+	var reads sync.WaitGroup
+	for domain := range caller.Domains().All() {
+		reads.Go(func() {
+			outcome := t.Call(ctx, Request{Caller: caller, Tool: productOf(domain).probe, Arguments: []byte(`{"page_size":1}`)}).Outcome
+			mu.Lock()
+			defer mu.Unlock()
+			outcomes[domain.String()] = string(outcome)
+		})
+	}
+	reads.Wait()
+	return outcomes
+}
