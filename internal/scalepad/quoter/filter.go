@@ -82,5 +82,5 @@ func unquote(value string) string {
 	if len(value) < 2 || value[0] != '"' || value[len(value)-1] != '"' {
 		return value
 	}
-	return strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(value[1 : len(value)-1])
+	return strings.ReplaceAll(value[1:len(value)-1], `\"`, `"`)
 }
