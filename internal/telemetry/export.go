@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -57,16 +58,31 @@ type target struct {
 func readExports(ctx context.Context) (exports, error) {
 	var e exports
 	fold := envconfig.MutatorFunc(func(_ context.Context, _, _, _, value string) (string, bool, error) {
-		return strings.ToLower(strings.TrimSpace(value)), false, nil
+		value = strings.ToLower(strings.TrimSpace(value))
+		if strings.HasPrefix(value, "${") { // left by a desktop client, and so unset
+			value = ""
+		}
+		return value, false, nil
 	})
 	err := envconfig.Process(ctx, &e, fold)
 	return e, errors.Join(err,
 		oneOf("OTEL_TRACES_EXPORTER", e.TracesExporter, "otlp", "none"),
 		oneOf("OTEL_METRICS_EXPORTER", e.MetricsExporter, "otlp", "prometheus", "none"),
-		oneOf("OTEL_EXPORTER_OTLP_PROTOCOL", e.Shared.Protocol, "http/protobuf", "grpc"),
-		oneOf("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", e.Traces.Protocol, "http/protobuf", "grpc"),
-		oneOf("OTEL_EXPORTER_OTLP_METRICS_PROTOCOL", e.Metrics.Protocol, "http/protobuf", "grpc"),
+		e.Shared.check("OTEL_EXPORTER_OTLP_"),
+		e.Traces.check("OTEL_EXPORTER_OTLP_TRACES_"),
+		e.Metrics.check("OTEL_EXPORTER_OTLP_METRICS_"),
 	)
+}
+
+// check refuses an endpoint that the SDK would silently replace with its default.
+func (t target) check(prefix string) error {
+	if t.Endpoint != "" {
+		endpoint, err := url.Parse(t.Endpoint)
+		if err != nil || endpoint.Host == "" || (endpoint.Scheme != "http" && endpoint.Scheme != "https") {
+			return fmt.Errorf("%sENDPOINT: use a URL that starts with http:// or https://, for gRPC too", prefix)
+		}
+	}
+	return oneOf(prefix+"PROTOCOL", t.Protocol, "http/protobuf", "grpc")
 }
 
 func oneOf(name, value string, allowed ...string) error {

@@ -208,6 +208,9 @@ func TestSettings(t *testing.T) {
 		{variable: "OTEL_TRACES_EXPORTER", value: "console", refused: true}, // it would write to stdout
 		{variable: "OTEL_EXPORTER_OTLP_PROTOCOL", value: "http/json", refused: true},
 		{variable: "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", value: "thrift", refused: true},
+		{variable: "OTEL_EXPORTER_OTLP_ENDPOINT", value: "127.0.0.1:4317", refused: true},
+		{variable: "OTEL_EXPORTER_OTLP_METRICS_ENDPOINT", value: "localhost:4318", refused: true},
+		{variable: "OTEL_EXPORTER_OTLP_ENDPOINT", value: "${user_config.collector}"},
 	} {
 		t.Run(tc.variable+"="+tc.value, func(t *testing.T) {
 			t.Setenv(tc.variable, tc.value)
