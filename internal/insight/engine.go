@@ -13,6 +13,7 @@ import (
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/insight/dataset"
 	"scalepad-mcp/internal/insight/sqldb"
+	"scalepad-mcp/internal/schema"
 	"scalepad-mcp/internal/telemetry"
 )
 
@@ -85,11 +86,7 @@ func (e *Engine) run(ctx context.Context, caller access.Caller, query Query, pro
 		return nil, nil, err
 	}
 
-	key, err := json.Marshal(query.Sources)
-	if err != nil {
-		return nil, nil, err
-	}
-	reader := e.open(caller, string(key), query.Refresh, progress)
+	reader := e.open(caller, schema.Encode(query.Sources), query.Refresh, progress)
 	var result *sqldb.Result
 	if err = reader.loadAll(ctx, sources); err == nil {
 		result, err = e.sql.Select(ctx, reader.job.Tenant, tables(sources), stmt, keep)

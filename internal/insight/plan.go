@@ -60,7 +60,7 @@ func (e *Engine) planSource(ctx context.Context, caller access.Caller, given Sou
 		return nil, err
 	}
 	planned := &source{Source: given, loaded: make(chan struct{})}
-	if planned.tool, err = e.exec.Admit(ctx, caller, given.Tool); err != nil {
+	if planned.tool, err = e.exec.Readable(ctx, caller, given.Tool); err != nil {
 		return nil, err
 	}
 	planned.layout = newLayout(planned.tool, nil, nil)

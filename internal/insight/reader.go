@@ -18,11 +18,11 @@ type Reader struct {
 
 // Reader serves a tool that wants the records themselves, and no SQL.
 func (e *Engine) Reader(caller access.Caller, progress Progress) *Reader {
-	return e.open(caller, "", false, progress)
+	return e.open(caller, nil, false, progress)
 }
 
-func (e *Engine) open(caller access.Caller, key string, refresh bool, progress Progress) *Reader {
-	hash := sha256.Sum256([]byte(key))
+func (e *Engine) open(caller access.Caller, key []byte, refresh bool, progress Progress) *Reader {
+	hash := sha256.Sum256(key)
 	return &Reader{engine: e, caller: caller, job: e.cache.Begin(dataset.Order{
 		Tenant:   caller.Credentials.Fingerprint(),
 		Key:      string(hash[:]),
@@ -46,7 +46,7 @@ func (r *Reader) load(ctx context.Context, call *executor.Call) (*dataset.Set, e
 		Key: call.Key(),
 		Page: func(ctx context.Context, cursor string) (dataset.Page, error) {
 			page, err := r.engine.exec.Page(ctx, call, cursor)
-			return dataset.Page{Records: page.Records, Next: page.Next, Total: page.Total}, err
+			return dataset.Page(page), err
 		},
 	})
 }

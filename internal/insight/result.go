@@ -1,25 +1,24 @@
 package insight
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/insight/dataset"
 	"scalepad-mcp/internal/insight/sqldb"
+	"scalepad-mcp/internal/schema"
 )
 
 type answer struct {
-	Columns   []string         `json:"columns"`
-	Rows      []jsontext.Value `json:"rows"`
-	Complete  bool             `json:"complete"`
-	TotalRows int              `json:"total_rows,omitzero"`
-	LeftOut   string           `json:"left_out,omitempty"`
-	Sources   []sourceReport   `json:"sources"`
+	Columns   []string          `json:"columns"`
+	Rows      []json.RawMessage `json:"rows"`
+	Complete  bool              `json:"complete"`
+	TotalRows int               `json:"total_rows,omitzero"`
+	LeftOut   string            `json:"left_out,omitempty"`
+	Sources   []sourceReport    `json:"sources"`
 }
 
 // sourceReport lets the reader judge the data behind an answer.
@@ -35,27 +34,27 @@ type sourceReport struct {
 
 // render writes as many rows as fit, and says so if that is not all of them.
 func render(sources []*source, result *sqldb.Result, limit int) ([]byte, error) {
-	whole := answer{Columns: result.Columns, Complete: true}
+	whole := answer{Columns: result.Columns, Rows: []json.RawMessage{}, Complete: true, Sources: []sourceReport{}}
 	for _, src := range sources {
 		whole.Sources = append(whole.Sources, src.report(result.Nulls[src.Name]))
 	}
 	for _, row := range result.Rows {
-		whole.Rows = append(whole.Rows, Encode(row))
+		whole.Rows = append(whole.Rows, schema.Encode(row))
 	}
-	if text := Encode(whole); len(text) <= limit && len(whole.Rows) == result.Total {
+	if text := schema.Encode(whole); len(text) <= limit && len(whole.Rows) == result.Total {
 		return text, nil
 	}
-	if len(Encode(whole.Sources)) > limit/2 {
+	if len(schema.Encode(whole.Sources)) > limit/2 {
 		shorten(whole.Sources)
-		if text := Encode(whole); len(text) <= limit && len(whole.Rows) == result.Total {
+		if text := schema.Encode(whole); len(text) <= limit && len(whole.Rows) == result.Total {
 			return text, nil
 		}
 	}
 
 	cut := whole
-	cut.Rows, cut.Complete, cut.TotalRows = nil, false, result.Total
+	cut.Rows, cut.Complete, cut.TotalRows = []json.RawMessage{}, false, result.Total
 	cut.LeftOut = fmt.Sprintf("Not all %d rows fit in %d bytes. Aggregate, select fewer columns, or page with ORDER BY, LIMIT and OFFSET; the sources stay loaded.", result.Total, limit)
-	room := limit - len(Encode(cut))
+	room := limit - len(schema.Encode(cut))
 	if room < 0 {
 		return nil, fault.New(fault.LimitExceeded, "The answer's column names and null counts alone are over %d bytes.", limit).
 			Then("Select fewer columns, and give them short names with AS.")
@@ -66,7 +65,7 @@ func render(sources []*source, result *sqldb.Result, limit int) ([]byte, error) 
 		}
 		cut.Rows = append(cut.Rows, row)
 	}
-	return Encode(cut), nil
+	return schema.Encode(cut), nil
 }
 
 func (src *source) report(nulls map[string]int) sourceReport {
@@ -96,13 +95,4 @@ func shorten(reports []sourceReport) {
 			report.LeftOut += "Remarks, and columns without nulls."
 		}
 	}
-}
-
-// Encode writes compact JSON that escapes no more than it must. The value is one of this program's own, which cannot fail.
-func Encode(value any) []byte {
-	text, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if err != nil {
-		panic(err)
-	}
-	return text
 }

@@ -138,28 +138,28 @@ func (r *Reader) expand(ctx context.Context, src *source) ([]*read, error) {
 			continue
 		}
 		planned[call.Key()] = true
-		encoded, err := json.Marshal(row)
-		if err != nil {
-			return nil, err
-		}
-		reads = append(reads, &read{row: encoded, call: call})
+		reads = append(reads, &read{row: schema.Encode(row), call: call})
 	}
 	src.forEachColumns = result.Columns
 	return reads, nil
 }
 
 func (r *Reader) callFor(ctx context.Context, src *source, row map[string]any) (*executor.Call, error) {
-	for _, column := range slices.Sorted(maps.Keys(row)) {
-		// A blank argument counts as unused, so the read would return every record instead of this row's.
-		if text, isText := row[column].(string); row[column] == nil || isText && strings.TrimSpace(text) == "" {
-			return nil, fault.Invalid("%s is null or empty.", column).Then("Leave such rows out with WHERE.")
-		}
-		if src.Arguments[column] != nil {
-			return nil, fault.Invalid("%s is in arguments too.", column)
-		}
-	}
 	arguments := map[string]any{}
 	maps.Copy(arguments, src.Arguments)
-	maps.Copy(arguments, row)
+	for _, column := range slices.Sorted(maps.Keys(row)) {
+		value := row[column]
+		// A blank argument counts as unused, so the read would return every record instead of this row's.
+		if text, isText := value.(string); value == nil || isText && strings.TrimSpace(text) == "" {
+			return nil, fault.Invalid("%s is null or empty.", column).Then("Leave such rows out with WHERE.")
+		}
+		if arguments[column] != nil {
+			return nil, fault.Invalid("%s is in arguments too.", column)
+		}
+		if strings.HasPrefix(strings.ToLower(column), "filter_") { // a client named "in:house" is no operator
+			value = map[string]any{"eq": value}
+		}
+		arguments[column] = value
+	}
 	return r.engine.exec.Source(ctx, r.caller, src.Tool, arguments)
 }

@@ -1,0 +1,87 @@
+package brief
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/fault"
+)
+
+const (
+	maxHistoryDays = 365
+	inCompliance   = "In Compliance"
+)
+
+// backups gives the state of the client's jobs now, and their compliance over the period.
+func (q *inquiry) backups(ctx context.Context) (section, error) {
+	// This list has no filter by client. Without arguments, it is shared with other briefs and with the recipes.
+	jobs, err := q.read(ctx, "scalepad_br_backups_list_devices", nil)
+	if err != nil {
+		return section{}, err
+	}
+	total, withoutDevice, byStatus := 0, 0, tally{}
+	var failing list
+	for job := range jobs {
+		if !q.owns(job) {
+			continue
+		}
+		total++
+		if job.Get("device_id").String() == "" {
+			withoutDevice++
+		}
+		status := clip(job.Get(`history.#(sla_status!="Pending").sla_status`).Str)
+		if byStatus.add(status); status != inCompliance {
+			last := dateAt(job, "last_result.0.date")
+			failing.add(float64(last.Unix()), item{
+				"device_id": text(job, "device_id"), "device": cmp.Or(text(job, "device_name"), text(job, "br_device_name")),
+				"job": text(job, "br_job_name"), "status": status, "last_result": dateText(last),
+			})
+		}
+	}
+
+	counts := map[string]any{"jobs": total, "jobs_by_latest_status": byStatus.top(), "jobs_matched_to_no_device": withoutDevice}
+	switch err := q.addBackupHistory(ctx, counts); {
+	case fault.KindOf(err) == fault.NotFound && total == 0:
+		return section{status: notEnrolled}, nil
+	case err != nil && fault.KindOf(err) != fault.NotFound:
+		return section{}, err
+	}
+	return section{status: hasData, counts: counts, lists: map[string]list{"not_in_compliance": failing}}, nil
+}
+
+// owns goes by the company's name only for a job that Backup Radar has matched to no client.
+func (q *inquiry) owns(job gjson.Result) bool {
+	if id := job.Get("client.client_id").String(); id != "" {
+		return id == q.client.ID
+	}
+	return plain(job.Get("client.br_company_name").Str) == plain(q.client.Name)
+}
+
+func (q *inquiry) addBackupHistory(ctx context.Context, counts map[string]any) error {
+	// One day more than UTC needs, as the history ends on today in the tenant's time zone.
+	days := min(max(int(q.today.Sub(q.period.from)/day)+2, 1), maxHistoryDays)
+	answers, err := q.read(ctx, "scalepad_br_backups_get_health", map[string]any{"id": q.client.ID, "history_days": int64(days)})
+	if err != nil {
+		return err
+	}
+	covered, met, judged := 0, 0.0, 0.0
+	for health := range answers {
+		for _, entry := range health.Get("history").Array() {
+			if !q.period.holds(dateAt(entry, "date")) {
+				continue
+			}
+			covered++
+			met += entry.Get("compliance.in_compliance_count").Float()
+			for _, state := range []string{"in_compliance", "at_risk", "out_of_compliance", "out_of_compliance_no_results"} {
+				judged += entry.Get("compliance." + state + "_count").Float()
+			}
+		}
+	}
+	if counts["days_of_period_with_history"] = covered; judged > 0 {
+		counts["in_compliance_percent_over_those"] = math.Round(1000*met/judged) / 10
+	}
+	return nil
+}

@@ -1,0 +1,133 @@
+// Package brief sums up one client across all five products, in a result short enough to read whole.
+package brief
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/catalog"
+	"scalepad-mcp/internal/config"
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/insight"
+)
+
+// MaxBytes bounds a brief, unless MCP_MAX_RESULT_BYTES is smaller.
+const MaxBytes = 12_000
+
+// Maker makes briefs. It reads through the query engine, and shares its cache.
+type Maker struct {
+	engine   *insight.Engine
+	maxBytes int
+}
+
+// New returns a Maker.
+func New(engine *insight.Engine, cfg *config.Config) *Maker {
+	return &Maker{engine: engine, maxBytes: min(MaxBytes, cfg.MaxResultBytes)}
+}
+
+// topic is one section of a brief. It reads only its own product, so that the others can fail without it.
+type topic struct {
+	name   string
+	domain catalog.Domain
+	study  func(*inquiry, context.Context) (section, error)
+}
+
+func topics() []topic {
+	return []topic{
+		{"devices", catalog.LifecycleManager, (*inquiry).devices},
+		{"tickets", catalog.Core, (*inquiry).tickets},
+		{"backups", catalog.BackupRadar, (*inquiry).backups},
+		{"compliance", catalog.ControlMap, (*inquiry).compliance},
+		{"risks", catalog.ControlMap, (*inquiry).risks},
+		{"roadmap", catalog.LifecycleManager, (*inquiry).roadmap},
+		{"action_items", catalog.LifecycleManager, (*inquiry).actionItems},
+		{"agreements", catalog.LifecycleManager, (*inquiry).agreements},
+		{"quotes", catalog.Quoter, (*inquiry).quotes},
+		{"contracts", catalog.Core, (*inquiry).contracts},
+		{"inventory", catalog.Core, (*inquiry).inventory},
+	}
+}
+
+// inquiry is what the sections of one brief share.
+type inquiry struct {
+	reader *insight.Reader
+	client client
+	period period
+	today  time.Time
+}
+
+// Make returns the brief as JSON. The client is an id or a name; from and to are dates, or empty.
+func (m *Maker) Make(ctx context.Context, caller access.Caller, client, from, to string, progress insight.Progress) ([]byte, error) {
+	if err := caller.Allow(catalog.Read); err != nil {
+		return nil, err
+	}
+	bounded, cancel := insight.BeforeDeadline(ctx)
+	defer cancel()
+
+	var err error
+	about := &inquiry{reader: m.engine.Reader(caller, progress), today: dayOf(time.Now())}
+	if about.period, err = newPeriod(from, to, about.today); err != nil {
+		return nil, err
+	}
+	clients, err := directory(bounded, about.reader, caller.Domains())
+	if err != nil {
+		return nil, err
+	}
+	if about.client, err = choose(clients, client); err != nil {
+		return nil, err
+	}
+
+	wanted := slices.DeleteFunc(topics(), func(t topic) bool { return !caller.Domains().Has(t.domain) })
+	sections := make([]section, len(wanted))
+	var group sync.WaitGroup
+	for i, next := range wanted {
+		group.Go(func() { sections[i] = m.section(bounded, about, next) })
+	}
+	group.Wait()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return render(about, sections, catalog.AllDomains&^caller.Domains(), m.maxBytes)
+}
+
+func (m *Maker) section(ctx context.Context, about *inquiry, subject topic) (found section) {
+	err := m.engine.Contain(ctx, func() (err error) {
+		found, err = subject.study(about, ctx)
+		return err
+	})
+	switch kind := fault.KindOf(err); kind {
+	case fault.OK:
+	case fault.NotSubscribed:
+		found = section{status: notSubscribed}
+	case fault.Timeout, fault.RateLimited:
+		found = section{status: failed, kind: kind, message: "Not loaded in time. The same call again goes on from where it stopped."}
+	default:
+		found = section{status: failed, kind: kind, message: fault.From(err).Message}
+	}
+	found.name = subject.name
+	return found
+}
+
+// read yields every record of a read, or fails.
+func (q *inquiry) read(ctx context.Context, tool string, arguments map[string]any) (iter.Seq[gjson.Result], error) {
+	set, err := q.reader.Read(ctx, tool, arguments)
+	if err != nil {
+		return nil, err
+	}
+	return set.Records(), nil
+}
+
+// readOwn reads a list that takes the filter client.id, with any other filters.
+func (q *inquiry) readOwn(ctx context.Context, tool string, filter map[string]any) (iter.Seq[gjson.Result], error) {
+	if filter == nil {
+		filter = map[string]any{}
+	}
+	filter["client.id"] = map[string]any{"eq": q.client.ID}
+	return q.read(ctx, tool, map[string]any{"filter": filter})
+}

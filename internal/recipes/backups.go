@@ -1,0 +1,59 @@
+package recipes
+
+import "scalepad-mcp/internal/insight"
+
+// matchedByName is true of a server s where a job that ScalePad has matched to no device bears its name.
+const matchedByName = `EXISTS (SELECT 1 FROM backups b WHERE b.device_id IS NULL AND b.br_device_name = s.name
+      AND (b.client_client_id = s.client_id OR b.client_client_id IS NULL))`
+
+func serversAndBackups(sql string) insight.Query {
+	return query(sql,
+		source("servers", "scalepad_core_hardware_assets_list", map[string]any{"type": []string{"SERVER", "VIRTUAL"}}),
+		source("backups", "scalepad_br_backups_list_devices", nil))
+}
+
+// ServersWithoutBackup is the recipe that the README shows and the demo runs.
+func ServersWithoutBackup() Recipe {
+	return Recipe{
+		Name:  "servers-without-backup",
+		Title: "Which servers have no backup?",
+		Note: "Servers and virtual machines that no Backup Radar job is matched to. " +
+			"`check_by_name` counts those among them whose name is on an unmatched job, so they may have a backup after all.",
+		Query: serversAndBackups(`
+SELECT client_name AS client, count(*) AS servers, sum(by_name) AS check_by_name,
+  group_concat(coalesce(name, id), ' ' ORDER BY name) AS names
+FROM (
+  SELECT s.id, s.name, s.client_id, s.client_name,
+    ` + matchedByName + ` AS by_name
+  FROM servers s
+  WHERE NOT EXISTS (SELECT 1 FROM backups b WHERE b.device_id = s.id))
+GROUP BY client_id ORDER BY servers DESC, client`),
+	}
+}
+
+// BackupStatus puts every server into one of four states.
+func BackupStatus() Recipe {
+	return Recipe{
+		Name:  "backup-status",
+		Title: "Which servers are protected, failing, perhaps matched by name, or without a backup?",
+		Note: "A server is protected if at least one of its jobs was In Compliance on its latest day that is not Pending. " +
+			"It is failing if it has jobs and none was, which includes jobs that are at risk or have stopped reporting.",
+		Query: serversAndBackups(`
+WITH covered AS MATERIALIZED (
+  SELECT device_id, max((SELECT value ->> 'sla_status' FROM json_each(history)
+    WHERE value ->> 'sla_status' <> 'Pending' LIMIT 1) IS 'In Compliance') AS ok
+  FROM backups GROUP BY device_id),
+states AS (
+  SELECT s.client_id, s.client_name, coalesce(s.name, s.id) AS name, CASE
+    WHEN c.ok THEN 'protected'
+    WHEN NOT c.ok THEN 'failing'
+    WHEN ` + matchedByName + ` THEN 'by_name'
+    ELSE 'none' END AS state
+  FROM servers s LEFT JOIN covered c ON c.device_id = s.id)
+SELECT client_name AS client, sum(state = 'protected') AS protected,
+  group_concat(name, ' ' ORDER BY name) FILTER (WHERE state = 'failing') AS failing,
+  group_concat(name, ' ' ORDER BY name) FILTER (WHERE state = 'by_name') AS perhaps_by_name,
+  group_concat(name, ' ' ORDER BY name) FILTER (WHERE state = 'none') AS without_backup
+FROM states GROUP BY client_id ORDER BY client`),
+	}
+}

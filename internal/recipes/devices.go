@@ -1,0 +1,115 @@
+package recipes
+
+import "scalepad-mcp/internal/insight"
+
+const (
+	thisQuarter = `date('now', 'start of month', '-' || ((strftime('%m', 'now') - 1) % 3) || ' months')`
+
+	endsThisQuarter = `warranty_expires_at >= ` + thisQuarter + `
+  AND warranty_expires_at < date(` + thisQuarter + `, '+3 months')`
+
+	isOld       = `type IN ('Workstation', 'Server') AND purchased_at <= date('now', '-5 years')`
+	hardwareKey = `json_object('unique_key', json_object('serial_number', serial_number, 'model', model, 'manufacturer', manufacturer))`
+)
+
+func lifecycles() insight.Source { return source("devices", "scalepad_lm_hardware_list", nil) }
+
+// WarrantiesEnding prices the renewals of this calendar quarter.
+func WarrantiesEnding() Recipe {
+	return Recipe{
+		Name:  "warranties-ending",
+		Title: "Whose warranties end this quarter, and what would it cost to renew them?",
+		Note: "The calendar quarter, in UTC. The price is that of ScalePad's preferred option, or else its cheapest, and an estimate for servers. " +
+			"`unpriced` devices are not in `monthly_usd`. Prices are read only for the clients affected.",
+		Query: query(`
+WITH price AS MATERIALIZED (
+  SELECT client_id, serial_number, min((SELECT value ->> 'monthly_unit_price_usd_subunits' AS cents
+    FROM json_each(pricing_options) ORDER BY value ->> 'is_preferred' DESC, cents LIMIT 1)) AS cents
+  FROM prices WHERE serial_number <> '' GROUP BY client_id, serial_number)
+SELECT d.client_label AS client, count(*) AS devices, count(*) - count(p.cents) AS unpriced,
+  sum(p.cents) / 100.0 AS monthly_usd, date(min(warranty_expires_at)) AS first_ends
+FROM devices d LEFT JOIN price p USING (client_id, serial_number)
+WHERE `+endsThisQuarter+`
+GROUP BY d.client_id ORDER BY devices DESC, client`,
+			lifecycles(),
+			insight.Source{Name: "prices", Tool: "scalepad_lm_warranty_pricing_list", ForEach: `
+SELECT DISTINCT client_id FROM devices
+WHERE ` + endsThisQuarter}),
+	}
+}
+
+// WarrantiesUndated finds what every question about warranty dates leaves out.
+func WarrantiesUndated() Recipe {
+	return Recipe{
+		Name:  "warranties-undated",
+		Title: "Which devices have no warranty date?",
+		Note:  "No comparison of dates can find these. On some plans ScalePad withholds the date. Virtual machines are left out.",
+		Query: query(`
+SELECT client_label AS client, count(*) AS devices, sum(type = 'Server') AS servers
+FROM devices WHERE warranty_expires_at IS NULL AND type <> 'Virtual'
+GROUP BY client_id ORDER BY devices DESC, client`, lifecycles()),
+	}
+}
+
+// OldMachines finds hardware whose replacement nobody has planned.
+func OldMachines() Recipe {
+	return Recipe{
+		Name:  "old-machines",
+		Title: "Which old machines are on no live initiative?",
+		Note: "Workstations and servers bought five or more years ago. A declined or completed initiative is not live. " +
+			"A device names only its latest initiative, so the others are looked up where there are any. `age_unknown` counts machines with no purchase date.",
+		Query: query(`
+WITH live AS (SELECT id FROM initiatives WHERE status NOT IN ('Declined', 'Completed')),
+planned AS (
+  SELECT l.hardware_key FROM links l, json_each(l.initiative_ids) i WHERE i.value IN live),
+machines AS (
+  SELECT client_id, client_label, type, purchased_at FROM devices d
+  WHERE NOT EXISTS (SELECT 1 FROM live WHERE live.id = d.latest_initiative_id)
+    AND `+hardwareKey+` NOT IN planned)
+SELECT client_label AS client, count(*) FILTER (WHERE `+isOld+`) AS machines,
+  date(min(purchased_at)) AS oldest, sum(purchased_at IS NULL) AS age_unknown
+FROM machines WHERE type IN ('Workstation', 'Server')
+GROUP BY client_id HAVING machines + age_unknown > 0 ORDER BY machines DESC, client`,
+			lifecycles(),
+			source("initiatives", "scalepad_lm_initiatives_list_v2", nil),
+			insight.Source{Name: "links", Tool: "scalepad_lm_hardware_attached_initiatives_lookup", ForEach: `
+SELECT ` + hardwareKey + ` AS hardware_key
+FROM devices d
+WHERE ` + isOld + ` AND latest_initiative_count > 1
+  AND NOT EXISTS (SELECT 1 FROM initiatives i
+    WHERE i.id = d.latest_initiative_id AND i.status NOT IN ('Declined', 'Completed'))`}),
+	}
+}
+
+func workstations() insight.Source {
+	return source("workstations", "scalepad_core_hardware_assets_list", map[string]any{"type": "WORKSTATION"})
+}
+
+// Windows10 counts the workstations on a system that is out of support.
+func Windows10() Recipe {
+	return Recipe{
+		Name:  "windows-10",
+		Title: "Who still runs Windows 10?",
+		Note:  "`unknown` counts workstations that report no operating system.",
+		Query: query(`
+SELECT client_name AS client, count(*) AS workstations,
+  count(*) FILTER (WHERE software_operating_system LIKE '%Windows 10%') AS windows_10,
+  sum(software_operating_system IS NULL) AS unknown
+FROM workstations GROUP BY client_id HAVING windows_10 + unknown > 0 ORDER BY windows_10 DESC, client`, workstations()),
+	}
+}
+
+// Antivirus counts the workstations that are not known to be protected.
+func Antivirus() Recipe {
+	return Recipe{
+		Name:  "antivirus",
+		Title: "Where is antivirus off or out of date?",
+		Note:  "`unknown` counts workstations that report no status, or UNKNOWN. A workstation can be in more than one count.",
+		Query: query(`
+SELECT client_name AS client, sum(software_antivirus_info_status IS 'DISABLED') AS disabled,
+  sum(software_antivirus_info_definition_status IS 'OUTOFDATE') AS out_of_date,
+  sum(coalesce(software_antivirus_info_status, 'UNKNOWN') = 'UNKNOWN') AS unknown
+FROM workstations GROUP BY client_id HAVING disabled + out_of_date + unknown > 0
+ORDER BY disabled DESC, client`, workstations()),
+	}
+}
