@@ -1,0 +1,65 @@
+package mcpserver
+
+import (
+	"bytes"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/tidwall/gjson"
+)
+
+// httpAnswer is the response as the SDK writes it, one whole message or event at a time.
+// It fills the placeholder, and turns the SDK's plain-text refusals into JSON-RPC errors.
+type httpAnswer struct {
+	http.ResponseWriter
+	buffers   *buffers
+	request   []byte
+	filling   atomic.Pointer[filling] // a stream's keep-alive writes from a goroutine of its own
+	plainText bool
+}
+
+func (a *httpAnswer) fill(_ jsonrpc.ID, f *filling) { a.filling.Store(f) }
+
+// Unwrap lets the SDK flush a stream.
+func (a *httpAnswer) Unwrap() http.ResponseWriter { return a.ResponseWriter }
+
+func (a *httpAnswer) WriteHeader(status int) {
+	if a.plainText = strings.HasPrefix(a.Header().Get("Content-Type"), "text/plain"); a.plainText {
+		a.Header().Set("Content-Type", "application/json")
+	}
+	a.ResponseWriter.WriteHeader(status)
+}
+
+func (a *httpAnswer) Write(message []byte) (int, error) {
+	if a.plainText {
+		id := readID(gjson.GetBytes(a.request, "id"))
+		return len(message), a.send(refusal(id, jsonrpc.CodeInvalidRequest, "%s", bytes.TrimSpace(message)))
+	}
+	buffer := a.buffers.get()
+	defer a.buffers.put(buffer)
+	*buffer = splice(*buffer, message, a.filling.Load())
+	if a.Header().Get("Content-Type") == "application/json" {
+		a.Header().Set("Content-Length", strconv.Itoa(len(*buffer)))
+	}
+	_, err := a.ResponseWriter.Write(*buffer)
+	return len(message), err
+}
+
+// refuse answers in the SDK's place.
+func (a *httpAnswer) refuse(status int, response *jsonrpc.Response) {
+	a.Header().Set("Content-Type", "application/json")
+	a.ResponseWriter.WriteHeader(status)
+	_ = a.send(response) // fails only if the client has gone
+}
+
+func (a *httpAnswer) send(response *jsonrpc.Response) error {
+	encoded, err := jsonrpc.EncodeMessage(response)
+	if err != nil {
+		return err
+	}
+	_, err = a.ResponseWriter.Write(encoded)
+	return err
+}

@@ -1,0 +1,55 @@
+package mcpserver
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/tidwall/gjson"
+)
+
+// screen answers a message that the SDK would drop, misread or take as the end of the connection.
+// It returns nil for one that may go on.
+func screen(data []byte) *jsonrpc.Response {
+	if !json.Valid(data) {
+		return refusal(jsonrpc.ID{}, jsonrpc.CodeParseError, "The message is not valid JSON.")
+	}
+	message := gjson.ParseBytes(data)
+	if !message.IsObject() {
+		// The calls of a batch would all pass the limit on calls in flight as one.
+		return refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "A message must be one JSON object. Batches are not supported.")
+	}
+	if id := message.Get("id"); id.Exists() && !readID(id).IsValid() && message.Get("method").Exists() {
+		return refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "A request's id must be a string or an integer.")
+	}
+	return nil
+}
+
+// readID returns the id that a JSON value stands for, or the zero ID if it may not be one.
+func readID(value gjson.Result) jsonrpc.ID {
+	var raw any
+	if value.Type == gjson.String {
+		raw = value.Str
+	} else if _, err := strconv.ParseInt(value.Raw, 10, 64); err == nil {
+		raw = json.Number(value.Raw)
+	}
+	id, _ := jsonrpc.MakeID(raw) // takes each of the three
+	return id
+}
+
+func oversized(id jsonrpc.ID, limit int64) *jsonrpc.Response {
+	return refusal(id, jsonrpc.CodeInvalidRequest, "The message is over the limit of %d bytes.", limit)
+}
+
+func methodNotFound(method string) *jsonrpc.Error {
+	return protocolError(jsonrpc.CodeMethodNotFound, "This server has no method %.100q.", method)
+}
+
+func refusal(id jsonrpc.ID, code int64, format string, args ...any) *jsonrpc.Response {
+	return &jsonrpc.Response{ID: id, Error: protocolError(code, format, args...)}
+}
+
+func protocolError(code int64, format string, args ...any) *jsonrpc.Error {
+	return &jsonrpc.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
