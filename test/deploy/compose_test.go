@@ -125,7 +125,8 @@ func TestDemoStack(t *testing.T) {
 		}
 		port := freePort(t)
 		env := imageEnv(t).With(server.Environment).With(harness.Env{
-			"MCP_HTTP_PORT": port, "MCP_METRICS_ADDR": "127.0.0.1:0", "CONDUIT_S2S_SECRET": "", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": "",
+			"MCP_HTTP_PORT": port, "MCP_METRICS_ADDR": "127.0.0.1:0", "LOG_LEVEL": "info",
+			"CONDUIT_S2S_SECRET": "", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": "",
 		})
 		running := harness.StartHTTP(t, env, server.Command...)
 		if !harness.Eventually(func() bool { return strings.Contains(running.Metrics(t), `tool="scalepad_query"`) }) {
