@@ -1,0 +1,101 @@
+// Package msp holds a fictional managed service provider as plain Go values,
+// and makes it from a seed. Throughout, a zero time, an empty string or a nil
+// pointer stands for a null in the API, and money is in US cents.
+package msp
+
+import "time"
+
+// Plan says which MSP to make.
+type Plan struct {
+	Clients int // at least one
+	Devices int
+	Seed    uint64
+	Today   time.Time // midnight, UTC
+}
+
+// MSP is everything that ScalePad knows about the provider.
+type MSP struct {
+	Today time.Time
+
+	Members       []*Member
+	Clients       []*Client
+	Sites         []*Site
+	Contacts      []*Contact
+	Devices       []*Device
+	Products      []*Product
+	Contracts     []*Contract
+	Tickets       []*Ticket
+	Opportunities []*Opportunity
+	Licences      []*Licence
+	Seats         []*Seat
+
+	dice dice
+}
+
+// Record is what most records share.
+type Record struct {
+	ID        string
+	SourceID  string // its number in the PSA or RMM that it came from
+	CreatedAt time.Time
+	UpdatedAt time.Time
+}
+
+// Key returns the id.
+func (r *Record) Key() string { return r.ID }
+
+// New makes the MSP that the plan describes.
+func New(plan Plan) *MSP {
+	m := &MSP{Today: plan.Today, dice: newDice(plan.Seed)}
+	m.hireMembers()
+	m.stockProducts()
+	for index, devices := range shareOut(plan.Devices, plan.Clients) {
+		client := m.addClient(index, devices)
+		m.addDevices(client, devices)
+		m.addContracts(client)
+		m.addTickets(client)
+		m.addOpportunities(client)
+		m.addLicences(client)
+	}
+	return m
+}
+
+// shareOut gives each client its number of devices: a few large clients, and many small ones.
+func shareOut(devices, clients int) []int {
+	weight := func(index int) float64 { return 1 / float64(index+6) }
+	var total float64
+	for index := range clients {
+		total += weight(index)
+	}
+	shares := make([]int, clients)
+	left := devices
+	for index := range shares {
+		shares[index] = int(float64(devices) * weight(index) / total)
+		left -= shares[index]
+	}
+	shares[0] += left
+	return shares
+}
+
+// NewID returns an id that nothing has yet.
+func (m *MSP) NewID() string { return m.dice.uuid() }
+
+// NewRecord returns the shared part of a record that is made now.
+func (m *MSP) NewRecord() Record {
+	return Record{ID: m.NewID(), CreatedAt: m.Today, UpdatedAt: m.Today}
+}
+
+// pastRecord returns the shared part of a record that was made up to so many days ago.
+func (m *MSP) pastRecord(maxAge int) Record {
+	age := m.dice.between(1, maxAge)
+	return Record{ID: m.NewID(), SourceID: m.dice.serial(), CreatedAt: m.moment(-age), UpdatedAt: m.day(-m.dice.IntN(min(age, 30)))}
+}
+
+// day is midnight, so many days from today.
+func (m *MSP) day(offset int) time.Time {
+	return m.Today.Add(time.Duration(offset) * 24 * time.Hour)
+}
+
+// moment is some time in working hours, so many days from today.
+func (m *MSP) moment(offset int) time.Time {
+	return m.day(offset).Add(time.Duration(m.dice.between(8*60, 18*60)) * time.Minute)
+}

@@ -1,0 +1,153 @@
+package product
+
+import (
+	"strings"
+
+	"scalepad-mcp/internal/sandbox/listing"
+	"scalepad-mcp/internal/sandbox/msp"
+)
+
+// integration is a system that Core's records come from.
+type integration struct {
+	id, vendorID, brand, category string
+	primary                       []string
+}
+
+func psa() integration {
+	return integration{"integration-psa", "vendor-ticketloom", "Ticketloom", "PSA",
+		[]string{"CLIENT", "CONTRACT", "CONTACT", "MEMBER", "OPPORTUNITY", "TICKET"}}
+}
+
+func rmm() integration {
+	return integration{"integration-rmm", "vendor-watchfern", "Watchfern", "RMM", []string{"HARDWARE_ASSET"}}
+}
+
+func saas() integration {
+	return integration{"integration-saas", "vendor-microsoft", "Microsoft 365", "SaaS", []string{"SAAS_ASSET", "SAAS_USER"}}
+}
+
+func coreRoutes() routes {
+	r := routes{
+		"GET /core/v1/integrations/configurations": listIntegrations,
+		"GET /core/v1/integrations/vendors":        listVendors,
+	}
+	addCore(r, "GET", "clients", func(c *call) []*msp.Client { return c.Clients }, coreClient)
+	addCore(r, "GET", "sites", func(c *call) []*msp.Site { return c.Sites }, coreSite)
+	addCore(r, "POST", "contacts", func(c *call) []*msp.Contact { return c.Contacts }, coreContact)
+	addCore(r, "POST", "members", func(c *call) []*msp.Member { return c.Members }, coreMember)
+	addCore(r, "GET", "opportunities", func(c *call) []*msp.Opportunity { return c.Opportunities }, coreOpportunity)
+	addCore(r, "GET", "product-catalog", func(c *call) []*msp.Product { return c.Products }, coreProduct)
+	addCore(r, "GET", "service/contracts", func(c *call) []*msp.Contract { return c.Contracts }, coreContract)
+	addCore(r, "GET", "service/tickets", func(c *call) []*msp.Ticket { return c.Tickets }, coreTicket)
+	addCore(r, "GET", "assets/saas", func(c *call) []*msp.Licence { return c.Licences }, coreLicence)
+	addCore(r, "GET", "assets/saas-users", func(c *call) []*msp.Seat { return c.Seats }, coreSeat)
+	// The commonest filters are answered without making every device's view.
+	addCore(r, "GET", "assets/hardware", func(c *call) []*msp.Device { return c.Devices }, coreDevice, listing.Fields[*msp.Device]{
+		"client.id": func(d *msp.Device) any { return d.Client.ID },
+		"type":      func(d *msp.Device) any { return d.Type },
+	})
+	return r
+}
+
+// addCore adds a list, and the read of one of its records.
+func addCore[T identified](r routes, listMethod, path string, items func(*call) []T, view func(T) object, fields ...listing.Fields[T]) {
+	r[listMethod+" /core/v1/"+path] = func(c *call) (any, error) { return list(c, items(c), view, fields...) }
+	r["GET /core/v1/"+path+"/{id}"] = func(c *call) (any, error) {
+		item, err := find(items(c), "record", c.lastID())
+		if err != nil {
+			return nil, err
+		}
+		return view(item), nil
+	}
+}
+
+func listIntegrations(*call) (any, error) {
+	return object{"data": each([]integration{psa(), rmm(), saas()}, func(i integration) object {
+		return object{
+			"id": i.id, "vendor": i.vendor(), "nickname": nil, "connection": nil, "primary": i.primary,
+			"external_url": "https://" + strings.TrimPrefix(i.vendorID, "vendor-") + ".example",
+		}
+	})}, nil
+}
+
+func listVendors(c *call) (any, error) {
+	page, err := list(c, []integration{psa(), rmm(), saas()}, func(i integration) object {
+		return object{"name": i.brand, "vendor_id": i.vendorID, "category": i.category, "data_types_supported": i.primary}
+	})
+	return []any{page}, err
+}
+
+func (i integration) vendor() object {
+	return object{"id": i.vendorID, "brand_name": i.brand}
+}
+
+func (i integration) lineage(record msp.Record) []object {
+	return []object{{"source_record_id": record.SourceID, "integration_configuration": object{"id": i.id, "vendor": i.vendor()}}}
+}
+
+// synced adds what every Core record holds.
+func synced(source integration, record msp.Record, view object) object {
+	view["record_lineage"] = source.lineage(record)
+	return dated(record, view)
+}
+
+// dated adds a record's id and dates.
+func dated(record msp.Record, view object) object {
+	view["id"] = record.ID
+	view["record_created_at"] = stamp(record.CreatedAt)
+	view["record_updated_at"] = stamp(record.UpdatedAt)
+	return view
+}
+
+func named(client *msp.Client) object {
+	return object{"id": client.ID, "name": client.Name}
+}
+
+func postalAddress(site *msp.Site) object {
+	return object{
+		"address_line_1": site.Street, "address_line_2": nil, "city": site.City, "postal_code": site.PostalCode,
+		"state_prov_code": "OH", "state_prov_name": "Ohio", "country_code": "US", "country_name": "United States",
+	}
+}
+
+func locatedAddress(site *msp.Site) object {
+	return with(postalAddress(site), object{
+		"address_line_3": nil, "is_eu": false,
+		"geo_spatial_coordinates": object{"latitude": site.Latitude, "longitude": site.Longitude, "h3_cell_id": site.H3Cell},
+	})
+}
+
+func coreClient(c *msp.Client) object {
+	return synced(psa(), c.Record, object{
+		"name": c.Name, "lifecycle": c.Lifecycle, "primary_domain": c.Domain, "address": locatedAddress(c.Sites[0]),
+		"num_contacts": len(c.Contacts), "num_hardware_assets": len(c.Devices),
+	})
+}
+
+func coreSite(s *msp.Site) object {
+	return object{"id": s.ID, "name": s.Name, "client": named(s.Client), "address": postalAddress(s), "record_lineage": psa().lineage(s.Record)}
+}
+
+func fullName(p msp.Person) object {
+	return object{"first": p.First, "middle": nil, "last": p.Last, "full": p.Name()}
+}
+
+func coreContact(c *msp.Contact) object {
+	return synced(psa(), c.Record, object{
+		"client": named(c.Client), "name": fullName(c.Person), "title": orNull(c.Title),
+		"contact_info": object{"email": orNull(c.Email), "phone": orNull(c.Phone)},
+	})
+}
+
+func coreMember(m *msp.Member) object {
+	return synced(psa(), m.Record, object{
+		"name": fullName(m.Person), "title": m.Title, "hired_at": stamp(m.HiredAt), "is_scalepad_user": true,
+		"contact_info":      object{"email": m.Email, "phone": m.Phone, "ext": nil},
+		"reports_to_member": ifAny(m.Manager, func(boss *msp.Member) object { return object{"id": boss.ID, "email": boss.Email} }),
+		"work_roles":        []string{m.Title}, "hourly_cost": money(m.HourlyCents), "daily_capacity": 8, "address": nil,
+	})
+}
+
+func money(cents int) object {
+	return object{"amount": dollars(cents), "iso_currency_code": currency}
+}

@@ -1,0 +1,88 @@
+package product
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"scalepad-mcp/internal/sandbox/listing"
+	"scalepad-mcp/internal/sandbox/refusal"
+	"scalepad-mcp/internal/sandbox/sample"
+	"scalepad-mcp/internal/sandbox/spec"
+)
+
+// sampleRecords is the length of a list that is made from its schema.
+const sampleRecords = 3
+
+// fromSchema answers an operation that the MSP has no data for.
+func (c *call) fromSchema() (any, error) {
+	_, content := c.Success()
+	body := content.Get(spec.JSON)
+	if body != nil && isList(body.Schema.Value) {
+		return c.sampleList(body.Schema.Value)
+	}
+	if len(c.List.Filters) > 0 || len(c.List.Sort) > 0 {
+		return nil, refusal.NoData("filtering or sorting this answer")
+	}
+	switch {
+	case len(content) == 0:
+		return nil, nil
+	case body != nil:
+		return c.maker(0).Value(body.Schema.Value), nil
+	case strings.EqualFold(c.Values.Get("format"), "csv"):
+		return sample.NewFile(sample.CSV)
+	}
+	return sample.NewFile(slices.Collect(maps.Keys(content))...)
+}
+
+func isList(schema *openapi3.Schema) bool {
+	data := schema.Properties["data"]
+	return data != nil && data.Value.Items != nil && data.Value.Items.Value.Type.Permits(openapi3.TypeObject)
+}
+
+func (c *call) sampleList(schema *openapi3.Schema) (any, error) {
+	var records []object
+	for index := range sampleRecords {
+		if record, isObject := c.maker(index).Value(schema.Properties["data"].Value.Items.Value).(object); isObject {
+			records = append(records, record)
+		}
+	}
+	page, err := listing.NewTable(records, itself, listing.Fields[object]{
+		"search": func(record object) any { return string(listing.Encode(record)) },
+	}).Page(c.List)
+	if err != nil {
+		return nil, err
+	}
+	answer, _ := c.maker(0).Value(schema).(object)
+	paging := object{
+		"data":        each(page.Records, func(record []byte) json.RawMessage { return record }),
+		"total_count": page.Total,
+		"next_cursor": orNull(page.Next),
+	}
+	maps.Copy(answer, listing.Keep(paging, slices.Collect(maps.Keys(answer))))
+	return answer, nil
+}
+
+func itself(record object) object { return record }
+
+// maker makes samples that repeat the request's ids, and belong to a real client.
+func (c *call) maker(index int) sample.Maker {
+	known := map[string]string{}
+	for name, id := range c.IDs {
+		known[strings.ReplaceAll(name, "-", "_")] = id
+	}
+	client, err := find(c.Clients, "client", known["client_id"]+c.Values.Get("client_id"))
+	if err != nil {
+		client = c.Clients[index%len(c.Clients)]
+	}
+	known["client_id"], known["client.id"] = client.ID, client.ID
+	for _, name := range []string{"client_name", "client.name", "client.label", "client.display_name"} {
+		known[name] = client.Name
+	}
+	return sample.Maker{Today: c.Today, Index: index, Known: known}
+}
+
+func (c *call) checkIDs() error { return nil }
