@@ -39,7 +39,7 @@ func (c *Console) finish(ctx context.Context, tools Tools, request toolbox.Reque
 			return toolbox.Failure(ctx, fault.New(fault.NotConfirmed, "The write was not confirmed, so it was not sent.").
 				Then("Run the command again with --yes, or answer y at a terminal."))
 		case result.Again != nil && ctx.Err() == nil:
-			request.Arguments = result.Again
+			request.Arguments, request.Approved = result.Again, ""
 		default:
 			return result
 		}

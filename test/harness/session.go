@@ -45,6 +45,12 @@ func (s *Server) Connect(t testing.TB, client Client) *Session {
 	return client.connect(t, &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: s.Client(client.Header), MaxRetries: -1}, s.Stderr)
 }
 
+// ConnectTo opens a session with whatever stands in front of the servers, and adds no header.
+func ConnectTo(t testing.TB, endpoint string, client Client) *Session {
+	t.Helper()
+	return client.connect(t, &mcp.StreamableClientTransport{Endpoint: endpoint, MaxRetries: -1}, &Output{})
+}
+
 // StartStdio starts the binary as a desktop client would, and opens a session.
 func StartStdio(t testing.TB, env Env, client Client) *Session {
 	t.Helper()
