@@ -1,0 +1,84 @@
+package resilience_test
+
+import (
+	"net/http"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/test/harness"
+)
+
+const (
+	allowance   = 50
+	window      = 5 * time.Second
+	listClients = "scalepad_core_clients_list"
+)
+
+func smallMSP() sandbox.Options { return sandbox.Options{Clients: 12, Devices: 24} }
+
+// sideBySide runs subtests that mostly wait, as t.Parallel would let no more run than there are cores.
+func sideBySide(t *testing.T, tests map[string]func(*testing.T)) {
+	var running sync.WaitGroup
+	for name, test := range tests {
+		running.Go(func() { t.Run(name, test) })
+	}
+	running.Wait()
+}
+
+// burst starts reads that must all succeed.
+func burst(t *testing.T, calls *sync.WaitGroup, session *harness.Session, count int) {
+	for range count {
+		calls.Go(func() {
+			if result, err := session.Try(t.Context(), listClients, `{"page_size":1}`); err != nil || result.Note != fault.OK {
+				t.Errorf("a read failed: %v %s", err, result.Text)
+			}
+		})
+	}
+}
+
+// arrivals returns when the upstream got the requests on one key, none of which it may have refused as too many.
+func arrivals(t *testing.T, upstream *sandbox.Server, key string) (times []time.Time) {
+	for _, request := range upstream.Requests() {
+		if request.Status == http.StatusTooManyRequests {
+			t.Fatal("the upstream answered 429")
+		}
+		if request.Key == key {
+			times = append(times, request.Time)
+		}
+	}
+	return times
+}
+
+// busiest returns the most arrivals in any stretch of the given length.
+func busiest(times []time.Time, length time.Duration) (most int) {
+	times = slices.SortedFunc(slices.Values(times), time.Time.Compare)
+	first := 0
+	for last, at := range times {
+		for at.Sub(times[first]) > length {
+			first++
+		}
+		most = max(most, last-first+1)
+	}
+	return most
+}
+
+func Test120ReadsAtOnceOnOneKey(t *testing.T) {
+	t.Parallel()
+	upstream, env := harness.StartSandbox(t, smallMSP())
+	session := harness.StartHTTP(t, env).Connect(t, harness.Client{})
+
+	start := time.Now()
+	var calls sync.WaitGroup
+	burst(t, &calls, session, 120)
+	calls.Wait()
+	t.Logf("120 reads took %s", time.Since(start).Round(time.Millisecond))
+
+	times := arrivals(t, upstream, sandbox.APIKey)
+	if most := busiest(times, window); len(times) != 120 || most != allowance {
+		t.Errorf("the upstream got %d requests, and %d in its busiest 5 s; want 120 and %d", len(times), most, allowance)
+	}
+}

@@ -1,0 +1,172 @@
+package resilience_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/test/harness"
+)
+
+var (
+	soakFor  = flag.Duration("soak", 0, "keep the soak going for this long, instead of for two calls by each tenant")
+	soakSeed = flag.Uint64("seed", 1, "seed of the soak's faults and calls")
+)
+
+const (
+	tenants     = 1000
+	readers     = 100
+	writers     = 10
+	callsEach   = 2 * tenants / readers
+	namesQuery  = `{"sources":[{"name":"c","tool":"` + listClients + `"}],"sql":"SELECT name FROM c"}`
+	hungUp      = fault.Kind("the client hung up")
+	heapLeeway  = 16 << 20 // for what is rightly kept: cached sources, pooled buffers, metric series
+	countLeeway = 4        // goroutines of the scrape itself
+)
+
+type soak struct {
+	t        *testing.T
+	upstream *chaos
+	server   gateway
+	stdio    *harness.Session
+	until    time.Time
+
+	mu     sync.Mutex
+	reads  map[fault.Kind]int
+	writes map[string]fault.Kind
+}
+
+func TestSoak(t *testing.T) {
+	t.Parallel()
+	upstream, env := startChaos(t, *soakSeed)
+	s := &soak{
+		t: t, upstream: upstream, reads: map[fault.Kind]int{}, writes: map[string]fault.Kind{},
+		server: startGateway(t, env.With(harness.Env{"GOGC": "50"})), // collects often, so that garbage does not pass for a leak
+		stdio:  harness.StartStdio(t, env.With(harness.Env{"SCALEPAD_API_KEY": "the-operators-key", "SCALEPAD_RATE_LIMIT": "100000"}), harness.Client{}),
+	}
+	s.query(t.Context(), "warming-up")
+	before := s.footprint()
+
+	s.until = time.Now().Add(*soakFor)
+	var workers sync.WaitGroup
+	for worker := range readers {
+		random := rand.New(rand.NewPCG(*soakSeed, uint64(worker)+1))
+		workers.Go(func() { s.repeat(func(call int) { s.read((call*readers+worker)%tenants, random) }) })
+	}
+	for worker := range writers {
+		workers.Go(func() { s.repeat(func(call int) { s.write(fmt.Sprintf("supplier-%d-%d", worker, call)) }) })
+	}
+	workers.Wait()
+
+	s.checkWrites()
+	t.Logf("reads: %v", s.reads)
+	if s.reads[fault.OK] < tenants || s.reads[hungUp] == 0 {
+		t.Error("too few reads succeeded or were abandoned for the soak to show anything")
+	}
+	s.checkFootprint(before)
+}
+
+func (s *soak) repeat(call func(int)) {
+	for i := 0; (i < callsEach || time.Now().Before(s.until)) && !s.t.Failed(); i++ {
+		call(i)
+	}
+}
+
+// read makes the same calls for every tenant, so that anything kept under the wrong key would show.
+func (s *soak) read(tenant int, random *rand.Rand) {
+	key, ctx := fmt.Sprintf("tenant-key-%04d", tenant), s.t.Context()
+	if random.IntN(10) == 0 {
+		var hangUp context.CancelFunc
+		ctx, hangUp = context.WithTimeout(ctx, time.Duration(random.IntN(50))*time.Millisecond)
+		defer hangUp()
+	}
+	if random.IntN(5) == 0 {
+		s.query(ctx, key)
+		return
+	}
+	answer, err := s.server.callAs(ctx, key, listClients, "{}")
+	s.judge(ctx, key, answer, err, answer.text == clientsOf(key))
+}
+
+func (s *soak) query(ctx context.Context, key string) {
+	answer, err := s.server.callAs(ctx, key, "scalepad_query", namesQuery)
+	s.judge(ctx, key, answer, err, gjson.Get(answer.text, "rows").Raw == `[["`+ownerOf(key)+`"]]`)
+}
+
+func (s *soak) judge(ctx context.Context, key string, answer reply, err error, isRight bool) {
+	isClear := slices.Contains([]fault.Kind{fault.Upstream, fault.Timeout, fault.RateLimited, fault.Incomplete}, answer.note)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		answer.note = hungUp
+	case strings.Count(answer.text, "owner-") != strings.Count(answer.text, ownerOf(key)) || strings.Contains(answer.text, "tenant-key-"):
+		s.t.Errorf("%s saw a key, or another tenant's data: %.300s", key, answer.text)
+	case err != nil || (!isRight && (!isClear || gjson.Get(answer.text, "next").Str == "")):
+		s.t.Errorf("%s got neither the right answer nor a clear error: %v %d %.300s", key, err, answer.status, answer.text)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reads[answer.note]++
+}
+
+func (s *soak) write(name string) {
+	result, err := s.stdio.Try(s.t.Context(), createSupplier, object{"name": name})
+	if err != nil || (result.Note == fault.OK && gjson.Get(result.Text, "name").Str != name) {
+		s.t.Errorf("%s: %v %s", name, err, result.Text)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.writes[name] = result.Note
+}
+
+func (s *soak) checkWrites() {
+	outcomes := map[fault.Kind]int{}
+	for name, note := range s.writes {
+		outcomes[note]++
+		applied := s.upstream.timesApplied(name)
+		if applied > 1 || (note != fault.OutcomeUnknown && (applied == 1) != (note == fault.OK)) {
+			s.t.Errorf("%s was carried out %d times, and reported as %s", name, applied, note)
+		}
+	}
+	s.t.Logf("writes: %v", outcomes)
+	if outcomes[fault.OK] == 0 || outcomes[fault.OutcomeUnknown] == 0 {
+		s.t.Error("too few writes succeeded or were lost for the soak to show anything")
+	}
+}
+
+type footprint struct{ goroutines, heapBytes, inFlight, upstreamConnections int }
+
+func (s *soak) footprint() footprint {
+	s.server.connections.CloseIdleConnections()
+	scrape := s.server.Metrics(s.t)
+	return footprint{
+		goroutines:          int(gauge(s.t, scrape, "go_goroutines")),
+		heapBytes:           int(gauge(s.t, scrape, "go_memstats_heap_alloc_bytes")),
+		inFlight:            int(gauge(s.t, scrape, "mcp_server_calls_in_flight")),
+		upstreamConnections: int(s.upstream.connections.Load()),
+	}
+}
+
+func (s *soak) checkFootprint(before footprint) {
+	var after footprint
+	settled := harness.Eventually(func() bool {
+		after = s.footprint()
+		return after.inFlight == 0 && after.upstreamConnections == 0 &&
+			after.goroutines <= before.goroutines+countLeeway && after.heapBytes <= before.heapBytes+heapLeeway
+	})
+	s.t.Logf("before: %+v; after: %+v", before, after)
+	if !settled {
+		s.t.Error("the server did not return to where it began")
+	}
+	if log := s.server.Stderr.String() + s.stdio.Stderr.String(); strings.Contains(log, "panic") || strings.Contains(log, "DATA RACE") {
+		s.t.Error("a server panicked or raced")
+	}
+}
