@@ -69,19 +69,19 @@ func ranking(title, description, unit, expr string, labels ...string) *bargauge.
 
 // tally ranks a counter's events in the time range.
 func tally(title, description string, counter selector, labels ...string) *bargauge.PanelBuilder {
-	return ranking(title, description, units.Short, counter.total(labels...), labels...)
+	return ranking(title, description, units.Short, counter.occurrences(labels...), labels...)
 }
 
 // figure shows one number.
 func figure(title, description, unit, expr string) *stat.PanelBuilder {
 	return stat.NewPanelBuilder().Title(title).Description(description).Unit(unit).
 		Span(figureWidth).Height(figureHeight).GraphMode(common.BigValueGraphModeNone).ColorMode(common.BigValueColorModeValue).
-		ReduceOptions(latest()).Thresholds(colors("blue")).WithTarget(now(expr, "__auto"))
+		Orientation(common.VizOrientationAuto).ReduceOptions(latest()).Thresholds(colors("blue")).WithTarget(now(expr, "__auto"))
 }
 
 // events is a figure for a counter's events in the time range.
 func events(title, description string, counter selector) *stat.PanelBuilder {
-	return figure(title, description, units.Short, counter.total()).Decimals(0).NoValue("0")
+	return figure(title, description, units.Short, counter.occurrences()).Decimals(0).NoValue("0")
 }
 
 // states shows a number as a word.

@@ -36,6 +36,13 @@ func (s selector) total(by ...string) string {
 	return fmt.Sprintf("sum%s(increase(%s[$__range]))", grouping(by), s)
 }
 
+// occurrences is total for rare events. A series appears with its first event, which
+// increase() cannot see, so the first value of one that is new in the range is added.
+func (s selector) occurrences(by ...string) string {
+	return fmt.Sprintf("sum%s(increase(%[2]s[$__range]) + (min_over_time(%[2]s[$__range]) unless last_over_time(%[2]s[1h] offset $__range))"+
+		" or increase(%[2]s[$__range]))", grouping(by), s)
+}
+
 func (s selector) quantile(q float64, by ...string) string {
 	return fmt.Sprintf("histogram_quantile(%g, %s)", q, s.buckets().rate(append(by, "le")...))
 }

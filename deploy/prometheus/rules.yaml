@@ -83,7 +83,7 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.instance }} cannot reach the shared rate limit store, and limits each key by itself."
+          summary: "{{ $labels.instance }} cannot reach the shared rate limit store, and keeps to its share of each key."
           runbook: docs/runbook.md#scalepadmcpreplicalostlimitstore
 
       - alert: ScalePadMCPLimitStoreUnreachable
@@ -92,7 +92,7 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: No replica can reach the shared rate limit store, so together they may pass ScalePad's limit.
+          summary: No replica can reach the shared rate limit store, so none can use more than its share of a key's allowance.
           runbook: docs/runbook.md#scalepadmcplimitstoreunreachable
 
   - name: scalepad-mcp.security

@@ -57,3 +57,13 @@ func smallCall(tel *telemetry.Telemetry) http.HandlerFunc {
 		op.End(fault.OK, 1000)
 	}
 }
+
+// BenchmarkNew measures what telemetry adds to the start of the process, package initialization aside.
+func BenchmarkNew(b *testing.B) {
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := telemetry.New(b.Context(), telemetry.Options{Log: io.Discard}); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package observability_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"scalepad-mcp/test/harness"
+)
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(harness.Root(t), path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func promtool(t *testing.T, stdin string, args ...string) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), harness.Need(t, "promtool"), args...)
+	command.Dir, command.Stdin = filepath.Join(harness.Root(t), "deploy", "prometheus"), strings.NewReader(stdin)
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Errorf("promtool %v: %v\n%s", args, err, output)
+	}
+}
+
+func TestRulesPassPromtool(t *testing.T) {
+	t.Parallel()
+	promtool(t, "", "check", "rules", "--lint-fatal", "rules.yaml")
+	promtool(t, "", "test", "rules", "rules_test.yaml")
+}
+
+func TestEveryAlertHasATestAndARunbookEntry(t *testing.T) {
+	t.Parallel()
+	rules, tests, runbook := read(t, "deploy/prometheus/rules.yaml"), read(t, "deploy/prometheus/rules_test.yaml"), read(t, "docs/runbook.md")
+	alerts := regexp.MustCompile(`(?s)- alert: (\w+).*?runbook: (\S+)`).FindAllStringSubmatch(rules, -1)
+	if entries := strings.Count(runbook, "\n## "); len(alerts) == 0 || len(alerts) != entries {
+		t.Errorf("there are %d alerts and %d runbook entries", len(alerts), entries)
+	}
+	for _, alert := range alerts {
+		name, link := alert[1], alert[2]
+		if link != "docs/runbook.md#"+strings.ToLower(name) || !strings.Contains(runbook, "\n## "+name+"\n") {
+			t.Errorf("%s links to %s, which is not its entry", name, link)
+		}
+		if !strings.Contains(tests, `alertname="`+name+`"`) {
+			t.Errorf("no test shows %s firing", name)
+		}
+	}
+}
+
+// promtool's tests make up their series, so they cannot notice a metric or a label that was renamed.
+func TestRulesUseTheDocumentedMetrics(t *testing.T) {
+	t.Parallel()
+	table := read(t, "docs/observability.md")
+	for _, use := range regexp.MustCompile(`(\w+?)(?:_bucket|_count|_sum)?\{job="scalepad-mcp"(.*?)\}`).FindAllStringSubmatch(read(t, "deploy/prometheus/rules.yaml"), -1) {
+		if use[1] == "up" {
+			continue
+		}
+		row := regexp.MustCompile("(?m)^\\| `" + use[1] + "` .*").FindString(table)
+		if row == "" {
+			t.Errorf("there is no metric %s", use[1])
+		}
+		for _, label := range regexp.MustCompile(`, (\w+)[=!]`).FindAllStringSubmatch(use[2], -1) {
+			if !strings.Contains(row, "`"+label[1]+"`") {
+				t.Errorf("%s has no label %s", use[1], label[1])
+			}
+		}
+	}
+}

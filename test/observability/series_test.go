@@ -1,0 +1,91 @@
+package observability_test
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"scalepad-mcp/test/harness"
+)
+
+// labelSets counts the server's own series, taking each histogram as one.
+func labelSets(scrape string) int {
+	count := 0
+	parts := regexp.MustCompile(`^(#|go_|process_|\w+_(bucket|sum)[{ ])`)
+	for line := range strings.Lines(scrape) {
+		if !parts.MatchString(line) {
+			count++
+		}
+	}
+	return count
+}
+
+func TestMadeUpNamesAddAFixedHandfulOfSeries(t *testing.T) {
+	t.Parallel()
+	const requests, senders, handful = 10_000, 4, 10
+	server := harness.StartHTTP(t, harness.Env{"AUTH_MODE": "gateway"})
+	client := server.Client(nil)
+	madeUp := func(n int) {
+		name := fmt.Sprint("invented", n)
+		method, url, body := http.MethodPost, server.Endpoint, ""
+		switch n % 4 {
+		case 0:
+			body = `{"jsonrpc": "2.0", "id": "~", "method": "tools/call", "params": {"name": "~"}}`
+		case 1:
+			body = `{"jsonrpc": "2.0", "id": "~", "method": "~"}`
+		case 2:
+			body = `{"jsonrpc": "2.0", "id": "~", "method": "initialize", "params": {"protocolVersion": "~", "capabilities": {}, "clientInfo": {"name": "~", "version": "~"}}}`
+		case 3:
+			method, url = name, server.URL+"/"+name
+		}
+		header := harness.Tenant(name)
+		header.Set("Content-Type", "application/json")
+		header.Set("Accept", "application/json, text/event-stream")
+		header.Set("User-Agent", name)
+		send(t, client, method, url, header, strings.ReplaceAll(body, "~", name))
+	}
+
+	before := labelSets(server.Metrics(t))
+	var sending sync.WaitGroup
+	for first := range senders {
+		sending.Go(func() {
+			for n := first; n < requests; n += senders {
+				madeUp(n)
+			}
+		})
+	}
+	sending.Wait()
+
+	scrape := server.Metrics(t)
+	added := labelSets(scrape) - before
+	t.Logf("%d requests added %d label sets", requests, added)
+	if added > handful || strings.Contains(scrape, "invented") {
+		t.Errorf("%d label sets were added:\n%s", added, scrape)
+	}
+	for _, counted := range []string{`mcp_server_calls_total{blame="caller"} 2500`, `mcp_server_gate_refusals_total{reason="unknown_path"} 2500`} {
+		if !strings.Contains(scrape, counted) {
+			t.Errorf("the scrape lacks %s", counted)
+		}
+	}
+}
+
+// Telemetry keeps its own list of the names that it may report, which must not fall behind.
+func TestEveryOwnToolIsReportedByName(t *testing.T) {
+	t.Parallel()
+	_, env := startScalePad(t)
+	server := harness.StartHTTP(t, env)
+	session := server.Connect(t, harness.Client{Query: "surface=compact"})
+	listed, err := session.ListTools(t.Context(), nil)
+	if err != nil || len(listed.Tools) == 0 {
+		t.Fatalf("listing: %v", err)
+	}
+	for _, tool := range listed.Tools {
+		session.Call(t, tool.Name, nil)
+		if !strings.Contains(server.Metrics(t), `gen_ai_tool_name="`+tool.Name+`"`) {
+			t.Errorf("%s is not reported under its name", tool.Name)
+		}
+	}
+}
