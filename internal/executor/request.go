@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -87,14 +88,21 @@ func pathSegment(param catalog.Param, value any) (string, error) {
 	return url.PathEscape(text), nil
 }
 
-// addQuery repeats the name for an array, and writes name[key] for a map.
+// addQuery repeats the name for an array. For a map it writes name[key], or name[key][0] where that holds an array.
 func addQuery(query url.Values, name string, value any) {
-	if object, ok := value.(map[string]any); ok {
-		for key, inner := range object {
-			addQuery(query, name+"["+key+"]", inner)
+	object, isMap := value.(map[string]any)
+	if !isMap {
+		query[name] = schema.Texts(value)
+	}
+	for key, inner := range object {
+		key = name + "[" + key + "]"
+		if _, isArray := inner.([]any); !isArray {
+			query[key] = schema.Texts(inner)
+			continue
 		}
-	} else if values := schema.Texts(value); values != nil {
-		query[name] = values
+		for i, text := range schema.Texts(inner) {
+			query.Set(key+"["+strconv.Itoa(i)+"]", text)
+		}
 	}
 }
 

@@ -189,7 +189,7 @@ func (c *checker) object(s *Schema, at string, value any) any {
 		case c.gaveUp():
 			return nil
 		case field == nil:
-			c.fail("Unknown %s %s; %s", kindOfName(at), Quote(join(at, key)), Suggest(key, s.names()))
+			c.fail("Unknown %s; %s", unknownName(at, key), Suggest(key, s.names()))
 		case !slices.Contains(s.Required, name) && field.unused(value, c.purpose):
 		case twice:
 			c.fail("%s is given twice, in two spellings", join(at, name))
@@ -269,9 +269,9 @@ func join(at, name string) string {
 	return at + "." + name
 }
 
-func kindOfName(at string) string {
+func unknownName(at, name string) string {
 	if at == "" {
-		return "argument"
+		return "argument " + Quote(name)
 	}
-	return "field"
+	return "field " + Quote(name) + " in " + at
 }

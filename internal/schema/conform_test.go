@@ -133,7 +133,7 @@ func TestRefuses(t *testing.T) {
 		{given: `"tags":"[\"a\","`, want: "broken JSON"},
 		{given: `"body":"{\"type\":"`, want: "broken JSON"},
 		{given: `"client":"Acme"`, want: "its fields are id, name"},
-		{given: `"client":{"nam":"a"}`, want: `Unknown field "client.nam"`},
+		{given: `"client":{"nam":"a"}`, want: `Unknown field "nam" in client`},
 		{given: `"period":{"type":"Half"}`, want: "period.half is required"},
 		{given: `"period":{"type":"Week"}`, want: "type Year; type Half needs half"},
 		{purpose: schema.Creating, given: `"at":"2027-03-01 09:30"`, want: "no time zone"},

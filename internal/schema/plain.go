@@ -56,7 +56,7 @@ func (s *Schema) Merged() *Schema {
 	return merged
 }
 
-// Forms words a union's forms, each by its "type" and the other fields that it needs.
+// Forms words a union's forms, each by its "type", the other fields that it needs, and those that not all forms have.
 func (s *Schema) Forms() string {
 	forms := make([]string, len(s.AnyOf))
 	for i, form := range s.AnyOf {
@@ -66,8 +66,15 @@ func (s *Schema) Forms() string {
 		if needs := slices.DeleteFunc(slices.Clone(form.Required), func(name string) bool { return name == "type" }); len(needs) > 0 {
 			forms[i] += " needs " + strings.Join(needs, ", ")
 		}
+		if own := slices.DeleteFunc(form.names(), func(name string) bool { return slices.Contains(form.Required, name) || s.allFormsHave(name) }); len(own) > 0 {
+			forms[i] += " may have " + strings.Join(own, ", ")
+		}
 	}
 	return strings.Join(forms, "; ")
+}
+
+func (s *Schema) allFormsHave(name string) bool {
+	return !slices.ContainsFunc(s.AnyOf, func(form *Schema) bool { return form.Properties[name] == nil })
 }
 
 func sentences(first, second string) string {

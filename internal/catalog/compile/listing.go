@@ -54,7 +54,7 @@ func listedInput(op *catalog.Operation, overlay *overlay) *schema.Schema {
 			sort.Description += ": " + strings.Join(op.Sort, ",")
 		}
 	}
-	if op.Records == "" && op.FileTypes == nil {
+	if op.Records == "" {
 		// One record seldom needs these, and an answer that does says so.
 		delete(input.Properties, catalog.SelectArg)
 		delete(input.Properties, catalog.CursorArg)
@@ -107,6 +107,8 @@ func listedFilter(filter catalog.Filter) *schema.Schema {
 		kind = value.Format
 	} else if value.Type != schema.String {
 		kind = value.Type
+	} else if len(kind) > maxDescription/2 {
+		kind = fmt.Sprintf("%s and %d more, which scalepad_describe lists", strings.Join(value.Enum[:3], "|"), len(value.Enum)-3)
 	}
 	operators := strings.Join(filter.Operators, ",")
 	if operators == "eq,in" {

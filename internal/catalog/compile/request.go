@@ -60,6 +60,9 @@ func (r route) addParameter(op *catalog.Operation, parameter *openapi3.Parameter
 	if parameter.In == openapi3.ParameterInPath {
 		param.Path, param.Reserved = true, r.reserved(parameter.Name)
 	}
+	if value.Description == "ignored" {
+		return nil // such as page_size on an export; taking it would promise what ScalePad does not do
+	}
 	if size := parameter.Schema.Value.Default; size != nil {
 		value.Description = fmt.Sprint("default ", size)
 	}
