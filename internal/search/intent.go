@@ -1,6 +1,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 
 	"scalepad-mcp/internal/catalog"
@@ -32,8 +33,7 @@ func (t *tables) intentOf(query string) intent {
 			}
 			rest = rest[length:]
 		}
-		verb, _ := words.Longest(t.verbs, rest)
-		opening |= verb
+		opening |= t.openingVerb(rest)
 		for _, word := range rest {
 			elsewhere |= t.verbs[word]
 		}
@@ -46,6 +46,18 @@ func (t *tables) intentOf(query string) intent {
 	default:
 		return 0
 	}
+}
+
+// openingVerb takes an unknown word before an article ("terminate the lease") as an order to change something.
+func (t *tables) openingVerb(clause []string) intent {
+	verb, length := words.Longest(t.verbs, clause)
+	if length > 0 || len(clause) < 2 {
+		return verb
+	}
+	if _, known := t.phrases[clause[0]]; !known && slices.Contains([]string{"the", "a", "an"}, clause[1]) {
+		return 1<<catalog.Update | 1<<catalog.Delete
+	}
+	return 0
 }
 
 func endsClause(r rune) bool { return strings.ContainsRune(",;:.?!\n", r) }

@@ -80,6 +80,7 @@ func TestWhatComesFirst(t *testing.T) {
 		{"an order creates", "add a note", "POST /lifecycle-manager/v1/notes"},
 		{"an order updates", "edit the note", "PUT /lifecycle-manager/v1/notes/{id}"},
 		{"an order deletes", "get rid of the note", "DELETE /lifecycle-manager/v1/notes/{id}"},
+		{"an unknown verb", "jettison the supplier", "DELETE /quoter/v1/suppliers/{id}"},
 		{"a polite order", "How do I delete a note?", "DELETE /lifecycle-manager/v1/notes/{id}"},
 		{"a verb at the end", "note delete", "DELETE /lifecycle-manager/v1/notes/{id}"},
 		{"the current route", "list Lifecycle Manager contracts", "GET /lifecycle-manager/v1/agreements"},

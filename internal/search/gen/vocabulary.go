@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"strings"
 
 	"scalepad-mcp/internal/catalog"
@@ -32,7 +33,7 @@ type vocabulary struct {
 func readVocabulary() (*vocabulary, error) {
 	v := &vocabulary{
 		phrases: map[string]string{}, compounds: map[string]string{}, targets: map[string]bool{},
-		verbs: map[string]int{}, leadIns: map[string]bool{}, topics: map[string]string{},
+		verbs: map[string]int{}, leadIns: map[string]bool{}, topics: maps.Collect(rules(topicsText)),
 	}
 	var faults []error
 	for phrase, meaning := range rules(synonymsText) {
@@ -40,9 +41,6 @@ func readVocabulary() (*vocabulary, error) {
 	}
 	for phrase, effects := range rules(verbsText) {
 		faults = append(faults, v.addVerb(phrase, effects))
-	}
-	for route, topics := range rules(topicsText) {
-		v.topics[route] = topics
 	}
 	return v, errors.Join(faults...)
 }
