@@ -40,7 +40,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		return trouble
 	}
 	found.write(stdout)
-	if len(found.added)+len(found.removed)+len(found.changed) > 0 {
+	if found.differs() {
 		return different
 	}
 	return same
@@ -66,12 +66,16 @@ func compareFile(product, file string) (*report, error) {
 	return found, nil
 }
 
-// load follows no reference out of the document, so it never fetches anything.
 func load(file string) (*openapi3.T, error) {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
+	return parse(text)
+}
+
+// parse follows no reference out of the document, so it never fetches anything.
+func parse(text []byte) (*openapi3.T, error) {
 	document, err := openapi3.NewLoader().LoadFromData(text)
 	if err != nil {
 		return nil, err

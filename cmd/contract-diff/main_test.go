@@ -117,3 +117,27 @@ func TestExitCodes(t *testing.T) {
 		t.Errorf("no arguments: exit %d\n%s", code, &output)
 	}
 }
+
+func FuzzAnyDocumentEqualsItself(f *testing.F) {
+	for _, item := range []string{
+		`null`,
+		`{get: null}`,
+		`{get: {parameters: [{name: sort, in: query}, {name: "filter[a]", in: query, schema: {type: array}}]}}`,
+		`{get: {parameters: [null]}}`,
+		`{get: {parameters: [{name: id, in: path}], responses: {"200": null}}}`,
+		`{get: {responses: {"200": {content: {text/csv: null}}}}}`,
+		`{put: {requestBody: {content: {application/json: {schema: {required: [a], properties: {b: null}, allOf: [null]}}}}}}`,
+	} {
+		f.Add("openapi: 3.0.1\nservers: [null]\npaths: {/v1/a: " + item + "}")
+		f.Add("openapi: 3.0.1\npaths: {/v1/a: " + item + "}")
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		document, err := parse([]byte(text))
+		if err != nil {
+			return
+		}
+		if found := compare(operationsOf(document), operationsOf(document)); found.differs() {
+			t.Errorf("%+v", found)
+		}
+	})
+}

@@ -28,7 +28,7 @@ type operation struct {
 // documents spell differently: all before the version, and the parameters' names.
 func operationsOf(document *openapi3.T) map[string]operation {
 	base := ""
-	if len(document.Servers) > 0 {
+	if len(document.Servers) > 0 && document.Servers[0] != nil {
 		base = strings.TrimSuffix(document.Servers[0].URL, "/")
 	}
 	operations := map[string]operation{}

@@ -35,6 +35,8 @@ func compare(ours, theirs map[string]operation) *report {
 	return found
 }
 
+func (r *report) differs() bool { return len(r.added)+len(r.removed)+len(r.changed) > 0 }
+
 func (r *report) write(out io.Writer) {
 	for _, section := range []struct {
 		title      string
