@@ -13,8 +13,8 @@ const headers = { "x-api-key": SCALEPAD_API_KEY, accept: "application/json" };
 async function listHardware(args: Record<string, unknown> = {}): Promise<CallToolResult> {
   const query = new URLSearchParams(Object.entries(args).map(([name, value]) => [name, String(value)]));
   const response = await fetch(`${SCALEPAD_BASE_URL}/core/v1/assets/hardware?${query}`, { headers });
-  // Like our server, it passes on only well-formed JSON, and compacts it.
-  return { content: [{ type: "text", text: JSON.stringify(await response.json()) }], isError: !response.ok };
+  // Relaying the text is cheaper than parsing it, and keeps large integers whole.
+  return { content: [{ type: "text", text: await response.text() }], isError: !response.ok };
 }
 
 // The low-level Server takes ready schemas, so a request does not pay for registering hundreds of tools.
