@@ -17,8 +17,8 @@ type row struct {
 	panels []panel
 }
 
+//nolint:staticcheck // The classic model is the one that every Grafana imports and provisions from a file.
 func (b board) builder() *dashboard.DashboardBuilder {
-	//nolint:staticcheck // The classic model is the one that every Grafana imports and provisions from a file.
 	builder := dashboard.NewDashboardBuilder(product+" / "+b.title).
 		Uid(product+"-"+b.name).Description(b.description).Tags([]string{product}).
 		Time("now-1h", "now").Refresh("30s").Tooltip(dashboard.DashboardCursorSyncCrosshair).
