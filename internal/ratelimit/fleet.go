@@ -176,6 +176,7 @@ func (f *fleet) hear(was standing, heard news) {
 }
 
 func (f *fleet) lose(cause error) {
+	f.store.reconnect()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.standing == alone {
@@ -183,7 +184,6 @@ func (f *fleet) lose(cause error) {
 	}
 	f.standing = alone
 	f.restBorrowed()
-	f.store.reconnect()
 	f.report(cause)
 }
 

@@ -97,9 +97,7 @@ func (l *Limiter) Wait(ctx context.Context, key Key, bulk bool) (*Ticket, error)
 
 // Pause holds back every request on the key, on all replicas.
 func (l *Limiter) Pause(key Key, pause time.Duration) {
-	if pause = min(pause, MaxPause); pause <= 0 {
-		return
-	}
+	pause = min(pause, MaxPause)
 	l.lane(key).pause(pause)
 	if l.fleet != nil {
 		l.fleet.pause(key, pause)

@@ -62,7 +62,7 @@ func newStore(url string) *store {
 	return s
 }
 
-// reconnect drops every connection: after a restart of Redis each would otherwise fail in its turn.
+// reconnect drops every connection. After a restart each would fail in its turn, and after a failover for ever.
 func (s *store) reconnect() {
 	fresh := &redis.Pool{
 		MaxActive: maxConnections, MaxIdle: maxConnections, IdleTimeout: 30 * time.Second, Wait: true,

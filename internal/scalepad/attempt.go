@@ -62,6 +62,7 @@ func (c *Client) unsuccessful(out *outbound, answer *http.Response, attempt int)
 	switch {
 	case answer.StatusCode == http.StatusTooManyRequests:
 		failed = failure{retry: true, retryAfter: retryAfter(answer.Header, time.Duration(attempt)*defaultPause)}
+		c.limiter.Pause(out.limit, max(backoff(attempt), failed.retryAfter))
 	case answer.StatusCode >= http.StatusInternalServerError:
 		failed = failure{retry: true, retryAfter: retryAfter(answer.Header, 0)}
 	}

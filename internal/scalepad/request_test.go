@@ -2,7 +2,10 @@ package scalepad_test
 
 import (
 	"encoding/json"
+	"io"
+	"log"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -72,6 +75,17 @@ func TestTheRequestOnTheWire(t *testing.T) {
 			t.Errorf("made %d connections", u.dials)
 		}
 	})
+}
+
+func TestAnUntrustedCertificateGetsNoKey(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a request arrived") }))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	client := newClient(t, config.Config{BaseURL: server.URL, QuoterBaseURL: server.URL, Timeout: callTimeout, RateLimit: 50})
+	_, err := client.Do(t.Context(), hostedCreds(), write(http.MethodPost, catalog.Create, "{}"))
+	wantKind(t, err, fault.Upstream)
+	wantText(t, err, "certificate")
 }
 
 func TestUnusableCredentialsSendNothing(t *testing.T) {

@@ -41,11 +41,11 @@ func (c *Client) send(ctx context.Context, out *outbound) (*Response, error) {
 			return response, nil
 		}
 		delay := max(backoff(attempt), last.retryAfter)
-		if last.err.Status == http.StatusTooManyRequests {
-			c.limiter.Pause(out.limit, last.retryAfter)
-		}
 		if !last.retry || attempt == maxAttempts || !hasTime(ctx, delay) {
 			return nil, last.err
+		}
+		if last.err.Status == http.StatusTooManyRequests {
+			continue // the key is paused, so the limiter does the waiting
 		}
 		if err := sleep(ctx, delay); err != nil {
 			return nil, err

@@ -100,6 +100,21 @@ func TestRetryAfterPausesTheKey(t *testing.T) {
 	}
 }
 
+func TestRetriesBackOff(t *testing.T) {
+	for name, answer := range map[string]http.HandlerFunc{"500": reply(500, ""), "429 with no wait": reply(429, "", "Retry-After: 0")} {
+		run(t, name, inTurn(answer), func(t *testing.T, u *upstream) {
+			_, _ = u.do(hostedCreds(), read())
+			u.wantRequests(t, 3)
+			requests := u.requests()
+			for i, least := range []time.Duration{100 * time.Millisecond, 200 * time.Millisecond} {
+				if gap := requests[i+1].at.Sub(requests[i].at); gap < least || gap > 2*least {
+					t.Errorf("retry %d came after %s, want %s to twice that", i+1, gap, least)
+				}
+			}
+		})
+	}
+}
+
 func TestAPausePastTheDeadlineFailsAtOnce(t *testing.T) {
 	run(t, "an hour", inTurn(reply(429, "", "Retry-After: 3600")), func(t *testing.T, u *upstream) {
 		start := time.Now()
