@@ -13,10 +13,7 @@ import (
 	"scalepad-mcp/internal/schema"
 )
 
-const (
-	maxCandidates  = 10
-	maxCompletions = 100 // MCP's limit
-)
+const maxCandidates = 10
 
 // client is who a brief is about. Only Core knows more than the id and the name.
 type client struct {
@@ -126,8 +123,7 @@ func (m *Maker) Complete(ctx context.Context, caller access.Caller, typed string
 	}
 	slices.Sort(starting)
 	slices.Sort(holding)
-	names := slices.Compact(append(starting, holding...))
-	return names[:min(len(names), maxCompletions)], nil
+	return slices.Compact(append(starting, holding...)), nil
 }
 
 func those(clients []client, matches func(client) bool) []client {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -128,26 +127,6 @@ func bind(insert *sqlite3.Stmt, param int, typ Type, value gjson.Result) error {
 	default:
 		return insert.BindText(param, value.Raw)
 	}
-}
-
-// index serves joins such as lower(a.name) = lower(b.name). SQLite indexes plain
-// columns by itself, but would compare every pair of rows for an expression.
-func (db *database) index(stmt *Statement, read reads) error {
-	var script []string
-	for _, table := range db.tables {
-		for _, position := range read[table.Name] {
-			column := table.Columns[position].Name
-			for _, call := range stmt.foldedColumns(column) {
-				script = append(script, fmt.Sprintf("CREATE INDEX %s ON %s(%s)", quote("index "+strconv.Itoa(len(script))), quote(table.Name), call))
-			}
-		}
-	}
-	if len(script) == 0 {
-		return nil
-	}
-	defer db.timed()()
-	// Without statistics, the planner would prefer an index of few values to an automatic one on the join key.
-	return db.conn.Exec(strings.Join(script, ";") + ";ANALYZE")
 }
 
 // add notes that the statement reads a table and, where it has one of that name, a column.

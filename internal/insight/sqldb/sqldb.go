@@ -19,7 +19,7 @@ const (
 	MaxMemory        = 128 << 20
 	MaxValueBytes    = 64 << 10 // more lets a single function call outlast MaxDuration
 	MaxResultColumns = 200
-	maxPatternBytes  = 200
+	maxPatternBytes  = 100
 	maxDepth         = 200
 )
 

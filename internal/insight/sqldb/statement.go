@@ -70,28 +70,6 @@ func (s *Statement) usingColumns() (columns []string) {
 	return columns
 }
 
-// foldedColumns returns the expressions, such as lower(trim("name")), by which the statement tidies a column.
-func (s *Statement) foldedColumns(column string) (calls []string) {
-	walk(s.tokens, func(list []token, position int) {
-		if call, ok := fold(list[position], at(list, position+1).inside, column); ok && !slices.Contains(calls, call) {
-			calls = append(calls, call)
-		}
-	})
-	return calls
-}
-
-func fold(function token, argument []token, column string) (string, bool) {
-	if !function.is("lower", "upper", "trim") {
-		return "", false
-	}
-	if len(argument) == 2 {
-		inner, ok := fold(argument[0], argument[1].inside, column)
-		return function.text + "(" + inner + ")", ok
-	}
-	isColumn := len(argument) == 1 || len(argument) == 3 && argument[1].is(".")
-	return function.text + "(" + quote(column) + ")", isColumn && strings.EqualFold(argument[len(argument)-1].text, column)
-}
-
 // edit replaces the text from start to end; the two are equal for an insertion.
 type edit struct {
 	start, end int
