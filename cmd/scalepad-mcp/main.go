@@ -66,7 +66,11 @@ func run() error {
 
 	parser := kong.Must(&commands{}, kong.Name("scalepad-mcp"), kong.Description(description),
 		kong.Vars{"version": buildVersion()}, kong.BindTo(ctx, (*context.Context)(nil)), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
-	command, err := parser.Parse(os.Args[1:])
+	args := os.Args[1:]
+	if len(args) > 0 && args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
+	command, err := parser.Parse(args)
 	if err != nil {
 		return exit{exitUsage, fmt.Sprintf(`%v. See "scalepad-mcp --help".`, err)}
 	}

@@ -2,12 +2,12 @@ package demo
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,34 +17,32 @@ import (
 	"scalepad-mcp/internal/config"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/httpserver"
+	"scalepad-mcp/internal/recipes"
+	"scalepad-mcp/internal/schema"
 )
 
 // stop is one call of the tour.
 type stop struct {
-	question, tool, arguments string
-	expected                  fault.Kind
-	render                    func(io.Writer, gjson.Result)
+	question, tool string
+	arguments      json.RawMessage
+	expected       fault.Kind
+	render         func(io.Writer, gjson.Result)
 }
 
 func stops() []stop {
+	recipe := recipes.ServersWithoutBackup()
 	return []stop{
 		{
 			question: "Who are our first three clients?", expected: fault.OK, render: renderRecords,
-			tool: "scalepad_core_clients_list", arguments: `{"page_size": 3, "sort": "name", "select": ["name", "num_hardware_assets"]}`,
+			tool: "scalepad_core_clients_list", arguments: []byte(`{"page_size": 3, "sort": "name", "select": ["name", "num_hardware_assets"]}`),
 		},
 		{
-			question: "Which clients have the most servers with no backup?", expected: fault.OK, render: renderTable,
-			tool: "scalepad_query", arguments: `{
-  "sources": [
-    {"name": "servers", "tool": "scalepad_core_hardware_assets_list", "arguments": {"filter": {"type": "SERVER"}}},
-    {"name": "backups", "tool": "scalepad_br_backups_list_devices"}],
-  "sql": "SELECT client_name AS client, count(*) AS servers_without_backup FROM servers s
-    WHERE NOT EXISTS (SELECT 1 FROM backups b WHERE b.device_id = s.id)
-    GROUP BY client_id ORDER BY 2 DESC, 1 LIMIT 5"}`,
+			question: recipe.Title, expected: fault.OK, render: renderTable,
+			tool: recipes.Tool, arguments: schema.Encode(recipe.Query),
 		},
 		{
 			question: "Can a remote agent delete a note? No: over HTTP the server only reads.", expected: fault.Scope, render: renderRefusal,
-			tool: "scalepad_lm_notes_delete", arguments: `{"id": "1"}`,
+			tool: "scalepad_lm_notes_delete", arguments: []byte(`{"id": "1"}`),
 		},
 	}
 }
@@ -82,7 +80,8 @@ func tour(ctx context.Context, out io.Writer, transport mcp.Transport) error {
 	}
 	fmt.Fprintf(out, "An MCP client connected, and found %d tools.\n", len(listed.Tools))
 	for i, next := range stops() {
-		fmt.Fprintf(out, "\n%d. %s\n\n   %s %s\n\n", i+1, next.question, next.tool, strings.ReplaceAll(next.arguments, "\n", "\n   "))
+		fmt.Fprintf(out, "\n%d. %s\n\n", i+1, next.question)
+		renderCall(out, next.tool, gjson.ParseBytes(next.arguments))
 		answer, err := next.call(ctx, session)
 		if err != nil {
 			return fmt.Errorf("%s: %w", next.tool, err)
@@ -97,9 +96,7 @@ func tour(ctx context.Context, out io.Writer, transport mcp.Transport) error {
 }
 
 func (s stop) call(ctx context.Context, session *mcp.ClientSession) (gjson.Result, error) {
-	// The line breaks are for the reader: JSON takes none inside a string.
-	arguments := gjson.Parse(strings.ReplaceAll(s.arguments, "\n", " ")).Value()
-	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: s.tool, Arguments: arguments})
+	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: s.tool, Arguments: s.arguments})
 	if err != nil {
 		return gjson.Result{}, err
 	}
@@ -117,31 +114,4 @@ func (s stop) call(ctx context.Context, session *mcp.ClientSession) (gjson.Resul
 		return gjson.Result{}, fmt.Errorf("unexpected answer %s", text)
 	}
 	return gjson.Parse(text), nil
-}
-
-func renderRecords(out io.Writer, page gjson.Result) {
-	printRow(out, page.Get("data.0.@keys"))
-	for _, record := range page.Get("data").Array() {
-		printRow(out, record.Get("@values"))
-	}
-	fmt.Fprintf(out, "   (of %d in all)\n", page.Get("total_count").Int())
-}
-
-func renderTable(out io.Writer, answer gjson.Result) {
-	printRow(out, answer.Get("columns"))
-	for _, row := range answer.Get("rows").Array() {
-		printRow(out, row)
-	}
-}
-
-func renderRefusal(out io.Writer, failure gjson.Result) {
-	fmt.Fprintf(out, "   %s: %s\n", failure.Get("note"), failure.Get("message"))
-}
-
-func printRow(out io.Writer, row gjson.Result) {
-	var cells []string
-	for _, cell := range row.Array() {
-		cells = append(cells, cell.String())
-	}
-	fmt.Fprintf(out, "   %s\n", strings.Join(cells, "\t"))
 }

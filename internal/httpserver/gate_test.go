@@ -199,6 +199,29 @@ func TestOpenRoutes(t *testing.T) {
 	}
 }
 
+func TestSignInIsAdvertised(t *testing.T) {
+	const metadata = "/.well-known/oauth-protected-resource"
+	gate, _ := newGate(t, env{
+		"AUTH_MODE": "oauth", "CONDUIT_S2S_SECRET": "", "MCP_OAUTH_ISSUER": "https://127.0.0.1:1",
+		"MCP_OAUTH_RESOURCE": "https://mcp.test/scalepad/mcp", "MCP_OAUTH_SCOPE": "api/read",
+	}, describeCaller)
+	for _, header := range []headers{nil, {"Authorization", "Basic YTpi"}, {"Authorization", "Bearer a", "Authorization", "Bearer b"}} {
+		got := answer(gate, newRequest(http.MethodPost, "/mcp", untouchable{t}, header))
+		want := `Bearer resource_metadata="https://mcp.test` + metadata + `/scalepad/mcp", scope="api/read"`
+		if got.Code != http.StatusUnauthorized || got.Header().Get("WWW-Authenticate") != want {
+			t.Errorf("%v: got %d %v", header, got.Code, got.Header())
+		}
+	}
+	for _, path := range []string{metadata, metadata + "/scalepad/mcp"} {
+		got := answer(gate, newRequest(http.MethodGet, path, nil, nil)).Body.String()
+		for _, want := range []string{`"resource":"https://mcp.test/scalepad/mcp"`, `"authorization_servers":["https://127.0.0.1:1"]`, `"scopes_supported":["api/read"]`} {
+			if !strings.Contains(got, want) {
+				t.Errorf("%s: want %s in %s", path, want, got)
+			}
+		}
+	}
+}
+
 func TestPreflight(t *testing.T) {
 	gate, _ := newGate(t, env{"MCP_ALLOWED_ORIGINS": "https://app.test"}, describeCaller)
 	for origin, want := range map[string]string{"https://app.test": "204 https://app.test mcp-name", "https://other.test": "403  "} {

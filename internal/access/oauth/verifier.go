@@ -11,11 +11,12 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
-	"github.com/maypok86/otter/v2"
 	"github.com/modelcontextprotocol/go-sdk/auth"
+	"golang.org/x/sync/singleflight"
 
 	"scalepad-mcp/internal/config"
 )
@@ -39,13 +40,15 @@ type Verifier struct {
 	settings config.OAuth
 	log      *slog.Logger
 	client   *http.Client
-	issuers  *otter.Cache[string, *issuer]
+	known    atomic.Pointer[issuer]
+	fetching singleflight.Group
 }
 
 // issuer is what the authorization server's metadata says.
 type issuer struct {
 	keys             *oidc.RemoteKeySet
 	introspectionURL string
+	fetched          time.Time
 }
 
 // NewVerifier returns a Verifier that logs why the issuer is unavailable, whenever it is.
@@ -58,13 +61,12 @@ func NewVerifier(settings config.OAuth, log *slog.Logger) *Verifier {
 			Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, MaxConnsPerHost: maxIssuerConnections, MaxIdleConnsPerHost: maxIssuerConnections, IdleConnTimeout: time.Minute},
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
-		issuers: otter.Must(&otter.Options[string, *issuer]{ExpiryCalculator: otter.ExpiryWriting[string, *issuer](KeyLifetime)}),
 	}
 }
 
 // Verify returns what the token grants. Its errors are fit to show the caller, and never quote the token.
 func (v *Verifier) Verify(ctx context.Context, token string) (Grant, error) {
-	server, err := v.issuers.Get(context.WithoutCancel(ctx), v.settings.Issuer, otter.LoaderFunc[string, *issuer](v.discover))
+	server, err := v.issuer(ctx)
 	if err != nil {
 		return Grant{}, v.unavailable(ctx, err)
 	}
@@ -82,27 +84,40 @@ func (v *Verifier) Verify(ctx context.Context, token string) (Grant, error) {
 func (v *Verifier) introspects() bool { return v.settings.ClientID != "" }
 
 func (v *Verifier) unavailable(ctx context.Context, cause error) error {
-	v.log.ErrorContext(ctx, ErrIssuerUnavailable.Error(), "cause", cause.Error())
+	if ctx.Err() == nil { // a caller who hung up is no fault of the issuer's
+		v.log.ErrorContext(ctx, ErrIssuerUnavailable.Error(), "cause", cause.Error())
+	}
 	return ErrIssuerUnavailable
 }
 
-func (v *Verifier) discover(ctx context.Context, issuerURL string) (*issuer, error) {
-	metadata, err := auth.GetAuthServerMetadata(ctx, issuerURL, v.client)
+func (v *Verifier) issuer(ctx context.Context) (*issuer, error) {
+	if known := v.known.Load(); known != nil && time.Since(known.fetched) < KeyLifetime {
+		return known, nil
+	}
+	// Others wait on this fetch, so it outlives a caller who hangs up.
+	_, err, _ := v.fetching.Do("", func() (any, error) { return nil, v.discover(context.WithoutCancel(ctx)) })
+	return v.known.Load(), err
+}
+
+func (v *Verifier) discover(ctx context.Context) error {
+	metadata, err := auth.GetAuthServerMetadata(ctx, v.settings.Issuer, v.client)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if metadata == nil {
-		return nil, errors.New("MCP_OAUTH_ISSUER publishes no metadata under /.well-known")
+		return errors.New("MCP_OAUTH_ISSUER publishes no metadata under /.well-known")
 	}
 	field, needed := "jwks_uri", metadata.JWKSURI
 	if v.introspects() {
 		field, needed = "introspection_endpoint", metadata.IntrospectionEndpoint
 	}
-	if _, err := config.ParseSecureURL(strings.SplitN(needed, "?", 2)[0]); err != nil {
-		return nil, fmt.Errorf("the issuer's %s %w", field, err)
+	needed, _, _ = strings.Cut(needed, "?") // some issuers put a parameter there, which a setting may not have
+	if _, err := config.ParseSecureURL(needed); err != nil {
+		return fmt.Errorf("the issuer's %s %w", field, err)
 	}
 	keys := oidc.NewRemoteKeySet(oidc.ClientContext(context.Background(), v.client), metadata.JWKSURI)
-	return &issuer{keys: keys, introspectionURL: metadata.IntrospectionEndpoint}, nil
+	v.known.Store(&issuer{keys: keys, introspectionURL: metadata.IntrospectionEndpoint, fetched: time.Now()})
+	return nil
 }
 
 // readSigned takes a JWT that one of the issuer's public keys has signed.

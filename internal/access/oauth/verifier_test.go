@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/go-jose/go-jose/v4"
@@ -40,6 +41,7 @@ func startIssuer(t *testing.T) *issuer {
 	is.key.Store(newKey("first"))
 	is.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Connection", "close") // an idle connection would stop synctest's clock
 		switch id, secret, _ := r.BasicAuth(); {
 		case r.URL.Path == is.failing.Load():
 			w.WriteHeader(http.StatusInternalServerError)
@@ -173,4 +175,18 @@ func TestIssuerThatIsDownLetsNobodyInUntilItIsBack(t *testing.T) {
 			t.Errorf("%s is back: %v", path, err)
 		}
 	}
+}
+
+func TestWithdrawnKeyIsTrustedNoLongerThanKeyLifetime(t *testing.T) {
+	is := startIssuer(t)
+	synctest.Test(t, func(t *testing.T) {
+		verifier, token := is.verifier(false), is.token(t, false, claims{"exp": time.Now().Add(24 * time.Hour).Unix()})
+		for i, pause := range []time.Duration{0, oauth.KeyLifetime - time.Second, time.Second} {
+			time.Sleep(pause)
+			if _, err := verifier.Verify(t.Context(), token); (err != nil) != (i == 2) {
+				t.Errorf("check %d: %v", i, err)
+			}
+			is.key.Store(newKey("second"))
+		}
+	})
 }
