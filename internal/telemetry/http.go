@@ -33,12 +33,11 @@ func (t *Telemetry) Middleware(next http.Handler) http.Handler {
 		next.ServeHTTP(recorder, r.WithContext(ctx))
 
 		labels.status = cmp.Or(recorder.status, http.StatusOK)
-		t.metrics.requests.Record(ctx, time.Since(started).Seconds(), t.series.requests.of(labels).record...)
-		if span.IsRecording() {
-			span.SetAttributes(labels.attributes()...)
-			if labels.status >= http.StatusInternalServerError {
-				span.SetStatus(codes.Error, "")
-			}
+		series := t.series.requests.of(labels)
+		t.metrics.requests.Record(ctx, time.Since(started).Seconds(), series.record...)
+		span.SetAttributes(series.attributes...)
+		if labels.status >= http.StatusInternalServerError {
+			span.SetStatus(codes.Error, "")
 		}
 	})
 }

@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -37,6 +38,7 @@ type Operation struct {
 	started time.Time
 	method  string
 	tool    tool
+	version string
 	era     string
 	tenant  string
 	subject string
@@ -48,15 +50,15 @@ type operationKey struct{}
 // Start begins an operation. Do its work under the returned context, and call End exactly once.
 // Over HTTP, ctx must descend from the request's, so that the spans form one tree.
 func (t *Telemetry) Start(ctx context.Context, msg Message) (context.Context, *Operation) {
-	version, era := protocol(msg.ProtocolVersion)
-	op := &Operation{t: t, started: time.Now(), method: mcpMethod(msg.Method), era: era, tenant: t.tenants.name(msg.APIKey), subject: msg.Subject}
+	op := &Operation{t: t, started: time.Now(), method: mcpMethod(msg.Method), tenant: t.tenants.name(msg.APIKey), subject: msg.Subject}
+	op.version, op.era = protocol(msg.ProtocolVersion)
 	name := op.method
 	if op.isCall() {
 		op.tool = t.allowed().tool(msg.Tool)
 		name += " " + op.tool.name
 		t.metrics.inFlight.Add(ctx, 1)
 	}
-	t.metrics.messages.Add(ctx, 1, t.series.by(eraKey, era)...)
+	t.metrics.messages.Add(ctx, 1, t.series.by(eraKey, op.era)...)
 
 	options := []trace.SpanStartOption{trace.WithSpanKind(trace.SpanKindServer)}
 	if parent := parseTraceParent(msg.TraceParent); parent.IsValid() {
@@ -65,9 +67,6 @@ func (t *Telemetry) Start(ctx context.Context, msg Message) (context.Context, *O
 		ctx = trace.ContextWithRemoteSpanContext(ctx, parent)
 	}
 	ctx, op.span = t.tracer.Start(ctx, name, options...)
-	if op.span.IsRecording() {
-		op.span.SetAttributes(semconv.McpProtocolVersion(version), networkTransport(t.overHTTP), attribute.String("tenant", op.tenant))
-	}
 	op.ctx = context.WithValue(ctx, operationKey{}, op)
 	return op.ctx, op
 }
@@ -76,8 +75,8 @@ func (t *Telemetry) Start(ctx context.Context, msg Message) (context.Context, *O
 // JSON-RPC error that the client caused is fault.InvalidArguments. Only tool calls use resultBytes.
 func (op *Operation) End(outcome fault.Kind, resultBytes int) {
 	t, ctx, elapsed := op.t, op.ctx, time.Since(op.started)
-	labels := operationLabels{op.method, op.tool, direct, outcome}
-	t.metrics.operations.Record(ctx, elapsed.Seconds(), t.series.operations.of(labels).record...)
+	series := t.series.operations.of(operationLabels{op.method, op.tool, direct, outcome})
+	t.metrics.operations.Record(ctx, elapsed.Seconds(), series.record...)
 	if op.isCall() {
 		byTool := t.series.tools.of(op.tool)
 		t.metrics.inFlight.Add(ctx, -1)
@@ -89,15 +88,22 @@ func (op *Operation) End(outcome fault.Kind, resultBytes int) {
 	}
 	op.audit(outcome, elapsed, resultBytes)
 	if op.span.IsRecording() {
-		op.span.SetAttributes(labels.attributes()...)
-		if op.isCall() {
-			op.span.SetAttributes(semconv.GenAIOperationNameExecuteTool, attribute.Int("result_bytes", resultBytes))
-		}
-		if outcome != fault.OK {
-			op.span.SetStatus(codes.Error, "")
-		}
+		op.span.SetAttributes(slices.Concat(series.attributes, op.spanOnly(resultBytes))...)
+	}
+	if outcome != fault.OK {
+		op.span.SetStatus(codes.Error, "")
 	}
 	op.span.End()
+}
+
+// spanOnly returns the attributes that would make too many series as labels.
+func (op *Operation) spanOnly(resultBytes int) []attribute.KeyValue {
+	attributes := append(make([]attribute.KeyValue, 0, 5),
+		semconv.McpProtocolVersion(op.version), networkTransport(op.t.overHTTP), attribute.String("tenant", op.tenant))
+	if op.isCall() {
+		attributes = append(attributes, semconv.GenAIOperationNameExecuteTool, attribute.Int("result_bytes", resultBytes))
+	}
+	return attributes
 }
 
 func (op *Operation) isCall() bool { return op.method == callMethod }

@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"slices"
 	"sync"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -22,10 +23,11 @@ type labelSet interface {
 	attributes() []attribute.KeyValue
 }
 
-// prepared is one label set in the forms that instruments take, so that recording allocates nothing.
+// prepared is one label set in the forms that spans and instruments take, so that recording allocates nothing.
 type prepared struct {
-	add    []metric.AddOption
-	record []metric.RecordOption
+	attributes []attribute.KeyValue
+	add        []metric.AddOption
+	record     []metric.RecordOption
 }
 
 type memo[K labelSet] struct {
@@ -38,8 +40,9 @@ func (m *memo[K]) of(labels K) prepared {
 	defer m.mu.Unlock()
 	set, ok := m.sets[labels]
 	if !ok {
-		option := labelled(labels.attributes()...)
-		set = prepared{[]metric.AddOption{option}, []metric.RecordOption{option}}
+		attributes := labels.attributes()
+		option := labelled(attributes...)
+		set = prepared{slices.Clip(attributes), []metric.AddOption{option}, []metric.RecordOption{option}}
 		if m.sets == nil {
 			m.sets = map[K]prepared{}
 		}

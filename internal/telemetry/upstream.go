@@ -66,12 +66,11 @@ func (a Attempt) End(status int, err error) {
 	if status < http.StatusBadRequest && err != nil {
 		a.labels.failure = fault.KindOf(err)
 	}
-	a.t.metrics.attempts.Record(a.ctx, time.Since(a.started).Seconds(), a.t.series.attempts.of(a.labels).record...)
-	if a.span.IsRecording() {
-		a.span.SetAttributes(a.labels.attributes()...)
-		if a.labels.errorType() != "" {
-			a.span.SetStatus(codes.Error, "")
-		}
+	series := a.t.series.attempts.of(a.labels)
+	a.t.metrics.attempts.Record(a.ctx, time.Since(a.started).Seconds(), series.record...)
+	a.span.SetAttributes(series.attributes...)
+	if a.labels.errorType() != "" {
+		a.span.SetStatus(codes.Error, "")
 	}
 	a.span.End()
 }
@@ -115,8 +114,7 @@ func (l attemptLabels) errorType() string {
 }
 
 func (l attemptLabels) attributes() []attribute.KeyValue {
-	labels := append(make([]attribute.KeyValue, 0, 5),
-		domainKey.String(l.domain.String()), semconv.HTTPRequestMethodKey.String(l.method), semconv.URLTemplate(l.route))
+	labels := []attribute.KeyValue{domainKey.String(l.domain.String()), semconv.HTTPRequestMethodKey.String(l.method), semconv.URLTemplate(l.route)}
 	if l.status != 0 {
 		labels = append(labels, semconv.HTTPResponseStatusCode(l.status))
 	}
