@@ -18,7 +18,7 @@ services:
       LOG_LEVEL: ${LOG_LEVEL:-}
       OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
       OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: ${OTEL_EXPORTER_OTLP_TRACES_ENDPOINT:-}
-      GOMEMLIMIT: 819MiB # 80% of mem_limit
+      GOMEMLIMIT: 512MiB # half of mem_limit, because SQL runs outside Go's heap
     ports:
       - 127.0.0.1:8080:8080
     mem_limit: 1g

@@ -120,7 +120,7 @@ func TestChartTakesOnlyItsModesSecrets(t *testing.T) {
 		env, keys := podEnv(t, "--set="+test.set)
 		equal(t, test.set+": keys", keys, test.keys)
 		equal(t, test.set+": mode", loadSettings(t, env).HTTP.AuthMode, test.mode)
-		equal(t, test.set+": GOMEMLIMIT", env["GOMEMLIMIT"], "819MiB")
+		equal(t, test.set+": GOMEMLIMIT", env["GOMEMLIMIT"], "512MiB")
 	}
 }
 
@@ -128,7 +128,7 @@ func TestChartValuesReachTheServer(t *testing.T) {
 	t.Parallel()
 	env, _ := podEnv(t, everything)
 	cfg := loadSettings(t, env)
-	equal(t, "GOMEMLIMIT", env["GOMEMLIMIT"], "1600MiB")
+	equal(t, "GOMEMLIMIT", env["GOMEMLIMIT"], "1000MiB")
 	equal(t, "listeners", cfg.HTTP.Addr+" "+cfg.MetricsAddr, "0.0.0.0:8080 :9464")
 	equal(t, "surface", cfg.Surface, catalog.Compact)
 	domains, _ := catalog.ParseDomains("core,quoter")

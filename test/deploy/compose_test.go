@@ -129,8 +129,9 @@ func TestDemoStack(t *testing.T) {
 			"CONDUIT_S2S_SECRET": "", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": "",
 		})
 		running := harness.StartHTTP(t, env, server.Command...)
-		if !harness.Eventually(func() bool { return strings.Contains(running.Metrics(t), `tool="scalepad_query"`) }) {
-			t.Errorf("no traffic shows in the metrics:\n%s", running.Stderr)
+		running.Stderr.Line(t, `"reason":"bad_signature"`) // which only the traffic causes
+		if metrics := running.Metrics(t); !strings.Contains(metrics, "mcp_server_calls_total{") {
+			t.Errorf("no calls show in the metrics:\n%s", metrics)
 		}
 		equal(t, "the health check's exit code", harness.Run(t, env, "", "healthcheck").Code, 0)
 	})

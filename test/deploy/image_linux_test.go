@@ -28,8 +28,8 @@ type image struct {
 	stage stage
 }
 
+// It is not parallel, so that TestRelease finds its compilation in the cache instead of repeating it alongside.
 func TestImage(t *testing.T) {
-	t.Parallel()
 	image := buildImage(t)
 	entrypoint := decode[[]string](t, image.stage.only(t, "ENTRYPOINT"))
 	_, probe, _ := strings.Cut(image.stage.only(t, "HEALTHCHECK"), "CMD ")

@@ -65,7 +65,7 @@ podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
 
-# The memory limit is in Mi or Gi. GOMEMLIMIT is set to 80% of it.
+# The memory limit is in Mi or Gi. GOMEMLIMIT is set to half of it, because SQL runs outside Go's heap.
 resources:
   requests:
     cpu: 250m

@@ -2,7 +2,7 @@
 {{- define "scalepad-mcp.settings" -}}
 {{- $memory := .Values.resources.limits.memory -}}
 {{- $mebibytes := mul (regexFind "^[0-9]+" $memory) (ternary 1024 1 (hasSuffix "Gi" $memory)) -}}
-GOMEMLIMIT: {{ div (mul $mebibytes 80) 100 }}MiB
+GOMEMLIMIT: {{ div $mebibytes 2 }}MiB
 MCP_TRANSPORT: http
 MCP_HTTP_HOST: 0.0.0.0
 MCP_METRICS_ADDR: ":9464"
