@@ -7,6 +7,7 @@ import (
 	"net"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // MinSecretBytes is the length of the shortest signing secret.
@@ -75,6 +76,9 @@ func parseSigningSecret(text string) (Secret, error) {
 	switch {
 	case isUnexpanded(text) || strings.HasPrefix(text, "$(") || strings.HasPrefix(text, "{{"):
 		return Secret{}, errors.New("is a reference that nothing filled in: " + makeASecret)
+	case strings.HasPrefix(text, "# ") || strings.Contains(text, " # ") || strings.ContainsFunc(text, unicode.IsControl):
+		// docker --env-file keeps a comment as part of the value.
+		return Secret{}, errors.New("holds a comment or a control character: give the value alone on one line, in UTF-8")
 	case isExample(text):
 		return Secret{}, errors.New("is a placeholder or a copied example: " + makeASecret)
 	case len(text) < MinSecretBytes:

@@ -3,7 +3,9 @@ package console
 
 import (
 	"bufio"
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -44,10 +46,16 @@ func (c *Console) Arguments(ctx context.Context, given string) ([]byte, error) {
 		decoded := transform.NewReader(c.stdin, xunicode.BOMOverride(transform.Nop))
 		return io.ReadAll(io.LimitReader(decoded, MaxArgumentBytes+1))
 	})
-	if len(text) > MaxArgumentBytes {
+	switch {
+	case err != nil:
+		return nil, err
+	case len(text) > MaxArgumentBytes:
 		return nil, fmt.Errorf("the arguments are over the limit of %d bytes", MaxArgumentBytes)
+	case len(bytes.TrimSpace(text)) == 0:
+		// What a failed command leaves in a pipe must not pass for a call with no filter.
+		return nil, errors.New("stdin is empty: for a call with no arguments, leave out the -")
 	}
-	return text, err
+	return text, nil
 }
 
 // confirm shows what a write will change, and returns true only for an explicit yes.
@@ -84,7 +92,7 @@ func interruptible(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 
 func (c *Console) showProgress(done, total int, message string) {
 	if total > 0 {
-		message = fmt.Sprintf("%d/%d %s", done, total, message)
+		message = fmt.Sprintf("%d%% %s", 100*done/total, message)
 	}
 	c.setProgressLine(strings.Join(strings.Fields(printable(message)), " "))
 }

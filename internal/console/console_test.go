@@ -71,7 +71,7 @@ func TestProgressIsOverwrittenAndCleared(t *testing.T) {
 		request.Progress(2, 0, "short")
 		return toolbox.Result{Outcome: fault.OK, Text: []byte("{}")}
 	}), telemetry.Discard(), toolbox.Request{})
-	if want := "1/2 a long one\rshort         \r     \r"; err != nil || stderr.String() != want || stdout.String() != "{}\n" {
+	if want := "50% a long one\rshort         \r     \r"; err != nil || stderr.String() != want || stdout.String() != "{}\n" {
 		t.Errorf("got %q, %q and %v", &stderr, &stdout, err)
 	}
 }
@@ -83,7 +83,7 @@ func TestArgumentsFromStdin(t *testing.T) {
 		}
 	}
 	for _, size := range []int{console.MaxArgumentBytes, console.MaxArgumentBytes + 1} {
-		_, err := console.New(strings.NewReader(strings.Repeat(" ", size)), nil, nil).Arguments(t.Context(), "-")
+		_, err := console.New(strings.NewReader(strings.Repeat("1", size)), nil, nil).Arguments(t.Context(), "-")
 		if (err != nil) != (size > console.MaxArgumentBytes) {
 			t.Errorf("%d bytes: %v", size, err)
 		}

@@ -101,9 +101,9 @@ func (s stop) call(ctx context.Context, session *mcp.ClientSession) (gjson.Resul
 		return gjson.Result{}, err
 	}
 	var text string
-	for _, block := range result.Content {
-		if block, ok := block.(*mcp.TextContent); ok {
-			text += block.Text
+	if len(result.Content) > 0 {
+		if block, ok := result.Content[0].(*mcp.TextContent); ok {
+			text = block.Text
 		}
 	}
 	outcome := fault.OK

@@ -37,6 +37,7 @@ func TestCall(t *testing.T) {
 		{name: "no arguments", args: []string{listClients}, stdout: `"data":[`, sent: "GET /core/v1/clients "},
 		{name: "from stdin", stdin: "\uFEFF{\r\n\"page_size\": 2}\r\n", args: []string{listClients, "-"}, stdout: `"data":[`, sent: "GET /core/v1/clients page_size=2"},
 		{name: "in a server's environment", env: image, args: []string{listClients}, stdout: `"data":[`, sent: "GET /core/v1/clients "},
+		{name: "empty stdin", args: []string{listClients, "-"}, code: 2, stderr: "stdin is empty"},
 		{name: "broken JSON", args: []string{listClients, "{page_size: 2}"}, code: 1, stdout: "InvalidArguments"},
 		{name: "an unknown tool", args: []string{"scalepad_core_client_list"}, code: 1, stdout: listClients},
 		{name: "no key", env: harness.Env{"SCALEPAD_API_KEY": ""}, args: []string{listClients}, code: 1, stdout: "SCALEPAD_API_KEY"},
@@ -52,11 +53,11 @@ func TestCall(t *testing.T) {
 	} {
 		upstream.ResetRequests()
 		got := harness.Run(t, env.With(c.env), c.stdin, append([]string{"call"}, c.args...)...)
-		var sent string
+		var sent []string
 		for _, request := range upstream.Requests() {
-			sent += fmt.Sprint(request.Method, " ", request.Path, " ", request.Query.Encode())
+			sent = append(sent, request.Method+" "+request.Path+" "+request.Query.Encode())
 		}
-		if got.Code != c.code || sent != c.sent || !holds(got.Stdout, c.stdout) || !holds(got.Stderr, c.stderr) || strings.Contains(got.Stdout, sandbox.APIKey) {
+		if got.Code != c.code || strings.Join(sent, "\n") != c.sent || !holds(got.Stdout, c.stdout) || !holds(got.Stderr, c.stderr) || strings.Contains(got.Stdout, sandbox.APIKey) {
 			t.Errorf("%s: got %+v and sent %q", c.name, got, sent)
 		}
 	}

@@ -132,7 +132,9 @@ func (d *deployment) refusesBadTokens(t *testing.T, format string) {
 		d.ask(t, "job", "/token/revocation", url.Values{"token": {good}})
 		d.expectInvalid(t, "revoked", good)
 	}
-	harness.Eventually(func() bool { return post(t, d.server, bearer(shortLived), callMessage("scalepad_status", "{}")).status != http.StatusOK })
+	harness.Eventually(func() bool {
+		return post(t, d.server, bearer(shortLived), callMessage("scalepad_status", "{}")).status != http.StatusOK
+	})
 	d.expectInvalid(t, "expired", shortLived)
 	if count := d.upstream.RequestCount(); count != 0 {
 		t.Errorf("%d requests went upstream", count)

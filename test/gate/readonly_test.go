@@ -168,8 +168,9 @@ func TestEmptyGrantListsToolsButNeverReachesScalePad(t *testing.T) {
 	t.Parallel()
 	upstream, env := harness.StartSandbox(t, sandbox.Options{Clients: 3})
 	server := harness.StartHTTP(t, env)
-	calls := append(detours("scalepad_core_clients_list", "{}")[:3],
-		[2]string{"scalepad_status", `{"verify": true}`}, [2]string{"scalepad_client_brief", `{"client": "a"}`}, [2]string{"scalepad_quoter_auth_authorize", "{}"})
+	calls := slices.Concat(detours(read, "{}"), [][2]string{
+		{"scalepad_status", `{"verify": true}`}, {"scalepad_client_brief", `{"client": "a"}`}, {"scalepad_quoter_auth_authorize", "{}"},
+	})
 	server.Connect(t, harness.Client{}).OK(t, calls[2][0], calls[2][1]) // fills the cache
 	upstream.ResetRequests()
 	for _, scopes := range []string{"", "mcp:write"} {
