@@ -208,9 +208,11 @@ func (s *sampler) object(schema *jsonSchema) map[string]any {
 	if form.tag != "" {
 		object["type"] = form.tag
 	}
-	// A recursive type is spelled out once, so that level's children are left empty.
+	// A recursive type is listed once. Give it one child, which has none.
 	if children := schema.Properties["children"]; children != nil && strings.Contains(children.Items.Description, "same shape as") {
-		object["children"] = []any{}
+		child := maps.Clone(object)
+		child["children"] = []any{}
+		object["children"] = []any{child}
 	}
 	return object
 }

@@ -33,6 +33,9 @@ func (l leaves) add(name string, value any) {
 			l.add(strings.TrimPrefix(name+"."+key, "."), inner)
 		}
 	case []any:
+		if len(value) == 0 {
+			l.add(name, "[]")
+		}
 		for _, item := range value {
 			l.add(name, item)
 		}
