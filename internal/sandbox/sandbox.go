@@ -15,7 +15,8 @@ import (
 	"scalepad-mcp/internal/sandbox/standalone"
 )
 
-// Credentials that the sandbox accepts. So is any other key that is not empty.
+// Credentials that the sandbox accepts. So is any other key that is not empty,
+// and any other client id that starts with "cid_".
 const (
 	APIKey             = "sandbox-api-key"
 	QuoterClientID     = "cid_sandbox"

@@ -14,6 +14,7 @@ import (
 	"scalepad-mcp/internal/sandbox/product"
 	"scalepad-mcp/internal/sandbox/refusal"
 	"scalepad-mcp/internal/sandbox/spec"
+	"scalepad-mcp/internal/sandbox/standalone"
 )
 
 // maxBodyBytes leaves room for the largest upload that ScalePad takes.
@@ -52,7 +53,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if !pause(r.Context(), fault.Delay) {
 			return
 		}
-		reply, err = host.answer(match, r, request.Body, fault)
+		reply, err = host.answer(match, r.URL.RawQuery, request, fault)
 	}
 	if err != nil {
 		reply = host.refuse(w.Header(), err)
@@ -80,15 +81,15 @@ func (h host) admit(request *Request, body io.Reader) (spec.Match, error) {
 	return match, routeErr
 }
 
-func (h host) answer(match spec.Match, r *http.Request, body []byte, fault Fault) (product.Reply, error) {
+func (h host) answer(match spec.Match, rawQuery string, received *Request, fault Fault) (product.Reply, error) {
 	if fault.Status != 0 && !fault.Applied {
 		return product.Reply{}, fault.refusal()
 	}
-	request, err := h.Check(match, r.URL.RawQuery, r.Header, body)
+	request, err := h.Check(match, rawQuery, received.Header, received.Body)
 	if err != nil {
 		return product.Reply{}, err
 	}
-	request.List.Overlap = fault.RepeatRecord
+	request.Caller, request.List.Overlap = received.Key, fault.RepeatRecord
 	if fault.IgnoreFilters {
 		request.List.Filters = nil
 	}
@@ -136,14 +137,12 @@ func (hosted) Find(method, escapedPath string) (spec.Match, error) {
 
 func (hosted) Authenticate(_ spec.Match, header http.Header, _ []byte) (string, error) {
 	key := header.Get("X-Api-Key")
-	if key == "" || strings.HasPrefix(key, standaloneIDPrefix) {
+	// People mistake a Quoter client id for a key.
+	if key == "" || strings.HasPrefix(key, standalone.IDPrefix) {
 		return key, refusal.New(http.StatusUnauthorized, "Invalid API credentials.")
 	}
 	return key, nil
 }
-
-// standaloneIDPrefix marks a Quoter client id, which people mistake for a key.
-const standaloneIDPrefix = "cid_"
 
 func (hosted) Check(match spec.Match, rawQuery string, header http.Header, body []byte) (*spec.Request, error) {
 	return match.Check(rawQuery, header, body)

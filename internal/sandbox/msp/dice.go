@@ -10,11 +10,11 @@ import (
 // dice makes the seeded choices.
 type dice struct {
 	*rand.Rand
-	lastSerial int
+	lastNumber int
 }
 
 func newDice(seed uint64) dice {
-	return dice{Rand: rand.New(rand.NewPCG(seed, 1)), lastSerial: 100_000}
+	return dice{Rand: rand.New(rand.NewPCG(seed, 1)), lastNumber: 100_000}
 }
 
 // between includes both ends.
@@ -22,11 +22,13 @@ func (d *dice) between(low, high int) int { return low + d.IntN(high-low+1) }
 
 func (d *dice) percent(chance float64) bool { return d.Float64()*100 < chance }
 
-// serial returns a number that it has not returned before.
-func (d *dice) serial() string {
-	d.lastSerial++
-	return strconv.Itoa(d.lastSerial)
+// number returns a number that it has not returned before.
+func (d *dice) number() int {
+	d.lastNumber++
+	return d.lastNumber
 }
+
+func (d *dice) serial() string { return strconv.Itoa(d.number()) }
 
 func (d *dice) hex(bytes int) string {
 	random := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make([]byte, 0, 16), d.Uint64()), d.Uint64())

@@ -29,6 +29,18 @@ type MSP struct {
 	Licences      []*Licence
 	Seats         []*Seat
 
+	Initiatives []*Initiative
+	Goals       []*Goal
+	Meetings    []*Meeting
+	ActionItems []*ActionItem
+	Notes       []*Note
+	Links       []Link
+
+	Backups []*Backup
+
+	Quotes []*Quote
+	Quoter map[string][]Row // the catalogue, templates and contacts, by their path: "items", "item-tiers"
+
 	dice dice
 }
 
@@ -48,6 +60,7 @@ func New(plan Plan) *MSP {
 	m := &MSP{Today: plan.Today, dice: newDice(plan.Seed)}
 	m.hireMembers()
 	m.stockProducts()
+	m.stockQuoter()
 	for index, devices := range shareOut(plan.Devices, plan.Clients) {
 		client := m.addClient(index, devices)
 		m.addDevices(client, devices)
@@ -55,7 +68,11 @@ func New(plan Plan) *MSP {
 		m.addTickets(client)
 		m.addOpportunities(client)
 		m.addLicences(client)
+		m.addRoadmap(client)
+		m.addCompliance(client)
+		m.addQuotes(client)
 	}
+	m.addBackups()
 	return m
 }
 

@@ -42,6 +42,7 @@ type Client struct {
 	Contracts []*Contract
 
 	InBackupRadar bool
+	ControlMap    *Compliance // nil for a client outside ControlMap
 
 	index int
 	code  string // starts its devices' names

@@ -124,5 +124,8 @@ func inProductsWords(product string, err error) error {
 }
 
 func allRoutes() []routes {
-	return []routes{coreRoutes()}
+	return []routes{
+		coreRoutes(), directoryRoutes(), assetRoutes(), initiativeRoutes(), goalRoutes(), meetingRoutes(), actionItemRoutes(),
+		noteRoutes(), linkRoutes(), controlMapRoutes(), registerRoutes(), backupRoutes(), quoteRoutes(), catalogRoutes(),
+	}
 }

@@ -2,6 +2,9 @@ package product
 
 import (
 	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/sandbox/listing"
 	"scalepad-mcp/internal/sandbox/msp"
@@ -73,6 +76,49 @@ func findBy[T any](items []T, kind, id string, key func(T) string) (T, error) {
 		return none, refusal.NotFound(kind, id)
 	}
 	return items[index], nil
+}
+
+// on makes a handler that acts on the record that the request names.
+func on[T any](lookUp func(*call) (T, error), act func(*call, T) (any, error)) handler {
+	return func(c *call) (any, error) {
+		record, err := lookUp(c)
+		if err != nil {
+			return nil, err
+		}
+		return act(c, record)
+	}
+}
+
+// show makes a handler that answers with one record.
+func show[T any](lookUp func(*call) (T, error), view func(T) object) handler {
+	return on(lookUp, func(_ *call, record T) (any, error) { return view(record), nil })
+}
+
+// change makes a handler for a write to one record that cannot fail and has no answer.
+func change[T any](lookUp func(*call) (T, error), apply func(*call, T)) handler {
+	return on(lookUp, func(c *call, record T) (any, error) {
+		apply(c, record)
+		return nil, nil
+	})
+}
+
+// set copies a field of the body, unless it was left out. Null clears.
+func set[T any](target *T, field gjson.Result, read func(gjson.Result) T) {
+	if field.Exists() {
+		*target = read(field)
+	}
+}
+
+func asText(field gjson.Result) string { return field.String() }
+
+func asInt(field gjson.Result) int { return int(field.Int()) }
+
+// asTime reads a timestamp or a date; anything else is the zero time.
+func asTime(field gjson.Result) time.Time {
+	if date, err := time.Parse(time.DateOnly, field.Str); err == nil {
+		return date
+	}
+	return field.Time()
 }
 
 // lastID is the id that ends the path.

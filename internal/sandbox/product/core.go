@@ -52,13 +52,7 @@ func coreRoutes() routes {
 // addCore adds a list, and the read of one of its records.
 func addCore[T identified](r routes, listMethod, path string, items func(*call) []T, view func(T) object, fields ...listing.Fields[T]) {
 	r[listMethod+" /core/v1/"+path] = func(c *call) (any, error) { return list(c, items(c), view, fields...) }
-	r["GET /core/v1/"+path+"/{id}"] = func(c *call) (any, error) {
-		item, err := find(items(c), "record", c.lastID())
-		if err != nil {
-			return nil, err
-		}
-		return view(item), nil
-	}
+	r["GET /core/v1/"+path+"/{id}"] = show(func(c *call) (T, error) { return find(items(c), "record", c.lastID()) }, view)
 }
 
 func listIntegrations(*call) (any, error) {

@@ -85,4 +85,39 @@ func (c *call) maker(index int) sample.Maker {
 	return sample.Maker{Today: c.Today, Index: index, Known: known}
 }
 
-func (c *call) checkIDs() error { return nil }
+// checkIDs refuses a path that names a client, or a record of a kind that the MSP keeps, which does not exist.
+func (c *call) checkIDs() error {
+	if _, named := c.IDs["client_id"]; named && c.Product == spec.ControlMap {
+		_, err := c.tenant()
+		return err
+	}
+	segments := strings.Split(c.Route, "/")
+	for i, segment := range segments {
+		if id, isID := c.IDs[strings.Trim(segment, "{}")]; isID && segment[0] == '{' {
+			if err := c.checkID(segments[i-1], id); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *call) checkID(collection, id string) (err error) {
+	switch collection {
+	case "clients", "budget", "lifecycle":
+		_, err = find(c.Clients, "client", id)
+	case "initiatives":
+		_, err = find(c.Initiatives, "initiative", id)
+	case "goals":
+		_, err = find(c.Goals, "goal", id)
+	case "meetings":
+		_, err = find(c.Meetings, "meeting", id)
+	case "action-items":
+		_, err = find(c.ActionItems, "action item", id)
+	case "notes":
+		_, err = find(c.Notes, "note", id)
+	case "agreements":
+		_, err = c.agreement(id)
+	}
+	return err
+}

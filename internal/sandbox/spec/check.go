@@ -32,7 +32,13 @@ type Request struct {
 	Values url.Values    // the query
 	Body   gjson.Result  // a JSON body
 	List   listing.Query // the filters, sort and paging of both query and body
+
+	Caller     string // the API key, or standalone Quoter's client id
+	Standalone bool   // it was translated from standalone Quoter's dialect
 }
+
+// BodyHas reports whether the contract gives the body a field of that name.
+func (r *Request) BodyHas(name string) bool { return r.bodyField(name) != nil }
 
 // Check refuses a request that breaks the contract, and reads one that does not.
 func (m Match) Check(rawQuery string, header http.Header, body []byte) (*Request, error) {

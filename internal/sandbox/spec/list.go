@@ -42,7 +42,7 @@ func (r *Request) readList() (listing.Query, error) {
 
 // isSearch reports whether the list is described in the body, as in ControlMap's searches.
 func (r *Request) isSearch() bool {
-	return r.bodyField("page_size") != nil
+	return r.BodyHas("page_size")
 }
 
 func (r *Request) bodyField(name string) *openapi3.SchemaRef {

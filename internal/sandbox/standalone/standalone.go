@@ -1,66 +1,91 @@
-// Package standalone speaks the dialect of api.quoter.com, over the same data
-// as the hosted Quoter API.
+// Package standalone speaks the dialect of api.quoter.com. It turns each
+// request into the hosted API's, so that both share one set of data.
 package standalone
 
 import (
-	"crypto/rand"
 	"net/http"
 	"strings"
-	"sync"
-	"time"
 
-	"github.com/tidwall/gjson"
-
-	"scalepad-mcp/internal/sandbox/listing"
 	"scalepad-mcp/internal/sandbox/product"
-	"scalepad-mcp/internal/sandbox/refusal"
 	"scalepad-mcp/internal/sandbox/spec"
 )
 
+// The hosted routes that this dialect treats specially.
 const (
-	authorizeRoute = "/v1/auth/oauth/authorize"
-	refreshRoute   = "/v1/auth/refresh"
-	tokenLifetime  = time.Hour
+	quotesRoute   = "/quoter/v1/quotes"
+	contactsRoute = "/quoter/v1/contacts"
 )
 
 // Quoter is the standalone host.
 type Quoter struct {
 	hosted *product.API
-
-	mu     sync.Mutex
-	tokens map[string]token
-}
-
-type token struct {
-	clientID  string
-	isRefresh bool
-	expiresAt time.Time
+	tokens
 }
 
 // New returns a standalone host over the hosted API's data.
 func New(hosted *product.API) *Quoter {
-	return &Quoter{hosted: hosted, tokens: map[string]token{}}
+	return &Quoter{hosted: hosted}
 }
 
+// Find returns the hosted operation that a standalone path stands for.
 func (q *Quoter) Find(method, escapedPath string) (spec.Match, error) {
-	return spec.Find(spec.Quoter, method, escapedPath)
-}
-
-func (q *Quoter) Authenticate(_ spec.Match, header http.Header, body []byte) (string, error) {
-	return gjson.GetBytes(body, "client_id").String(), nil
-}
-
-func (q *Quoter) Check(match spec.Match, rawQuery string, header http.Header, body []byte) (*spec.Request, error) {
-	return match.Check(rawQuery, header, body)
-}
-
-func (q *Quoter) Answer(request *spec.Request) (product.Reply, error) {
-	if !strings.HasPrefix(request.Route, "/v1/auth") {
-		return product.Reply{}, refusal.NoData(request.Route)
+	if escapedPath == authorizeRoute || escapedPath == refreshRoute {
+		return spec.Find(spec.Quoter, method, escapedPath)
 	}
-	return product.JSON(http.StatusOK, listing.Object{"access_token": rand.Text(), "refresh_token": rand.Text()}), nil
+	segments := strings.Split(escapedPath, "/")
+	for i, segment := range segments {
+		// What follows the list's name is an id, whose underscore stays.
+		if isName := i == 2 || i == 3 && segments[2] == "datafeeds"; !isName {
+			continue
+		}
+		if strings.Contains(segment, "-") {
+			return spec.Match{}, spec.Forbidden()
+		}
+		segments[i] = strings.ReplaceAll(segment, "_", "-")
+	}
+	match, err := spec.Find(spec.Quoter, method, "/quoter"+strings.Join(segments, "/"))
+	if err == nil && strings.HasPrefix(match.Route, quotesRoute+"/") {
+		return spec.Match{}, spec.Forbidden()
+	}
+	return match, err
 }
 
-func (q *Quoter) CodeField() string { return "key" }
+// Check refuses a request that is not in this dialect, and translates one that is.
+func (q *Quoter) Check(match spec.Match, rawQuery string, header http.Header, body []byte) (*spec.Request, error) {
+	if isTokenRoute(match) {
+		return checkTokenRequest(match, header, body)
+	}
+	query, page, err := hostedQuery(match, rawQuery)
+	if err != nil {
+		return nil, err
+	}
+	if body, err = q.hostedBody(match, body); err != nil {
+		return nil, err
+	}
+	request, err := match.Check(query.Encode(), header, body)
+	if err != nil {
+		return nil, err
+	}
+	request.Standalone = true
+	request.List.Offset = (page - 1) * request.List.Size
+	return request, nil
+}
 
-func (q *Quoter) ExpireTokens() {}
+// Answer carries out a request that Check returned.
+func (q *Quoter) Answer(request *spec.Request) (product.Reply, error) {
+	if isTokenRoute(request.Match) {
+		return q.issue(request.Caller), nil
+	}
+	// Fields are chosen by their standalone names, so only after translating.
+	keep := request.List.Keep
+	request.List.Keep = nil
+	reply, err := q.hosted.Answer(request)
+	if err != nil || len(reply.Body) == 0 {
+		return reply, err
+	}
+	answer, err := standaloneAnswer(request, reply.Body, keep)
+	return product.JSON(http.StatusOK, answer), err
+}
+
+// CodeField is the name of an error entry's code.
+func (q *Quoter) CodeField() string { return "key" }

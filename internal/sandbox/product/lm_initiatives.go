@@ -1,0 +1,213 @@
+package product
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/sandbox/listing"
+	"scalepad-mcp/internal/sandbox/msp"
+	"scalepad-mcp/internal/sandbox/refusal"
+)
+
+func initiativeRoutes() routes {
+	const one, owner = lm + "/initiatives/{id}", lm + "/initiatives/{initiative_id}"
+	return routes{
+		"GET " + lm2 + "/initiatives": listInitiatives,
+		"GET " + lm + "/initiatives":  listInitiatives,
+		"POST " + lm + "/initiatives": on((*call).keyedClient, createInitiative),
+		"GET " + one: show(pathInitiative, func(i *msp.Initiative) object {
+			return object{"initiative": with(initiativeV1(i), hours(i)), "assigned_contact_id": orNull(i.ContactID), "outcomes": []any{}}
+		}),
+		"PATCH " + one:                     change(editedInitiative, updateInitiative),
+		"DELETE " + one:                    remove(pathInitiative, func(c *call) *[]*msp.Initiative { return &c.Initiatives }),
+		"PUT " + one + "/budget":           change(editedInitiative, func(c *call, i *msp.Initiative) { i.Budget = c.budgetLines("budget_line_items") }),
+		"PUT " + one + "/recurring":        change(editedInitiative, func(c *call, i *msp.Initiative) { i.Recurring = c.budgetLines("recurring_line_items") }),
+		"PUT " + one + "/priority":         change(editedInitiative, func(c *call, i *msp.Initiative) { i.Priority = c.Body.Get("priority").Str }),
+		"PUT " + one + "/schedule":         on(editedInitiative, scheduleInitiative),
+		"PUT " + one + "/status":           on(editedInitiative, setInitiativeStatus),
+		"POST " + owner + "/archive":       change(editedInitiative, func(_ *call, i *msp.Initiative) { i.Archived = true }),
+		"POST " + owner + "/restore":       change(editedInitiative, func(_ *call, i *msp.Initiative) { i.Archived = false }),
+		"GET " + owner + "/assets":         show(pathInitiative, func(i *msp.Initiative) object { return object{"data": each(i.Assets, assetKey)} }),
+		"PUT " + owner + "/assets":         on(editedInitiative, attachAssets),
+		"POST " + owner + "/assets/detach": on(editedInitiative, detachAssets),
+	}
+}
+
+func pathInitiative(c *call) (*msp.Initiative, error) {
+	return find(c.Initiatives, "initiative", c.idAt(0))
+}
+
+func editedInitiative(c *call) (*msp.Initiative, error) {
+	initiative, err := pathInitiative(c)
+	if err == nil {
+		initiative.UpdatedAt = c.Today
+	}
+	return initiative, err
+}
+
+func listInitiatives(c *call) (any, error) {
+	c.unlessFiltered("is_archived", "false")
+	if c.Values.Get("include_internal") == "false" {
+		c.List.Where("is_internal", listing.Equal, "false")
+	}
+	view := either(c.Route == lm2+"/initiatives", c.initiativeV2, initiativeV1)
+	return list(c, c.Initiatives, view, clientFields(func(i *msp.Initiative) *msp.Client { return i.Client }), listing.Fields[*msp.Initiative]{
+		"is_archived": func(i *msp.Initiative) any { return i.Archived },
+		"status":      func(i *msp.Initiative) any { return i.Status },
+		"scheduled":   func(i *msp.Initiative) any { return i.Schedule.Year != 0 },
+		"tag.id":      func(*msp.Initiative) any { return nil },
+	})
+}
+
+func fiscalQuarter(i *msp.Initiative) any {
+	return either[any](i.Schedule.Year == 0, nil, object{"year": i.Schedule.Year, "quarter": i.Schedule.Quarter})
+}
+
+func initiative(i *msp.Initiative) object {
+	line := func(l msp.BudgetLine) object {
+		view := object{"item_id": l.ID, "label": l.Label, "cost_subunits": l.Cents, "cost_type": l.CostType, "unit_count": orNull(l.Units)}
+		return with(view, either(l.Frequency == "", nil, object{"frequency": l.Frequency}))
+	}
+	return object{
+		"id": i.ID, "client": labelled(i.Client), "name": i.Name, "assigned_user_id": i.Owner.UserID,
+		"fiscal_quarter": fiscalQuarter(i), "target_precision": orNull(i.Schedule.Precision),
+		"target_start_date": stamp(i.Schedule.From), "target_end_date": stamp(i.Schedule.To),
+		"budget": object{
+			"line_items": each(i.Budget, line), "recurring_line_items": each(i.Recurring, line),
+			"currency": object{"code_alpha": currency, "subunit_ratio": 100, "decimal_separator": ".", "thousand_separator": ","},
+		},
+		"priority": i.Priority, "status": i.Status, "initiative_status_id": i.Status, "is_internal": i.Internal,
+		"asset_count": len(i.Assets), "client_contact_count": len(i.Client.Contacts),
+		"created_at": stamp(i.CreatedAt), "updated_at": stamp(i.UpdatedAt),
+	}
+}
+
+func hours(i *msp.Initiative) object {
+	return object{
+		"estimated_hours": either[any](i.MinHours == 0, nil, object{"minimum": i.MinHours, "maximum": orNull(i.MaxHours)}),
+		"actual_hours":    either[any](i.ActualHours == 0, nil, object{"value": i.ActualHours}),
+	}
+}
+
+func initiativeV1(i *msp.Initiative) object {
+	return with(initiative(i), object{
+		"executive_summary": plainText(i.Summary), "executive_summary_json": orNull(i.Summary), "created_by_user_id": i.Owner.UserID,
+		"tag_ids": nil, "estimated_hours": nil, "actual_hours": nil,
+	})
+}
+
+func (c *call) initiativeV2(i *msp.Initiative) object {
+	return with(with(initiative(i), hours(i)), object{
+		"assigned_contact_id": orNull(i.ContactID), "ticket_link_state": nil, "initiative_template_id": nil, "outcomes": []any{},
+		"task_count": len(linked(c, i.ID, c.ActionItems)), "goal_count": len(linked(c, i.ID, c.Goals)),
+		"meeting_count": len(linked(c, i.ID, c.Meetings)), "has_opportunity": false, "has_quote": len(c.quotesFor(i)) > 0,
+	})
+}
+
+// plainText is the first paragraph of ProseMirror JSON.
+func plainText(richText string) any {
+	return orNull(gjson.Get(richText, "content.0.content.0.text").Str)
+}
+
+// richText reads a field of ProseMirror JSON, or makes that from its plain twin.
+func (c *call) richText(plainField string) string {
+	if plain := c.Body.Get(plainField).Str; plain != "" {
+		return msp.Paragraph(plain)
+	}
+	return c.Body.Get(plainField + "_json").Str
+}
+
+func createInitiative(c *call, client *msp.Client) (any, error) {
+	made := &msp.Initiative{
+		Record: c.NewRecord(), Client: client, Owner: c.keyUser(), Name: c.Body.Get("name").Str,
+		Summary: c.richText("executive_summary"), Status: "New", Priority: "None",
+	}
+	c.Initiatives = append(c.Initiatives, made)
+	return idOnly(made), nil
+}
+
+func updateInitiative(c *call, i *msp.Initiative) {
+	i.Name = cmp.Or(c.Body.Get("name").Str, i.Name)
+	set(&i.Summary, c.Body.Get("executive_summary_json"), asText)
+	set(&i.Internal, c.Body.Get("is_internal"), gjson.Result.Bool)
+	set(&i.ContactID, c.Body.Get("assigned_contact_id"), asText)
+	if estimate := c.Body.Get("estimated_hours"); estimate.Exists() {
+		i.MinHours, i.MaxHours = estimate.Get("minimum").Num, estimate.Get("maximum").Num
+	}
+	set(&i.ActualHours, c.Body.Get("actual_hours"), func(actual gjson.Result) float64 { return actual.Get("value").Num })
+}
+
+func (c *call) budgetLines(field string) []msp.BudgetLine {
+	return each(c.Body.Get(field).Array(), func(line gjson.Result) msp.BudgetLine {
+		return msp.BudgetLine{
+			ID: cmp.Or(line.Get("item_id").Str, c.NewID()), Label: line.Get("label").Str, Cents: asInt(line.Get("cost_subunits")),
+			CostType: line.Get("cost_type").Str, Units: asInt(line.Get("unit_count")), Frequency: line.Get("frequency").Str,
+		}
+	})
+}
+
+func scheduleInitiative(c *call, i *msp.Initiative) (any, error) {
+	from, to, precision := asTime(c.Body.Get("target_start_date")), asTime(c.Body.Get("target_end_date")), c.Body.Get("target_precision").Str
+	year, quarter := asInt(c.Body.Get("fiscal_quarter.year")), asInt(c.Body.Get("fiscal_quarter.quarter"))
+	switch {
+	case !from.IsZero() && !to.IsZero() && precision != "":
+		i.Schedule = msp.QuarterOf(from)
+		i.Schedule.From, i.Schedule.To, i.Schedule.Precision = from, to, precision
+	case !from.IsZero() || !to.IsZero() || precision != "":
+		return nil, refusal.Unprocessable("The three target_ fields go together, and two of them are calendar dates.")
+	case !c.Body.Get("fiscal_quarter").IsObject():
+		i.Schedule = msp.Schedule{}
+	case quarter < 1 || quarter > 4 || year < 1 || year > 9999:
+		return nil, refusal.Unprocessable("There is no quarter %d of %d.", quarter, year)
+	default:
+		i.Schedule = msp.QuarterOf(time.Date(year, time.Month(3*quarter), 1, 0, 0, 0, 0, time.UTC))
+	}
+	return nil, nil
+}
+
+func setInitiativeStatus(c *call, i *msp.Initiative) (any, error) {
+	status := cmp.Or(c.Body.Get("initiative_status_id").Str, c.Body.Get("status").Str)
+	if !slices.Contains([]string{"Draft", "New", "Proposed", "Approved", "InProgress", "OnHold", "Declined", "Completed"}, status) {
+		return nil, refusal.NotFound("initiative status", status)
+	}
+	i.Status = status
+	return nil, nil
+}
+
+func uniqueKey(d *msp.Device) object {
+	return object{"serial_number": d.Serial, "model": d.Model.Number, "manufacturer": d.Model.Manufacturer}
+}
+
+func assetKey(asset msp.Asset) object {
+	if asset.BySerial {
+		return object{"unique_key": uniqueKey(asset.Device)}
+	}
+	return idOnly(asset.Device)
+}
+
+// keyedDevices are the devices that the body names, all of which must be the client's own.
+func (c *call) keyedDevices(client *msp.Client) ([]*msp.Device, error) {
+	return resolve(c.Body.Get("hardware_keys"), func(key gjson.Result) (*msp.Device, error) { return hardware(client.Devices, key) })
+}
+
+func attachAssets(c *call, i *msp.Initiative) (any, error) {
+	devices, err := c.keyedDevices(i.Client)
+	role := c.Body.Get("budget_role").Str
+	for _, device := range devices {
+		if at := slices.IndexFunc(i.Assets, func(asset msp.Asset) bool { return asset.Device == device }); at >= 0 {
+			i.Assets[at].Role = cmp.Or(role, i.Assets[at].Role)
+		} else {
+			i.Assets = append(i.Assets, msp.Asset{Device: device, Role: cmp.Or(role, "Replacement")})
+		}
+	}
+	return nil, err
+}
+
+func detachAssets(c *call, i *msp.Initiative) (any, error) {
+	devices, err := c.keyedDevices(i.Client)
+	i.Assets = those(i.Assets, func(asset msp.Asset) bool { return !slices.Contains(devices, asset.Device) })
+	return nil, err
+}
