@@ -13,6 +13,7 @@ type Row = map[string]any
 type Quote struct {
 	Record
 	LifecycleID  string // Lifecycle Manager's id, which is not Quoter's
+	UUID         string
 	Number       string
 	CustomNumber string
 	Name         string
@@ -157,7 +158,7 @@ func (m *MSP) draftQuote(contact Row) *Quote {
 		Record: m.pastRecord(200), LifecycleID: m.NewID(), Number: fmt.Sprint(1001 + len(m.Quotes)), Currency: "USD",
 		Contact: contact, Owner: pick(m, m.Members[1:]...), TemplateID: fmt.Sprint(m.Quoter["quote-templates"][0]["id"]),
 	}
-	quote.ID = m.QuoterID("quot")
+	quote.ID, quote.UUID = m.QuoterID("quot"), quote.ID
 	section := &Section{Record: Record{ID: m.QuoterID("qsec")}, Name: "Products and services"}
 	for _, product := range []*Product{pick(m, m.Products[4:7]...), m.Products[7], pick(m, m.Products[:4]...)} {
 		line := &Line{

@@ -28,6 +28,8 @@ func controlMapRoutes() routes {
 		"GET " + cmClient + "/controls-summary": on((*call).tenant, func(c *call, client *msp.Client) (any, error) {
 			return c.page(client.ID, func() *listing.Table { return listing.NewTable([]*msp.Client{client}, controls) })
 		}),
+		"GET " + cmClient + "/control-sets":     listGroups("Baseline Security Framework"),
+		"GET " + cmClient + "/control-families": listGroups("Protect", "Detect", "Recover"),
 		// The MSP keeps none of these, and their answers' shapes are not known.
 		"GET " + cmClients + "/procedures-summary":            listTenants(summary("procedure_summary", nothing)),
 		"GET " + cmClients + "/governance-summary":            listTenants(summary("governance_summary", nothing)),
@@ -65,6 +67,15 @@ func nothing(*msp.Compliance) object { return object{"total": 0} }
 
 func listTenants(view func(*msp.Client) object) handler {
 	return func(c *call) (any, error) { return list(c, c.tenants(), view) }
+}
+
+// listGroups lists groupings of controls, which are the same for every client.
+func listGroups(names ...string) handler {
+	return on((*call).tenant, func(c *call, _ *msp.Client) (any, error) {
+		return list(c, names, func(name string) object {
+			return object{"id": slices.Index(names, name) + 1, "name": name, "code": strings.ToUpper(name[:3])}
+		})
+	})
 }
 
 // listHealth gives only the client, and the parts that the request names.

@@ -85,7 +85,7 @@ func createQuote(c *call) (any, error) {
 		Comments: c.Body.Get("comments").Str, Notes: c.Body.Get("internal_notes").Str, ExpiresAt: asTime(c.Body.Get("expired_at")),
 		ClientName: cmp.Or(c.Body.Get("contact.client_name").Str, organization),
 	}
-	made.ID = c.QuoterID("quot")
+	made.ID, made.UUID = c.QuoterID("quot"), made.ID
 	if at := slices.IndexFunc(c.Quotes, func(q *msp.Quote) bool { return q.ClientName == made.ClientName }); at >= 0 {
 		made.Client, made.ClientID = c.Quotes[at].Client, c.Quotes[at].ClientID
 	}

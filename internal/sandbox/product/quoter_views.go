@@ -56,7 +56,7 @@ func totals(lines ...*msp.Line) object {
 
 func quoteRow(q *msp.Quote) object {
 	return dated(q.Record, object{
-		"name": q.Name, "number": q.Number, "custom_number": orNull(q.CustomNumber), "stage": q.Stage, "draft": q.Stage == "draft",
+		"uuid": q.UUID, "name": q.Name, "number": q.Number, "custom_number": orNull(q.CustomNumber), "stage": q.Stage, "draft": q.Stage == "draft",
 		"primary": true, "currency_iso": q.Currency, "client": object{"id": orNull(q.ClientID), "name": q.ClientName},
 		"totals": totals(quoteLines(q)...), "expired_at": stamp(q.ExpiresAt), "won_at": stamp(q.WonAt),
 	})

@@ -1,6 +1,7 @@
 package product
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -19,6 +20,7 @@ const sampleRecords = 3
 
 // fromSchema answers an operation that the MSP has no data for.
 func (c *call) fromSchema() (any, error) {
+	c.adoptClientFilter()
 	_, content := c.Success()
 	body := content.Get(spec.JSON)
 	if body != nil && isList(body.Schema.Value) {
@@ -36,6 +38,18 @@ func (c *call) fromSchema() (any, error) {
 		return sample.NewFile(sample.CSV)
 	}
 	return sample.NewFile(slices.Collect(maps.Keys(content))...)
+}
+
+// adoptClientFilter meets a filter for one real client by making the samples for that client.
+func (c *call) adoptClientFilter() {
+	c.List.Filters = slices.DeleteFunc(c.List.Filters, func(filter listing.Filter) bool {
+		ids := filter.AnyOf[0].Values
+		if filter.Field != "client.id" || len(filter.AnyOf) > 1 || len(ids) > 1 || c.checkID("clients", ids[0]) != nil {
+			return false
+		}
+		c.Values.Set("client_id", ids[0])
+		return true
+	})
 }
 
 func isList(schema *openapi3.Schema) bool {
@@ -74,7 +88,7 @@ func (c *call) maker(index int) sample.Maker {
 	for name, id := range c.IDs {
 		known[strings.ReplaceAll(name, "-", "_")] = id
 	}
-	client, err := find(c.Clients, "client", known["client_id"]+c.Values.Get("client_id"))
+	client, err := find(c.Clients, "client", cmp.Or(known["client_id"], c.Values.Get("client_id")))
 	if err != nil {
 		client = c.Clients[index%len(c.Clients)]
 	}
