@@ -3,7 +3,9 @@ package brief
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -24,15 +26,12 @@ func (q *inquiry) backups(ctx context.Context) (section, error) {
 	}
 	total, withoutDevice, byStatus := 0, 0, tally{}
 	var failing list
-	for job := range jobs {
-		if !q.owns(job) {
-			continue
-		}
+	for _, job := range q.ownJobs(jobs) {
 		total++
 		if job.Get("device_id").String() == "" {
 			withoutDevice++
 		}
-		status := clip(job.Get(`history.#(sla_status!="Pending").sla_status`).Str)
+		status := clip(cmp.Or(job.Get(`history.#(sla_status!="Pending").sla_status`).Str, job.Get("history.0.sla_status").Str))
 		if byStatus.add(status); status != inCompliance {
 			last := dateAt(job, "last_result.0.date")
 			failing.add(float64(last.Unix()), item{
@@ -52,12 +51,22 @@ func (q *inquiry) backups(ctx context.Context) (section, error) {
 	return section{status: hasData, counts: counts, lists: map[string]list{"not_in_compliance": failing}}, nil
 }
 
-// owns goes by the company's name only for a job that Backup Radar has matched to no client.
-func (q *inquiry) owns(job gjson.Result) bool {
-	if id := job.Get("client.client_id").String(); id != "" {
-		return id == q.client.ID
+// ownJobs includes a job that is matched to no client, if its company bears
+// the client's name or the name that Backup Radar uses on the client's other jobs.
+func (q *inquiry) ownJobs(jobs iter.Seq[gjson.Result]) []gjson.Result {
+	company := func(job gjson.Result) string { return plain(job.Get("client.br_company_name").Str) }
+	companies := map[string]bool{plain(q.client.Name): true}
+	var own, unclaimed []gjson.Result
+	for job := range jobs {
+		switch job.Get("client.client_id").String() {
+		case q.client.ID:
+			own, companies[company(job)] = append(own, job), true
+		case "":
+			unclaimed = append(unclaimed, job)
+		}
 	}
-	return plain(job.Get("client.br_company_name").Str) == plain(q.client.Name)
+	delete(companies, "")
+	return append(own, slices.DeleteFunc(unclaimed, func(job gjson.Result) bool { return !companies[company(job)] })...)
 }
 
 func (q *inquiry) addBackupHistory(ctx context.Context, counts map[string]any) error {

@@ -78,5 +78,5 @@ func (q *inquiry) risks(ctx context.Context) (section, error) {
 
 // isSettled takes a status that it does not know for open, as ControlMap documents none.
 func isSettled(record gjson.Result) bool {
-	return slices.Contains([]string{"completed", "closed", "not applicable"}, plain(record.Get("status").Str))
+	return slices.Contains([]string{"completed", "closed", "remediated", "not applicable"}, plain(record.Get("status").Str))
 }

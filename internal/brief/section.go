@@ -66,7 +66,7 @@ func (l list) first(count int) []item {
 // tally counts records by a label.
 type tally map[string]int
 
-func (t tally) add(label string) { t[cmp.Or(label, "unknown")]++ }
+func (t tally) add(label string) { t[cmp.Or(label, "not_reported")]++ }
 
 // top folds the rarest labels into one, so that the counts still add up.
 func (t tally) top() tally {

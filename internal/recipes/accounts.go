@@ -6,13 +6,13 @@ func UnusedSeats() Recipe {
 		Name:  "unused-seats",
 		Title: "Who pays for Microsoft 365 seats that nobody uses?",
 		Note: "It reads Lifecycle Manager's list, which knows the licences that are free, on trial or unlimited; Core's does not. " +
+			"Every paid product in it counts, as names such as Exchange Online do not say Microsoft 365. " +
 			"An over-assigned product does not offset another. `unreported` counts subscriptions without seat counts.",
 		Query: query(`
 SELECT client_label AS client, coalesce(sum(max(pool_capacity - pool_utilized, 0)), 0) AS unused_seats,
-  sum(pool_capacity) AS paid_seats, sum(pool_capacity - pool_utilized IS NULL) AS unreported
+  coalesce(sum(pool_capacity), 0) AS paid_seats, sum(pool_capacity - pool_utilized IS NULL) AS unreported
 FROM licences
 WHERE status = 'enabled' AND NOT is_free AND NOT is_trial AND NOT is_unlimited_capacity
-  AND (product_product_name LIKE '%Microsoft 365%' OR product_product_name LIKE '%Office 365%')
 GROUP BY client_id HAVING unused_seats + unreported > 0 ORDER BY unused_seats DESC, client`,
 			source("licences", "scalepad_lm_saas_assets_list", nil)),
 	}

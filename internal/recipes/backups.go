@@ -3,8 +3,10 @@ package recipes
 import "scalepad-mcp/internal/insight"
 
 // matchedByName is true of a server s where a job that ScalePad has matched to no device bears its name.
+// Many clients have a DC01, so the job's company must be the client too: by id, by name, or as on its other jobs.
 const matchedByName = `EXISTS (SELECT 1 FROM backups b WHERE b.device_id IS NULL AND b.br_device_name = s.name
-      AND (b.client_client_id = s.client_id OR b.client_client_id IS NULL))`
+      AND (b.client_client_id = s.client_id OR b.client_br_company_name = s.client_name
+        OR b.client_br_company_name IN (SELECT client_br_company_name FROM backups WHERE client_client_id = s.client_id)))`
 
 func serversAndBackups(sql string) insight.Query {
 	return query(sql,
@@ -18,7 +20,7 @@ func ServersWithoutBackup() Recipe {
 		Name:  "servers-without-backup",
 		Title: "Which servers have no backup?",
 		Note: "Servers and virtual machines that no Backup Radar job is matched to. " +
-			"`check_by_name` counts those among them whose name is on an unmatched job, so they may have a backup after all.",
+			"`check_by_name` counts those among them whose name is on an unmatched job of the same company, so they may have a backup after all.",
 		Query: serversAndBackups(`
 SELECT client_name AS client, count(*) AS servers, sum(by_name) AS check_by_name,
   group_concat(coalesce(name, id), ' ' ORDER BY name) AS names

@@ -2,26 +2,31 @@ package recipes
 
 import "scalepad-mcp/internal/insight"
 
-const hasSeriousRisks = `risk_summary_risk_breakdown_severe > 0 OR risk_summary_risk_breakdown_high > 0`
+const isOpen = `lower(coalesce(status, '')) NOT IN ('completed', 'closed', 'remediated', 'not applicable')`
 
 // Risks finds the clients where serious risks meet late work.
 func Risks() Recipe {
 	return Recipe{
 		Name:  "risks",
 		Title: "Which clients have high or severe risks, and overdue actions?",
-		Note: "ControlMap documents no statuses, so an action counts as open unless it is Completed, Closed or Not Applicable. " +
+		Note: "The summaries may count risks that are closed, so they only pick the registers to read. " +
+			"ControlMap documents no statuses: a risk or action is open unless it is Completed, Closed, Remediated or Not Applicable. " +
 			"`undated` counts open actions that have no planned date.",
 		Query: query(`
-SELECT r.client_name AS client, risk_summary_risk_breakdown_severe AS severe, risk_summary_risk_breakdown_high AS high,
-  count(*) FILTER (WHERE date(a.planned_completion_date) < date('now')) AS overdue,
-  sum(date(a.planned_completion_date) IS NULL) AS undated, min(date(a.planned_completion_date)) AS first_due
-FROM risks r JOIN actions a USING (client_id)
-WHERE lower(coalesce(a.status, '')) NOT IN ('completed', 'closed', 'not applicable')
-GROUP BY r.client_id HAVING overdue > 0 ORDER BY severe DESC, high DESC, client`,
-			source("risks", "scalepad_cm_risks_list_summaries", nil),
+WITH serious AS (
+  SELECT client_id, sum(current_risk_label = 'Severe') AS severe, sum(current_risk_label = 'High') AS high
+  FROM risks WHERE `+isOpen+` GROUP BY client_id),
+due AS (SELECT client_id, date(planned_completion_date) AS day FROM actions WHERE `+isOpen+`)
+SELECT client_name AS client, severe, high, count(*) FILTER (WHERE day < date('now')) AS overdue,
+  sum(day IS NULL) AS undated, min(day) AS first_due
+FROM summaries JOIN serious USING (client_id) JOIN due USING (client_id)
+GROUP BY client_id HAVING overdue > 0 AND severe + high > 0 ORDER BY severe DESC, high DESC, client`,
+			source("summaries", "scalepad_cm_risks_list_summaries", nil),
+			insight.Source{Name: "risks", Tool: "scalepad_cm_risks_search", ForEach: `
+SELECT client_id FROM summaries
+WHERE coalesce(risk_summary_risk_breakdown_severe + risk_summary_risk_breakdown_high, 1) > 0`},
 			insight.Source{Name: "actions", Tool: "scalepad_cm_action_items_search", ForEach: `
-SELECT client_id FROM risks
-WHERE ` + hasSeriousRisks}),
+SELECT client_id FROM risks WHERE current_risk_label IN ('Severe', 'High') AND ` + isOpen}),
 	}
 }
 
@@ -29,11 +34,13 @@ WHERE ` + hasSeriousRisks}),
 func Compliance() Recipe {
 	return Recipe{
 		Name:  "compliance",
-		Title: "How compliant is each client, and which way is it moving?",
-		Note:  "The lowest score comes first. A client that is not listed is not in ControlMap, which says nothing of its compliance.",
+		Title: "How compliant is each client?",
+		Note: "The lowest score comes first. The counts of risks are ControlMap's own, and may include closed ones. " +
+			"A client that is not listed is not in ControlMap, which says nothing of its compliance.",
 		Query: query(`
-SELECT client_name AS client, compliance_score_overall_score AS score, compliance_score_trend_last_90_days AS trend_90_days,
-  risk_score_risk_level AS risk_level, work_progress_controls_implementation_percentage AS controls_percent
+SELECT client_name AS client, compliance_score_overall_score AS score,
+  risk_score_risk_breakdown_severe AS severe_risks, risk_score_risk_breakdown_high AS high_risks,
+  work_progress_action_items_completed AS actions_done, work_progress_action_items_total AS actions
 FROM health ORDER BY score, client`,
 			insight.Source{Name: "health", Tool: "scalepad_cm_health_list", Arguments: map[string]any{"fields": "compliance_score,risk_score,work_progress"}}),
 	}

@@ -8,7 +8,8 @@ const (
 	endsThisQuarter = `warranty_expires_at >= ` + thisQuarter + `
   AND warranty_expires_at < date(` + thisQuarter + `, '+3 months')`
 
-	isOld       = `type IN ('Workstation', 'Server') AND purchased_at <= date('now', '-5 years')`
+	isMachine   = `type IN ('Workstation', 'Server')`
+	isOld       = `purchased_at <= date('now', '-5 years')`
 	hardwareKey = `json_object('unique_key', json_object('serial_number', serial_number, 'model', model, 'manufacturer', manufacturer))`
 )
 
@@ -23,12 +24,12 @@ func WarrantiesEnding() Recipe {
 			"`unpriced` devices are not in `monthly_usd`. Prices are read only for the clients affected.",
 		Query: query(`
 WITH price AS MATERIALIZED (
-  SELECT client_id, serial_number, min((SELECT value ->> 'monthly_unit_price_usd_subunits' AS cents
+  SELECT client_id, serial_number, name, min((SELECT value ->> 'monthly_unit_price_usd_subunits' AS cents
     FROM json_each(pricing_options) ORDER BY value ->> 'is_preferred' DESC, cents LIMIT 1)) AS cents
-  FROM prices WHERE serial_number <> '' GROUP BY client_id, serial_number)
+  FROM prices GROUP BY client_id, serial_number, name)
 SELECT d.client_label AS client, count(*) AS devices, count(*) - count(p.cents) AS unpriced,
   sum(p.cents) / 100.0 AS monthly_usd, date(min(warranty_expires_at)) AS first_ends
-FROM devices d LEFT JOIN price p USING (client_id, serial_number)
+FROM devices d LEFT JOIN price p USING (client_id, serial_number, name)
 WHERE `+endsThisQuarter+`
 GROUP BY d.client_id ORDER BY devices DESC, client`,
 			lifecycles(),
@@ -57,25 +58,24 @@ func OldMachines() Recipe {
 		Name:  "old-machines",
 		Title: "Which old machines are on no live initiative?",
 		Note: "Workstations and servers bought five or more years ago. A declined or completed initiative is not live. " +
-			"A device names only its latest initiative, so the others are looked up where there are any. `age_unknown` counts machines with no purchase date.",
+			"A device names only its latest initiative, so the others are looked up where there are any. `age_unknown` counts all machines with no purchase date.",
 		Query: query(`
 WITH live AS (SELECT id FROM initiatives WHERE status NOT IN ('Declined', 'Completed')),
-planned AS (
-  SELECT l.hardware_key FROM links l, json_each(l.initiative_ids) i WHERE i.value IN live),
+linked AS (SELECT l.hardware_key FROM links l, json_each(l.initiative_ids) i WHERE i.value IN live),
 machines AS (
-  SELECT client_id, client_label, type, purchased_at FROM devices d
-  WHERE NOT EXISTS (SELECT 1 FROM live WHERE live.id = d.latest_initiative_id)
-    AND `+hardwareKey+` NOT IN planned)
-SELECT client_label AS client, count(*) FILTER (WHERE `+isOld+`) AS machines,
-  date(min(purchased_at)) AS oldest, sum(purchased_at IS NULL) AS age_unknown
-FROM machines WHERE type IN ('Workstation', 'Server')
-GROUP BY client_id HAVING machines + age_unknown > 0 ORDER BY machines DESC, client`,
+  SELECT client_id, client_label, purchased_at,
+    `+isOld+` AND coalesce(latest_initiative_id, '') NOT IN live
+    AND `+hardwareKey+` NOT IN linked AS unplanned
+  FROM devices WHERE `+isMachine+`)
+SELECT client_label AS client, count(*) FILTER (WHERE unplanned) AS machines,
+  date(min(purchased_at) FILTER (WHERE unplanned)) AS oldest, sum(purchased_at IS NULL) AS age_unknown
+FROM machines GROUP BY client_id HAVING machines + age_unknown > 0 ORDER BY machines DESC, client`,
 			lifecycles(),
 			source("initiatives", "scalepad_lm_initiatives_list_v2", nil),
 			insight.Source{Name: "links", Tool: "scalepad_lm_hardware_attached_initiatives_lookup", ForEach: `
 SELECT ` + hardwareKey + ` AS hardware_key
 FROM devices d
-WHERE ` + isOld + ` AND latest_initiative_count > 1
+WHERE ` + isMachine + ` AND ` + isOld + ` AND latest_initiative_count > 1
   AND NOT EXISTS (SELECT 1 FROM initiatives i
     WHERE i.id = d.latest_initiative_id AND i.status NOT IN ('Declined', 'Completed'))`}),
 	}

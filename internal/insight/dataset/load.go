@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"hash/maphash"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -48,7 +49,7 @@ func (l *load) accept(page Page) error {
 		l.idlePages = 0
 	}
 	l.cursors[l.cursor] = true
-	l.cursor = page.Next
+	l.cursor = strings.Clone(page.Next) // or it would keep the whole answer alive
 
 	switch {
 	case page.Next == "" && l.set.Rows+l.twins < l.total:

@@ -1,0 +1,174 @@
+package recipes_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/brief"
+	"scalepad-mcp/internal/catalog"
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
+	"scalepad-mcp/internal/schema"
+	"scalepad-mcp/test/harness"
+)
+
+const briefTool = "scalepad_client_brief"
+
+func briefOf(t *testing.T, session *harness.Session, client string) gjson.Result {
+	t.Helper()
+	return gjson.Parse(session.OK(t, briefTool, map[string]string{"client": client}))
+}
+
+func expect(t *testing.T, answer gjson.Result, wanted map[string]any) {
+	t.Helper()
+	for path, value := range wanted {
+		if got, want := answer.Get(path).Raw, string(schema.Encode(value)); got != want {
+			t.Errorf("%s: got %s, want %s", path, got, want)
+		}
+	}
+}
+
+func sectionsOf() map[string][]string {
+	return map[string][]string{
+		"core":              {"tickets", "contracts", "inventory"},
+		"lifecycle-manager": {"devices", "roadmap", "action_items", "agreements"},
+		"controlmap":        {"compliance", "risks"},
+		"backup-radar":      {"backups"},
+		"quoter":            {"quotes"},
+	}
+}
+
+func TestBriefOfTheLargestClient(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{})
+	data := box.Data()
+	client := slices.MaxFunc(data.Clients, func(a, b *msp.Client) int { return len(a.Devices) - len(b.Devices) })
+	answer := briefOf(t, harness.StartStdio(t, env, harness.Client{}), " "+strings.ToUpper(client.Name))
+
+	quarter := msp.QuarterOf(msp.QuarterOf(data.Today).From.AddDate(0, 0, -1))
+	devices := func(keep func(*msp.Device) bool) int { return count(client.Devices, keep) }
+	jobs := those(data.Backups, func(b *msp.Backup) bool { return b.Client == client })
+	endingSoon := count(client.Contracts, func(c *msp.Contract) bool {
+		return c.Status == "ACTIVE" && within(c.EndsAt, data.Today, data.Today.AddDate(0, 0, 181))
+	})
+	expect(t, answer, map[string]any{
+		"client.id": client.ID, "period.from": quarter.From.Format(time.DateOnly), "period.to": quarter.To.Format(time.DateOnly),
+	})
+	expect(t, answer.Get("sections"), map[string]any{
+		"devices.data.total":                               len(client.Devices),
+		"devices.data.by_age.5_years_or_more":              devices(func(d *msp.Device) bool { return past(d.PurchasedAt, data.Today.AddDate(-5, 0, 1)) }),
+		"devices.data.by_warranty.expired":                 devices(func(d *msp.Device) bool { return past(d.WarrantyEndsAt, data.Today) }),
+		"devices.data.by_warranty.no_date":                 devices(func(d *msp.Device) bool { return d.WarrantyEndsAt.IsZero() }),
+		"devices.data.oldest.0.purchased":                  earliest(those(client.Devices, func(d *msp.Device) bool { return !d.PurchasedAt.IsZero() }), func(d *msp.Device) time.Time { return d.PurchasedAt }),
+		"inventory.data.by_type.SERVER":                    len(ofType(client, msp.Server)),
+		"tickets.data.opened_in_period":                    len(lastQuartersTickets(data, client)),
+		"tickets.data.resolution_sla.missed":               missedSLAs(data, client)[0][0],
+		"tickets.data.open_now":                            count(data.Tickets, func(t *msp.Ticket) bool { return t.Client == client && t.ClosedAt.IsZero() }),
+		"agreements.data.ending_within_180_days":           endingSoon,
+		"contracts.data.ending_within_180_days":            endingSoon,
+		"roadmap.data.initiatives":                         count(data.Initiatives, func(i *msp.Initiative) bool { return i.Client == client && !i.Archived }),
+		"action_items.data.open":                           count(data.ActionItems, func(a *msp.ActionItem) bool { return a.Client == client && a.CompletedAt.IsZero() }),
+		"compliance.data.score":                            client.ControlMap.Score,
+		"compliance.data.actions_overdue":                  count(client.ControlMap.Actions, func(a *msp.Remediation) bool { return a.Open() && past(a.DueOn, data.Today) }),
+		"risks.data.open":                                  count(client.ControlMap.Risks, (*msp.Risk).Open),
+		"risks.data.top.0.score":                           slices.MaxFunc(those(client.ControlMap.Risks, (*msp.Risk).Open), func(a, b *msp.Risk) int { return a.Current - b.Current }).Current,
+		"backups.data.jobs":                                len(jobs),
+		"backups.data.jobs_by_latest_status.In Compliance": count(jobs, func(b *msp.Backup) bool { return b.Verdict(data.Today) == msp.InCompliance }),
+		"backups.data.days_of_period_with_history":         int(quarter.To.Sub(quarter.From).Hours()/24) + 1,
+		"quotes.data.total":                                count(data.Quotes, func(q *msp.Quote) bool { return strings.EqualFold(q.ClientName, client.Name) }),
+	})
+	if len(answer.Raw) > brief.MaxBytes || !strings.Contains(answer.Get("shortened").Raw, "devices.oldest") || answer.Get("sections.devices.data.oldest.#.id|#").Int() < 3 {
+		t.Errorf("want at most %d bytes, with ids and a word on the shortened lists; got %d: %s", brief.MaxBytes, len(answer.Raw), answer)
+	}
+
+	small := briefOf(t, harness.StartStdio(t, env.With(harness.Env{"MCP_MAX_RESULT_BYTES": "2000"}), harness.Client{}), client.ID)
+	if expect(t, small, map[string]any{"sections.devices.data.total": len(client.Devices), "sections.inventory.status": "left_out"}); len(small.Raw) > 2000 {
+		t.Errorf("got %d bytes under a limit of 2000", len(small.Raw))
+	}
+}
+
+func TestBriefWithTwoProductsUnsubscribedAndOneFailing(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 8})
+	client := box.Data().Clients[0]
+	server := harness.StartHTTP(t, env.With(harness.Env{"AUTH_MODE": "gateway", "SCALEPAD_API_KEY": ""}))
+	products := catalog.AllDomains.Names()
+	for i, first := range products {
+		for _, second := range products[i+1:] {
+			key := first + "+" + second
+			failing := those(products, func(product string) bool { return product != first && product != second })[0]
+			box.Inject(sandbox.Fault{Key: key, Product: first, Status: http.StatusPaymentRequired})
+			box.Inject(sandbox.Fault{Key: key, Product: second, Status: http.StatusPaymentRequired})
+			box.Inject(sandbox.Fault{Key: key, Product: failing, Status: http.StatusInternalServerError})
+			t.Run(key, func(t *testing.T) {
+				t.Parallel()
+				answer := briefOf(t, server.Connect(t, harness.Client{Header: harness.Tenant(key)}), client.Name)
+				for product, sections := range sectionsOf() {
+					want, affected := map[string]string{first: "not_subscribed", second: "not_subscribed", failing: "error"}[product]
+					if !affected {
+						want = "data"
+					}
+					for _, section := range sections {
+						expect(t, answer, map[string]any{"client.id": client.ID, "sections." + section + ".status": want})
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestBriefOfAClientThatProductsLack(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 8})
+	client := box.Data().Clients[1]
+	box.Edit(func(data *msp.MSP) {
+		client.Name, client.ControlMap, client.InBackupRadar = "Newly Renamed", nil, false
+		data.Backups = those(data.Backups, func(b *msp.Backup) bool { return b.Client != client })
+	})
+	expect(t, briefOf(t, harness.StartStdio(t, env, harness.Client{}), "renamed").Get("sections"), map[string]any{
+		"compliance.status": "not_enrolled", "risks.status": "not_enrolled", "backups.status": "not_enrolled", "quotes.status": "unmatched", "devices.status": "data",
+	})
+
+	box.ResetRequests()
+	answer := briefOf(t, harness.StartStdio(t, env.With(harness.Env{"MCP_DOMAINS": "lifecycle-manager"}), harness.Client{}), client.ID)
+	expect(t, answer, map[string]any{"sections.@keys": []string{"action_items", "agreements", "devices", "roadmap"}, "domains_off.#": 4})
+	for _, request := range box.Requests() {
+		if request.Product != "lifecycle-manager" {
+			t.Errorf("%s was asked, though it is off", request.Path)
+		}
+	}
+}
+
+func TestBriefNeverGuesses(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 5})
+	clients := box.Data().Clients
+	box.Edit(func(*msp.MSP) {
+		clients[0].Name, clients[1].Name, clients[2].Name, clients[3].Name = "Zed", "Zed Dental", "Twin Ltd", "TWIN LTD"
+	})
+	session := harness.StartStdio(t, env, harness.Client{})
+	for _, test := range []struct {
+		arguments string
+		note      fault.Kind
+		want      []string
+	}{
+		{`{"client":"zed"}`, fault.OK, []string{`"client":{"id":"` + clients[0].ID}},
+		{`{"client":"ze"}`, fault.InvalidArguments, []string{clients[0].ID, clients[1].ID}},
+		{`{"client":"Twin Ltd"}`, fault.InvalidArguments, []string{clients[2].ID, clients[3].ID}},
+		{`{"client":"Zed Dentla"}`, fault.NotFound, []string{clients[1].ID}},
+		{`{"client":"zed","to":"2026-05-20"}`, fault.OK, []string{`"from":"2026-04-01"`}},
+		{`{"client":"zed","from":"2026-06-01","to":"2026-05-20"}`, fault.InvalidArguments, []string{"after its end"}},
+		{`{"client":"zed","from":"03/04/2026"}`, fault.InvalidArguments, []string{"from"}},
+	} {
+		result := session.Call(t, briefTool, test.arguments)
+		if result.Note != test.note || slices.ContainsFunc(test.want, func(text string) bool { return !strings.Contains(result.Text, text) }) {
+			t.Errorf("%s: got %.400s, want %s with %v", test.arguments, result.Text, test.note, test.want)
+		}
+	}
+}

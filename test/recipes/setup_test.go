@@ -1,0 +1,35 @@
+// Package recipes_test runs queries, recipes and briefs through the built binary, against the sandbox.
+package recipes_test
+
+import (
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/insight"
+	"scalepad-mcp/internal/recipes"
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/test/harness"
+)
+
+const hardwareTool = "scalepad_core_hardware_assets_list"
+
+// start serves a sandbox, and returns the settings that lead to it. It has no rate limit unless the options set one.
+func start(t testing.TB, options sandbox.Options) (*sandbox.Server, harness.Env) {
+	t.Helper()
+	limit := harness.Env{}
+	if options.RateLimit == 0 {
+		options.RateLimit, limit["SCALEPAD_RATE_LIMIT"] = sandbox.Unlimited, "5000"
+	}
+	box, env := harness.StartSandbox(t, options)
+	return box, env.With(limit)
+}
+
+func ask(t testing.TB, session *harness.Session, query any) gjson.Result {
+	t.Helper()
+	return gjson.Parse(session.OK(t, recipes.Tool, query))
+}
+
+func overDevices(sql string) insight.Query {
+	return insight.Query{Sources: []insight.Source{{Name: "devices", Tool: hardwareTool}}, SQL: sql}
+}
