@@ -5,6 +5,7 @@ package toolbox
 import (
 	"bytes"
 	"context"
+	"strings"
 
 	"scalepad-mcp/internal/access"
 	"scalepad-mcp/internal/batch"
@@ -116,7 +117,7 @@ func decodeArguments(text []byte) (map[string]any, error) {
 	}
 	value, err := schema.Decode(text)
 	if err != nil {
-		return nil, fault.Invalid("The arguments cannot be read as JSON: %v.", err)
+		return nil, fault.Invalid("The arguments cannot be read as JSON: %s.", strings.TrimPrefix(err.Error(), "jsontext: "))
 	}
 	arguments, isObject := schema.Embedded(value).(map[string]any)
 	if !isObject && value != nil {

@@ -1,0 +1,107 @@
+package calls_test
+
+import (
+	"strings"
+	"testing"
+
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/test/harness"
+)
+
+const (
+	clients = "GET /core/v1/clients"
+	devices = "GET /core/v1/assets/hardware"
+	lm      = "/lifecycle-manager/v1"
+)
+
+func TestArgumentsReachTheWire(t *testing.T) {
+	t.Parallel()
+	scalepad := newUpstream(t)
+	session := harness.StartStdio(t, scalepad.env, harness.Client{})
+	for _, test := range []struct{ tool, arguments, want string }{
+		{"core_clients_list", `{"page_size":"10"}`, clients + " | page_size=10"},
+		{"core_clients_list", `{"cursor":"","sort":null,"page_size":0,"filter":{},"select":[],"filter_name":""}`, clients},
+		{"core_clients_list", `{"filter":{"name":"","id":null,"lifecycle":"CUSTOMER"}}`, clients + " | filter[lifecycle]=eq:CUSTOMER"},
+		{"core_clients_list", `{"filter":{"name":"Hale, Ng & Co"},"sort":"+name"}`, clients + ` | filter[name]=eq:"Hale, Ng & Co" | sort=+name`},
+		{"core_clients_list", `{"filter":{"name":"eq:\"Hale, Ng\""}}`, clients + ` | filter[name]=eq:"Hale, Ng"`},
+		{"core_clients_list", `{"filter":{"name":"CONT:27\" screen"}}`, clients + ` | filter[name]=cont:"27\" screen"`},
+		{"core_clients_list", `{"filter":{"name":"In: Transit"}}`, clients + ` | filter[name]=eq:"In: Transit"`},
+		{"core_clients_list", `{"filter":{"name":{"eq":"in:house"}}}`, clients + ` | filter[name]=eq:"in:house"`},
+		{"core_clients_list", `{"filter":{"name":"in:A, \"B, C\",OR"}}`, clients + ` | filter[name]=in:A,"B, C","OR"`},
+		{"core_clients_list", `{"filter":{"num_contacts":{"gte":"5"}},"sort":"Name desc, lifecycle"}`, clients + " | filter[num_contacts]=gte:5 | sort=-name,lifecycle"},
+		{"core_clients_list", `{"filter":{"record_created_at":"lte:2027-03-31"}}`, clients + " | filter[record_created_at]=lte:2027-03-31T23:59:59.999Z"},
+		{"core_clients_list", `{"filter":{"record_created_at":"gt:31 Mar 2027"}}`, clients + " | filter[record_created_at]=gt:2027-03-31T23:59:59.999Z"},
+		{"core_clients_list", `{"filter":{"record_created_at":"lt:2027-03-31T10:00:00+02:00"}}`, clients + " | filter[record_created_at]=lt:2027-03-31T08:00:00Z"},
+		{"core_hardware_assets_list", `{"filter":{"type":["server","VIRTUAL"]}}`, devices + " | filter[type]=in:SERVER,VIRTUAL"},
+		{"core_hardware_assets_list", `{"filter":{"client":{"id":"c7"}},"filter_type":"Server"}`, devices + " | filter[client.id]=eq:c7 | filter[type]=eq:SERVER"},
+		{"core_tickets_list", `{"filter":"{\"client.id\":\"c7\",\"is_child_ticket\":\"False\"}"}`, "GET /core/v1/service/tickets | filter[client.id]=eq:c7 | filter[is_child_ticket]=eq:false"},
+		{"core_contacts_list", `{"filter":{"name.full":"Ana Ng","title":"cont:vp"}}`, `POST /core/v1/contacts | filter[title]=cont:vp {"filter":{"name.full":"eq:\"Ana Ng\""}}`},
+		{"core_contacts_list", `{}`, "POST /core/v1/contacts"},
+		{"core_clients_get", `{"id":"x#y?z%"}`, "GET /core/v1/clients/x%23y%3Fz%25"},
+		{"cm_risks_get", `{"client_id":"c7","risk_id":4812345}`, "GET /controlmap/v1/clients/c7/risks/4812345"},
+		{"cm_health_list", `{"filter_client_name":"Acme"}`, "GET /controlmap/v1/clients/health | filter[client.name]=Acme"},
+		{"cm_evidence_search", `{"client_id":"c7","fields":["id","code"],"page_size":5}`, `POST /controlmap/v1/clients/c7/evidences/search {"fetch_items":true,"fields":"id,code","page_size":5}`},
+		{"lm_action_items_list", `{"filter":{"client.segment_id":["s1","null:true"]}}`, "GET " + lm + "/action-items | filter[client.segment_id]=null:true | filter[client.segment_id]=eq:s1"},
+		{"lm_plan_dashboard_get", `{"filter":{"created_at":["gte:2027-01-01","lt:2027-04-01"]}}`, "GET " + lm + "/plan/dashboard | filter[created_at]=gte:2027-01-01T00:00:00Z | filter[created_at]=lt:2027-04-01T00:00:00Z"},
+		{"lm_plan_dashboard_get", `{"filter":{"created_at":"2027-01-01"}}`, "GET " + lm + "/plan/dashboard | filter[created_at]=gte:2027-01-01T00:00:00Z | filter[created_at]=lte:2027-01-01T23:59:59.999Z"},
+		{"lm_hardware_replacement_settings_get", `{"client_id":"c7"}`, "GET " + lm + "/clients/c7/types"},
+		{"lm_hardware_replacement_settings_get", `{"client_id":""}`, "GET " + lm + "/assets/types"},
+		{"lm_action_items_pin_update", `{"id":"a","is_pinned":"false"}`, "PUT " + lm + `/action-items/a/pin {"is_pinned":false}`},
+		{"lm_initiatives_update", `{"id":"i","assigned_contact_id":null}`, "PATCH " + lm + `/initiatives/i {"assigned_contact_id":null}`},
+		{"lm_action_items_create", `{"client_key":{"id":"c"},"description":"Call","assigned_user_ids":["u"],"due_at":"2027-03-01"}`,
+			"POST " + lm + `/action-items {"assigned_user_ids":[{"id":"u"}],"client_key":{"id":"c"},"due_at":"2027-03-01T00:00:00Z","title":"Call"}`},
+		{"quoter_quotes_create_section", `{"quote_id":"q","name":"Laptops"}`, `POST /quoter/v1/quotes/q/sections [{"name":"Laptops"}]`},
+		{"read", `{"tool":"Core_Clients_List","arguments":"{\"pageSize\":3}"}`, clients + " | page_size=3"},
+	} {
+		result := session.Call(t, "scalepad_"+test.tool, test.arguments)
+		if sent := scalepad.sent(); sent != test.want || result.Note != fault.OK {
+			t.Errorf("%s %s\nsent %s\nwant %s\n%s", test.tool, test.arguments, sent, test.want, result.Text)
+		}
+	}
+}
+
+func TestBadArgumentsSendNothing(t *testing.T) {
+	t.Parallel()
+	scalepad := newUpstream(t)
+	session := harness.StartStdio(t, scalepad.env, harness.Client{})
+	for _, test := range []struct{ tool, arguments, want string }{
+		{"core_tickets_list", `{"filter":{"client":"c7"}}`, "did you mean client.id or client.name"},
+		{"core_tickets_list", `{"filter":{"client.id":"a","client":{"id":"b"}}}`, "given twice"},
+		{"core_tickets_list", `{"filter":{"client.id":"a"},"filter_client_id":"b"}`, "given twice"},
+		{"core_tickets_list", `{"filter_owner":"b"}`, "owner_member.id"},
+		{"core_clients_list", `{"name":"Acme"}`, "is a filter, not an argument"},
+		{"core_clients_list", `{"limit":5}`, "page_size"},
+		{"core_clients_list", `{"filter":"name=Acme"}`, "is not an object"},
+		{"core_clients_list", `{"filter":{"name":"like:acme"}}`, "unknown operator"},
+		{"core_clients_list", `{"filter":{"id":"cont:a"}}`, "its operators are eq, in"},
+		{"core_clients_list", `{"filter":{"id":[]}}`, "could mean any value or none"},
+		{"core_clients_list", `{"filter":{"id":"in:a,,b"}}`, "empty value"},
+		{"core_clients_list", `{"filter":{"name":"a\\ b"}}`, "backslash"},
+		{"core_clients_list", `{"filter":{"record_created_at":"2027-01-01"}}`, "its operators are gt, gte, lt, lte"},
+		{"core_clients_list", `{"filter":{"record_created_at":"gt:03/04/2027"}}`, "YYYY-MM-DD"},
+		{"core_clients_list", `{"filter":{"record_created_at":["gte:2027-01-01","lt:2027-04-01"]}}`, "scalepad_query"},
+		{"core_clients_list", `{"filter":{"id":"in:` + strings.Repeat("0123456789,", 800) + `0"}}`, "the limit is 8000"},
+		{"core_clients_list", `{"sort":"-nmae"}`, "did you mean name"},
+		{"core_clients_list", `{"cursor":"cut.AAAA"}`, "damaged"},
+		{"core_clients_list", `{"filter":` + strings.Repeat(`{"a":`, 64) + `1` + strings.Repeat("}", 65), "limit of 64 levels"},
+		{"core_hardware_assets_list", `{"filter":{"type":"laptop"}}`, "WORKSTATION"},
+		{"br_backups_list_devices", `{"filter":{"device_id":null}}`, "could mean any value or none"},
+		{"core_clients_get", `{}`, "id is required"},
+		{"core_clients_get", `{"id":""}`, "id is empty"},
+		{"core_clients_get", `{"id":"."}`, "another address"},
+		{"core_clients_get", `{"id":".."}`, "another address"},
+		{"core_clients_get", `{"id":"a","cursor":"b"}`, "not one that this tool gave out"},
+		{"lm_deliverables_get", `{"deliverable_id":"d/shares/general-link"}`, "another address"},
+		{"lm_meetings_get", `{"id":"Sync"}`, "another operation"},
+		{"lm_goals_summary_get_v2", `{"filter":{"created_at":"gte:2027-01-01"}}`, "ignores it"},
+		{"lm_client_members_lookup", `{"client_id":"c7"}`, "client_id is no longer taken"},
+		{"quoter_datafeeds_list_supplier_items", `{}`, "mpn is required"},
+		{"read", `{"tool":"scalepad_lm_goals_delete","arguments":{"id":"g"}}`, "is not a read"},
+		{"read", `{"tool":"scalepad_core_client_list"}`, "Did you mean scalepad_core_clients_list"},
+	} {
+		result := session.Call(t, "scalepad_"+test.tool, test.arguments)
+		if sent := scalepad.sent(); sent != "" || result.Note == fault.OK || !strings.Contains(result.Text, test.want) {
+			t.Errorf("%s %.90s\nsent %q\n got %s\nwant an error with %q", test.tool, test.arguments, sent, result.Text, test.want)
+		}
+	}
+}

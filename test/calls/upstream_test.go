@@ -1,0 +1,69 @@
+// Package calls_test checks, through the built binary, what a tool call sends and what it returns.
+package calls_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+
+	"scalepad-mcp/test/harness"
+)
+
+// upstream stands for ScalePad: it notes each request in one line, and answers as it is told.
+type upstream struct {
+	mu     sync.Mutex
+	lines  []string
+	answer http.HandlerFunc
+	env    harness.Env
+}
+
+func newUpstream(t *testing.T) *upstream {
+	u := &upstream{}
+	u.says(`{"data":[],"next_cursor":null}`)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		line := r.Method + " " + r.URL.EscapedPath()
+		for pair := range strings.SplitSeq(r.URL.RawQuery, "&") {
+			if plain, _ := url.QueryUnescape(pair); plain != "" {
+				line += " | " + plain
+			}
+		}
+		u.mu.Lock()
+		u.lines = append(u.lines, strings.TrimSpace(line+" "+string(body)))
+		answer := u.answer
+		u.mu.Unlock()
+		answer(w, r)
+	}))
+	t.Cleanup(server.Close)
+	u.env = harness.Env{
+		"SCALEPAD_BASE_URL": server.URL, "QUOTER_BASE_URL": server.URL, "SCALEPAD_API_KEY": "key-for-tests",
+		"SCALEPAD_RATE_LIMIT": "100000", "MCP_FILES_DIR": t.TempDir(),
+	}
+	return u
+}
+
+func (u *upstream) does(answer http.HandlerFunc) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.answer = answer
+}
+
+func (u *upstream) says(body string) {
+	u.does(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, body)
+	})
+}
+
+// sent returns the requests since it was last asked.
+func (u *upstream) sent() string {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	lines := strings.Join(u.lines, "\n")
+	u.lines = nil
+	return lines
+}
