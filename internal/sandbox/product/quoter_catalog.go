@@ -62,6 +62,13 @@ func (c *call) row(list, field, value string) (msp.Row, error) {
 	return findBy(c.Quoter[list], "record in "+list, value, func(row msp.Row) string { return fmt.Sprint(row[field]) })
 }
 
+// QuoterContactEmail returns the address by which the hosted API finds a contact.
+func (a *API) QuoterContactEmail(id string) (email string, found bool) {
+	defer a.lock()()
+	contact, err := (&call{MSP: a.data}).row("contacts", "id", id)
+	return fmt.Sprint(contact["billing_email"]), err == nil
+}
+
 func (s shelf) lookUp(c *call) (msp.Row, error) { return c.row(s.name, "id", c.lastID()) }
 
 // view hides the id of a contact that was made through the API, as only the hosted API does.

@@ -98,13 +98,13 @@ func (m Match) checkBody(input *openapi3filter.RequestValidationInput, body []by
 	if form := m.RequestBody.Value.Content.Get(Multipart); form != nil {
 		return gjson.Result{}, checkForm(form.Schema.Value, input.Request.Header.Get("Content-Type"), body)
 	}
-	input.Request.Body = http.NoBody
-	if len(body) > 0 {
-		if !json.Valid(body) {
-			return gjson.Result{}, errors.New("it is not JSON")
-		}
-		input.Request.Body = io.NopCloser(bytes.NewReader(body))
+	if len(body) == 0 && !m.RequestBody.Value.Required {
+		return gjson.Result{}, nil
 	}
+	if !json.Valid(body) {
+		return gjson.Result{}, errors.New("it is missing, or not JSON")
+	}
+	input.Request.Body = io.NopCloser(bytes.NewReader(body))
 	err := openapi3filter.ValidateRequestBody(input.Request.Context(), input, m.RequestBody.Value)
 	return gjson.ParseBytes(body), err
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"scalepad-mcp/internal/sandbox/listing"
-	"scalepad-mcp/internal/sandbox/msp"
 	"scalepad-mcp/internal/sandbox/refusal"
 	"scalepad-mcp/internal/sandbox/spec"
 )
@@ -79,16 +78,11 @@ func (q *Quoter) hostedQuote(fields object) (object, error) {
 			return nil, badBody("The field %s is unknown.", name)
 		}
 	}
-	q.hosted.Edit(func(data *msp.MSP) {
-		for _, contact := range data.Quoter["contacts"] {
-			if contact["id"] == fields["contact_id"] {
-				hosted["contact"] = object{"email": contact["billing_email"]}
-			}
-		}
-	})
-	if hosted["contact"] == nil {
+	email, found := q.hosted.QuoterContactEmail(fmt.Sprint(fields["contact_id"]))
+	if !found {
 		return nil, refusal.Unprocessable("No contact has that id.").WithCode("ERR_CONTACT_NOT_FOUND")
 	}
+	hosted["contact"] = object{"email": email}
 	return hosted, nil
 }
 
