@@ -41,10 +41,10 @@ func (r *receiver) wantWithin(t *testing.T, rule ratelimit.Rule) {
 }
 
 // send takes a ticket that must come, has it answered at once, and returns how long that took.
-func send(t *testing.T, limiter *ratelimit.Limiter, key ratelimit.Key, bulk bool) time.Duration {
+func send(t *testing.T, limiter *ratelimit.Limiter, key ratelimit.Key) time.Duration {
 	t.Helper()
 	start := time.Now()
-	ticket, err := limiter.Wait(t.Context(), key, bulk)
+	ticket, err := limiter.Wait(t.Context(), key, false)
 	if err != nil {
 		t.Error(err)
 		return 0
@@ -100,7 +100,7 @@ func TestTheReceiverNeverSeesMoreThanTheAllowance(t *testing.T) {
 func TestOrderOfTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limiter, key := ratelimit.New(), keyOf("a", 1)
-		send(t, limiter, key, false)
+		send(t, limiter, key)
 		turns := make(chan string, 5)
 		cancelled, cancel := context.WithCancel(t.Context())
 		for _, waiter := range []struct {
@@ -175,10 +175,10 @@ func TestPauses(t *testing.T) {
 				for _, pause := range tc.pauses {
 					limiter.Pause(keyOf("a", 50), pause)
 				}
-				if waited := send(t, limiter, keyOf("b", 50), false); waited != 0 {
+				if waited := send(t, limiter, keyOf("b", 50)); waited != 0 {
 					t.Errorf("another tenant waited %s", waited)
 				}
-				if waited := send(t, limiter, keyOf("a", 50), false); waited != tc.want {
+				if waited := send(t, limiter, keyOf("a", 50)); waited != tc.want {
 					t.Errorf("waited %s, want %s", waited, tc.want)
 				}
 			})
@@ -190,7 +190,7 @@ func TestIdleKeysAreForgotten(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limiter := ratelimit.New()
 		for _, tenant := range []string{"a", "b", "c"} {
-			if waited := send(t, limiter, keyOf(tenant, 1), false); waited != 0 {
+			if waited := send(t, limiter, keyOf(tenant, 1)); waited != 0 {
 				t.Errorf("%s waited %s for another tenant", tenant, waited)
 			}
 		}

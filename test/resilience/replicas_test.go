@@ -26,7 +26,7 @@ func TestThreeReplicasWhileValkeyDiesAndReturns(t *testing.T) {
 		busy = append(busy, replica.Connect(t, harness.Client{Header: harness.Tenant(busyKey)}))
 		quiet = append(quiet, replica.Connect(t, harness.Client{Header: harness.Tenant(quietKey)}))
 	}
-	store.awaitReplicas(3)
+	store.awaitReplicas()
 	awaitStoreUp(t, replicas, 1)
 
 	// The hard case: one replica has just spent the whole allowance, and the others cannot see that once Valkey is dead.

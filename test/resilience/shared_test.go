@@ -86,7 +86,7 @@ func sharedThrough(breakIt, mendIt func(*valkey)) func(*testing.T) {
 		store := newValkey(t)
 		store.start()
 		f := newFleet(t, store)
-		store.awaitReplicas(3)
+		store.awaitReplicas()
 
 		times := f.send(t, 12)
 		breakIt(store)
@@ -109,7 +109,7 @@ func downAtTheStart(t *testing.T) {
 	times := f.send(t, 12)
 	store.start()
 	f.awaitSharing(t)
-	store.awaitReplicas(3)
+	store.awaitReplicas()
 	if most := busiest(f.send(t, 8, 8, 8), time.Second); len(times) != 12 || most > 12 {
 		t.Errorf("sent %d without Valkey, and then %d within one window of 12", len(times), most)
 	}
@@ -119,7 +119,7 @@ func pausesAreSharedAndNoKeyIsStored(t *testing.T) {
 	store := newValkey(t)
 	store.start()
 	f := newFleet(t, store)
-	store.awaitReplicas(3)
+	store.awaitReplicas()
 	f.send(t, 12)
 
 	f.limiters[0].Pause(f.key, time.Minute)

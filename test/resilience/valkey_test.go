@@ -94,9 +94,9 @@ func (v *valkey) do(command string, arguments ...any) (any, error) {
 	return conn.Do(command, arguments...)
 }
 
-// awaitReplicas returns once so many replicas have joined, and each has heard of the others.
-func (v *valkey) awaitReplicas(want int) {
-	const replicas = "scalepad-mcp:replicas"
+// awaitReplicas returns once three replicas have joined, and each has heard of the others.
+func (v *valkey) awaitReplicas() {
+	const replicas, want = "scalepad-mcp:replicas", 3
 	count := func(from any) int { n, _ := redis.Int(v.do("ZCOUNT", replicas, from, "+inf")); return n }
 	joined := harness.Eventually(func() bool { return count("-inf") == want })
 	latest, _ := redis.Strings(v.do("ZRANGE", replicas, -1, -1, "WITHSCORES"))
