@@ -2,6 +2,7 @@ package sandbox_test
 
 import (
 	"bytes"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +18,7 @@ func TestEverySeededRecordKeepsToTheContract(t *testing.T) {
 	t.Parallel()
 	c := newClient(t, small())
 	for _, operation := range hostedOperations(t) {
-		if operation.Query("cursor") == nil || operation.Method != "GET" || strings.Contains(operation.Route, "{") {
+		if operation.Query("cursor") == nil || operation.Method != http.MethodGet || strings.Contains(operation.Route, "{") {
 			continue
 		}
 		if target, _ := validRequest(c, operation); strings.HasSuffix(target, "?") && operation.Query("page_size").Schema.Value.VisitJSON(200.0) == nil {

@@ -101,7 +101,7 @@ func TestRefusals(t *testing.T) {
 	data := c.Data()
 	cursor := c.get(core + "/clients?page_size=1").Get("next_cursor").Str
 	tests := []struct{ name, method, target, body, code string }{
-		{"unknown filter", "GET", core + "/clients?filter[nmae]=eq:a", "", "BAD_REQUEST"},
+		{"unknown filter", "GET", core + "/clients?filter[shoe]=eq:a", "", "BAD_REQUEST"},
 		{"unknown parameter", "GET", core + "/clients?limit=5", "", "BAD_REQUEST"},
 		{"another field's operator", "GET", core + "/clients?filter[id]=cont:a", "", "BAD_REQUEST"},
 		{"invented operator", "GET", core + "/clients?filter[name]=like:a", "", "BAD_REQUEST"},

@@ -23,7 +23,7 @@ const (
 	QuoterClientSecret = "sandbox-quoter-secret"
 )
 
-// Unlimited, as a rate limit, switches it off.
+// Unlimited switches a rate limit off.
 const Unlimited = -1
 
 // QuoterPath is where a Server's handler serves standalone Quoter.

@@ -32,7 +32,7 @@ type tableKey struct {
 // page answers the request's query from a table that is kept until the next
 // write. Variant must hold whatever else in the request build depends on.
 func (c *call) page(variant string, build func() *listing.Table) (any, error) {
-	key := tableKey{c.Match.Operation, variant}
+	key := tableKey{c.Operation, variant}
 	if c.tables[key] == nil {
 		if len(c.tables) >= maxTables {
 			clear(c.tables)

@@ -3,6 +3,7 @@ package product
 import (
 	"cmp"
 	"math"
+	"net/http"
 
 	"github.com/tidwall/gjson"
 
@@ -148,7 +149,7 @@ func writeRisk(c *call, r *msp.Risk) {
 	set(&r.Category, c.first("risk_category", "category"), asText)
 	set(&r.BusinessImpact, c.Body.Get("business_impact"), asText)
 	r.Inherent = cmp.Or(asInt(c.Body.Get("impact"))*asInt(c.Body.Get("likelihood")), r.Inherent)
-	if c.Method == "POST" {
+	if c.Method == http.MethodPost {
 		r.Current = r.Inherent
 	}
 }
