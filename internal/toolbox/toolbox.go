@@ -71,11 +71,11 @@ type Result struct {
 	Again    []byte     // the call ran out of time, and these arguments carry it on
 }
 
-// File and Question are the executor's.
-type (
-	File     = executor.File
-	Question = executor.Question
-)
+// File is a download.
+type File = executor.File
+
+// Question is put to the user before a write.
+type Question = executor.Question
 
 // Call runs a tool within MCP_CALL_TIMEOUT. Whatever goes wrong, a panic too, becomes an error result.
 func (t *Toolbox) Call(ctx context.Context, request Request) (result Result) {

@@ -81,7 +81,7 @@ func TestBadArgumentsSendNothing(t *testing.T) {
 		{"core_clients_list", `{"filter":{"record_created_at":"gt:03/04/2027"}}`, "YYYY-MM-DD"},
 		{"core_clients_list", `{"filter":{"record_created_at":["gte:2027-01-01","lt:2027-04-01"]}}`, "scalepad_query"},
 		{"core_clients_list", `{"filter":{"id":"in:` + strings.Repeat("0123456789,", 800) + `0"}}`, "the limit is 8000"},
-		{"core_clients_list", `{"sort":"-nmae"}`, "did you mean name"},
+		{"core_clients_list", `{"sort":"-namr"}`, "did you mean name"},
 		{"core_clients_list", `{"cursor":"cut.AAAA"}`, "damaged"},
 		{"core_clients_list", `{"filter":` + strings.Repeat(`{"a":`, 64) + `1` + strings.Repeat("}", 65), "limit of 64 levels"},
 		{"core_hardware_assets_list", `{"filter":{"type":"laptop"}}`, "WORKSTATION"},

@@ -26,14 +26,14 @@ func newUpstream(t *testing.T) *upstream {
 	u.says(`{"data":[],"next_cursor":null}`)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		line := r.Method + " " + r.URL.EscapedPath()
+		parts := []string{r.Method + " " + r.URL.EscapedPath()}
 		for pair := range strings.SplitSeq(r.URL.RawQuery, "&") {
 			if plain, _ := url.QueryUnescape(pair); plain != "" {
-				line += " | " + plain
+				parts = append(parts, plain)
 			}
 		}
 		u.mu.Lock()
-		u.lines = append(u.lines, strings.TrimSpace(line+" "+string(body)))
+		u.lines = append(u.lines, strings.TrimSpace(strings.Join(parts, " | ")+" "+string(body)))
 		answer := u.answer
 		u.mu.Unlock()
 		answer(w, r)

@@ -103,11 +103,12 @@ func listedFilter(filter catalog.Filter) *schema.Schema {
 		return &schema.Schema{Type: schema.Boolean, Description: value.Description}
 	}
 	kind := strings.Join(value.Enum, "|")
-	if value.Format == schema.Date || value.Format == schema.DateTime {
+	switch {
+	case value.Format == schema.Date || value.Format == schema.DateTime:
 		kind = value.Format
-	} else if value.Type != schema.String {
+	case value.Type != schema.String:
 		kind = value.Type
-	} else if len(kind) > maxDescription/2 {
+	case len(kind) > maxDescription/2:
 		kind = fmt.Sprintf("%s and %d more, which scalepad_describe lists", strings.Join(value.Enum[:3], "|"), len(value.Enum)-3)
 	}
 	operators := strings.Join(filter.Operators, ",")
