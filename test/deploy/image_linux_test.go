@@ -101,8 +101,9 @@ func buildImage(t *testing.T) image {
 	t.Helper()
 	build, final := readDockerfile(t)
 	equal(t, "the base of the last stage", final.only(t, "FROM"), "scratch")
-	source := t.TempDir()
-	for line := range strings.Lines(read(t, inRepo(t, ".dockerignore"))) {
+	source, ignored := t.TempDir(), read(t, inRepo(t, ".dockerignore"))
+	equal(t, ".dockerignore shuts out all that it does not name", strings.Contains(ignored, "\n*\n"), true)
+	for line := range strings.Lines(ignored) {
 		if name, allowed := strings.CutPrefix(strings.TrimSpace(line), "!"); allowed {
 			succeed(t, program(t, source, "cp", "-R", inRepo(t, name), name))
 		}

@@ -75,11 +75,11 @@ func TestRelease(t *testing.T) {
 	name := fmt.Sprintf("scalepad-mcp_%s_%s_%s", version, runtime.GOOS, runtime.GOARCH)
 
 	t.Run("checksums", func(t *testing.T) {
-		var want string
+		var want strings.Builder
 		for _, file := range []string{name + ".mcpb", name + ".tar.gz"} {
-			want += fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(t, filepath.Join(dist, file)))), file)
+			fmt.Fprintf(&want, "%x  %s\n", sha256.Sum256([]byte(read(t, filepath.Join(dist, file)))), file)
 		}
-		equal(t, "checksums.txt", read(t, filepath.Join(dist, "checksums.txt")), want)
+		equal(t, "checksums.txt", read(t, filepath.Join(dist, "checksums.txt")), want.String())
 	})
 	t.Run("archive", func(t *testing.T) {
 		dir := t.TempDir()
