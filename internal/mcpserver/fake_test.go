@@ -46,8 +46,11 @@ func (f *fakeTools) Instructions(caller access.Caller) string {
 }
 
 func (f *fakeTools) CompleteClient(_ context.Context, _ access.Caller, prefix string) ([]string, error) {
-	if prefix == "fail" {
+	switch prefix {
+	case "fail":
 		return nil, fault.New(fault.Upstream, "ScalePad is down.")
+	case "no scope":
+		return nil, fault.New(fault.Scope, "The grant is empty.")
 	}
 	names := make([]string, 150)
 	for i := range names {

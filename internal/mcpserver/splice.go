@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
-	"fmt"
+	"math/bits"
 	"net/url"
 	"slices"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"scalepad-mcp/internal/toolbox"
 )
@@ -68,44 +70,65 @@ func (f *filling) appendItems(dst []byte) []byte {
 	return append(dst, `"}}`...)
 }
 
-// spellings holds, for each byte, how a JSON string spells it; the top byte is that spelling's length.
-var spellings = func() (table [256]uint64) {
-	for c := range table {
-		var spelling []byte
-		switch {
-		case c == '"' || c == '\\':
-			spelling = []byte{'\\', byte(c)}
-		case c < ' ':
-			spelling = fmt.Appendf(nil, `\u%04x`, c)
-		default:
-			spelling = []byte{byte(c)}
-		}
-		entry := [8]byte{7: byte(len(spelling))}
-		copy(entry[:], spelling)
-		table[c] = binary.LittleEndian.Uint64(entry[:])
-	}
-	return table
-}()
-
-// appendQuoted appends text as a JSON string. The text is itself JSON, with a quote every few bytes,
-// so a table without branches beats the libraries, which copy the runs between escapes.
+// appendQuoted appends text as a JSON string.
 func appendQuoted(dst, text []byte) []byte {
-	if !utf8.Valid(text) {
-		text = []byte(string(bytes.Runes(text)))
+	if quoted, ok := appendCompactQuoted(dst, text); ok {
+		return quoted
 	}
-	const chunkBytes = 512
-	dst = append(slices.Grow(dst, len(text)+len(text)/4), '"')
-	var spelled [chunkBytes * 8]byte
-	for chunk := range slices.Chunk(text, chunkBytes) {
-		n := uint64(0)
-		for _, c := range chunk {
-			binary.LittleEndian.PutUint64(spelled[n:], spellings[c])
-			n += spellings[c] >> 56
-		}
-		dst = append(dst, spelled[:n]...)
-	}
-	return append(dst, '"')
+	quoted, _ := jsontext.AppendQuote(dst, text) // its one error says that it replaced invalid UTF-8
+	return quoted
 }
+
+const (
+	eachByte = 0x0101010101010101
+	topBits  = 0x80 * eachByte
+)
+
+// appendCompactQuoted quotes text in which only quotes and backslashes need escaping, as in compact JSON.
+// There a quote comes every few bytes, and copying the runs between them, as the libraries do, would be
+// the largest cost of a big answer. This copies eight bytes at a time, and shifts them to make room.
+func appendCompactQuoted(dst, text []byte) ([]byte, bool) {
+	if !utf8.Valid(text) {
+		return nil, false
+	}
+	const slack = 32 // for the quotes, the padding and a word written past the end
+	escapes := bytes.Count(text, []byte(`"`)) + bytes.Count(text, []byte(`\`))
+	dst = append(slices.Grow(dst, len(text)+escapes+slack), '"')
+
+	whole := len(text) &^ 7
+	padded := []byte("        ")
+	copy(padded, text[whole:])
+	n := len(dst)
+	for _, words := range [][]byte{text[:whole], padded} {
+		if n = escapeWords(dst[:cap(dst)], n, words); n < 0 {
+			return nil, false
+		}
+	}
+	return append(dst[:len(dst)+len(text)+escapes], '"'), true
+}
+
+// escapeWords writes words to out from position n, and returns the next position, or -1 at a control character.
+func escapeWords(out []byte, n int, words []byte) int {
+	for ; len(words) >= 8; words = words[8:] {
+		word := binary.LittleEndian.Uint64(words)
+		if zeroBytes(word&(0xe0*eachByte)) != 0 {
+			return -1
+		}
+		binary.LittleEndian.PutUint64(out[n:n+8], word)
+		for marks := zeroBytes(word^('"'*eachByte)) | zeroBytes(word^('\\'*eachByte)); marks != 0; marks &= marks - 1 {
+			before := bits.TrailingZeros64(marks) & 56 // bits of the word before the marked byte
+			escape := out[n+before/8 : n+before/8+9]
+			escape[0] = '\\'
+			binary.LittleEndian.PutUint64(escape[1:9], word>>before)
+			n++
+		}
+		n += 8
+	}
+	return n
+}
+
+// zeroBytes sets the top bit of each byte of the word that is zero, and no other bit.
+func zeroBytes(word uint64) uint64 { return ^(word&^topBits + 0x7f*eachByte | word) & topBits }
 
 // maxPooledBytes keeps the buffer of a rare large file from staying in memory.
 const maxPooledBytes = 1 << 20
