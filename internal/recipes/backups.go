@@ -10,7 +10,7 @@ const matchedByName = `EXISTS (SELECT 1 FROM backups b WHERE b.device_id IS NULL
 
 func serversAndBackups(sql string) insight.Query {
 	return query(sql,
-		source("servers", "scalepad_core_hardware_assets_list", map[string]any{"type": []string{"SERVER", "VIRTUAL"}}),
+		source("servers", "scalepad_core_hardware_assets_list", map[string]any{"type": []any{"SERVER", "VIRTUAL"}}),
 		source("backups", "scalepad_br_backups_list_devices", nil))
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 	"github.com/tidwall/gjson"
 )
 
@@ -37,7 +37,7 @@ func (s *Set) add(records []string) {
 		page.WriteString(record)
 		page.WriteString(recordEnd)
 	}
-	packed := bytes.Clone(s2.Encode(nil, page.Bytes()))
+	packed := bytes.Clone(snappy.Encode(nil, page.Bytes()))
 	s.pages = append(s.pages, packed)
 	s.Rows += len(records)
 	s.bytes += len(packed)
@@ -55,7 +55,7 @@ func (s *Set) Records() iter.Seq[gjson.Result] {
 		var page []byte
 		for _, packed := range s.pages {
 			var err error
-			if page, err = s2.Decode(page, packed); err != nil {
+			if page, err = snappy.Decode(page, packed); err != nil {
 				panic(err) // these bytes never left this package
 			}
 			for record := range strings.SplitSeq(string(page[:len(page)-len(recordEnd)]), recordEnd) {

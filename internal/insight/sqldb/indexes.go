@@ -13,9 +13,10 @@ func (db *database) index(stmt *Statement, read reads) error {
 		return nil
 	}
 	var script strings.Builder
+	equated := stmt.equatedNames()
 	for _, table := range db.tables {
 		for _, position := range read[table.Name] {
-			for _, key := range stmt.keysOn(table.Columns[position]) {
+			for _, key := range stmt.keysOn(table.Columns[position], equated) {
 				fmt.Fprintf(&script, `CREATE INDEX "index %d" ON %s(%s);`, script.Len(), quote(table.Name), key)
 			}
 		}
@@ -38,36 +39,38 @@ func (s *Statement) combinesRows() bool {
 	return reads > 1
 }
 
-// keysOn returns the expressions over a column by which rows may be looked up.
-// An id always counts, as it may be compared under another name.
-func (s *Statement) keysOn(column Column) (keys []string) {
-	add := func(key string) {
-		if !slices.Contains(keys, key) {
-			keys = append(keys, key)
+// equatedNames returns the names that are compared for equality, and those that AS renames to one of them.
+func (s *Statement) equatedNames() []string {
+	names := s.usingColumns()
+	walk(s.tokens, func(list []token, position int) {
+		before := position - 1
+		if at(list, before).is(".") {
+			before -= 2
 		}
-	}
+		if list[position].isName() && (at(list, position+1).is("=", "is") || at(list, before).is("=", "is")) {
+			names = append(names, list[position].text)
+		}
+	})
+	walk(s.tokens, func(list []token, position int) {
+		if list[position].is("as") && slices.Contains(names, at(list, position+1).text) {
+			names = append(names, at(list, position-1).text)
+		}
+	})
+	return names
+}
+
+// keysOn returns the expressions over a column by which rows may be looked up. An id always counts.
+func (s *Statement) keysOn(column Column, equated []string) (keys []string) {
 	name := strings.ToLower(column.Name)
-	if column.Type == ID || slices.Contains(s.usingColumns(), name) {
-		add(quote(name))
+	if column.Type == ID || slices.Contains(equated, name) {
+		keys = append(keys, quote(name))
 	}
 	walk(s.tokens, func(list []token, position int) {
-		if next := list[position]; next.isName() && next.text == name && isEquated(list, position) {
-			add(quote(name))
-		}
-		if call, ok := fold(list[position], at(list, position+1).inside, name); ok {
-			add(call)
+		if call, ok := fold(list[position], at(list, position+1).inside, name); ok && !slices.Contains(keys, call) {
+			keys = append(keys, call)
 		}
 	})
 	return keys
-}
-
-// isEquated reports whether the column at a position is compared for equality, or renamed.
-func isEquated(list []token, position int) bool {
-	before := position - 1
-	if at(list, before).is(".") {
-		before -= 2
-	}
-	return at(list, position+1).is("=", "is", "as") || at(list, before).is("=", "is")
 }
 
 // fold recognises a call that tidies the column, such as lower(trim(d.name)), and writes it without the table.

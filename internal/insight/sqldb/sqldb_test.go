@@ -220,7 +220,7 @@ func TestJoinsUseIndexes(t *testing.T) {
 		`SELECT count(*) FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE b.id = a.id)`,
 		`SELECT 20000 - count(*) FROM a WHERE EXISTS (SELECT 1 FROM b WHERE a.name = b.name)`,
 		`SELECT sum(NOT EXISTS (SELECT 1 FROM b WHERE b.name = a.name)) FROM a`,
-		`SELECT count(*) FROM a LEFT JOIN b ON b.id = a.id WHERE b.id IS NULL`,
+		`WITH c AS (SELECT name AS host FROM b) SELECT count(*) FROM a WHERE NOT EXISTS (SELECT 1 FROM c WHERE host = name)`,
 		`SELECT count(*) FROM a WHERE id NOT IN (SELECT id FROM b)`,
 		`SELECT count(*) FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE b.id = a.id OR b.name = a.name)`,
 		`SELECT count(*) FROM a WHERE NOT EXISTS (SELECT 1 FROM b WHERE lower(trim(b.name)) = lower(a.name))`,
