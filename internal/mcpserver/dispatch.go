@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"errors"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -43,6 +42,7 @@ func (s *Server) receive(sdk mcp.MethodHandler) mcp.MethodHandler {
 		defer cancel()
 		defer context.AfterFunc(ex.open, cancel)()
 
+		ex.answers.claim(request.GetID())
 		ctx, operation := s.tel.Start(ctx, ex.describe(method, request))
 		defer func() {
 			if recover() != nil {
@@ -70,6 +70,10 @@ func (s *Server) route(ctx context.Context, ex *exchange, method string, request
 		return getPrompt(ex, request)
 	case *mcp.CompleteRequest:
 		return s.complete(ctx, ex, request)
+	case *mcp.ServerRequest[*mcp.InitializeParams]:
+		if request.Session.InitializeParams() != nil { // the SDK would call this an internal error
+			return nil, protocolError(jsonrpc.CodeInvalidRequest, "This connection is initialized already.")
+		}
 	}
 
 	result, err := sdk(ctx, method, request)
@@ -83,46 +87,6 @@ func (s *Server) route(ctx context.Context, ex *exchange, method string, request
 		result.Instructions = s.tools.Instructions(ex.caller)
 	}
 	return result, nil
-}
-
-func (ex *exchange) describe(method string, request mcp.Request) telemetry.Message {
-	message := telemetry.Message{
-		Method:      method,
-		TraceParent: metaString(request, "traceparent"),
-		APIKey:      ex.caller.Credentials.APIKey,
-		Subject:     ex.caller.Subject,
-	}
-	if ex.stateless {
-		message.ProtocolVersion = firstStatelessVersion
-	} else {
-		message.ProtocolVersion = legacyVersion(request)
-	}
-	if call, ok := request.(*mcp.CallToolRequest); ok {
-		message.Tool = call.Params.Name
-	}
-	return message
-}
-
-// legacyVersion returns the version that a 2025-era client named in its handshake, unless it cannot be that era's.
-func legacyVersion(request mcp.Request) string {
-	handshake, _ := request.GetParams().(*mcp.InitializeParams)
-	if handshake == nil {
-		handshake = request.GetSession().(*mcp.ServerSession).InitializeParams()
-	}
-	if handshake == nil || handshake.ProtocolVersion >= firstStatelessVersion {
-		return ""
-	}
-	return handshake.ProtocolVersion
-}
-
-func (ex *exchange) outcomeOf(err error) fault.Kind {
-	if ex.outcome != "" {
-		return ex.outcome
-	}
-	if refused, ok := errors.AsType[*jsonrpc.Error](err); ok && refused.Code != jsonrpc.CodeInternalError {
-		return fault.InvalidArguments
-	}
-	return fault.KindOf(err)
 }
 
 func metaString(request mcp.Request, key string) string {

@@ -15,6 +15,7 @@ import (
 
 	"scalepad-mcp/internal/access"
 	"scalepad-mcp/internal/catalog"
+	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/telemetry"
 )
 
@@ -42,8 +43,22 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !s.admit(answer, r) {
 		return
 	}
+	s.pass(answer, r.WithContext(client.attach(r.Context())))
+	if answer.claimed.Load() {
+		return
+	}
+	message, _ := jsonrpc.DecodeMessage(answer.request)
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		s.reportUnclaimed(r.Context(), client, request, fault.InvalidArguments)
+	}
+}
 
-	r = r.WithContext(client.attach(r.Context()))
+// pass hands the request to the SDK.
+func (s *Server) pass(answer *httpAnswer, r *http.Request) {
+	if unknown := unknownLegacyMethod(r, answer.request); unknown != nil {
+		answer.refuse(http.StatusOK, unknown)
+		return
+	}
 	r.Body = io.NopCloser(bytes.NewReader(answer.request))
 	// Only a stream can carry progress, and only a call with a token gets any.
 	if gjson.GetBytes(answer.request, "params._meta.progressToken").Exists() {
@@ -105,10 +120,6 @@ func (s *Server) admit(answer *httpAnswer, r *http.Request) bool {
 	if refused := screen(body); refused != nil {
 		s.tel.Refused(r, telemetry.BadRequest)
 		answer.refuse(http.StatusBadRequest, refused)
-		return false
-	}
-	if unknown := unknownLegacyMethod(r, body); unknown != nil {
-		answer.refuse(http.StatusOK, unknown)
 		return false
 	}
 	answer.request = body

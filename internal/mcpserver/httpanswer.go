@@ -18,8 +18,11 @@ type httpAnswer struct {
 	buffers   *buffers
 	request   []byte
 	filling   atomic.Pointer[filling] // a stream's keep-alive writes from a goroutine of its own
+	claimed   atomic.Bool
 	plainText bool
 }
+
+func (a *httpAnswer) claim(jsonrpc.ID) { a.claimed.Store(true) }
 
 func (a *httpAnswer) fill(_ jsonrpc.ID, f *filling) { a.filling.Store(f) }
 

@@ -22,7 +22,9 @@ type inFlight struct {
 }
 
 type pendingCall struct {
+	request   *jsonrpc.Request
 	filling   *filling
+	claimed   bool
 	cancelled bool
 }
 
@@ -31,7 +33,8 @@ func newInFlight() *inFlight {
 }
 
 // admit takes a place for a request, or returns its refusal.
-func (f *inFlight) admit(id jsonrpc.ID) *jsonrpc.Response {
+func (f *inFlight) admit(request *jsonrpc.Request) *jsonrpc.Response {
+	id := request.ID
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.calls[id] != nil {
@@ -40,7 +43,7 @@ func (f *inFlight) admit(id jsonrpc.ID) *jsonrpc.Response {
 	}
 	select {
 	case f.places <- struct{}{}:
-		f.calls[id] = &pendingCall{}
+		f.calls[id] = &pendingCall{request: request}
 		return nil
 	default:
 		return refusal(id, codeBusy, "%d requests are in flight already. Send this one again when one has been answered.", MaxStdioCalls)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 )
 
@@ -22,6 +23,12 @@ func screen(data []byte) *jsonrpc.Response {
 	}
 	if id := message.Get("id"); id.Exists() && !readID(id).IsValid() && message.Get("method").Exists() {
 		return refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "A request's id must be a string or an integer.")
+	}
+	// The SDK would refuse a handshake that it cannot decode with the code 0.
+	if message.Get("method").Str == "initialize" {
+		if params := message.Get("params"); !params.IsObject() || json.Unmarshal([]byte(params.Raw), new(mcp.InitializeParams)) != nil {
+			return refusal(readID(message.Get("id")), jsonrpc.CodeInvalidParams, "initialize takes protocolVersion as a string, and capabilities and clientInfo as objects.")
+		}
 	}
 	return nil
 }

@@ -77,12 +77,15 @@ type link struct {
 	open      context.Context // done when the client has gone
 	caller    access.Caller
 	surface   catalog.Surface
-	answers   filler
+	answers   answers
 	questions *questions // nil over HTTP, where nothing is written and so nothing is asked
 }
 
-// filler puts the filling into the answer to a request, when the SDK writes it.
-type filler interface {
+// answers is the transport's side of a request, which the SDK hides from the handlers.
+type answers interface {
+	// claim says that the request reached the handlers, which report it to telemetry.
+	claim(jsonrpc.ID)
+	// fill gives what goes into the answer's placeholder, when the SDK writes it.
 	fill(jsonrpc.ID, *filling)
 }
 

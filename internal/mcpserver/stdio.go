@@ -7,7 +7,10 @@ import (
 	"io"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
 	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/fault"
 )
 
 // stopGrace is how long cancelled calls have to be answered, so that a client that has stopped reading cannot hold up the exit.
@@ -22,6 +25,7 @@ func (s *Server) ServeStdio(ctx context.Context, caller access.Caller, in io.Rea
 	conn := newStdioConn(in, out, &s.buffers, hangUp)
 	defer conn.Close()
 	client := &link{open: open, caller: caller, surface: s.surface, answers: conn, questions: &questions{input: conn.input}}
+	conn.unclaimed = func(request *jsonrpc.Request, outcome fault.Kind) { s.reportUnclaimed(ctx, client, request, outcome) }
 	if _, err := s.sdk.Connect(client.attach(ctx), conn, nil); err != nil {
 		return fmt.Errorf("starting the MCP session: %w", err)
 	}

@@ -26,6 +26,8 @@ func TestBadLineAffectsOnlyItself(t *testing.T) {
 		{"a fraction as id", `{"jsonrpc":"2.0","id":1.5,"method":"ping"}`, "-32600", ""},
 		{"no parameters", `{"jsonrpc":"2.0","id":7,"method":"tools/call"}`, "-32600", "7"},
 		{"a name that is no string", legacy.request(7, "tools/call", object{"name": 5}), "-32602", "7"},
+		{"a broken handshake", legacy.request(7, "initialize", object{"protocolVersion": 5}), "-32602", "7"},
+		{"a second handshake", legacy.request(7, "initialize", object{"protocolVersion": legacy}), "-32600", "7"},
 		{"an unknown method", legacy.request(7, "tools/frob", nil), "-32601", "7"},
 		{"a capability that is not offered", legacy.request(7, "resources/list", nil), "-32601", "7"},
 		{"a cursor", legacy.request(7, "tools/list", object{"cursor": "x"}), "-32602", "7"},

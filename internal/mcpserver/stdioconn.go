@@ -9,6 +9,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"scalepad-mcp/internal/fault"
 )
 
 // stdioConn is the SDK's connection on stdio. The SDK's own ends at the first bad line,
@@ -22,6 +24,8 @@ type stdioConn struct {
 	hangUp   func()
 	closed   chan struct{}
 	close    func()
+
+	unclaimed func(*jsonrpc.Request, fault.Kind) // hears of each request that ends before it reaches the handlers
 
 	writing  sync.Mutex
 	out      io.Writer
@@ -54,7 +58,9 @@ func (c *stdioConn) Read(context.Context) (jsonrpc.Message, error) {
 			return nil, io.EOF
 		}
 		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-			refused = c.calls.admit(request.ID)
+			if refused = c.calls.admit(request); refused != nil {
+				c.unclaimed(request, fault.LimitExceeded)
+			}
 		}
 		if refused == nil {
 			return message, nil
@@ -71,8 +77,13 @@ func (c *stdioConn) Write(_ context.Context, message jsonrpc.Message) error {
 	if response, ok := message.(*jsonrpc.Response); ok {
 		call = c.calls.finish(response.ID) // before the client can see the answer, and send another
 	}
+	outcome := fault.Cancelled
 	if !call.cancelled {
+		outcome = fault.InvalidArguments
 		c.sendLocked(message, call.filling)
+	}
+	if call.request != nil && !call.claimed {
+		c.unclaimed(call.request, outcome)
 	}
 	return nil
 }
@@ -80,6 +91,10 @@ func (c *stdioConn) Write(_ context.Context, message jsonrpc.Message) error {
 // DropResponse is how the SDK says that the client cancelled a call, which then gets no answer.
 func (c *stdioConn) DropResponse(id jsonrpc.ID) {
 	c.calls.update(id, func(call *pendingCall) { call.cancelled = true })
+}
+
+func (c *stdioConn) claim(id jsonrpc.ID) {
+	c.calls.update(id, func(call *pendingCall) { call.claimed = true })
 }
 
 func (c *stdioConn) fill(id jsonrpc.ID, f *filling) {
