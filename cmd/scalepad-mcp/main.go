@@ -47,7 +47,14 @@ type exit struct {
 
 func (e exit) Error() string { return e.message }
 
+// gcPercent trades a few megabytes for about a tenth of a call's CPU: the live heap is so small that
+// Go's default collects many times a second. More gains nothing. GOMEMLIMIT still caps the heap.
+const gcPercent = 200
+
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	if err := run(); err != nil {
 		if err.Error() != "" {
 			fmt.Fprintln(os.Stderr, "scalepad-mcp:", err)

@@ -45,7 +45,7 @@ type Server struct {
 	sdk            *mcp.Server
 	jsonEndpoint   http.Handler
 	streamEndpoint http.Handler
-	toolLists      sync.Map // listKey to []byte
+	toolLists      sync.Map // listKey to the joined definitions
 	buffers        buffers
 }
 

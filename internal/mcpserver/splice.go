@@ -28,7 +28,7 @@ const (
 
 // filling holds the items of the list that an answer leaves empty.
 type filling struct {
-	tools []byte // tool definitions, already joined; nil for a call's content
+	tools string // tool definitions, already joined; empty for a call's content
 	text  []byte
 	file  *toolbox.File
 }
@@ -39,7 +39,7 @@ func splice(dst, message []byte, f *filling) []byte {
 		return append(dst, message...)
 	}
 	placeholder := contentPlaceholder
-	if f.tools != nil {
+	if f.tools != "" {
 		placeholder = toolsPlaceholder
 	}
 	start := bytes.LastIndex(message, []byte(placeholder))
@@ -53,7 +53,7 @@ func splice(dst, message []byte, f *filling) []byte {
 }
 
 func (f *filling) appendItems(dst []byte) []byte {
-	if f.tools != nil {
+	if f.tools != "" {
 		return append(dst, f.tools...)
 	}
 	dst = append(dst, `{"type":"text","text":`...)

@@ -18,6 +18,7 @@ func TestBadLineAffectsOnlyItself(t *testing.T) {
 		{"cut short", `{"jsonrpc":"2.0","id":7,"method":`, "-32700", ""},
 		{"two messages on a line", `{"jsonrpc":"2.0","id":7,"method":"ping"}{}`, "-32700", ""},
 		{"nested too deep", strings.Repeat("[", 100_000), "-32700", ""},
+		{"nested past the SDK's limit", `{"jsonrpc":"2.0","id":7,"method":"ping","params":` + strings.Repeat("[", 1000) + strings.Repeat("]", 1000) + "}", "-32600", "7"},
 		{"not an object", `42`, "-32600", ""},
 		{"a batch", `[{"jsonrpc":"2.0","id":7,"method":"ping"}]`, "-32600", ""},
 		{"another JSON-RPC version", `{"jsonrpc":"1.0","id":7,"method":"ping"}`, "-32600", "7"},

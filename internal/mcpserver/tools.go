@@ -26,9 +26,9 @@ func (s *Server) listTools(ex *exchange, request *mcp.ListToolsRequest) (mcp.Res
 	key := listKey{ex.surface, ex.caller.Domains()}
 	list, ok := s.toolLists.Load(key)
 	if !ok {
-		list, _ = s.toolLists.LoadOrStore(key, []byte(strings.Join(s.tools.List(key.surface, key.domains), ",")))
+		list, _ = s.toolLists.LoadOrStore(key, strings.Join(s.tools.List(key.surface, key.domains), ","))
 	}
-	ex.answers.fill(request.ID, &filling{tools: list.([]byte)})
+	ex.answers.fill(request.ID, &filling{tools: list.(string)})
 	return &mcp.ListToolsResult{Tools: []*mcp.Tool{}, Cacheable: cacheHints()}, nil
 }
 
