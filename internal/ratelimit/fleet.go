@@ -98,17 +98,17 @@ func (f *fleet) take(lane *lane) (*Ticket, time.Duration) {
 	if ticket == nil {
 		return nil, delay
 	}
-	slot, delay, err := f.store.take(lane.key, ticket.Used > share)
+	granted, err := f.store.take(lane.key, ticket.Used > share)
 	if err != nil {
 		ticket.giveBack()
 		f.lose(err)
 		return f.take(lane)
 	}
-	if delay > 0 {
+	if granted.delay > 0 {
 		ticket.giveBack()
-		return nil, delay
+		return nil, granted.delay
 	}
-	ticket.fleet, ticket.slot = f, slot
+	ticket.fleet, ticket.slot, ticket.Used = f, granted.slot, max(ticket.Used, granted.used)
 	return ticket, 0
 }
 

@@ -26,7 +26,7 @@ type waiter struct {
 // Ticket is leave to send one request.
 type Ticket struct {
 	Waited time.Duration // in line
-	Used   int           // of the allowance, by this replica, counting this request
+	Used   int           // of the allowance, counting this request; by all replicas while they share
 
 	lane   *lane
 	flight *list.Element

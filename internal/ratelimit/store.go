@@ -91,14 +91,23 @@ func (h keyHash) String() string { return hex.EncodeToString(h[:]) }
 
 func (h keyHash) key(kind string) string { return prefix + kind + ":" + h.String() }
 
-// take returns the name of the slot that it took, or how long to wait before asking again.
-func (s *store) take(key Key, borrow bool) (slot string, delay time.Duration, err error) {
-	slot = s.replica + strconv.FormatUint(s.slots.Add(1), 10)
-	wait, err := redis.Int64(s.run(s.takeScript,
+// grant is a slot in Redis, unless it has a delay to wait before asking again.
+type grant struct {
+	slot  string
+	used  int // by all replicas
+	delay time.Duration
+}
+
+func (s *store) take(key Key, borrow bool) (grant, error) {
+	slot := s.replica + strconv.FormatUint(s.slots.Add(1), 10)
+	reply, err := redis.Ints(s.run(s.takeScript,
 		replicasKey, borrowedKey, settlingKey, key.hash.key("slots"), key.hash.key("pause"), key.hash.key("asked"),
 		s.replica, key.hash.String(), slot, borrow, key.rule.Allowance, key.rule.Window.Milliseconds(),
 		transit.Milliseconds(), heartbeat.Milliseconds(), staleAfter.Milliseconds(), borrowedFor.Milliseconds()))
-	return slot, time.Duration(wait) * time.Millisecond, err
+	if err != nil {
+		return grant{}, err
+	}
+	return grant{slot: slot, used: reply[1], delay: time.Duration(reply[0]) * time.Millisecond}, nil
 }
 
 func (s *store) pause(key Key, pause time.Duration) error {

@@ -77,6 +77,7 @@ func TestSharedLimit(t *testing.T) {
 		"Valkey hangs":      sharedThrough((*valkey).freeze, (*valkey).thaw),
 		"Valkey is emptied": sharedThrough(func(store *valkey) { _, _ = store.do("FLUSHALL") }, func(*valkey) {}),
 		"down at the start": downAtTheStart,
+		"usage":             usageCountsEveryReplica,
 		"what is stored":    pausesAreSharedAndNoKeyIsStored,
 	})
 }
@@ -115,6 +116,18 @@ func downAtTheStart(t *testing.T) {
 	}
 }
 
+func usageCountsEveryReplica(t *testing.T) {
+	store := newValkey(t)
+	store.start()
+	f := newFleet(t, store)
+	f.key = ratelimit.Rule{Allowance: 12, Window: time.Minute}.Key(tenantKey)
+	f.awaitSharing(t)
+	f.send(t, 2, 3)
+	if ticket, err := f.limiters[2].Wait(t.Context(), f.key, false); err != nil || ticket.Used != 6 {
+		t.Errorf("got %+v, %v; want the sixth slot", ticket, err)
+	}
+}
+
 func pausesAreSharedAndNoKeyIsStored(t *testing.T) {
 	store := newValkey(t)
 	store.start()
@@ -122,6 +135,7 @@ func pausesAreSharedAndNoKeyIsStored(t *testing.T) {
 	store.awaitReplicas()
 	f.send(t, 12)
 
+	f.awaitSharing(t)
 	f.limiters[0].Pause(f.key, time.Minute)
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
