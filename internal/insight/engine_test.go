@@ -76,6 +76,9 @@ func TestForEach(t *testing.T) {
 	if got, want := answer.Get("rows").Raw, `[["c0",null,1,"Flood"],["c0",null,2,"Theft"],["c1","tenant-1",1,"Fire"]]`; got != want || len(engine.sent()) != 3 {
 		t.Errorf("got %s, want %s from three requests", got, want)
 	}
+	if nulls := answer.Get("sources.0.nulls").Raw; nulls != `{"id":0}` {
+		t.Errorf("got the null counts %s, want those of the column that the for_each read", nulls)
+	}
 	if remark := answer.Get("sources.1.remarks.client_id").Str; !strings.Contains(remark, "client_id_2") {
 		t.Errorf("the remark %q does not say where the record's own client id went", remark)
 	}

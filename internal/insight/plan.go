@@ -28,11 +28,11 @@ type source struct {
 	needs   []*source        // the sources that its for_each reads
 
 	// The loading goroutine writes these, and then closes loaded.
-	loaded         chan struct{}
-	forEachColumns []string
-	reads          []*read
-	layout         layout
-	err            error
+	loaded        chan struct{}
+	forEachResult sqldb.Result
+	reads         []*read
+	layout        layout
+	err           error
 }
 
 // plan refuses all that can be known to be wrong before a request is made.

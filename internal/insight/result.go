@@ -36,7 +36,13 @@ type sourceReport struct {
 func render(sources []*source, result *sqldb.Result, limit int) ([]byte, error) {
 	whole := answer{Columns: result.Columns, Rows: []json.RawMessage{}, Complete: true, Sources: []sourceReport{}}
 	for _, src := range sources {
-		whole.Sources = append(whole.Sources, src.report(result.Nulls[src.Name]))
+		// A null can hide a row from a for_each just as well.
+		nulls := map[string]int{}
+		maps.Copy(nulls, result.Nulls[src.Name])
+		for _, later := range sources {
+			maps.Copy(nulls, later.forEachResult.Nulls[src.Name])
+		}
+		whole.Sources = append(whole.Sources, src.report(nulls))
 	}
 	for _, row := range result.Rows {
 		whole.Rows = append(whole.Rows, schema.Encode(row))

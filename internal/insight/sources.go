@@ -96,7 +96,7 @@ func (r *Reader) loadSource(ctx context.Context, src *source) (err error) {
 	if err := group.Wait(); err != nil {
 		return worst(src.reads, err)
 	}
-	src.layout = newLayout(src.tool, src.forEachColumns, src.reads)
+	src.layout = newLayout(src.tool, src.forEachResult.Columns, src.reads)
 	return nil
 }
 
@@ -140,7 +140,7 @@ func (r *Reader) expand(ctx context.Context, src *source) ([]*read, error) {
 		planned[call.Key()] = true
 		reads = append(reads, &read{row: schema.Encode(row), call: call})
 	}
-	src.forEachColumns = result.Columns
+	src.forEachResult = *result
 	return reads, nil
 }
 
