@@ -1,8 +1,8 @@
 package search
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"scalepad-mcp/internal/catalog"
 	"scalepad-mcp/internal/search/words"
@@ -11,8 +11,8 @@ import (
 // How much of its score a tool keeps when its effect is not one that was asked for.
 const (
 	otherChange   = 0.65 // "add a guest" is an update to ScalePad
-	changeUnasked = 0.5  // the query has no verb: most such want to read
-	opposite      = 0.35 // a change for a question, or a read for an order
+	changeUnasked = 0.6  // the query has no verb: most such want to read
+	opposite      = 0.45 // a change for a question, or a read for an order
 )
 
 // intent is the set of effects that a query asks for, one bit for each.
@@ -20,12 +20,13 @@ type intent uint8
 
 const reading = intent(1 << catalog.Read)
 
-// intentOf goes by the verb or question word that opens each clause. Where that
-// settles nothing, a verb elsewhere ("note delete") allows its effects beside reading.
-func (t *tables) intentOf(query string) intent {
-	var opening, elsewhere intent
-	for clause := range strings.FieldsFuncSeq(query, endsClause) {
-		rest := words.Split(clause)
+// intentOf goes by the verb or question word that opens each clause. Where none
+// settles it, an opening that could go either way ("they signed") or a verb
+// elsewhere ("tasks to finish") allows its effects beside reading.
+func (t *tables) intentOf(clauses []clause) intent {
+	var certain, possible intent
+	for _, clause := range clauses {
+		rest := clause.words
 		for {
 			_, length := words.Longest(t.leadIns, rest)
 			if length == 0 {
@@ -33,19 +34,35 @@ func (t *tables) intentOf(query string) intent {
 			}
 			rest = rest[length:]
 		}
-		opening |= t.openingVerb(rest)
+		if verb := t.verbOf(rest); verb != reading && !verb.onlyChanges() {
+			possible |= verb
+		} else {
+			certain |= verb
+		}
 		for _, word := range rest {
-			elsewhere |= t.verbs[word]
+			if verb := t.verbs[word]; verb.onlyChanges() {
+				possible |= verb | reading
+			}
 		}
 	}
-	switch {
-	case opening == reading, opening != 0 && opening&reading == 0:
+	return cmp.Or(certain, possible)
+}
+
+// verbOf lets a few keywords end in their verb, as tool names do: "note delete".
+func (t *tables) verbOf(clause []string) intent {
+	opening := t.openingVerb(clause)
+	if len(clause) < 2 || opening == reading || opening.onlyChanges() || slices.ContainsFunc(clause, t.isStopWord) {
 		return opening
-	case elsewhere&^reading != 0:
-		return elsewhere | reading
-	default:
-		return 0
 	}
+	if closing := t.verbs[clause[len(clause)-1]]; closing.onlyChanges() {
+		return closing
+	}
+	return opening
+}
+
+func (t *tables) isStopWord(word string) bool {
+	meaning, known := t.phrases[word]
+	return known && meaning == ""
 }
 
 // openingVerb takes an unknown word before an article ("terminate the lease") as an order to change something.
@@ -60,7 +77,7 @@ func (t *tables) openingVerb(clause []string) intent {
 	return 0
 }
 
-func endsClause(r rune) bool { return strings.ContainsRune(",;:.?!\n", r) }
+func (i intent) onlyChanges() bool { return i != 0 && i&reading == 0 }
 
 func (i intent) suits(effect catalog.Effect) float64 {
 	switch {

@@ -1,7 +1,6 @@
 package search_test
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -22,56 +21,6 @@ func routes(tools []*catalog.Tool) []string {
 	return found
 }
 
-// questions returns each line of a set: a question, then the routes that fit it.
-func questions(t testing.TB, set string) [][]string {
-	t.Helper()
-	text, err := os.ReadFile("testdata/" + set + ".tsv")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var lines [][]string
-	for line := range strings.Lines(string(text)) {
-		if !strings.HasPrefix(line, "#") {
-			lines = append(lines, strings.Split(strings.TrimSpace(line), "\t"))
-		}
-	}
-	return lines
-}
-
-func TestAFittingOperationIsAmongTheFirstFive(t *testing.T) {
-	cat := catalog.Load()
-	index, known := search.New(cat), routes(cat.Tools())
-	for _, set := range []struct {
-		name       string
-		showMisses bool // seeing a held-out miss would invite tuning on it
-	}{{"tuning", true}, {"held-out", false}} {
-		t.Run(set.name, func(t *testing.T) {
-			lines := questions(t, set.name)
-			hits, firsts := 0, 0
-			for _, line := range lines {
-				question, fitting := line[0], line[1:]
-				if !slices.ContainsFunc(fitting, func(label string) bool { return slices.Contains(known, label) }) {
-					t.Errorf("no tool has any of %q", fitting)
-				}
-				found := routes(index.Find(question, catalog.AllDomains, firstFew))
-				place := slices.IndexFunc(found, func(r string) bool { return slices.Contains(fitting, r) })
-				if place == 0 {
-					firsts++
-				}
-				if place >= 0 {
-					hits++
-				} else if set.showMisses {
-					t.Logf("missed %q: found %q", question, found)
-				}
-			}
-			t.Logf("of %d questions, %d among the first five and %d first", len(lines), hits, firsts)
-			if hits == 0 || hits*10 < len(lines)*9 {
-				t.Error("that is under 90%")
-			}
-		})
-	}
-}
-
 func TestWhatComesFirst(t *testing.T) {
 	index := search.New(catalog.Load())
 	for _, test := range []struct{ why, query, want string }{
@@ -87,6 +36,16 @@ func TestWhatComesFirst(t *testing.T) {
 		{"the general route", "goals", "GET /lifecycle-manager/v1/goals"},
 		{"the obscure one if asked", "goals of a meeting series", "GET /lifecycle-manager/v1/meetings/{meeting_id}/series/goals"},
 		{"capitals and line ends", "LIST\r\nQBRs\r\n", "GET /lifecycle-manager/v1/meetings"},
+		{"a missing letter", "list agreemnts", "GET /lifecycle-manager/v1/agreements"},
+		{"an extra letter", "ticketts", "GET /core/v1/service/tickets"},
+		{"a wrong letter", "Meatings", "GET /lifecycle-manager/v1/meetings"},
+		{"swapped letters in a plural", "my taks", "GET /lifecycle-manager/v1/action-items"},
+		{"a typo in the verb", "delte note", "DELETE /lifecycle-manager/v1/notes/{id}"},
+		{"a client's name", "goals of Precision Control Systems", "GET /lifecycle-manager/v1/goals"},
+		{"a title in capitals", "List Open Tickets", "GET /core/v1/service/tickets"},
+		{"a topic of two words", "what's on my plate?", "GET /lifecycle-manager/v1/action-items"},
+		{"a hint gives way", "firewall goals", "GET /lifecycle-manager/v1/goals"},
+		{"news to record", "they said no to the project", "PUT /lifecycle-manager/v1/initiatives/{id}/status"},
 		{"a name without its prefix", "Core_Sites_Get", "GET /core/v1/sites/{id}"},
 		{"a name in a sentence", "what does `scalepad_lm_notes_delete` do?", "DELETE /lifecycle-manager/v1/notes/{id}"},
 		{"a path alone", "/lifecycle-manager/v1/notes", "GET /lifecycle-manager/v1/notes"},
@@ -121,6 +80,8 @@ func TestNothingIsFound(t *testing.T) {
 		"no words":             " \t?",
 		"stop words":           "what is the",
 		"unknown words":        "zzyzx 東京 \xff",
+		"a short near miss":    "rink",
+		"a name is no typo":    "for Tickett",
 		"words past the limit": strings.Repeat(" ", search.MaxQueryBytes) + strings.Repeat("tickets ", 1<<17),
 	} {
 		if found := index.Find(query, catalog.AllDomains, firstFew); len(found) != 0 {
@@ -135,6 +96,7 @@ func FuzzResultsAreDistinctAndWithinBounds(f *testing.F) {
 	f.Add("scalepad_core_clients_list /core/v1/clients", uint8(catalog.Quoter), 5)
 	f.Add("contacts", uint8(catalog.Core|catalog.Quoter), 3)
 	f.Add("contacts", uint8(0), 5)
+	f.Add("élan Été É taks, aaaa", uint8(catalog.AllDomains), 5)
 	f.Add("%zz/ :// a/b", uint8(catalog.AllDomains), -1)
 	index := search.New(catalog.Load())
 	f.Fuzz(func(t *testing.T, query string, domains uint8, limit int) {
@@ -163,10 +125,10 @@ func BenchmarkFind(b *testing.B) {
 	})
 	var everything strings.Builder
 	for _, line := range questions(b, "tuning") {
-		everything.WriteString(line[0] + " ")
+		everything.WriteString(line.text + " ")
 	}
 	index := search.New(cat)
-	for name, query := range map[string]string{"question": question, "long": everything.String(), "paths": strings.Repeat("/a/b ", 1000)} {
+	for name, query := range map[string]string{"question": question, "long": everything.String(), "paths": strings.Repeat("/a/b ", 1000), "typos": strings.Repeat("sqzs ", 1000)} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				index.Find(query, catalog.AllDomains, firstFew)

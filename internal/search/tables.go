@@ -16,11 +16,12 @@ import (
 var indexText string
 
 type tables struct {
-	entries []entry
-	terms   map[string]string // a term's postings, as "entry:score entry:score"
-	phrases map[string]string // the concepts that a word or phrase stands for, between plus signs
-	verbs   map[string]intent
-	leadIns map[string]bool // what may come before a clause's verb, such as "please"
+	entries   []entry
+	terms     map[string]string // a term's postings, as "entry:score entry:score"
+	phrases   map[string]string // the concepts that a word or phrase stands for, between plus signs
+	verbs     map[string]intent
+	leadIns   map[string]bool   // what may come before a clause's verb, such as "please"
+	spellings map[string]string // by first letter, the words that a typo may stand for, the likeliest first
 }
 
 // entry is one route of the catalogue.
@@ -33,11 +34,12 @@ type entry struct {
 func readTables(cat *catalog.Catalog) *tables {
 	const roomFor = 2000
 	t := &tables{
-		entries: make([]entry, 0, len(cat.Tools())),
-		terms:   make(map[string]string, roomFor),
-		phrases: make(map[string]string, roomFor),
-		verbs:   map[string]intent{},
-		leadIns: map[string]bool{},
+		entries:   make([]entry, 0, len(cat.Tools())),
+		terms:     make(map[string]string, roomFor),
+		phrases:   make(map[string]string, roomFor),
+		verbs:     map[string]intent{},
+		leadIns:   map[string]bool{},
+		spellings: map[string]string{},
 	}
 	for line := range strings.Lines(indexText) {
 		kind, record, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
@@ -53,6 +55,8 @@ func readTables(cat *catalog.Catalog) *tables {
 			t.phrases[key] = value
 		case "verb":
 			t.verbs[key] = intent(number(value))
+		case "spelling":
+			t.spellings[key] = value
 		case "lead-in":
 			t.leadIns[key] = true
 		}

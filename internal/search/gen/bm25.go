@@ -17,7 +17,7 @@ const (
 )
 
 // saturation is BM25's k1: how soon a term's repeats stop counting.
-const saturation = 1.2
+const saturation = 1
 
 // rarityDamping flattens the inverse document frequency. A question is full of
 // incidental rare words, which would otherwise outweigh the thing that it is about.
@@ -27,11 +27,11 @@ const rarityDamping = 0.5
 func weighting(field int) (weight, lengthEffect float64) {
 	switch field {
 	case subjectField:
-		return 3, 0.3
+		return 2.5, 0.3
 	case summaryField:
 		return 1, 0.4
 	case topicField:
-		return 1.2, 0
+		return 1.7, 0
 	case labelField:
 		return 0.5, 0.3
 	default:

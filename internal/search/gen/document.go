@@ -14,8 +14,9 @@ import (
 // What a route's score is multiplied by, whatever the question.
 const (
 	deprecatedPrior = 0.5
-	oneRecordPrior  = 0.9 // the asker has no id until a list gives one
-	commonPrior     = 1.2 // it is in topics.txt
+	oneRecordPrior  = 0.85 // the asker has no id until a list gives one
+	commonPrior     = 1.25 // it is in topics.txt
+	centralPrior    = 1.1  // and has a star there
 )
 
 // document is what the index knows of one route.
@@ -27,8 +28,9 @@ type document struct {
 }
 
 // filler is the parts of a path that say nothing of what the route is about:
-// the product and version, parameters, the client that it is under, and folders.
-var filler = regexp.MustCompile(`^(/[a-z-]+)?/v\d|/clients/\{[^}]*\}/|\{[^}]*\}|/(assets|service|saas-management)/|/(search|common|general-link|bulk-delete)\b`)
+// the product (but for Backup Radar's first word) and version, parameters, the
+// client that it is under, and folders.
+var filler = regexp.MustCompile(`^/(core|lifecycle-manager|controlmap|quoter)|-radar/v\d/clients|/v\d|/clients/\{[^}]*\}/|\{[^}]*\}|/(assets|service|saas-management)/|/(search|common|general-link|bulk-delete)\b`)
 
 // describe returns a document for each route, under the first of its names.
 func describe(cat *catalog.Catalog, v *vocabulary) ([]*document, error) {
@@ -40,9 +42,9 @@ func describe(cat *catalog.Catalog, v *vocabulary) ([]*document, error) {
 			documents = append(documents, newDocument(tool, v))
 		}
 	}
-	for route := range v.topics {
-		if !seen[route] {
-			return nil, fmt.Errorf("topics.txt names %s, which no tool has", route)
+	for name := range v.topics {
+		if !slices.ContainsFunc(documents, func(d *document) bool { return d.tool.Name == name }) {
+			return nil, fmt.Errorf("topics.txt names %s, which is no tool, or not the first of its route's names", name)
 		}
 	}
 	return documents, nil
@@ -52,10 +54,13 @@ func routeOf(tool *catalog.Tool) string { return tool.Method + " " + tool.Path }
 
 func newDocument(tool *catalog.Tool, v *vocabulary) *document {
 	operation := tool.Operation()
-	topics, common := v.topics[routeOf(tool)]
+	_, common := v.topics[tool.Name]
 	d := &document{tool: tool, prior: 1, subjects: distinct(v.terms(filler.ReplaceAllString(tool.Path, "/")))}
 	if common {
 		d.prior *= commonPrior
+	}
+	if v.central[tool.Name] {
+		d.prior *= centralPrior
 	}
 	if tool.Effect == catalog.Read && strings.HasSuffix(tool.Path, "}") {
 		d.prior *= oneRecordPrior
@@ -66,7 +71,7 @@ func newDocument(tool *catalog.Tool, v *vocabulary) *document {
 	d.fields = [fieldCount][]string{
 		subjectField: d.subjects,
 		summaryField: v.terms(tool.Summary),
-		topicField:   v.terms(topics),
+		topicField:   v.topicTerms(tool.Name),
 		labelField:   distinct(v.terms(strings.TrimPrefix(tool.Name, tool.Domain.Prefix()) + " " + operation.Tag + " " + tool.Domain.Title())),
 		detailField:  distinct(v.terms(strings.Join(details(tool), " "))),
 	}

@@ -47,6 +47,7 @@ func build(cat *catalog.Catalog) ([]byte, error) {
 	writeRecords(&index, "phrase", vocabulary.phrases)
 	writeRecords(&index, "verb", vocabulary.verbs)
 	writeRecords(&index, "lead-in", vocabulary.leadIns)
+	writeRecords(&index, "spelling", spellings(documents, vocabulary))
 	return index.Bytes(), nil
 }
 

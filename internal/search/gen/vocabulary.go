@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"maps"
+	"slices"
 	"strings"
 
 	"scalepad-mcp/internal/catalog"
@@ -27,13 +27,14 @@ type vocabulary struct {
 	targets   map[string]bool   // every term that a synonym names
 	verbs     map[string]int    // one bit for each effect
 	leadIns   map[string]bool
-	topics    map[string]string // by "METHOD path"
+	topics    map[string][]string // phrases, by tool name
+	central   map[string]bool     // by tool name
 }
 
 func readVocabulary() (*vocabulary, error) {
 	v := &vocabulary{
 		phrases: map[string]string{}, compounds: map[string]string{}, targets: map[string]bool{},
-		verbs: map[string]int{}, leadIns: map[string]bool{}, topics: maps.Collect(rules(topicsText)),
+		verbs: map[string]int{}, leadIns: map[string]bool{}, topics: map[string][]string{}, central: map[string]bool{},
 	}
 	var faults []error
 	for phrase, meaning := range rules(synonymsText) {
@@ -41,6 +42,9 @@ func readVocabulary() (*vocabulary, error) {
 	}
 	for phrase, effects := range rules(verbsText) {
 		faults = append(faults, v.addVerb(phrase, effects))
+	}
+	for name, phrases := range rules(topicsText) {
+		faults = append(faults, v.addTopics("scalepad_"+name, phrases))
 	}
 	return v, errors.Join(faults...)
 }
@@ -79,8 +83,12 @@ func (v *vocabulary) addSynonym(phrase, meaning string) error {
 	var concepts []string
 	for concept := range strings.SplitSeq(meaning, "+") {
 		var terms []string
+		concept, weak := strings.CutPrefix(strings.TrimSpace(concept), words.HintMark)
 		for word := range strings.FieldsSeq(strings.ReplaceAll(concept, ",", " ")) {
 			terms = append(terms, v.target(word, key))
+		}
+		if weak {
+			terms[0] = words.HintMark + terms[0]
 		}
 		concepts = append(concepts, strings.Join(terms, " "))
 	}
@@ -125,6 +133,47 @@ func (v *vocabulary) addVerb(phrase, effects string) error {
 		v.verbs[key] |= 1 << effect
 	}
 	return nil
+}
+
+func (v *vocabulary) addTopics(name, phrases string) error {
+	if phrases == "*" {
+		v.central[name], phrases = true, ""
+	}
+	for phrase := range strings.SplitSeq(phrases, ",") {
+		if len(words.Split(phrase)) > 2 {
+			return fmt.Errorf("topics.txt: %q has more than two words", phrase)
+		}
+		v.topics[name] = append(v.topics[name], phrase)
+		v.keepOwnMeaning(phrase)
+	}
+	return nil
+}
+
+// keepOwnMeaning lets a topic's word stand for itself too, where a synonym would replace it.
+func (v *vocabulary) keepOwnMeaning(phrase string) {
+	word := strings.Join(words.Split(phrase), " ")
+	if v.phrases[word] == "" || strings.Contains(word, " ") {
+		return
+	}
+	concepts := strings.Split(v.phrases[word], "+")
+	if own := words.Stem(word); !slices.Contains(strings.Fields(strings.TrimPrefix(concepts[0], words.HintMark)), own) {
+		concepts[0] += " " + own
+	}
+	v.phrases[word] = strings.Join(concepts, "+")
+}
+
+// topicTerms returns a term for each topic of a tool. A topic of two words is
+// matched only as that pair, so it may hold stop words and common ones.
+func (v *vocabulary) topicTerms(name string) []string {
+	var terms []string
+	for _, phrase := range v.topics[name] {
+		if pair := words.Split(phrase); len(pair) == 2 {
+			terms = append(terms, words.Pair(words.Stem(pair[0]), words.Stem(pair[1])))
+		} else {
+			terms = append(terms, v.terms(phrase)...)
+		}
+	}
+	return distinct(terms)
 }
 
 // terms returns the terms under which a piece of the catalogue is indexed.

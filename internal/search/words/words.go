@@ -12,21 +12,33 @@ import (
 // LongestPhrase is the most words that an entry of the vocabulary may have.
 const LongestPhrase = 4
 
+// ShortestMended is the fewest letters of a word whose typos are mended.
+const ShortestMended = 4
+
+// HintMark opens a meaning of the vocabulary that is only weak evidence.
+const HintMark = "?"
+
+// Fields returns the words of a text as they were typed.
+func Fields(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
 // Split returns the words of a text, in lower case and in the singular. The
 // vocabulary is keyed by these rather than by stems, which would confuse
 // "customer" with "custom".
 func Split(text string) []string {
-	found := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
+	found := Fields(text)
 	for i, word := range found {
-		found[i] = singular(word)
+		found[i] = Singular(strings.ToLower(word))
 	}
 	return found
 }
 
 // Stem returns the form under which a word is indexed.
 func Stem(word string) string { return english.Stem(word, true) }
+
+// Pair returns the term for two stems that stand side by side.
+func Pair(first, second string) string { return first + "-" + second }
 
 // Longest finds the longest entry of a table with which the words begin, and
 // says how many words it takes: none if there is no such entry.
@@ -39,7 +51,8 @@ func Longest[Meaning any](table map[string]Meaning, words []string) (meaning Mea
 	return meaning, 0
 }
 
-func singular(word string) string {
+// Singular takes the plural ending off a word in lower case.
+func Singular(word string) string {
 	const shortestPlural = 3
 	switch {
 	case len(word) < shortestPlural, endsInAny(word, "ss", "tus", "rus", "ous", "sis"):
