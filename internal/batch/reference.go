@@ -62,7 +62,10 @@ func (s scope) fill(value any) (_ any, err error) {
 
 // fillText gives a reference that stands alone its value's own type, and writes one inside a text as text.
 func (s scope) fillText(text string) (any, error) {
-	matches := references().FindAllStringSubmatchIndex(text, -1)
+	if !strings.Contains(text, "{{") && !strings.HasPrefix(text, "$") {
+		return text, nil
+	}
+	matches := references().FindAllStringIndex(text, -1)
 	if matches == nil {
 		return text, nil
 	}

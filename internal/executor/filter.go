@@ -12,6 +12,9 @@ import (
 
 const useQuery = "scalepad_query can filter on any field in any way, with SQL."
 
+// MaxFilterBytes bounds a call's filters as JSON, and so the work of reading them and of checking records against them.
+const MaxFilterBytes = 16000
+
 // clause is one filter as ScalePad reads it.
 type clause struct {
 	Field  string
@@ -23,13 +26,16 @@ type clause struct {
 // Whatever cannot be sent is refused: a filter that is dropped gives a wrong answer.
 func (c *Call) takeFilters(flat map[string]any) error {
 	op := c.tool.Operation()
-	if op.OpenFilter {
-		return c.tidyOpenFilter()
-	}
-	if len(op.Filters) == 0 {
+	if len(op.Filters) == 0 && !op.OpenFilter {
 		return nil
 	}
 	object, _ := c.take(catalog.FilterArg).(map[string]any)
+	if len(object)+len(flat) > 0 && len(schema.Encode([]any{object, flat})) > MaxFilterBytes {
+		return fault.New(fault.LimitExceeded, "The filters are larger than the limit of %d bytes.", MaxFilterBytes).Then(useQuery)
+	}
+	if op.OpenFilter {
+		return c.tidyOpenFilter(object)
+	}
 	given, err := usedFilters(flatten(op, "", object), len(op.Filters))
 	if err != nil {
 		return err

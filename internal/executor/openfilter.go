@@ -17,8 +17,7 @@ import (
 
 // tidyOpenFilter readies the filter of a ControlMap search. Nobody has documented its fields, so it is
 // passed on as it is, and checkFiltered looks at what comes back.
-func (c *Call) tidyOpenFilter() error {
-	given, _ := c.take(catalog.FilterArg).(map[string]any)
+func (c *Call) tidyOpenFilter(given map[string]any) error {
 	used, err := usedFilters(given, 0)
 	if err != nil || len(used) == 0 {
 		return err
@@ -44,9 +43,10 @@ func (c *Call) checkFiltered(body []byte) error {
 	}
 	for _, field := range sortedKeys(filters) {
 		terms, _ := parseTerms(filters[field]) // checked by tidyOpenFilter
+		conditions, path := conditionsOf(terms), strings.Split(field, ".")
 		for _, record := range list.Records {
-			value := lookUp(gjson.Parse(record), strings.Split(field, "."))
-			if !slices.ContainsFunc(terms, func(t term) bool { return !t.holds(value) }) {
+			value := lookUp(gjson.Parse(record), path)
+			if !slices.ContainsFunc(conditions, func(c condition) bool { return !c.holds(value) }) {
 				continue
 			}
 			problem := "ScalePad ignored the filter %s: it returned records that do not match."
@@ -70,31 +70,63 @@ func lookUp(value gjson.Result, path []string) gjson.Result {
 	return value
 }
 
-// holds reports whether a record's value meets the term. An object or array does if anything in it does,
-// as an owner is asked for by email and returned as an object.
-func (t term) holds(value gjson.Result) bool {
-	if t.operator == opNull {
-		wanted, _ := schema.Text(t.values[0])
-		return (value.Type == gjson.Null) == strings.EqualFold(wanted, "true")
+// condition is a term whose values have been read, once for all records.
+type condition struct {
+	operator string
+	wanted   []operand
+}
+
+func conditionsOf(terms []term) []condition {
+	conditions := make([]condition, len(terms))
+	for i, term := range terms {
+		conditions[i].operator = term.operator
+		for _, text := range schema.Texts(term.values) {
+			conditions[i].wanted = append(conditions[i].wanted, operandOf(text))
+		}
 	}
-	if value.Type == gjson.JSON {
+	return conditions
+}
+
+// holds reports whether a record's value meets the condition. An object or array does if anything in it does,
+// as an owner is asked for by email and returned as an object.
+func (c condition) holds(value gjson.Result) bool {
+	switch {
+	case c.operator == opNull:
+		return (value.Type == gjson.Null) == slices.ContainsFunc(c.wanted, func(want operand) bool { return want.text == "true" })
+	case value.Type == gjson.JSON:
 		for _, inner := range value.ForEach {
-			if t.holds(inner) {
+			if c.holds(inner) {
 				return true
 			}
 		}
 		return false
+	default:
+		have := operandOf(value.String())
+		return value.Type != gjson.Null && slices.ContainsFunc(c.wanted, func(want operand) bool { return have.meets(c.operator, want) })
 	}
-	return value.Type != gjson.Null && slices.ContainsFunc(t.values, func(wanted any) bool {
-		text, _ := schema.Text(wanted)
-		return t.compares(strings.ToLower(value.String()), strings.ToLower(text))
-	})
 }
 
-func (t term) compares(have, want string) bool {
-	switch order := compare(have, want); t.operator {
+// operand is a value in each form that it can be compared in.
+type operand struct {
+	text, folded string
+	number       *big.Float // nil for what is no number
+	moment       time.Time
+	precision    schema.Precision // 0 for what is no date
+}
+
+func operandOf(text string) operand {
+	value := operand{text: strings.ToLower(text), folded: schema.Fold(text)}
+	if digits, isNumber := schema.Digits(text); isNumber {
+		value.number, _ = new(big.Float).SetPrec(512).SetString(digits) // more than Digits lets through
+	}
+	value.moment, value.precision, _ = schema.ParseTime(text)
+	return value
+}
+
+func (have operand) meets(operator string, want operand) bool {
+	switch order := have.compare(want); operator {
 	case opContains:
-		return strings.Contains(have, want)
+		return strings.Contains(have.text, want.text)
 	case opAfter:
 		return order > 0
 	case opAtLeast:
@@ -109,21 +141,15 @@ func (t term) compares(have, want string) bool {
 }
 
 // compare orders two values as numbers, as times or as text. A date is compared with a timestamp's day.
-func compare(have, want string) int {
-	haveNumber, haveIsNumber := schema.Digits(have)
-	wantNumber, wantIsNumber := schema.Digits(want)
-	if haveIsNumber && wantIsNumber {
-		a, _ := new(big.Rat).SetString(haveNumber)
-		b, _ := new(big.Rat).SetString(wantNumber)
-		return a.Cmp(b)
+func (have operand) compare(want operand) int {
+	switch {
+	case have.number != nil && want.number != nil:
+		return have.number.Cmp(want.number)
+	case have.precision == 0 || want.precision == 0:
+		return cmp.Compare(have.folded, want.folded)
+	case want.precision == schema.Day:
+		return have.moment.Truncate(24 * time.Hour).Compare(want.moment)
+	default:
+		return have.moment.Compare(want.moment)
 	}
-	if wantTime, precision, err := schema.ParseTime(want); err == nil {
-		if haveTime, _, err := schema.ParseTime(have); err == nil {
-			if precision == schema.Day {
-				haveTime = haveTime.Truncate(24 * time.Hour)
-			}
-			return haveTime.Compare(wantTime)
-		}
-	}
-	return cmp.Compare(schema.Fold(have), schema.Fold(want))
 }

@@ -23,9 +23,9 @@ func (c *Call) build(page shape.Cursor) (*scalepad.Request, error) {
 	op := c.tool.Operation()
 	request := &scalepad.Request{
 		Domain: c.tool.Domain, Effect: c.tool.Effect, Method: c.tool.Method,
-		Route: c.tool.Path, Path: c.tool.Path, Query: url.Values{}, FileTypes: op.FileTypes,
+		Route: c.tool.Path, Path: c.tool.Path, FileTypes: op.FileTypes,
 	}
-	rest := maps.Clone(c.arguments)
+	rest, query := maps.Clone(c.arguments), query{values: url.Values{}}
 	if err := setPage(rest, op, page); err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (c *Call) build(page shape.Cursor) (*scalepad.Request, error) {
 			}
 			request.Path = strings.Replace(request.Path, "{"+param.Wire+"}", segment, 1)
 		} else if given {
-			addQuery(request.Query, param.Wire, value)
+			query.add(param.Wire, value)
 		}
 	}
 	var personal map[string]any
@@ -47,15 +47,16 @@ func (c *Call) build(page shape.Cursor) (*scalepad.Request, error) {
 		if clause.InBody {
 			personal = with(personal, clause.Field, clause.Text)
 		} else {
-			request.Query.Add("filter["+clause.Field+"]", clause.Text)
+			query.addText("filter["+clause.Field+"]", clause.Text)
 		}
 	}
 	if personal != nil {
 		rest[catalog.FilterArg] = personal
 	}
-	if size := urlSize(request); size > MaxURLBytes {
+	if size := len(request.Path) + query.size; size > MaxURLBytes {
 		return nil, fault.New(fault.LimitExceeded, "The request's address would have %d bytes; the limit is %d.", size, MaxURLBytes).Then(useQuery)
 	}
+	request.Query = query.values
 	return request, c.setBody(request, rest)
 }
 
@@ -88,32 +89,34 @@ func pathSegment(param catalog.Param, value any) (string, error) {
 	return url.PathEscape(text), nil
 }
 
-// addQuery repeats the name for an array. For a map it writes name[key], or name[key][0] where that holds an array.
-func addQuery(query url.Values, name string, value any) {
-	object, isMap := value.(map[string]any)
-	if !isMap {
-		query[name] = schema.Texts(value)
-	}
-	for key, inner := range object {
-		key = name + "[" + key + "]"
-		if _, isArray := inner.([]any); !isArray {
-			query[key] = schema.Texts(inner)
-			continue
-		}
-		for i, text := range schema.Texts(inner) {
-			query.Set(key+"["+strconv.Itoa(i)+"]", text)
-		}
+// query counts all that is added, and keeps only what a URL can hold.
+type query struct {
+	values url.Values
+	size   int
+}
+
+func (q *query) addText(name, text string) {
+	if q.size += len(name) + len(text) + len("&="); q.size <= MaxURLBytes {
+		q.values.Add(name, text)
 	}
 }
 
-func urlSize(request *scalepad.Request) int {
-	size := len(request.Path)
-	for name, values := range request.Query {
-		for _, value := range values {
-			size += len(name) + len(value) + len("&=")
+// add repeats the name for an array. For a map it writes name[key], or name[key][0] where that holds an array.
+func (q *query) add(name string, value any) {
+	for _, text := range schema.Texts(value) {
+		q.addText(name, text)
+	}
+	object, _ := value.(map[string]any)
+	for key, inner := range object {
+		key = name + "[" + key + "]"
+		if _, isArray := inner.([]any); !isArray {
+			q.add(key, inner)
+			continue
+		}
+		for i, text := range schema.Texts(inner) {
+			q.addText(key+"["+strconv.Itoa(i)+"]", text)
 		}
 	}
-	return size
 }
 
 func (c *Call) setBody(request *scalepad.Request, fields map[string]any) (err error) {

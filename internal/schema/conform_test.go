@@ -132,6 +132,7 @@ func TestRefuses(t *testing.T) {
 		{given: `"tags":["a","b","c"]`, want: "the limit is 2"},
 		{given: `"tags":"[\"a\","`, want: "broken JSON"},
 		{given: `"body":"{\"type\":"`, want: "broken JSON"},
+		{given: `"body":"a` + strings.Repeat(`\n`, schema.MaxLines+1) + `"`, want: "more lines than the limit"},
 		{given: `"client":"Acme"`, want: "its fields are id, name"},
 		{given: `"client":{"nam":"a"}`, want: `Unknown field "nam" in client`},
 		{given: `"period":{"type":"Half"}`, want: "period.half is required"},
@@ -147,10 +148,20 @@ func TestRefuses(t *testing.T) {
 
 func TestDecodeRefuses(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-	if _, err := schema.Decode([]byte(nested(schema.MaxDepth))); err != nil {
-		t.Errorf("at the limit: %v", err)
+	named := func(length int) string { return `{"` + strings.Repeat("a", length) + `":1}` }
+	wide := func(names int) string {
+		object := map[int]bool{}
+		for name := range names {
+			object[name] = true
+		}
+		return string(schema.Encode(object))
 	}
-	for _, text := range []string{``, `{"a":1,"a":2}`, `{} {}`, `{"a":`, `[1,`, nested(schema.MaxDepth + 1)} {
+	for _, text := range []string{nested(schema.MaxDepth), named(schema.MaxNameBytes), wide(schema.MaxNames)} {
+		if _, err := schema.Decode([]byte(text)); err != nil {
+			t.Errorf("at the limit: %v", err)
+		}
+	}
+	for _, text := range []string{``, `{"a":1,"a":2}`, `{} {}`, `{"a":`, `[1,`, nested(schema.MaxDepth + 1), named(schema.MaxNameBytes + 1), wide(schema.MaxNames + 1)} {
 		if value, err := schema.Decode([]byte(text)); err == nil {
 			t.Errorf("%q was read as %v", text, value)
 		}

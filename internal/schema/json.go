@@ -10,8 +10,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxDepth is how deeply arguments may nest.
-const MaxDepth = 64
+// The limits of an argument's shape. A name is copied into the path of all that lies under it, and an
+// unknown one is compared with every known one, so without them a few bytes could cost a lot.
+const (
+	MaxDepth     = 64
+	MaxNames     = 1000 // in one object
+	MaxNameBytes = 200
+)
 
 // Decode reads one JSON value. Numbers stay json.Number, so that no digit is
 // lost, and a name that stands twice in an object is an error.
@@ -59,6 +64,12 @@ func decodeObject(decoder *jsontext.Decoder) (map[string]any, error) {
 			return object, err
 		}
 		name := token.String()
+		switch {
+		case len(name) > MaxNameBytes:
+			return nil, fmt.Errorf("the name %s is longer than the limit of %d bytes", Quote(name), MaxNameBytes)
+		case len(object) == MaxNames:
+			return nil, fmt.Errorf("an object has more names than the limit of %d", MaxNames)
+		}
 		if object[name], err = decode(decoder); err != nil {
 			return nil, err
 		}

@@ -16,6 +16,9 @@ import (
 // maxDigits bounds a number's length and exponent, so that 1e999999999 is never written out.
 const maxDigits = 64
 
+// MaxLines bounds plain text that becomes rich text, where each line costs some 70 bytes more.
+const MaxLines = 10000
+
 // Text returns a string, number or boolean as it goes into a URL, with numbers in plain digits.
 func Text(value any) (string, bool) {
 	switch value := value.(type) {
@@ -220,16 +223,24 @@ func richText(text string) (string, error) {
 		}
 		return text, nil
 	}
-	paragraphs := []any{}
-	for line := range strings.Lines(text) {
-		paragraph := map[string]any{"type": "paragraph"}
-		if line = strings.TrimRight(line, "\r\n"); line != "" {
-			paragraph["content"] = []any{map[string]any{"type": "text", "text": line}}
-		}
-		paragraphs = append(paragraphs, paragraph)
+	if strings.Count(text, "\n") > MaxLines {
+		return "", fmt.Errorf("has more lines than the limit of %d", MaxLines)
 	}
-	if len(paragraphs) == 0 {
+	type node struct {
+		Content []node `json:"content,omitempty"`
+		Text    string `json:"text,omitempty"`
+		Type    string `json:"type"`
+	}
+	document := node{Type: "doc"}
+	for line := range strings.Lines(text) {
+		paragraph := node{Type: "paragraph"}
+		if line = strings.TrimRight(line, "\r\n"); line != "" {
+			paragraph.Content = []node{{Type: "text", Text: line}}
+		}
+		document.Content = append(document.Content, paragraph)
+	}
+	if document.Content == nil {
 		return "", nil // clears the field
 	}
-	return string(Encode(map[string]any{"type": "doc", "content": paragraphs})), nil
+	return string(Encode(document)), nil
 }

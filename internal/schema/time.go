@@ -25,6 +25,12 @@ var (
 // Text without a time zone is read as UTC.
 func ParseTime(text string) (time.Time, Precision, error) {
 	text = strings.ToUpper(strings.Join(strings.Fields(text), " "))
+	if len(text) < len("2006-1-2") || len(text) > maxDigits {
+		return time.Time{}, 0, errNotADate
+	}
+	if moment, err := time.Parse(time.RFC3339, text); err == nil { // the usual form, before the costly search
+		return moment, Instant, nil
+	}
 	if moment, ok := parseAny(text, "2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2 January 2006", "2 Jan 2006",
 		"2-Jan-2006", "January 2, 2006", "January 2 2006", "Jan 2, 2006", "Jan 2 2006"); ok {
 		return moment, Day, nil

@@ -105,10 +105,10 @@ func (s *Selection) check(sample string) error {
 		}
 		candidates := s.known
 		for name := range gjson.Parse(sample).ForEach {
-			if !slices.Contains(candidates, name.Str) {
-				candidates = append(candidates, name.Str)
-			}
+			candidates = append(candidates, name.Str)
 		}
+		slices.Sort(candidates)
+		candidates = slices.Compact(candidates)
 		return fault.Invalid("select: no record has the field %s; %s", schema.Quote(path), schema.Suggest(path, candidates))
 	}
 	return nil
