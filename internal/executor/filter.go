@@ -48,7 +48,7 @@ func (c *Call) takeFilters(flat map[string]any) error {
 				return fault.Invalid("Unknown filter %s; %s", schema.Quote(name), schema.Suggest(name, filterFields(op))).Then(useQuery)
 			}
 			if byField[field] != nil {
-				return fault.Invalid("The filter %s is given twice, in two spellings.", field)
+				return errFilterTwice(field)
 			}
 			byField[field] = filters[name]
 		}
@@ -59,6 +59,10 @@ func (c *Call) takeFilters(flat map[string]any) error {
 		}
 	}
 	return nil
+}
+
+func errFilterTwice(field string) error {
+	return fault.Invalid("The filter %s is given twice, in two spellings.", field)
 }
 
 func filterFields(op *catalog.Operation) []string {
@@ -123,7 +127,7 @@ func (c *Call) addClauses(filter catalog.Filter, value any) error {
 	if err != nil {
 		return fault.From(err).In("filter %s", filter.Field)
 	}
-	terms = spanDays(filter, terms)
+	terms = repeatIDs(filter, spanDays(filter, terms))
 	if len(terms) > 1 && !filter.Repeats {
 		return fault.Invalid("ScalePad takes only one condition on %s, so it cannot be given a range.", filter.Field).
 			Then("Send one bound, or use scalepad_query with both in its SQL.")
@@ -149,6 +153,20 @@ func spanDays(filter catalog.Filter, terms []term) []term {
 		return []term{{opAtLeast, only.values}, {opAtMost, only.values}}
 	}
 	return terms
+}
+
+// repeatIDs sends a list of ids as one condition each, where the filter has no in but repeats.
+func repeatIDs(filter catalog.Filter, terms []term) []term {
+	if !filter.Repeats || filter.Value.Format != schema.ID || slices.Contains(filter.Operators, opIn) {
+		return terms
+	}
+	var repeated []term
+	for _, given := range terms {
+		for _, value := range given.values {
+			repeated = append(repeated, term{given.operator, []any{value}})
+		}
+	}
+	return repeated
 }
 
 func wireText(filter catalog.Filter, term term) (string, error) {

@@ -39,9 +39,11 @@ func modernise(op *catalog.Operation, given map[string]any) (arguments, filters 
 			}
 		}
 		switch field, isFilter := flatFilter(op, name); {
-		case isFilter && !blank(value):
-			filters = with(filters, field, value)
+		case isFilter && blank(value):
+		case isFilter && filters[field] != nil:
+			return nil, nil, errFilterTwice(field)
 		case isFilter:
+			filters = with(filters, field, value)
 		case op.Body == catalog.ArrayBody && given[catalog.ItemsArg] == nil && op.Input.Properties[catalog.ItemsArg].Items.Has(name):
 			item = with(item, name, value) // it sent one item's fields where an array is due
 		case !op.Input.Has(name) && isFilterField(op, name):

@@ -61,9 +61,9 @@ func objectTerms(object map[string]any) ([]term, error) {
 		if !known {
 			return nil, unknownOperator(name)
 		}
-		values, isList := object[name].([]any)
-		if !isList || operator != opIn || len(values) == 0 {
-			values = []any{object[name]}
+		values := []any{object[name]}
+		if operator == opIn {
+			values = members(object[name])
 		}
 		terms = append(terms, term{operator, values})
 	}
@@ -109,7 +109,7 @@ func parseTerm(item any) (term, error) {
 	operator, spaced := strings.ToLower(prefix), strings.HasPrefix(rest, " ")
 	switch known := slices.Contains(operators(), operator); {
 	case hasColon && known && (operator == prefix || !spaced): // "In: Transit" is a name
-	case hasColon && looksLikeOperator(prefix) && !spaced && !strings.HasPrefix(rest, "//"):
+	case hasColon && looksLikeOperator(prefix, spaced) && !strings.HasPrefix(rest, "//"):
 		return term{}, unknownOperator(prefix)
 	default:
 		return term{"", []any{unquote(text)}}, nil
@@ -117,11 +117,32 @@ func parseTerm(item any) (term, error) {
 	if operator != opIn {
 		return term{operator, []any{unquote(strings.TrimSpace(rest))}}, nil
 	}
-	return term{opIn, splitList(rest)}, nil
+	return term{opIn, members(rest)}, nil
 }
 
-func looksLikeOperator(prefix string) bool {
-	return len(prefix) >= 2 && len(prefix) <= 12 && strings.Trim(prefix, "abcdefghijklmnopqrstuvwxyz_") == ""
+// members reads the values of an in: an array, its JSON text, or a list with commas. It returns at least one.
+func members(value any) []any {
+	switch list := schema.Embedded(value).(type) {
+	case string:
+		return splitList(list)
+	case []any:
+		if len(list) > 0 {
+			return list
+		}
+		return []any{list}
+	default:
+		return []any{value}
+	}
+}
+
+// looksLikeOperator takes other systems' operators in any spelling, and else any short word in lower case,
+// as a name such as "Acme:North" has a capital. Sent as a value, either would match nothing.
+func looksLikeOperator(prefix string, spaced bool) bool {
+	switch schema.Fold(prefix) {
+	case "contains", "like", "ilike", "equals", "neq", "nin", "notin", "startswith", "endswith":
+		return true
+	}
+	return !spaced && len(prefix) >= 2 && len(prefix) <= 12 && strings.Trim(prefix, "abcdefghijklmnopqrstuvwxyz_") == ""
 }
 
 func unknownOperator(name string) error {
