@@ -236,7 +236,7 @@ func timestamp(name, operator string, value any) (string, error) {
 		return "", fault.Invalid("%s: %s %v.", name, schema.Quote(value), err)
 	case precision != schema.Day, operator == opAtLeast, operator == opBefore:
 	case operator == opAtMost, operator == opAfter:
-		moment = moment.Add(24*time.Hour - time.Millisecond)
+		moment = schema.EndOfDay(moment)
 	default:
 		return "", fault.Invalid("%s: no timestamp equals a whole day.", name).Then("Give a bound, such as gt:%s, or use scalepad_query.", moment.Format(time.DateOnly))
 	}

@@ -162,8 +162,11 @@ func (s *Schema) formatted(text string, purpose Purpose) (string, error) {
 	case Date:
 		moment, _, err := ParseTime(text)
 		return moment.Format(time.DateOnly), err
-	case DateTime:
+	case DateTime, Until:
 		moment, precision, err := ParseTime(text)
+		if precision == Day && s.Format == Until {
+			moment = EndOfDay(moment)
+		}
 		if precision == LocalTime && purpose != Reading {
 			return "", errors.New("has no time zone; add Z for UTC, or an offset such as -05:00")
 		}

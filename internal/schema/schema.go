@@ -12,7 +12,7 @@ const (
 	Object  = "object"
 )
 
-// The formats of a string that Conform knows. The last four are not JSON Schema's.
+// The formats of a string that Conform knows. The last five are not JSON Schema's.
 const (
 	Date     = "date"
 	DateTime = "date-time"
@@ -20,6 +20,7 @@ const (
 	List     = "list"      // names joined by commas
 	ID       = "id"        // may come as a number
 	Moment   = "moment"    // a date or a timestamp, where the contract does not say which
+	Until    = "until"     // the timestamp that ends a period, so a date stands for its last moment
 	RichText = "rich-text" // a ProseMirror document as JSON text
 )
 

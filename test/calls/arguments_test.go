@@ -47,6 +47,7 @@ func TestArgumentsReachTheWire(t *testing.T) {
 		{"lm_action_items_list", `{"filter":{"client.segment_id":["s1","null:true"]}}`, "GET " + lm + "/action-items | filter[client.segment_id]=null:true | filter[client.segment_id]=eq:s1"},
 		{"lm_plan_dashboard_get", `{"filter":{"created_at":["gte:2027-01-01","lt:2027-04-01"]}}`, "GET " + lm + "/plan/dashboard | filter[created_at]=gte:2027-01-01T00:00:00Z | filter[created_at]=lt:2027-04-01T00:00:00Z"},
 		{"lm_plan_dashboard_get", `{"filter":{"created_at":"2027-01-01"}}`, "GET " + lm + "/plan/dashboard | filter[created_at]=gte:2027-01-01T00:00:00Z | filter[created_at]=lte:2027-01-01T23:59:59.999Z"},
+		{"lm_calendar_events_list", `{"from":"2027-03-01","to":"2027-03-31"}`, "GET " + lm + "/calendar/events | from=2027-03-01T00:00:00Z | to=2027-03-31T23:59:59.999Z"},
 		{"lm_hardware_replacement_settings_get", `{"client_id":"c7"}`, "GET " + lm + "/clients/c7/types"},
 		{"lm_hardware_replacement_settings_get", `{"client_id":""}`, "GET " + lm + "/assets/types"},
 		{"lm_action_items_pin_update", `{"id":"a","is_pinned":"false"}`, "PUT " + lm + `/action-items/a/pin {"is_pinned":false}`},

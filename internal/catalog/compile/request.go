@@ -66,6 +66,9 @@ func (r route) addParameter(op *catalog.Operation, parameter *openapi3.Parameter
 	if size := parameter.Schema.Value.Default; size != nil {
 		value.Description = fmt.Sprint("default ", size)
 	}
+	if value.Format == schema.DateTime && (param.Name == "to" || param.Name == "end") {
+		value.Format = schema.Until
+	}
 	if param.Name == catalog.SortArg {
 		op.Sort = extensionList(parameter, "x-fields")
 	}
