@@ -95,7 +95,7 @@ func (s *Schema) number(value any) (any, error) {
 
 func boolean(value any) (any, error) {
 	text, _ := Text(value)
-	switch Fold(text) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
 	case "true", "yes", "1":
 		return true, nil
 	case "false", "no", "0":
