@@ -17,7 +17,7 @@ const (
 func (b *bench) footprint() error {
 	b.table("Start and memory",
 		fmt.Sprintf("From starting the process to the whole of its first answer (the tool list; for the proxy, a small page), the median of %d starts. "+
-			"Resident memory after that answer, and at its highest with %d large calls in flight.", b.rounds, peakCalls),
+			"Resident memory once it has answered, and at its highest with %d large calls in flight.", b.rounds, peakCalls),
 		"transport", "era", "server", "start, ms", "idle, MB", "peak, MB", "targets")
 	for _, transport := range b.transports {
 		for _, e := range b.eras {

@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
-	"scalepad-mcp/internal/sandbox"
 	"scalepad-mcp/test/harness"
 )
 
@@ -76,8 +74,6 @@ func notApplicable(t *testing.T) []string {
 
 func runSuite(t *testing.T, era harness.Era) []check {
 	f := newFixture(t)
-	// The suite wants three progress notifications, and the server sends at most ten a second.
-	f.Inject(sandbox.Fault{Route: "/core/v1/assets/hardware", Delay: 120 * time.Millisecond})
 	// The suite cannot sign, and its DNS rebinding scenario is about a server that nothing else protects.
 	server := harness.StartHTTP(t, f.env.With(harness.Env{"CONDUIT_S2S_SECRET": "", "MCP_ALLOW_INSECURE_DEV": "1"}))
 	results := t.TempDir()

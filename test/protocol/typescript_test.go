@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -32,6 +33,9 @@ func newFixture(t *testing.T) fixture {
 		t.Fatal(err)
 	}
 	t.Cleanup(upstream.Close)
+	// Slow pages make a query's progress visible: the server sends at most ten notifications a second,
+	// and the TypeScript clients drop those that arrive together with the answer.
+	upstream.Inject(sandbox.Fault{Route: "/core/v1/assets/hardware", Delay: 200 * time.Millisecond})
 	return fixture{upstream, harness.Env{"SCALEPAD_BASE_URL": upstream.URL, "QUOTER_BASE_URL": upstream.QuoterURL, "SCALEPAD_API_KEY": sandbox.APIKey}}
 }
 
