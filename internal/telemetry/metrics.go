@@ -60,7 +60,7 @@ func newInstruments(meter metric.Meter) *instruments {
 		inFlight:      d.level("mcp.server.calls_in_flight", "Tool calls that are running now."),
 		messages:      d.counter("mcp.server.messages", "MCP requests and notifications received, by protocol era."),
 		gateRefusals:  d.counter("mcp.server.gate.refusals", "HTTP requests refused before any MCP handling."),
-		scopeRefusals: d.counter("mcp.server.scope.refusals", "Tool calls refused for lack of a scope, such as writes over HTTP."),
+		scopeRefusals: d.counter("mcp.server.scope.refusals", "Operations refused for lack of a scope, such as writes over HTTP, whichever tool asked for them."),
 		confirmations: d.counter("mcp.server.confirmations", "Questions put to the user before a write, and their answers."),
 		cache:         d.counter("mcp.server.cache.lookups", "Lookups of a query's source in the cache."),
 		panics:        d.counter("mcp.server.panics", "Panics that were recovered."),

@@ -3,6 +3,7 @@ package telemetry
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -43,6 +44,8 @@ type Operation struct {
 	tenant  string
 	subject string
 	tally   tally
+
+	refusedUnderneath atomic.Bool // its scope refusal is counted already, under the operation that it asked for
 }
 
 type operationKey struct{}
@@ -82,7 +85,7 @@ func (op *Operation) End(outcome fault.Kind, resultBytes int) {
 		t.metrics.inFlight.Add(ctx, -1)
 		t.metrics.calls.Add(ctx, 1, t.series.by(blameKey, string(outcome.Blame()))...)
 		t.metrics.resultSize.Record(ctx, float64(resultBytes), byTool.record...)
-		if outcome == fault.Scope {
+		if outcome == fault.Scope && !op.refusedUnderneath.Load() {
 			t.metrics.scopeRefusals.Add(ctx, 1, byTool.add...)
 		}
 	}
@@ -123,6 +126,10 @@ func (t *Telemetry) Underneath(ctx context.Context, toolName string, started tim
 	labels := operationLabels{op.method, t.allowed().tool(toolName), via, fault.KindOf(err)}
 	t.metrics.operations.Record(ctx, time.Since(started).Seconds(), t.series.operations.of(labels).record...)
 	op.tally.ran(labels.tool.name)
+	if labels.outcome == fault.Scope {
+		t.metrics.scopeRefusals.Add(ctx, 1, t.series.tools.of(labels.tool).add...)
+		op.refusedUnderneath.Store(true)
+	}
 }
 
 // Confirmation counts a step in asking the user before a write. Report it between Start and End.

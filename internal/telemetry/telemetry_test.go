@@ -23,6 +23,7 @@ import (
 
 const (
 	listClients  = "scalepad_core_clients_list"
+	deleteNote   = "scalepad_lm_notes_delete"
 	clientsRoute = "/core/v1/clients"
 	traceID      = "0123456789abcdef0123456789abcdef"
 	traceParent  = "00-" + traceID + "-0123456789abcdef-01"
@@ -91,6 +92,16 @@ func TestMetrics(t *testing.T) {
 			call(ctx, tel, "scalepad_write", fault.Scope, nil)
 		}, []string{
 			`mcp_server_scope_refusals_total{domain="none",effect="write",gen_ai_tool_name="scalepad_write"} 1`, `mcp_server_calls_total{blame="caller"} 1`,
+		}},
+		{"a refusal counts under the operation that was asked for, and only there", func(ctx context.Context, tel reporter) {
+			refuse := func(ctx context.Context) { tel.Underneath(ctx, deleteNote, time.Now(), fault.New(fault.Scope, "no")) }
+			for _, tool := range []string{deleteNote, "scalepad_read", "scalepad_write"} {
+				call(ctx, tel, tool, fault.Scope, refuse)
+			}
+			call(ctx, tel, "scalepad_write", fault.Scope, nil)
+		}, []string{
+			`mcp_server_scope_refusals_total{domain="lifecycle-manager",effect="delete",gen_ai_tool_name="` + deleteNote + `"} 3`,
+			`mcp_server_scope_refusals_total{domain="none",effect="write",gen_ai_tool_name="scalepad_write"} 1`,
 		}},
 		{"attempts fail by status, or else by kind", func(ctx context.Context, tel reporter) {
 			attempt(ctx, tel, 1, 503, fault.New(fault.Upstream, "down"))
