@@ -107,9 +107,9 @@ func (r *Runner) plan(ctx context.Context, caller access.Caller, request Request
 			return nil, err
 		}
 		for n := range steps {
-			call, err := r.prepare(ctx, caller, job, scope{steps: steps[:n], row: row.values})
+			call, err := r.prepare(ctx, caller, job, row, n)
 			if err != nil {
-				return nil, job.place(fault.From(err), i, n).Then("Nothing was sent. %s", fault.From(err).Next)
+				return nil, job.place(fault.From(err), i, n).Then("%sNothing was sent.", sentence(fault.From(err).Next))
 			}
 			if i < sampleRows {
 				job.sample = append(job.sample, call)
@@ -140,16 +140,20 @@ func (r *Runner) admit(ctx context.Context, caller access.Caller, given []Step) 
 	return steps, nil
 }
 
-// prepare checks the step that follows those in scope.
-func (r *Runner) prepare(ctx context.Context, caller access.Caller, job *job, scope scope) (*executor.Call, error) {
-	step := job.steps[len(scope.steps)]
+// prepare checks a row's step, counted from 0.
+func (r *Runner) prepare(ctx context.Context, caller access.Caller, job *job, row *row, n int) (*executor.Call, error) {
+	step := job.steps[n]
+	scope := scope{row: row.values, steps: job.steps[:n], results: row.results, deletes: step.tool.Effect == catalog.Delete}
 	arguments, err := scope.fillObject(step.arguments)
 	if err != nil {
 		return nil, err
 	}
 	call, err := r.exec.Prepare(ctx, caller, step.tool.Name, arguments)
-	if err == nil && job.forEach {
+	if err != nil {
+		return nil, err
+	}
+	if job.forEach {
 		call.InBulk()
 	}
-	return call, err
+	return call, row.bind(n, call)
 }

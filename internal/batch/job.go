@@ -40,11 +40,13 @@ type job struct {
 }
 
 type row struct {
-	index   int
-	values  map[string]any
-	results []string     // the answer of each step that is done
-	sending bool         // the next step is on its way
-	failure *fault.Error // of the next step
+	index    int
+	values   map[string]any
+	results  []string     // the answer of each step that is done
+	sending  bool         // the next step is on its way
+	failure  *fault.Error // of the next step
+	failures int
+	files    map[int][sha256.Size]byte // by step, the upload that was shown
 }
 
 func newJob(request Request, steps []step, rows []map[string]any) *job {
@@ -53,6 +55,23 @@ func newJob(request Request, steps []step, rows []map[string]any) *job {
 		job.rows = append(job.rows, &row{index: i, values: values})
 	}
 	return job
+}
+
+// bind notes the file that a step uploads, and refuses another later: one given by its path is read again for sending.
+func (r *row) bind(step int, call *executor.Call) error {
+	sum, uploads := call.UploadSum()
+	if !uploads {
+		return nil
+	}
+	if shown, bound := r.files[step]; bound && shown != sum {
+		return fault.New(fault.NotConfirmed, "The file has changed since the batch was checked, so it was not sent.").
+			Then("Put it back as it was, or upload it with a call of its own.")
+	}
+	if r.files == nil {
+		r.files = map[int][sha256.Size]byte{}
+	}
+	r.files[step] = sum
+	return nil
 }
 
 // status is that of a step, or of a row's steps together.
@@ -82,7 +101,7 @@ func (j *job) status(r *row) status {
 	}
 }
 
-// pending returns the rows that may go on. Failed ones come last, so that one which keeps failing holds up no other.
+// pending returns the rows that may go on. Those that failed most often come last, so that they hold up no other.
 func (j *job) pending() []*row {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -94,6 +113,7 @@ func (j *job) pending() []*row {
 			}
 		}
 	}
+	slices.SortStableFunc(rows, func(a, b *row) int { return a.failures - b.failures })
 	return rows
 }
 
@@ -136,6 +156,8 @@ func (e *entry) expired() bool {
 func (s *jobs) keep(job *job, standing standing) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// Only the latest showing of a batch can be confirmed, or each of its tokens would run it once.
+	s.entries = slices.DeleteFunc(s.entries, func(e *entry) bool { return e.key == job.key && e.standing == awaitingToken })
 	if len(s.entries) == MaxJobs {
 		oldest := max(0, slices.IndexFunc(s.entries, func(e *entry) bool { return e.standing != approved || !e.open() }))
 		s.entries = slices.Delete(s.entries, oldest, oldest+1)
@@ -173,7 +195,7 @@ func (s *jobs) refusal(request Request, key [sha256.Size]byte) error {
 			Then("Pass it alone and exactly as it came. If the server has restarted, read what was changed before writing again.")
 	}
 	for _, e := range s.entries {
-		if e.key == key && e.forEach && e.standing == approved && e.open() {
+		if e.key == key && e.standing == approved && e.open() {
 			return fault.Invalid("This batch has been started already, and starting it again could repeat its writes.").
 				Then(`Call scalepad_write with {"resume":%q}.`, e.token)
 		}

@@ -28,14 +28,14 @@ func TestTokensExpire(t *testing.T) {
 		{approved, func(token string) Request { return Request{Resume: token} }, ResumableFor},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			var store jobs
-			early, late := remember(&store, test.standing, 0), remember(&store, test.standing, 0)
+			var store, other jobs
+			early, late := remember(&store, test.standing, 0), remember(&other, test.standing, 0)
 			time.Sleep(test.lasts)
 			if found, err := store.continued(test.request(early.token)); found != early {
 				t.Errorf("standing %d, just in time: %v", test.standing, err)
 			}
 			time.Sleep(time.Second)
-			if found, _ := store.continued(test.request(late.token)); found != nil {
+			if found, _ := other.continued(test.request(late.token)); found != nil {
 				t.Errorf("standing %d did not expire", test.standing)
 			}
 		})

@@ -28,6 +28,7 @@ type scope struct {
 	row     map[string]any
 	steps   []step // the earlier ones
 	results []string
+	deletes bool // the step does
 }
 
 func (s scope) fillObject(object map[string]any) (filled map[string]any, err error) {
@@ -69,17 +70,22 @@ func (s scope) fillText(text string) (any, error) {
 	if matches == nil {
 		return text, nil
 	}
-	insideJSON := gjson.Valid(text)
+	insideJSON := gjson.Valid(text) && gjson.Parse(text).Type == gjson.JSON
 	var out strings.Builder
 	end, deferred := 0, false
 	for _, match := range matches {
 		reference := text[match[0]:match[1]]
 		value, err := s.resolve(reference)
-		if err != nil || reference == text {
-			return value, err
-		}
-		piece, ok := schema.Text(value)
-		if !ok {
+		piece, isText := schema.Text(value)
+		switch alone := reference == text; {
+		case err != nil:
+			return nil, err
+		case alone && s.deletes && (value == nil || isText && strings.TrimSpace(piece) == ""):
+			return nil, fault.Invalid("%s is empty, and a delete that leaves an argument out could reach more than was meant.", reference).
+				Then("Leave such rows out with WHERE.")
+		case alone:
+			return value, nil
+		case !isText:
 			return nil, fault.Invalid("%s is %s, which cannot stand inside a text.", reference, schema.Quote(value)).Then("In SQL, COALESCE gives a null a value.")
 		}
 		if quoted := schema.Encode(piece); insideJSON {

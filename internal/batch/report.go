@@ -12,8 +12,9 @@ import (
 type Report struct {
 	OK           bool           `json:"ok"`
 	Resume       string         `json:"resume,omitempty"`
-	Rows         map[status]int `json:"rows,omitempty"` // for_each only, as are the problems
-	Steps        []stepReport   `json:"steps"`
+	Rows         map[status]int `json:"rows,omitempty"`       // for_each only, as are the problems
+	StepsDone    int            `json:"steps_done,omitempty"` // where there is no room to list them
+	Steps        []stepReport   `json:"steps,omitempty"`
 	Problems     []problem      `json:"problem_rows,omitempty"`
 	MoreProblems int            `json:"more_problem_rows,omitempty"` // that did not fit
 }
@@ -59,7 +60,7 @@ func (r *run) report() (executor.Result, error) {
 		return executor.Result{}, stop.Then(`%sTo carry on, call scalepad_write with {"resume":%q}. It tries failed steps again, and never repeats one that is done or unknown.`,
 			sentence(stop.Next), job.token)
 	}
-	return executor.Result{}, &stop
+	return executor.Result{}, stop.Then("%sDo not repeat the whole batch: send only the steps that are still missing.", sentence(stop.Next))
 }
 
 func sentence(text string) string {
@@ -98,7 +99,11 @@ func (j *job) listSteps(report *Report, room int) {
 			step.Status = notTried
 		}
 	}
-	room -= len(schema.Encode(report))
+	if room -= len(schema.Encode(report)); room < 0 {
+		report.StepsDone = len(only.results)
+		report.Steps = report.Steps[report.StepsDone:min(report.StepsDone+1, len(report.Steps))]
+		return
+	}
 	for n, result := range only.results {
 		if share := room / (len(only.results) - n); len(result) <= share || share >= executor.MinReceipt {
 			step := &report.Steps[n]
@@ -121,14 +126,18 @@ func (j *job) countRows(report *Report, room int) {
 	for n := range report.Steps {
 		report.Steps[n].RowsDone = new(0)
 	}
-	room -= len(schema.Encode(report)) + 200
 	for _, row := range j.rows {
-		status := j.status(row)
-		report.Rows[status]++
+		report.Rows[j.status(row)]++
 		for n := range row.results {
 			*report.Steps[n].RowsDone++
 		}
-		if status == done || status == notTried {
+	}
+	if len(schema.Encode(report)) > room {
+		report.Steps = nil // the rows' counts and problems say more
+	}
+	room -= len(schema.Encode(report)) + 200
+	for _, row := range j.rows {
+		if status := j.status(row); status == done || status == notTried {
 			continue
 		}
 		entry := problem{Row: row.index + 1, Values: executor.Abridge(row.values), Step: len(row.results) + 1, Status: j.nextStatus(row)}

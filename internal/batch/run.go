@@ -112,7 +112,7 @@ func (r *run) send(call context.Context, row *row) (result string, err error) {
 			cancel()
 		}
 	})()
-	prepared, err := r.prepare(ctx, r.caller, r.job, scope{row: row.values, steps: r.job.steps[:len(row.results)], results: row.results})
+	prepared, err := r.prepare(ctx, r.caller, r.job, row, len(row.results))
 	if err != nil {
 		return "", err
 	}
@@ -128,6 +128,7 @@ func (r *run) record(ctx context.Context, row *row, result string, err error) {
 	defer r.job.mu.Unlock()
 	row.sending = false
 	if err != nil {
+		row.failures++
 		if row.failure = fault.From(err); r.failure == nil {
 			r.failure = r.job.place(row.failure, row.index, len(row.results))
 		}

@@ -24,6 +24,15 @@ import (
 type upload struct {
 	name string
 	data []byte
+	sum  [sha256.Size]byte
+}
+
+// UploadSum identifies the content of the file that the call sends, if it sends one.
+func (c *Call) UploadSum() (sum [sha256.Size]byte, uploads bool) {
+	if c.upload == nil {
+		return sum, false
+	}
+	return c.upload.sum, true
 }
 
 // takeUpload reads the file to send, from the arguments or from the files folder.
@@ -54,7 +63,7 @@ func (c *Call) takeUpload(folder string) (err error) {
 	case len(data) > op.MaxUploadBytes:
 		return fault.New(fault.LimitExceeded, "The file is larger than the limit of %d MB.", op.MaxUploadBytes>>20)
 	}
-	c.upload = &upload{name: fileName(cmp.Or(name, path), "upload"), data: data}
+	c.upload = &upload{name: fileName(cmp.Or(name, path), "upload"), data: data, sum: sha256.Sum256(data)}
 	return nil
 }
 
@@ -100,7 +109,7 @@ func readInside(folder, path string, limit int) ([]byte, error) {
 func (u *upload) form(fields map[string]any) (contentType string, body []byte, err error) {
 	buffer := bytes.NewBuffer(make([]byte, 0, len(u.data)+1024))
 	writer := multipart.NewWriter(buffer)
-	err = writer.SetBoundary(fmt.Sprintf("%x", sha256.Sum256(u.data)))
+	err = writer.SetBoundary(fmt.Sprintf("%x", u.sum))
 	for _, name := range sortedKeys(fields) {
 		text, _ := schema.Text(fields[name])
 		err = errors.Join(err, writer.WriteField(name, text))
