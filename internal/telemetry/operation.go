@@ -113,10 +113,10 @@ func (op *Operation) isCall() bool { return op.method == callMethod }
 
 // Underneath counts an operation of ScalePad's that ran inside another tool, such as
 // scalepad_read or scalepad_query. Call it whenever one finishes, with its error or nil:
-// it does nothing if the client called that very tool, which End counts.
+// it does nothing if the client called one of ScalePad's tools itself, which End counts.
 func (t *Telemetry) Underneath(ctx context.Context, toolName string, started time.Time, err error) {
 	op := operationOf(ctx)
-	if op == nil || op.tool.name == toolName {
+	if op == nil || op.tool.domain != 0 {
 		return
 	}
 	via := op.method

@@ -88,6 +88,11 @@ func TestMetrics(t *testing.T) {
 			operations + `{blame="none",domain="core",effect="read",gen_ai_tool_name="` + listClients + `",mcp_method_name="tools/call",outcome="ok",via="scalepad_read"} 1`,
 			`mcp_server_calls_total{blame="none"} 2`,
 		}},
+		{"a call that an old argument sends to another operation counts once", func(ctx context.Context, tel reporter) {
+			call(ctx, tel, listClients, fault.Scope, func(ctx context.Context) { tel.Underneath(ctx, deleteNote, time.Now(), fault.New(fault.Scope, "no")) })
+		}, []string{
+			`mcp_server_scope_refusals_total{domain="core",effect="read",gen_ai_tool_name="` + listClients + `"} 1`,
+		}},
 		{"a refused write is the caller's fault", func(ctx context.Context, tel reporter) {
 			call(ctx, tel, "scalepad_write", fault.Scope, nil)
 		}, []string{
