@@ -10,7 +10,7 @@ import (
 )
 
 // audit writes the one line of a tool call. Other methods get theirs at debug level.
-func (op *Operation) audit(outcome fault.Kind, elapsed time.Duration, resultBytes int) {
+func (op *Operation) audit(outcome fault.Kind, blame fault.Blame, elapsed time.Duration, resultBytes int) {
 	level, message := slog.LevelDebug, "message"
 	if op.isCall() {
 		level, message = slog.LevelInfo, "call"
@@ -26,7 +26,7 @@ func (op *Operation) audit(outcome fault.Kind, elapsed time.Duration, resultByte
 		fields = append(fields, slog.String("method", op.method))
 	}
 	fields = append(fields,
-		slog.String("outcome", string(outcome)), slog.String("blame", string(outcome.Blame())),
+		slog.String("outcome", string(outcome)), slog.String("blame", string(blame)),
 		slog.Int64("duration_ms", elapsed.Milliseconds()), slog.String("era", op.era), slog.String("tenant", op.tenant))
 	if op.subject != "" {
 		fields = append(fields, slog.String("subject", op.subject))

@@ -43,8 +43,10 @@ type Operation struct {
 	era     string
 	tenant  string
 	subject string
+	hasKey  bool
 	tally   tally
 
+	keyRejected       atomic.Bool
 	refusedUnderneath atomic.Bool // its scope refusal is counted already, under the operation that it asked for
 }
 
@@ -54,6 +56,7 @@ type operationKey struct{}
 // Over HTTP, ctx must descend from the request's, so that the spans form one tree.
 func (t *Telemetry) Start(ctx context.Context, msg Message) (context.Context, *Operation) {
 	op := &Operation{t: t, started: time.Now(), method: mcpMethod(msg.Method), tenant: t.tenants.name(msg.APIKey), subject: msg.Subject}
+	op.hasKey = msg.APIKey.IsSet()
 	op.version, op.era = protocol(msg.ProtocolVersion)
 	name := op.method
 	if op.isCall() {
@@ -77,19 +80,19 @@ func (t *Telemetry) Start(ctx context.Context, msg Message) (context.Context, *O
 // End records the span, the metrics and, for a tool call, the audit line. The outcome of a
 // JSON-RPC error that the client caused is fault.InvalidArguments. Only tool calls use resultBytes.
 func (op *Operation) End(outcome fault.Kind, resultBytes int) {
-	t, ctx, elapsed := op.t, op.ctx, time.Since(op.started)
-	series := t.series.operations.of(operationLabels{op.method, op.tool, direct, outcome})
+	t, ctx, elapsed, blame := op.t, op.ctx, time.Since(op.started), op.blame(outcome)
+	series := t.series.operations.of(operationLabels{op.method, op.tool, direct, outcome, blame})
 	t.metrics.operations.Record(ctx, elapsed.Seconds(), series.record...)
 	if op.isCall() {
 		byTool := t.series.tools.of(op.tool)
 		t.metrics.inFlight.Add(ctx, -1)
-		t.metrics.calls.Add(ctx, 1, t.series.by(blameKey, string(outcome.Blame()))...)
+		t.metrics.calls.Add(ctx, 1, t.series.by(blameKey, string(blame))...)
 		t.metrics.resultSize.Record(ctx, float64(resultBytes), byTool.record...)
 		if outcome == fault.Scope && !op.refusedUnderneath.Load() {
 			t.metrics.scopeRefusals.Add(ctx, 1, byTool.add...)
 		}
 	}
-	op.audit(outcome, elapsed, resultBytes)
+	op.audit(outcome, blame, elapsed, resultBytes)
 	if op.span.IsRecording() {
 		op.span.SetAttributes(slices.Concat(series.attributes, op.spanOnly(resultBytes))...)
 	}
@@ -123,10 +126,11 @@ func (t *Telemetry) Underneath(ctx context.Context, toolName string, started tim
 	if op.isCall() {
 		via = op.tool.name
 	}
-	labels := operationLabels{op.method, t.allowed().tool(toolName), via, fault.KindOf(err)}
+	outcome := fault.KindOf(err)
+	labels := operationLabels{op.method, t.allowed().tool(toolName), via, outcome, op.blame(outcome)}
 	t.metrics.operations.Record(ctx, time.Since(started).Seconds(), t.series.operations.of(labels).record...)
 	op.tally.ran(labels.tool.name)
-	if labels.outcome == fault.Scope {
+	if outcome == fault.Scope {
 		t.metrics.scopeRefusals.Add(ctx, 1, t.series.tools.of(labels.tool).add...)
 		op.refusedUnderneath.Store(true)
 	}
@@ -164,12 +168,13 @@ type operationLabels struct {
 	tool    tool
 	via     string
 	outcome fault.Kind
+	blame   fault.Blame
 }
 
 func (l operationLabels) attributes() []attribute.KeyValue {
 	labels := append(l.tool.attributes(),
 		semconv.McpMethodNameKey.String(l.method), viaKey.String(l.via),
-		outcomeKey.String(string(l.outcome)), blameKey.String(string(l.outcome.Blame())))
+		outcomeKey.String(string(l.outcome)), blameKey.String(string(l.blame)))
 	if l.outcome != fault.OK {
 		labels = append(labels, semconv.ErrorTypeKey.String(string(l.outcome)))
 	}

@@ -56,6 +56,7 @@ type Telemetry struct {
 	allowed  func() *allowList
 	tenants  *tenantHasher
 	overHTTP bool
+	holdsKey bool // the key is the server's own, not each caller's
 	flushers []func(context.Context) error
 }
 
@@ -101,6 +102,7 @@ func newSilent(opts Options) *Telemetry {
 		allowed:  sync.OnceValue(newAllowList),
 		tenants:  newTenantHasher(opts.Secret),
 		overHTTP: opts.HTTP,
+		holdsKey: opts.AuthMode != string(config.AuthGateway),
 	}
 }
 

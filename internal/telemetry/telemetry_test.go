@@ -149,6 +149,30 @@ func TestMetrics(t *testing.T) {
 	}
 }
 
+func TestCredentialsAreBlamedOnWhoeverHoldsThem(t *testing.T) {
+	for _, tc := range []struct {
+		name, mode, key string
+		status          int
+		outcome         fault.Kind
+		want            string
+	}{
+		{"the server's key has expired", "oauth", "key", http.StatusUnauthorized, fault.Unauthorized, "server"},
+		{"a tenant's key has expired", "gateway", "key", http.StatusUnauthorized, fault.Unauthorized, "caller"},
+		{"the request is forbidden", "env", "key", http.StatusForbidden, fault.Unauthorized, "caller"},
+		{"the server has no key", "env", "", 0, fault.NotConfigured, "server"},
+		{"a token for a Quoter that is not in use", "gateway", "key", 0, fault.NotConfigured, "caller"},
+	} {
+		var log bytes.Buffer
+		tel := start(t, telemetry.Options{Log: &log, AuthMode: tc.mode})
+		ctx, op := tel.Start(t.Context(), telemetry.Message{Method: "tools/call", Tool: listClients, APIKey: config.NewSecret(tc.key)})
+		attempt(ctx, tel, 1, tc.status, nil)
+		op.End(tc.outcome, 0)
+		if !strings.Contains(scrape(tel), `mcp_server_calls_total{blame="`+tc.want+`"} 1`) || !strings.Contains(log.String(), `"blame":"`+tc.want+`"`) {
+			t.Errorf("%s: want the %s blamed, got %s", tc.name, tc.want, &log)
+		}
+	}
+}
+
 func TestAuditLine(t *testing.T) {
 	var log bytes.Buffer
 	tel := start(t, telemetry.Options{Log: &log, Secret: config.NewSecret("signing secret")})

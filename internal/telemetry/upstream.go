@@ -62,6 +62,9 @@ func (t *Telemetry) StartAttempt(ctx context.Context, req Request) Attempt {
 // End takes ScalePad's status, or 0 if no answer came, and the attempt's error, if any.
 // Below status 400, the error's fault.Kind says what went wrong, so classify it first.
 func (a Attempt) End(status int, err error) {
+	if op := operationOf(a.ctx); op != nil {
+		op.answered(status)
+	}
 	a.labels.status = status
 	if status < http.StatusBadRequest && err != nil {
 		a.labels.failure = fault.KindOf(err)
