@@ -1,6 +1,7 @@
 package httpserver_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -253,5 +254,19 @@ func BenchmarkGate(b *testing.B) {
 	}
 	if recorder.Code != http.StatusOK {
 		b.Fatal(recorder.Body)
+	}
+}
+
+func TestACallerWhoHangsUpIsNoOutageOfTheIssuer(t *testing.T) {
+	issuer := httptest.NewServer(http.NotFoundHandler())
+	defer issuer.Close()
+	gone, hangUp := context.WithCancel(t.Context())
+	hangUp()
+	for ctx, want := range map[context.Context]telemetry.Refusal{t.Context(): telemetry.IssuerUnavailable, gone: telemetry.BadRequest} {
+		gate, log := newGate(t, env{"AUTH_MODE": "oauth", "MCP_OAUTH_ISSUER": issuer.URL, "MCP_OAUTH_RESOURCE": "https://mcp.test/mcp"}, describeCaller)
+		answer(gate, newRequest(http.MethodPost, "/mcp", nil, signed("Authorization", "Bearer any")).WithContext(ctx))
+		if !strings.Contains(log.String(), want.String()) {
+			t.Errorf("want %s, got %s", want, log)
+		}
 	}
 }

@@ -62,6 +62,8 @@ func (g *Gate) checkToken(r *http.Request) (oauth.Grant, *refusal) {
 	switch {
 	case err == nil:
 		return grant, nil
+	case r.Context().Err() != nil:
+		return grant, newRefusal(telemetry.BadRequest, http.StatusBadRequest, "The request was cancelled while its token was checked.")
 	case errors.Is(err, oauth.ErrIssuerUnavailable):
 		// A 401 would make the client throw away a token that may be good.
 		return grant, newRefusal(telemetry.IssuerUnavailable, http.StatusServiceUnavailable, "The token cannot be checked now: %v.", err)

@@ -11,6 +11,8 @@ import (
 	"go.opentelemetry.io/otel/codes"
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"go.opentelemetry.io/otel/trace"
+
+	"scalepad-mcp/internal/fault"
 )
 
 // Middleware gives each request a span, under the traceparent header's if there is one, and
@@ -46,6 +48,10 @@ func (t *Telemetry) Middleware(next http.Handler) http.Handler {
 func (t *Telemetry) Refused(r *http.Request, reason Refusal) {
 	ctx := r.Context()
 	t.metrics.gateRefusals.Add(ctx, 1, t.series.by(reasonKey, reason.String())...)
+	if reason == IssuerUnavailable || reason == ServerBusy {
+		// Otherwise a server that turns everybody away would look fully available.
+		t.metrics.calls.Add(ctx, 1, t.series.by(blameKey, string(fault.Server))...)
+	}
 	trace.SpanFromContext(ctx).SetAttributes(attribute.String("refusal", reason.String()))
 	peer, _, _ := net.SplitHostPort(r.RemoteAddr)
 	t.log.LogAttrs(ctx, slog.LevelWarn, "refused", slog.String("reason", reason.String()), slog.String("peer", peer))

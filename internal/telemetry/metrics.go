@@ -56,7 +56,7 @@ func newInstruments(meter metric.Meter) *instruments {
 	return &instruments{
 		operations:    d.histogram("mcp.server.operation.duration", "s", seconds, "Time to answer an MCP request. Where via is not direct, an operation that ran underneath that tool."),
 		resultSize:    d.histogram("mcp.server.result.size", "By", bytes, "Size of a tool's result. About four bytes make a token."),
-		calls:         d.counter("mcp.server.calls", "Finished tool calls, by who can mend the failure. The error budget is measured on it."),
+		calls:         d.counter("mcp.server.calls", "Finished tool calls, and requests that the gate answered with 503, by who can mend the failure. The error budget is measured on it."),
 		inFlight:      d.level("mcp.server.calls_in_flight", "Tool calls that are running now."),
 		messages:      d.counter("mcp.server.messages", "MCP requests and notifications received, by protocol era."),
 		gateRefusals:  d.counter("mcp.server.gate.refusals", "HTTP requests refused before any MCP handling."),

@@ -126,6 +126,11 @@ func TestMetrics(t *testing.T) {
 			`scalepad_rate_limit_wait_seconds_count 1`, `scalepad_rate_limit_wait_seconds_sum 2`,
 			`scalepad_rate_limit_usage_ratio_sum 1.5`, `scalepad_rate_limit_store_up 0`,
 		}},
+		{"only the gate's 503s spend the error budget", func(_ context.Context, tel reporter) {
+			for _, reason := range []telemetry.Refusal{telemetry.ServerBusy, telemetry.IssuerUnavailable, telemetry.TenantBusy, telemetry.BadToken} {
+				tel.Refused(httptest.NewRequest(http.MethodPost, "/mcp", nil), reason)
+			}
+		}, []string{`mcp_server_calls_total{blame="server"} 2`, `mcp_server_calls_total{blame="caller"} 0`}},
 		{"the small counters", func(ctx context.Context, tel reporter) {
 			tel.Confirmation(ctx, telemetry.Unasked)
 			tel.Cache(ctx, telemetry.CacheResumed)
