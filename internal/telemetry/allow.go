@@ -73,8 +73,7 @@ func (a *allowList) route(template string) string {
 func mcpMethod(method string) string {
 	return among(method,
 		callMethod, "tools/list", "initialize", "server/discover", "ping", "prompts/list", "prompts/get",
-		"completion/complete", "resources/list", "resources/templates/list", "subscriptions/listen", "logging/setLevel",
-		"notifications/initialized", "notifications/cancelled")
+		"completion/complete", "resources/list", "resources/templates/list", "subscriptions/listen", "logging/setLevel")
 }
 
 func httpMethod(method string) string {

@@ -58,7 +58,7 @@ func newInstruments(meter metric.Meter) *instruments {
 		resultSize:    d.histogram("mcp.server.result.size", "By", bytes, "Size of a tool's result. About four bytes make a token."),
 		calls:         d.counter("mcp.server.calls", "Finished tool calls, and requests that the gate answered with 503, by who can mend the failure. The error budget is measured on it."),
 		inFlight:      d.level("mcp.server.calls_in_flight", "Tool calls that are running now."),
-		messages:      d.counter("mcp.server.messages", "MCP requests and notifications received, by protocol era."),
+		messages:      d.counter("mcp.server.messages", "MCP requests received, by protocol era."),
 		gateRefusals:  d.counter("mcp.server.gate.refusals", "HTTP requests refused before any MCP handling."),
 		scopeRefusals: d.counter("mcp.server.scope.refusals", "Operations refused for lack of a scope, such as writes over HTTP, whichever tool asked for them."),
 		confirmations: d.counter("mcp.server.confirmations", "Questions put to the user before a write, and their answers."),

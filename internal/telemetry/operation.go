@@ -19,7 +19,7 @@ import (
 // direct is the via label of what the client itself asked for.
 const direct = "direct"
 
-// Message is an MCP request or notification. Pass its strings as the client
+// Message is an MCP request. Pass its strings as the client
 // sent them: each is checked here, and one that is not known becomes "_OTHER".
 type Message struct {
 	Method          string
