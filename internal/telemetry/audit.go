@@ -3,6 +3,7 @@ package telemetry
 import (
 	"log/slog"
 	"maps"
+	"math"
 	"sync"
 	"time"
 
@@ -57,7 +58,7 @@ func (t *tally) admitted(waited time.Duration, usage float64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.waited += waited
-	t.peakUsage = max(t.peakUsage, int(usage*100))
+	t.peakUsage = max(t.peakUsage, int(math.Round(usage*100)))
 }
 
 func (t *tally) ran(tool string) {

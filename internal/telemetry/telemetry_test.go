@@ -187,7 +187,7 @@ func TestAuditLine(t *testing.T) {
 		ctx, op := tel.Start(t.Context(), telemetry.Message{
 			Method: "tools/call", Tool: "scalepad_query", TraceParent: traceParent, APIKey: config.NewSecret("key"), Subject: "ada",
 		})
-		for _, used := range []int{45, 10} {
+		for _, used := range []int{29, 10} {
 			tel.RateLimit(ctx, time.Second, used, 50)
 			attempt(ctx, tel, 1, http.StatusOK, nil)
 			tel.Underneath(ctx, listClients, time.Now(), nil)
@@ -204,7 +204,7 @@ func TestAuditLine(t *testing.T) {
 	want := map[string]any{
 		"level": "INFO", "msg": "call", "tool": "scalepad_query", "effect": "read", "outcome": "Timeout", "blame": "scalepad",
 		"duration_ms": 2500.0, "result_bytes": 120.0, "era": "2025", "subject": "ada", "trace_id": traceID,
-		"requests": 2.0, "rate_limit_percent": 90.0, "rate_limit_wait_ms": 2000.0, "operations": map[string]any{listClients: 2.0},
+		"requests": 2.0, "rate_limit_percent": 58.0, "rate_limit_wait_ms": 2000.0, "operations": map[string]any{listClients: 2.0},
 		"tenant": "6ced5143183b64a8", // printf tenant:key | openssl dgst -sha256 -hmac 'signing secret'
 	}
 	if !reflect.DeepEqual(got, want) {
