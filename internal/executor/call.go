@@ -42,7 +42,10 @@ func (e *Executor) prepare(caller access.Caller, tool *catalog.Tool, given map[s
 	if err != nil {
 		return nil, err
 	}
-	if call.arguments, err = op.Input.ConformObject(given, purpose(tool.Effect)); err != nil {
+	if call.arguments, err = op.Input.ConformObject(given, purpose(tool)); err != nil {
+		return nil, err
+	}
+	if err := call.checkClearing(given); err != nil {
 		return nil, err
 	}
 	for name, value := range op.Defaults {
@@ -64,17 +67,6 @@ func (e *Executor) prepare(caller access.Caller, tool *catalog.Tool, given map[s
 	}
 	call.request, err = call.build(call.view.From)
 	return call, err
-}
-
-func purpose(effect catalog.Effect) schema.Purpose {
-	switch effect {
-	case catalog.Read:
-		return schema.Reading
-	case catalog.Update:
-		return schema.Editing
-	default:
-		return schema.Creating
-	}
 }
 
 // take removes an argument that the server acts on itself.
