@@ -76,11 +76,16 @@ func (c *Call) take(name string) any {
 	return value
 }
 
+// repeatable reports whether the request may be sent again to follow a cursor. A list of public links is no read, but may.
+func (c *Call) repeatable() bool {
+	return c.tool.Effect == catalog.Read || c.tool.Operation().MaxPageSize > 0
+}
+
 // takeView reads which part of the answer is wanted: the fields, the page, and the place in it.
 func (c *Call) takeView(limit int) (err error) {
 	op := c.tool.Operation()
 	c.view = shape.View{Limit: limit, Records: op.Records, Call: c.Key}
-	if c.tool.Effect != catalog.Read || op.FileTypes != nil {
+	if !c.repeatable() || op.FileTypes != nil {
 		return nil
 	}
 	if c.view.Select, err = shape.Select(schema.Texts(c.take(catalog.SelectArg)), op.Paths); err != nil {

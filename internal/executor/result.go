@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"scalepad-mcp/internal/catalog"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad"
 	"scalepad-mcp/internal/schema"
@@ -27,7 +26,7 @@ func (e *Executor) shape(call *Call, response *scalepad.Response) (Result, error
 	switch {
 	case response.IsFile:
 		return e.deliver(call, response)
-	case call.tool.Effect != catalog.Read || len(response.Body) == 0:
+	case !call.repeatable() || len(response.Body) == 0:
 		return Result{Text: Receipt(response.Body, e.cfg.MaxResultBytes)}, nil
 	default:
 		text, err := call.view.Fit(response.Body)

@@ -95,6 +95,21 @@ func TestAnswersPassThrough(t *testing.T) {
 	}
 }
 
+func TestAListOfLinksIsCutLikeAnyOther(t *testing.T) {
+	t.Parallel()
+	scalepad := newUpstream(t)
+	session := harness.StartStdio(t, scalepad.env, harness.Client{})
+	link := `,"link":"` + strings.Repeat("a", 30000) + `"}`
+	scalepad.says(`{"data":[{"id":1` + link + `,{"id":2` + link + `],"next_cursor":null}`)
+	cursor := ""
+	for _, want := range []string{"[1]", "[2]"} {
+		page := session.OK(t, "scalepad_lm_deliverable_schedules_runs_get", map[string]string{"schedule_id": "s", "cursor": cursor})
+		if cursor = gjson.Get(page, "next_cursor").Str; gjson.Get(page, "data.#.id").Raw != want {
+			t.Errorf("got %.300s, want the ids %s", page, want)
+		}
+	}
+}
+
 func TestControlMapFiltersAreCheckedAgainstTheRecords(t *testing.T) {
 	t.Parallel()
 	scalepad := newUpstream(t)
