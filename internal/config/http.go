@@ -90,8 +90,9 @@ func parseSigningSecret(text string) (Secret, error) {
 // isExample reports whether text was meant to be replaced. The phrases are long enough not to turn up in random text.
 func isExample(text string) bool {
 	words := regexp.MustCompile(`[^a-z0-9]`).ReplaceAllString(strings.ToLower(text), "")
-	phrases := regexp.MustCompile(`change(me|this|it)|replace(me|this|with)|placeholder|example|opensslrand|notasecret|` +
-		`(your|my|real)(own|long|random|strong|s2s|shared|signing|gateway|conduit)*secret|secret(goes)?here|^(conduit)?s2ssecret$`)
+	phrases := regexp.MustCompile(`change(me|this|it)|replace(me|this|with)|placeholder|example|opensslrand|notasecret|donotuse|` +
+		`(your|my|real)(own|long|random|strong|s2s|shared|signing|gateway|conduit)*secret|your(api|s2s|signing)key|` +
+		`(secret|value)here|goeshere|generatea|longrandom|random(string|secret)|^(conduit)?s2ssecret$`)
 	isBracketed := strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">")
 	isOneCharacter := strings.Trim(text, text[:1]) == ""
 	return phrases.MatchString(words) || isBracketed || isOneCharacter

@@ -22,6 +22,7 @@ func TestWeakSigningSecretsAreRefusedEvenInInsecureDev(t *testing.T) {
 		signingSecret[:config.MinSecretBytes-1], "changeme", "CHANGE_ME_BEFORE_DEPLOYING", "your-s2s-secret", "Your-S2S-Secret-Goes-Here",
 		"replace-with-a-real-secret", "REPLACE_WITH_A_REAL_SECRET", "${CONDUIT_S2S_SECRET}", "${CONDUIT_S2S_SECRET:-}", "{{ .Values.signing }}",
 		"$(openssl rand -hex 32)", "`openssl rand -hex 32`", "<32 random bytes, in hex>", "xxxxxxxxxxxxxxxxxxxxxxxx", "CONDUIT_S2S_SECRET",
+		"insert-secret-value-here", "TODO-generate-a-secret", "a-long-random-string", "your-api-key-goes-here", "dev-secret-do-not-use",
 		"# ask the platform team for it", signingSecret + "  # production", signingSecret + "\n" + signingSecret,
 	} {
 		for _, name := range []string{"CONDUIT_S2S_SECRET", "CONDUIT_S2S_SECRET_PREVIOUS"} {
