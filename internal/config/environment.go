@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -86,7 +85,7 @@ func (l *loader) readEnvironment(ctx context.Context) error {
 // lookup finds a variable's tidied text, in the environment or, for a secret, in the file that NAME_FILE names.
 func (l *loader) lookup(name string) (string, bool) {
 	text := l.written(name)
-	if path := l.written(name + "_FILE"); path != "" && takesFile(name) {
+	if path := l.written(name + "_FILE"); path != "" && l.takesFile(name) {
 		if text != "" {
 			l.refuse(name, "is set, and so is %s_FILE: keep one", name)
 		} else {
@@ -106,11 +105,16 @@ func (l *loader) written(name string) string {
 	return text
 }
 
-func takesFile(name string) bool {
-	return slices.Contains([]string{
-		"SCALEPAD_API_KEY", "QUOTER_CLIENT_ID", "QUOTER_CLIENT_SECRET", "CONDUIT_S2S_SECRET",
-		"CONDUIT_S2S_SECRET_PREVIOUS", "MCP_OAUTH_CLIENT_SECRET", "MCP_REDIS_URL",
-	}, name)
+func (l *loader) takesFile(name string) bool {
+	switch name {
+	case "SCALEPAD_API_KEY", "QUOTER_CLIENT_ID", "QUOTER_CLIENT_SECRET", "MCP_REDIS_URL":
+		return true
+	case "CONDUIT_S2S_SECRET", "CONDUIT_S2S_SECRET_PREVIOUS", "MCP_OAUTH_CLIENT_SECRET":
+		// stdio uses none of these, so their files need not exist there.
+		return strings.EqualFold(l.written("MCP_TRANSPORT"), string(TransportHTTP))
+	default:
+		return false
+	}
 }
 
 func (l *loader) readSecretFile(name, path string) string {

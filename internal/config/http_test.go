@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -57,6 +58,16 @@ func TestHTTPNeedsASecretUnlessInsecureDevIsExactlyOne(t *testing.T) {
 		settings["CONDUIT_S2S_SECRET"] = ""
 		if got := faults(t, overHTTP(settings)); !strings.HasPrefix(got, "CONDUIT_S2S_SECRET") {
 			t.Errorf("%v: %s", settings, got)
+		}
+	}
+}
+
+func TestStdioReadsNoSecretOfHTTP(t *testing.T) {
+	absent := filepath.Join(t.TempDir(), "absent")
+	for _, name := range []string{"CONDUIT_S2S_SECRET_FILE", "CONDUIT_S2S_SECRET_PREVIOUS_FILE", "MCP_OAUTH_CLIENT_SECRET_FILE"} {
+		load(t, env{name: absent})
+		if got := faults(t, env{name: absent, "MCP_TRANSPORT": "HTTP"}); !strings.Contains(got, name+": the file cannot be read") {
+			t.Errorf("%s over HTTP: %s", name, got)
 		}
 	}
 }
