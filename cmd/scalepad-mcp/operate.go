@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/sethvargo/go-envconfig"
+
 	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/config"
 	"scalepad-mcp/internal/httpserver"
 )
 
@@ -35,13 +38,12 @@ type healthcheckCommand struct {
 }
 
 func (c healthcheckCommand) Run(ctx context.Context) error {
-	// Only the address matters here, so no secret is asked for. Docker reserves exit code 2, so every failure is 1.
-	cfg, err := loadConfig(ctx, settings{"MCP_TRANSPORT": "http", "MCP_ALLOW_INSECURE_DEV": "1"}.overEnvironment())
+	address, err := config.LoadAddress(ctx, envconfig.OsLookuper())
 	if err != nil {
-		return exit{exitFailed, err.Error()}
+		return err // not exitUsage: Docker reserves that code
 	}
 	if c.Ready {
-		return httpserver.Probe(ctx, cfg.HTTP.Addr, "/readyz")
+		return httpserver.Probe(ctx, address, "/readyz")
 	}
-	return httpserver.Probe(ctx, cfg.HTTP.Addr, "/healthz")
+	return httpserver.Probe(ctx, address, "/healthz")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -69,6 +70,17 @@ func (v variable) name() string {
 func (v variable) text() string {
 	_, text, _ := strings.Cut(string(v), "=")
 	return text
+}
+
+// Pick returns a source that has only the named variables, and only those of them that are not empty.
+func Pick(source envconfig.Lookuper, names ...string) envconfig.Lookuper {
+	return envconfig.LookuperFunc(func(name string) (string, bool) {
+		if !slices.Contains(names, name) {
+			return "", false
+		}
+		text, _ := source.Lookup(name)
+		return text, text != ""
+	})
 }
 
 func (l *loader) readEnvironment(ctx context.Context) error {

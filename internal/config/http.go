@@ -2,12 +2,15 @@ package config
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net"
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/sethvargo/go-envconfig"
 )
 
 // MinSecretBytes is the length of the shortest signing secret.
@@ -26,7 +29,7 @@ func (l *loader) loadHTTP() {
 		return
 	}
 	l.cfg.HTTP = HTTP{
-		Addr:                 net.JoinHostPort(parse(l, env.Host, parseHost), parse(l, env.Port, parsePort)),
+		Addr:                 l.address(),
 		AuthMode:             mode,
 		AllowedOrigins:       parse(l, env.AllowedOrigins, parseOrigins),
 		DrainDelay:           parse(l, env.DrainDelay, parseDuration),
@@ -44,6 +47,28 @@ func (l *loader) loadHTTP() {
 	}
 }
 
+// LoadAddress returns where an HTTP server with these settings listens. It asks for no other setting to be right.
+func LoadAddress(ctx context.Context, source envconfig.Lookuper) (string, error) {
+	l := &loader{source: Pick(source, "MCP_HTTP_HOST", "MCP_HTTP_PORT", "MCP_ALLOW_INSECURE_DEV", "CONDUIT_S2S_SECRET", "CONDUIT_S2S_SECRET_FILE")}
+	if err := l.readEnvironment(ctx); err != nil {
+		return "", err
+	}
+	address := l.address()
+	return address, errors.Join(l.faults...)
+}
+
+func (l *loader) address() string {
+	address := net.JoinHostPort(parse(l, l.env.Host, parseHost), parse(l, l.env.Port, parsePort))
+	if l.isInsecureDev() {
+		return onLoopback(address)
+	}
+	return address
+}
+
+func (l *loader) isInsecureDev() bool {
+	return l.env.AllowInsecureDev.text() == "1" && !l.env.Secret.isSet() && l.written("CONDUIT_S2S_SECRET_FILE") == ""
+}
+
 func (l *loader) loadSigning() {
 	env, http := &l.env, &l.cfg.HTTP
 	switch {
@@ -56,8 +81,8 @@ func (l *loader) loadSigning() {
 		l.refuse("CONDUIT_S2S_SECRET", "is not set, but CONDUIT_S2S_SECRET_PREVIOUS is: the previous secret only stands beside a current one")
 	case l.written("CONDUIT_S2S_SECRET_FILE") != "":
 		l.refuse("CONDUIT_S2S_SECRET_FILE", "gave no secret: %s", makeASecret)
-	case env.AllowInsecureDev.text() == "1":
-		http.Addr, l.cfg.MetricsAddr = onLoopback(http.Addr), onLoopback(l.cfg.MetricsAddr)
+	case l.isInsecureDev():
+		l.cfg.MetricsAddr = onLoopback(l.cfg.MetricsAddr)
 		l.warn("MCP_ALLOW_INSECURE_DEV=1: no signature is checked, and every listener is on 127.0.0.1. Never use this in production")
 	case http.AuthMode != AuthOAuth:
 		l.refuse("CONDUIT_S2S_SECRET", "HTTP needs a signing secret: %s. To try the server on this machine alone, set MCP_ALLOW_INSECURE_DEV to exactly 1", makeASecret)

@@ -82,12 +82,16 @@ func TestListeners(t *testing.T) {
 		{"insecure dev", env{"CONDUIT_S2S_SECRET": "", "MCP_ALLOW_INSECURE_DEV": "1", "MCP_METRICS_ADDR": ":9"}, "127.0.0.1:8080 127.0.0.1:9 open=true"},
 		{"insecure dev, no metrics", env{"CONDUIT_S2S_SECRET": "", "MCP_ALLOW_INSECURE_DEV": "1", "MCP_METRICS_ADDR": "off"}, "127.0.0.1:8080  open=true"},
 		{"a real secret is enforced", env{"MCP_ALLOW_INSECURE_DEV": "1", "MCP_METRICS_ADDR": ":9"}, "0.0.0.0:8080 :9 open=false"},
+		{"and so is one in a file", env{"MCP_ALLOW_INSECURE_DEV": "1", "CONDUIT_S2S_SECRET": "", "CONDUIT_S2S_SECRET_FILE": fileWith(t, signingSecret)}, "0.0.0.0:8080 127.0.0.1:9464 open=false"},
 		{"oauth needs no secret", oauth, "0.0.0.0:8080 127.0.0.1:9464 open=false"},
 	} {
 		c.settings["MCP_HTTP_HOST"] = "0.0.0.0"
 		cfg := load(t, overHTTP(c.settings))
 		if got := fmt.Sprintf("%s %s open=%t", cfg.HTTP.Addr, cfg.MetricsAddr, cfg.HTTP.IsOpen()); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+		if alone, err := config.LoadAddress(t.Context(), envconfig.MapLookuper(overHTTP(c.settings))); err != nil || alone != cfg.HTTP.Addr {
+			t.Errorf("%s: the address alone is %s, %v", c.name, alone, err)
 		}
 	}
 }
