@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/config"
 	"scalepad-mcp/internal/console"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/toolbox"
@@ -62,7 +63,7 @@ func localSettings() envconfig.Lookuper {
 	if os.Getenv("LOG_LEVEL") == "" {
 		fixed["LOG_LEVEL"] = "error"
 	}
-	return fixed.overEnvironment()
+	return fixed.over(envconfig.OsLookuper())
 }
 
 type toolsCommand struct {
@@ -74,7 +75,8 @@ func (c toolsCommand) Run(ctx context.Context) error {
 	if c.Limit < 1 {
 		return exit{exitUsage, "--limit must be at least 1"}
 	}
-	return withProcess(ctx, localSettings(), func(p *process) error {
+	listing := config.Pick(localSettings(), "MCP_SURFACE", "MCP_DOMAINS", "LOG_LEVEL")
+	return withProcess(ctx, listing, func(p *process) error {
 		if len(c.Words) == 0 {
 			return console.ListTools(os.Stdout, p.tools.List(p.cfg.Surface, p.cfg.Domains))
 		}

@@ -21,10 +21,10 @@ func (signCommand) Help() string {
 }
 
 func (signCommand) Run(ctx context.Context) error {
-	needsSecret := settings{"MCP_TRANSPORT": "http", "AUTH_MODE": "gateway"}
-	cfg, err := loadConfig(ctx, needsSecret.overEnvironment())
+	secret := config.Pick(envconfig.OsLookuper(), "CONDUIT_S2S_SECRET", "CONDUIT_S2S_SECRET_FILE", "MCP_ALLOW_INSECURE_DEV")
+	cfg, err := config.Load(ctx, settings{"MCP_TRANSPORT": "http"}.over(secret))
 	if err != nil {
-		return err
+		return wrongSettings(err)
 	}
 	if cfg.HTTP.IsOpen() {
 		return exit{exitUsage, "CONDUIT_S2S_SECRET is not set, and MCP_ALLOW_INSECURE_DEV=1 needs no signature"}

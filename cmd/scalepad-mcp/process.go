@@ -28,23 +28,19 @@ type process struct {
 // settings are variables that a subcommand fixes, whatever the environment says.
 type settings map[string]string
 
-func (s settings) overEnvironment() envconfig.Lookuper {
-	return envconfig.MultiLookuper(envconfig.MapLookuper(s), envconfig.OsLookuper())
+func (s settings) over(source envconfig.Lookuper) envconfig.Lookuper {
+	return envconfig.MultiLookuper(envconfig.MapLookuper(s), source)
 }
 
-func loadConfig(ctx context.Context, source envconfig.Lookuper) (*config.Config, error) {
-	cfg, err := config.Load(ctx, source)
-	if err != nil {
-		return nil, exit{exitUsage, "the settings are wrong:\n  " + strings.ReplaceAll(err.Error(), "\n", "\n  ")}
-	}
-	return cfg, nil
+func wrongSettings(faults error) error {
+	return exit{exitUsage, "the settings are wrong:\n  " + strings.ReplaceAll(faults.Error(), "\n", "\n  ")}
 }
 
 // withProcess wires the parts, runs work, and then closes them, telemetry last so that it is flushed whole.
 func withProcess(ctx context.Context, source envconfig.Lookuper, work func(*process) error) error {
-	cfg, err := loadConfig(ctx, source)
+	cfg, err := config.Load(ctx, source)
 	if err != nil {
-		return err
+		return wrongSettings(err)
 	}
 	p := &process{cfg: cfg}
 	defer p.close()

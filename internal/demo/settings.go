@@ -3,26 +3,20 @@ package demo
 
 import (
 	"net"
-	"slices"
 
 	"github.com/sethvargo/go-envconfig"
+
+	"scalepad-mcp/internal/config"
 )
 
 // Settings returns the demo's settings. Of the environment it takes only a listed few, so that no real key
 // or address can get in. Unless there is a signing secret, MCP_ALLOW_INSECURE_DEV keeps it on loopback.
 func Settings(environment envconfig.Lookuper) envconfig.Lookuper {
-	honoured := []string{
+	honoured := config.Pick(environment,
 		"MCP_HTTP_HOST", "MCP_HTTP_PORT", "MCP_METRICS_ADDR", "CONDUIT_S2S_SECRET", "CONDUIT_S2S_SECRET_FILE",
-		"MCP_ALLOWED_ORIGINS", "MCP_SURFACE", "LOG_LEVEL",
-	}
+		"MCP_ALLOWED_ORIGINS", "MCP_SURFACE", "LOG_LEVEL")
 	own := map[string]string{"SCALEPAD_SANDBOX": "1", "MCP_TRANSPORT": "http", "MCP_ALLOW_INSECURE_DEV": "1", "LOG_LEVEL": "error"}
-	return envconfig.LookuperFunc(func(name string) (string, bool) {
-		if text, _ := environment.Lookup(name); text != "" && slices.Contains(honoured, name) {
-			return text, true
-		}
-		text, ok := own[name]
-		return text, ok
-	})
+	return envconfig.MultiLookuper(honoured, envconfig.MapLookuper(own))
 }
 
 // Listen opens the address or, if its port is busy, a free port on the same host.

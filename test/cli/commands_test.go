@@ -13,12 +13,12 @@ import (
 	"scalepad-mcp/test/harness"
 )
 
-func TestHelpAndVersionNeedNoSettings(t *testing.T) {
+func TestCommandsReadOnlyTheSettingsThatTheyUse(t *testing.T) {
 	t.Parallel()
-	broken := harness.Env{"SCALEPAD_REGION": "uk"}
+	broken := harness.Env{"SCALEPAD_REGION": "uk", "CONDUIT_S2S_SECRET": harness.Secret}
 	for args, want := range map[string]string{
 		"--help": `(?s)serve.*demo.*call.*tools.*sign.*healthcheck.*version`, "help call": `(?s)Exit codes.*--dry-run`,
-		"demo -h": `--traffic`, "version": `^dev\n$`, "--version": `^dev\n$`,
+		"demo -h": `--traffic`, "version": `^dev\n$`, "--version": `^dev\n$`, "sign": `^t=\d+,v1=`, "tools clients": listClients,
 	} {
 		if got := harness.Run(t, broken, "", strings.Fields(args)...); got.Code != 0 || !regexp.MustCompile(want).MatchString(got.Stdout) {
 			t.Errorf("%s: %+v", args, got)
