@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -39,7 +40,7 @@ func wrongSettings(faults error) error {
 // withProcess wires the parts, runs work, and then closes them, telemetry last so that it is flushed whole.
 func withProcess(ctx context.Context, source envconfig.Lookuper, work func(*process) error) error {
 	cfg, err := config.Load(ctx, source)
-	if err != nil {
+	if err = errors.Join(err, telemetry.CheckSettings(ctx)); err != nil {
 		return wrongSettings(err)
 	}
 	p := &process{cfg: cfg}

@@ -55,6 +55,12 @@ type target struct {
 	Protocol string `env:"PROTOCOL"`
 }
 
+// CheckSettings returns the faults in the OTEL_* variables for which New would fail, one to a line.
+func CheckSettings(ctx context.Context) error {
+	_, err := readExports(ctx)
+	return err
+}
+
 func readExports(ctx context.Context) (exports, error) {
 	var e exports
 	fold := envconfig.MutatorFunc(func(_ context.Context, _, _, _, value string) (string, bool, error) {
