@@ -103,5 +103,13 @@ func (c *Catalog) Lookup(name string) (*Tool, bool) {
 	return tool, ok
 }
 
+// NamePrefix starts the name of every tool.
+const NamePrefix = "scalepad_"
+
+// ShortName reduces a tool's name, in any letter case and with or without NamePrefix, to what follows that.
+func ShortName(name string) string {
+	return strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), NamePrefix)
+}
+
 // Operation returns how the tool's arguments become a request. It is decoded on first use, and shared.
 func (t *Tool) Operation() *Operation { return t.operation() }

@@ -66,8 +66,7 @@ func (e *Executor) Run(ctx context.Context, caller access.Caller, name string, a
 func (e *Executor) Find(caller access.Caller, name string) (*catalog.Tool, error) {
 	tool, known := e.catalog.Lookup(name)
 	if !known {
-		name = "scalepad_" + strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), "scalepad_")
-		tool, known = e.catalog.Lookup(name)
+		tool, known = e.catalog.Lookup(catalog.NamePrefix + catalog.ShortName(name))
 	}
 	switch {
 	case caller.Domains() == 0:
@@ -95,7 +94,7 @@ func (e *Executor) unknown(caller access.Caller, name string) error {
 		}
 	}
 	unknown := fault.New(fault.UnknownTool, "There is no tool %s.", schema.Quote(name))
-	if near := schema.Nearest(name, names); len(near) > 0 {
+	if near := schema.Nearest(catalog.NamePrefix+catalog.ShortName(name), names); len(near) > 0 {
 		unknown.Message += " Did you mean " + strings.Join(near, " or ") + "?"
 	}
 	return unknown.Then("scalepad_search finds the tool for a question.")

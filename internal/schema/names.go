@@ -51,7 +51,7 @@ func Nearest(word string, candidates []string) []string {
 		distance := levenshtein.ComputeDistance(word, folded)
 		if len(word) > 2 && len(folded) > 2 && (strings.Contains(folded, word) || strings.Contains(word, folded)) {
 			distance = min(distance, 1+distance/8) // one holds the other: client, client.id
-		} else if distance > max(2, len(word)/3) {
+		} else if distance > max(2, len(word)/3) || distance >= len(folded) {
 			continue
 		}
 		if _, seen := distances[candidate]; !seen {

@@ -109,7 +109,8 @@ func (s *Selection) check(sample string) error {
 		}
 		slices.Sort(candidates)
 		candidates = slices.Compact(candidates)
-		return fault.Invalid("select: no record has the field %s; %s", schema.Quote(path), schema.Suggest(path, candidates))
+		return fault.Invalid("select: no record has the field %s; %s", schema.Quote(path), schema.Suggest(path, candidates)).
+			Then("Name fields of one record, such as id and not data.id. scalepad_describe lists them; without select all come back.")
 	}
 	return nil
 }

@@ -63,8 +63,9 @@ func mustRead(err error) {
 }
 
 func (t *Toolbox) ownTool(name string) *ownTool {
+	name = catalog.ShortName(name)
 	for i := range t.own {
-		if t.own[i].Name == name {
+		if t.own[i].Name[len(catalog.NamePrefix):] == name {
 			return &t.own[i]
 		}
 	}

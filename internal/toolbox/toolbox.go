@@ -143,7 +143,8 @@ func (t *Toolbox) List(surface catalog.Surface, domains catalog.Domains) []strin
 // Has reports whether a tool has exactly this name, in any domain.
 func (t *Toolbox) Has(name string) bool {
 	_, known := t.catalog.Lookup(name)
-	return known || t.ownTool(name) != nil
+	own := t.ownTool(name)
+	return known || own != nil && own.Name == name
 }
 
 // Catalog returns ScalePad's tools.

@@ -113,6 +113,8 @@ func TestBadArgumentsSendNothing(t *testing.T) {
 		{"lm_client_members_lookup", `{"client_id":"c7"}`, "client_id is no longer taken"},
 		{"quoter_datafeeds_list_supplier_items", `{}`, "mpn is required"},
 		{"read", `{"tool":"scalepad_lm_goals_delete","arguments":{"id":"g"}}`, "is not a read"},
+		{"read", `{"tool":"Core_Client_List"}`, `\"Core_Client_List\". Did you mean scalepad_core_clients_list`},
+		{"read", `{"tool":"Status"}`, "scalepad_status is a tool of its own"},
 		{"read", `{"tool":"scalepad_core_client_list"}`, "Did you mean scalepad_core_clients_list"},
 	} {
 		result := session.Call(t, "scalepad_"+test.tool, test.arguments)
