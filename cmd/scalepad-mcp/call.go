@@ -75,7 +75,7 @@ func (c toolsCommand) Run(ctx context.Context) error {
 	if c.Limit < 1 {
 		return exit{exitUsage, "--limit must be at least 1"}
 	}
-	listing := config.Pick(localSettings(), "MCP_SURFACE", "MCP_DOMAINS", "LOG_LEVEL")
+	listing := settings{"LOG_LEVEL": "error"}.over(config.Pick(envconfig.OsLookuper(), "MCP_SURFACE", "MCP_DOMAINS"))
 	return withProcess(ctx, listing, func(p *process) error {
 		if len(c.Words) == 0 {
 			return console.ListTools(os.Stdout, p.tools.List(p.cfg.Surface, p.cfg.Domains))
