@@ -177,6 +177,26 @@ func TestIssuerThatIsDownLetsNobodyInUntilItIsBack(t *testing.T) {
 	}
 }
 
+func TestAnOutageKeepsOnlyThoseWhoHadSignedInAndNotForLong(t *testing.T) {
+	is := startIssuer(t)
+	synctest.Test(t, func(t *testing.T) {
+		verifier, lasting := is.verifier(false), claims{"exp": time.Now().Add(24 * time.Hour).Unix()}
+		signedIn, unknownKey := is.token(t, false, lasting), sign(t, jose.EdDSA, newKey("second"), is.claims(lasting))
+		expect := func(name, token string, want error) {
+			if _, err := verifier.Verify(t.Context(), token); !errors.Is(err, want) {
+				t.Errorf("%s: got %v, want %v", name, err, want)
+			}
+		}
+		expect("before the outage", signedIn, nil)
+		is.failing.Store("/keys")
+		time.Sleep(oauth.KeyLifetime - time.Second)
+		expect("a key that is not known", unknownKey, oauth.ErrIssuerUnavailable)
+		expect("a token from before", signedIn, nil)
+		time.Sleep(time.Second)
+		expect("the same, once the keys are too old", signedIn, oauth.ErrIssuerUnavailable)
+	})
+}
+
 func TestWithdrawnKeyIsTrustedNoLongerThanKeyLifetime(t *testing.T) {
 	is := startIssuer(t)
 	synctest.Test(t, func(t *testing.T) {
