@@ -24,21 +24,36 @@ type List struct {
 	HasNext bool     // whether the envelope has a next_cursor at all, null or not
 	Total   int      // -1 where ScalePad does not say
 
-	envelope gjson.Result
-	holder   string // the member of the envelope that holds the page; empty for the envelope itself
-	key      string // the member of the holder that holds the records
+	envelope []member
+	holder   string   // the member of the envelope that holds the page; empty for the envelope itself
+	page     []member // the holder's
+	key      string   // the member of the page that holds the records
+}
+
+// member is one of an object's. Finding where a value ends takes a pass over it, so that is done once.
+type member struct{ name, value gjson.Result }
+
+func membersOf(object gjson.Result) []member {
+	var members []member
+	if object.IsObject() {
+		for name, value := range object.ForEach {
+			members = append(members, member{name, value})
+		}
+	}
+	return members
 }
 
 // Find looks for the list where the contract says, as in catalog.Operation.Records. Real answers
 // differ from the contract, so failing that it tries a page at the top and one level down.
 func Find(body, where string) (*List, bool) {
-	root := gjson.Parse(body)
-	if root.IsArray() {
-		return listIn(gjson.Parse(`{"data":`+unwrapPages(root)+`}`), "", dataKey)
+	answer := gjson.Parse(body)
+	if answer.IsArray() {
+		return listIn(membersOf(gjson.Parse(`{"data":`+unwrapPages(answer)+`}`)), "", dataKey)
 	}
 	if where == "" {
 		return nil, false
 	}
+	root := membersOf(answer)
 	if holder, key, nested := strings.Cut(where, "."); nested {
 		if list, ok := listIn(root, holder, key); ok {
 			return list, true
@@ -55,13 +70,13 @@ func Find(body, where string) (*List, bool) {
 }
 
 // onlyList takes the one member that is a page, or else the one that is an array. Of several it guesses none.
-func onlyList(root gjson.Result) (*List, bool) {
+func onlyList(root []member) (*List, bool) {
 	var pages, arrays []string
-	for key, member := range root.ForEach {
-		if member.IsObject() && member.Get(dataKey).IsArray() {
-			pages = append(pages, key.Str)
-		} else if member.IsArray() {
-			arrays = append(arrays, key.Str)
+	for _, m := range root {
+		if m.value.IsObject() && m.value.Get(dataKey).IsArray() {
+			pages = append(pages, m.name.Str)
+		} else if m.value.IsArray() {
+			arrays = append(arrays, m.name.Str)
 		}
 	}
 	switch {
@@ -87,18 +102,25 @@ func unwrapPages(array gjson.Result) string {
 	return "[" + strings.Join(records, ",") + "]"
 }
 
-func listIn(envelope gjson.Result, holder, key string) (*List, bool) {
-	list, page := &List{Total: -1, envelope: envelope, holder: holder, key: key}, envelope
+func listIn(envelope []member, holder, key string) (*List, bool) {
+	list := &List{Total: -1, envelope: envelope, holder: holder, page: envelope, key: key}
 	if holder != "" {
-		page = envelope.Get(gjson.Escape(holder))
-		list.readPaging(cursorKey, envelope.Get(cursorKey))
+		list.page = nil
+		for _, m := range envelope {
+			switch m.name.Str {
+			case holder:
+				list.page = membersOf(m.value)
+			case cursorKey:
+				list.readPaging(cursorKey, m.value)
+			}
+		}
 	}
 	found := false
-	for name, member := range page.ForEach {
-		if name.Str == key && (member.IsArray() || member.Type == gjson.Null) {
-			list.Records, found = items(member), true
+	for _, m := range list.page {
+		if m.name.Str == key && (m.value.IsArray() || m.value.Type == gjson.Null) {
+			list.Records, found = items(m.value), true
 		} else {
-			list.readPaging(name.Str, member)
+			list.readPaging(m.name.Str, m.value)
 		}
 	}
 	return list, found
@@ -106,7 +128,7 @@ func listIn(envelope gjson.Result, holder, key string) (*List, bool) {
 
 func (l *List) readPaging(name string, value gjson.Result) {
 	switch {
-	case name == cursorKey && value.Exists():
+	case name == cursorKey:
 		l.Next, l.HasNext = value.String(), true
 	case name == totalKey && value.Type == gjson.Number:
 		l.Total = int(value.Int())
@@ -125,36 +147,37 @@ func items(array gjson.Result) []string {
 
 // render writes the envelope round these records. A cursor that is not nil takes the place of ScalePad's.
 func (l *List) render(records []string, cursor []byte) []byte {
-	page := func(out []byte, object gjson.Result) []byte {
-		out = append(out, '{')
-		for name, member := range object.ForEach {
-			switch {
-			case name.Str == l.key:
-				out = append(appendKey(out, name.Raw), '[')
-				for _, record := range records {
-					out = append(separate(out), record...)
-				}
-				out = append(out, ']')
-			case name.Str != cursorKey || cursor == nil:
-				out = append(appendKey(out, name.Raw), member.Raw...)
-			}
-		}
-		if cursor != nil {
-			out = append(appendKey(out, `"`+cursorKey+`"`), cursor...)
-		}
-		return append(out, '}')
-	}
 	out := make([]byte, 0, joinedSize(records)+len(cursor)+256)
 	if l.holder == "" {
-		return page(out, l.envelope)
+		return l.appendPage(out, records, cursor)
 	}
 	out = append(out, '{')
-	for name, member := range l.envelope.ForEach {
-		if name.Str == l.holder {
-			out = page(appendKey(out, name.Raw), member)
-		} else if name.Str != cursorKey || cursor == nil {
-			out = append(appendKey(out, name.Raw), member.Raw...)
+	for _, m := range l.envelope {
+		if m.name.Str == l.holder {
+			out = l.appendPage(appendKey(out, m.name.Raw), records, cursor)
+		} else if m.name.Str != cursorKey || cursor == nil {
+			out = append(appendKey(out, m.name.Raw), m.value.Raw...)
 		}
+	}
+	return append(out, '}')
+}
+
+func (l *List) appendPage(out []byte, records []string, cursor []byte) []byte {
+	out = append(out, '{')
+	for _, m := range l.page {
+		switch {
+		case m.name.Str == l.key:
+			out = append(appendKey(out, m.name.Raw), '[')
+			for _, record := range records {
+				out = append(separate(out), record...)
+			}
+			out = append(out, ']')
+		case m.name.Str != cursorKey || cursor == nil:
+			out = append(appendKey(out, m.name.Raw), m.value.Raw...)
+		}
+	}
+	if cursor != nil {
+		out = append(appendKey(out, `"`+cursorKey+`"`), cursor...)
 	}
 	return append(out, '}')
 }

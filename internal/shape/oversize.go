@@ -55,23 +55,23 @@ func Shrink(record string, room int, how string) string {
 
 // keepSmall writes the object's id and smallest members, and gives what room is left to one object among the rest.
 func keepSmall(out []byte, object gjson.Result, prefix string, room int) ([]byte, []field) {
-	type member struct {
-		name, value gjson.Result
-		size        int
-		kept        bool
+	type candidate struct {
+		member
+		size int
+		kept bool
 	}
-	var members []*member
+	var members []*candidate
 	for name, value := range object.ForEach {
-		members = append(members, &member{name: name, value: value, size: len(name.Raw) + len(value.Raw) + len(":,")})
+		members = append(members, &candidate{member: member{name, value}, size: len(name.Raw) + len(value.Raw) + len(":,")})
 	}
-	rank := func(m *member) int {
+	rank := func(m *candidate) int {
 		if m.name.Str == "id" {
 			return 0
 		}
 		return m.size
 	}
 	room -= len("{}")
-	for _, m := range slices.SortedStableFunc(slices.Values(members), func(a, b *member) int { return cmp.Compare(rank(a), rank(b)) }) {
+	for _, m := range slices.SortedStableFunc(slices.Values(members), func(a, b *candidate) int { return cmp.Compare(rank(a), rank(b)) }) {
 		if m.kept = m.size <= room; m.kept {
 			room -= m.size
 		}
