@@ -2,6 +2,9 @@ package toolbox
 
 import (
 	"context"
+	"time"
+
+	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/batch"
 	"scalepad-mcp/internal/catalog"
@@ -59,4 +62,16 @@ func (t *Toolbox) write(ctx context.Context, request Request, args arguments) (e
 		writes.ForEach = new(queryOf(checked))
 	}
 	return t.batches.Run(ctx, request.Caller, writes)
+}
+
+// countRefusedSteps tells telemetry which writes a batch that was refused for its scope asked for. It checks nothing.
+func (t *Toolbox) countRefusedSteps(ctx context.Context, arguments []byte, refusal error) {
+	counted := map[*catalog.Tool]bool{}
+	for _, step := range gjson.Parse(gjson.GetBytes(arguments, "steps").String()).ForEach { // an array, or its JSON text
+		tool, known := t.catalog.Lookup(catalog.NamePrefix + catalog.ShortName(step.Get("tool").Str))
+		if known && tool.Effect != catalog.Read && !counted[tool] {
+			counted[tool] = true
+			t.tel.Underneath(ctx, tool.Name, time.Now(), refusal)
+		}
+	}
 }

@@ -99,7 +99,11 @@ func (t *Toolbox) Call(ctx context.Context, request Request) (result Result) {
 // dispatch checks the caller's rights before it reads a single argument.
 func (t *Toolbox) dispatch(ctx context.Context, request Request) (executor.Result, error) {
 	if own := t.ownTool(request.Tool); own != nil {
-		return own.call(ctx, request)
+		result, err := own.call(ctx, request)
+		if own.needs == catalog.Update && request.Caller.Allow(own.needs) != nil {
+			t.countRefusedSteps(ctx, request.Arguments, err)
+		}
+		return result, err
 	}
 	if _, err := t.exec.Admit(ctx, request.Caller, request.Tool); err != nil {
 		return executor.Result{}, err
