@@ -31,7 +31,7 @@ func (db *database) open() (err error) {
 		return err
 	}
 	db.conn.SetInterrupt(db.ctx)
-	if err := db.conn.CreateCollation(timeCollation, compareMoments); err != nil {
+	if err := db.conn.CreateCollation(timeCollation, db.compareMoments); err != nil {
 		return err
 	}
 	if err := db.addFunctions(); err != nil {

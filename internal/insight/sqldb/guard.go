@@ -32,6 +32,9 @@ func (db *database) plan(stmt *Statement) (plan, error) {
 		return plan{}, fault.New(fault.LimitExceeded, "The SQL gives %d columns; the limit is %d.", prepared.ColumnCount(), MaxResultColumns).
 			Then("Name the columns that you need.")
 	}
+	if err := db.checkDates(stmt); err != nil {
+		return plan{}, err
+	}
 	columns := make([]string, prepared.ColumnCount())
 	for i := range columns {
 		columns[i] = prepared.ColumnName(i)

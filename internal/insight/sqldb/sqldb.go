@@ -132,11 +132,12 @@ func (r *Runner) session(ctx context.Context, tenant Tenant, tables []Table, wor
 
 	select {
 	case out := <-done:
-		if out.err == nil {
-			return out.result, nil
-		}
-		if ctx.Err() == nil {
+		switch {
+		case ctx.Err() != nil: // a short statement can end before it notices that it was stopped
+		case out.err != nil:
 			return nil, explain(out.err, tables)
+		default:
+			return out.result, nil
 		}
 	case <-ctx.Done():
 	}

@@ -78,6 +78,11 @@ func TestAnswers(t *testing.T) {
 		{"after a date excludes it", `SELECT id FROM servers WHERE ends > '2027-03-31'`, `[["c"]]`},
 		{"between dates", `SELECT id FROM servers WHERE ends BETWEEN '2027-01-01' AND '2027-03-31'`, `[["a"],["b"]]`},
 		{"SQLite's own spelling of a time", `SELECT id FROM servers WHERE ends < datetime('2027-03-31 11:00')`, `[["a"]]`},
+		{"a time without seconds", `SELECT id FROM servers WHERE ends > '2027-03-31 10:30'`, `[["b"],["c"]]`},
+		{"other spellings of a date", `SELECT id FROM servers WHERE ends > '2027/03/31' AND ends < '2027-4-2' AND ends <> ''`, `[["c"]]`},
+		{"SQLite's date arithmetic", `SELECT date('2027-03-31', '-' || 1 || ' days'), strftime('%m', '2027-03-31') - 1, 1 + strftime('%Y', ends) = 2028,
+			date(0, 'unixepoch', 'start of year', 'weekday 1', '+1 month'), julianday(date(ends)) - julianday('2027-03-30') FROM servers WHERE id = 'a'`,
+			`[["2027-03-30",2,1,"1970-02-05",1]]`},
 		{"a month", `SELECT count(*) FROM servers WHERE ends >= '2027-03'`, `[[3]]`},
 		{"USING loads its columns", `SELECT s.id FROM servers s JOIN backups USING (name) ORDER BY 1`, `[["a"],["b"]]`},
 		{"only counting", `SELECT count(*) FROM Servers`, `[[3]]`},
@@ -129,6 +134,26 @@ func TestANullInNotInIsRefused(t *testing.T) {
 		_, err := run(t.Context(), t, fixture(), "SELECT id FROM servers WHERE "+condition)
 		if err == nil || !strings.Contains(fault.From(err).Next, "NOT EXISTS") {
 			t.Errorf("%s: got %v, want a refusal that suggests NOT EXISTS", condition, err)
+		}
+	}
+}
+
+func TestADateThatSQLiteWouldMisreadIsRefused(t *testing.T) {
+	for condition, want := range map[string]string{
+		`ends > '03/04/2027'`:                          "day/month",
+		`ends > 'last week'`:                           "is not a date",
+		`ends > unixepoch('2030-01-01')`:               "is not a date",
+		`date(ends) > current_date - 30`:               "only the year",
+		`ends - date('now') < 90`:                      "only the year",
+		`strftime('%Y', ends) = 2027`:                  "is text",
+		`ends >= date('now', 'start of quarter')`:      "'start of quarter'",
+		`date(ends, '+2 weeks') > date('now')`:         "'+2 weeks'",
+		`julianday(ends) > julianday('31 March 2027')`: "'31 March 2027'",
+		`strftime('%q', ends) = '1'`:                   "'%q'",
+	} {
+		_, err := run(t.Context(), t, fixture(), "SELECT id FROM servers WHERE "+condition)
+		if fault.KindOf(err) != fault.InvalidArguments || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want a refusal with %q", condition, err, want)
 		}
 	}
 }
@@ -235,7 +260,8 @@ func TestJoinsUseIndexes(t *testing.T) {
 func FuzzStatement(f *testing.F) {
 	for _, seed := range []string{
 		`SELECT id FROM servers WHERE NOT (id IN keys) AND free = 'true'`, `SELECT lower(trim(name)) FROM backups -- x`,
-		`SELECT [a]]`, "SELECT `a``b`, 'it''s' /*", `SELECT 1 IN`, `SELECT 1 IN main.'true' = 'true'`, `SELECT lower()`, `VALUES (1) IN (())`,
+		`SELECT [a]]`, "SELECT `a``b`, 'it''s' /*", `SELECT 1 IN`, `SELECT 1 IN main.'true' = 'true'`, `SELECT lower()`,
+		`SELECT date(), strftime('%Y', 'now', 'x') = 1, current_date - 1`, `VALUES (1) IN (())`,
 	} {
 		f.Add(seed)
 	}
