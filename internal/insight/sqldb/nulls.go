@@ -12,7 +12,7 @@ import (
 const refuseNull = "refuse_null"
 
 func errNullInNotIn() *fault.Error {
-	return fault.Invalid("The subquery of a NOT IN gave a null, which would hide every row.").
+	return fault.Invalid("The list or subquery of a NOT IN holds a null, which would hide every row.").
 		Then("Use NOT EXISTS (SELECT 1 FROM t WHERE t.key = outer.key), or add IS NOT NULL to the subquery.")
 }
 
@@ -38,7 +38,7 @@ func isNegated(before []token, negatedOutside bool) bool {
 		switch {
 		case previous.is("not"):
 			return true
-		case previous.is("select", "from", "where", "on", "having"):
+		case previous.is("select", "from", "where", "on", "having", "by"):
 			return false
 		case previous.is("and", "or", "when", "then", "else", ","):
 			return negatedOutside && !isSelect(before)
@@ -47,7 +47,7 @@ func isNegated(before []token, negatedOutside bool) bool {
 	return negatedOutside
 }
 
-// wrapSubquery returns the edits for the IN at a position, or none if a list of values follows it.
+// wrapSubquery returns the edits for the IN at a position.
 func wrapSubquery(tokens []token, position int, negated bool) []edit {
 	right := at(tokens, position+1)
 	switch {
@@ -65,7 +65,7 @@ func wrapSubquery(tokens []token, position int, negated bool) []edit {
 			right = right.inside[0]
 		}
 		if !isSelect(right.inside) {
-			return nil
+			return refuseListedNull(right.inside, negated)
 		}
 	default:
 		return nil
@@ -86,6 +86,16 @@ func wrapSubquery(tokens []token, position int, negated bool) []edit {
 		{right.start, right.start, fmt.Sprintf(" (WITH %s(%s) AS MATERIALIZED (SELECT * FROM ", table, list)},
 		{right.end, right.end, fmt.Sprintf(") SELECT %s FROM %s WHERE %s)", list, table, condition)},
 	}
+}
+
+// refuseListedNull catches NOT IN ('Declined', NULL), which is true of no row.
+func refuseListedNull(values []token, negated bool) []edit {
+	for position, value := range values {
+		if negated && value.is("null") && (position == 0 || values[position-1].is(",")) {
+			return []edit{{value.start, value.end, refuseNull + "()"}}
+		}
+	}
+	return nil
 }
 
 // rowWidth counts the values on the left of an IN: two in (a, b) IN …, one in coalesce(a, b) IN ….
