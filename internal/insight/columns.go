@@ -116,30 +116,32 @@ func describe(field dataset.Field, contract contractField) Column {
 	if name == "" {
 		name = "value"
 	}
-	described := Column{Name: name, Type: typeOf(name, field.Kinds, contract.Field), Remark: contract.Remark, Enum: contract.Enum, Items: contract.items}
-	if both := dataset.Date | dataset.Timestamp; field.Kinds&both == both {
-		described.Remark = joinRemarks(described.Remark, "holds both dates and timestamps: compare date("+name+")")
+	seen := field.Kinds &^ dataset.Blank
+	described := Column{Name: name, Type: typeOf(name, seen, contract.Field), Remark: contract.Remark, Enum: contract.Enum, Items: contract.items}
+	switch {
+	case described.Type != sqldb.Text && described.Type != sqldb.ID, isID(name):
+	case seen&(dataset.Date|dataset.Timestamp) != 0 && (contract.Format != "" || seen&dataset.Text == 0):
+		described.Remark = joinRemarks(described.Remark, "not all of one form, so it compares as text: use date("+name+")")
+	case seen&(numbers|dataset.HugeInteger) != 0:
+		described.Remark = joinRemarks(described.Remark, "holds numbers, but compares as text: use CAST("+name+" AS REAL)")
 	}
 	return described
 }
 
+const numbers = dataset.Integer | dataset.LongInteger | dataset.Fraction
+
 // typeOf believes the records over the contract, which is partly guessed.
 func typeOf(name string, seen dataset.Kinds, contract catalog.Field) sqldb.Type {
-	const numbers = dataset.Integer | dataset.LongInteger | dataset.Fraction
 	only := func(kinds dataset.Kinds, promised bool) bool { return seen&^kinds == 0 && (seen != 0 || promised) }
 	isDecimal := strings.HasSuffix(name, "_decimal") || strings.HasSuffix(name, "_percentage") // Quoter writes these as text
 	isNumeric := isDecimal || contract.Type == "number" || contract.Type == "integer"
-	var stray dataset.Kinds // such as "" among timestamps
-	if contract.Format != "" {
-		stray = dataset.Text
-	}
 
 	switch {
 	case seen&(dataset.Array|dataset.Object) != 0, only(0, contract.Type == "array" || contract.Type == "object"):
 		return sqldb.JSON
 	case only(dataset.Boolean, contract.Type == "boolean"):
 		return sqldb.Boolean
-	case only(dataset.Date|stray, contract.Format != ""), only(dataset.Timestamp|stray, false):
+	case only(dataset.Date, contract.Format != ""), only(dataset.Timestamp, false):
 		return sqldb.Time
 	case seen&dataset.HugeInteger != 0, isID(name) && !only(numbers, isNumeric):
 		return sqldb.ID

@@ -25,7 +25,9 @@ func TestRecordsBecomeColumns(t *testing.T) {
 		{"numbers where the contract has text", `{"name":9} {"name":10}`, `SELECT max(name) FROM clients`, `[[10]]`},
 		{"a timestamp that only the records show", `{"at":"2027-03-31T09:00:00Z"}`, `SELECT count(*) FROM clients WHERE at <= '2027-03-31'`, `[[1]]`},
 		{"a blank among timestamps", `{"record_created_at":"2027-03-31T09:00:00Z"} {"record_created_at":""}`,
-			`SELECT count(*) FROM clients WHERE record_created_at = '2027-03-31'`, `[[1]]`},
+			`SELECT sum(record_created_at <= '2027-03-31'), sum(record_created_at IS NULL) FROM clients`, `[[1,1]]`},
+		{"a blank among numbers", `{"n":9} {"n":10} {"n":""}`, `SELECT n FROM clients WHERE n > 5`, `[[9],[10]]`},
+		{"a blank among text", `{"name":"a"} {"name":""}`, `SELECT name FROM clients`, `[["a"],[""]]`},
 		{"names that collide", `{"a_b":1,"a":{"b":2},"A_B":3,"a_b_2":4,"a.b":5}`, `SELECT a_b, a_b_3, a_b_4, a_b_2, a_b_5 FROM clients`, `[[1,2,3,4,5]]`},
 		{"a value in one record and an object in another", `{"x":1} {"x":{"y":2}}`, `SELECT x, x_y FROM clients`, `[["1",null],[{"y":2},2]]`},
 		{"records that are no objects", `"a" "b"`, `SELECT value FROM clients`, `[["a"],["b"]]`},
@@ -38,6 +40,21 @@ func TestRecordsBecomeColumns(t *testing.T) {
 				t.Errorf("got %s, want %s", got, test.want)
 			}
 		})
+	}
+}
+
+func TestAColumnThatComparesAsTextSaysSo(t *testing.T) {
+	for _, test := range []struct{ column, first, second, want string }{
+		{"n", `10`, `"N/A"`, "CAST(n AS REAL)"},
+		{"n", `10`, `123456789012345678901234`, "CAST(n AS REAL)"},
+		{"due", `"2027-03-31"`, `"2027-03-31T09:00:00Z"`, "date(due)"},
+		{"record_created_at", `"never"`, `"2027-03-31T09:00:00Z"`, "date(record_created_at)"},
+	} {
+		engine := newStub(t, map[string][]string{clientsPath: {`{"` + test.column + `":` + test.first + `}`, `{"` + test.column + `":` + test.second + `}`}})
+		answer := engine.ask(t, "SELECT max("+test.column+") FROM clients", clients())
+		if !strings.Contains(answer.Get("sources.0.remarks").Raw, test.want) {
+			t.Errorf("%s and %s: got %s, want the advice %s", test.first, test.second, answer, test.want)
+		}
 	}
 }
 

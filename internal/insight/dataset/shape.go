@@ -21,7 +21,8 @@ type Kinds uint16
 
 // The sorts of value that decide a column's type.
 const (
-	Text Kinds = 1 << iota
+	Text  Kinds = 1 << iota
+	Blank       // "", which stands for null where the other values are no text
 	Date
 	Timestamp
 	Integer
@@ -108,6 +109,8 @@ func kindOf(value gjson.Result) Kinds {
 func kindOfText(text string) Kinds {
 	const dateLength = len(time.DateOnly)
 	switch {
+	case text == "":
+		return Blank
 	case len(text) < dateLength || text[4] != '-' || text[7] != '-' || strings.Trim(text[:dateLength], "0123456789-") != "":
 		return Text
 	case len(text) == dateLength:

@@ -90,10 +90,15 @@ func (db *database) fillTable(table Table, wanted []int) (nulls []int, err error
 	nulls = make([]int, len(wanted))
 	for row := range table.Rows(wanted) {
 		for i, value := range row {
+			typ := table.Columns[wanted[i]].Type
+			// A blank would come before every date and after every number.
+			if value.Type == gjson.String && value.Str == "" && typ != Text && typ != ID {
+				value = gjson.Result{}
+			}
 			if value.Type == gjson.Null {
 				nulls[i]++
 			}
-			if err := bind(insert, i+1, table.Columns[wanted[i]].Type, value); err != nil {
+			if err := bind(insert, i+1, typ, value); err != nil {
 				return nil, err
 			}
 		}
