@@ -184,3 +184,22 @@ func FuzzFit(f *testing.F) {
 		}
 	})
 }
+
+func TestFindTakesNoOtherArrayForTheRecords(t *testing.T) {
+	for _, test := range []struct{ where, body, want string }{
+		{"data", `{"errors":[{"code":"X"}]}`, "no list"},
+		{"risks.data", `{"summary":{"count":4},"warnings":[]}`, "no list"},
+		{"risks.data", `{"client":{},"risks":[1,2]}`, "1 2"},
+		{"data", `{"items":[1],"next_cursor":"n"}`, "1 n"},
+		{"*", `{"controls":[1]}`, "1"},
+		{"risks.data", `{"risks":{"data":[1],"next_cursor":null},"next_cursor":"n"}`, "1 n"},
+	} {
+		got := "no list"
+		if list, found := shape.Find(test.body, test.where); found {
+			got = strings.TrimSpace(strings.Join(list.Records, " ") + " " + list.Next)
+		}
+		if got != test.want {
+			t.Errorf("%s in %s: got %s, want %s", test.where, test.body, got, test.want)
+		}
+	}
+}

@@ -4,6 +4,7 @@
 package shape
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -66,11 +67,12 @@ func Find(body, where string) (*List, bool) {
 	if list, ok := listIn(root, "", dataKey); ok {
 		return list, true
 	}
-	return onlyList(root)
+	return onlyList(root, where)
 }
 
-// onlyList takes the one member that is a page, or else the one that is an array. Of several it guesses none.
-func onlyList(root []member) (*List, bool) {
+// onlyList takes the one member that is a page, or else the one that is an array. Of several it guesses none. Where the
+// contract names another place, an array needs that name or paging beside it: an empty "warnings" is not "no records".
+func onlyList(root []member, where string) (*List, bool) {
 	var pages, arrays []string
 	for _, m := range root {
 		if m.value.IsObject() && m.value.Get(dataKey).IsArray() {
@@ -83,7 +85,8 @@ func onlyList(root []member) (*List, bool) {
 	case len(pages) == 1:
 		return listIn(root, pages[0], dataKey)
 	case len(pages) == 0 && len(arrays) == 1:
-		return listIn(root, "", arrays[0])
+		list, _ := listIn(root, "", arrays[0])
+		return list, where == catalog.AnyList || where == arrays[0]+"."+dataKey || list.HasNext || list.Total >= 0
 	default:
 		return nil, false
 	}
@@ -129,7 +132,7 @@ func listIn(envelope []member, holder, key string) (*List, bool) {
 func (l *List) readPaging(name string, value gjson.Result) {
 	switch {
 	case name == cursorKey:
-		l.Next, l.HasNext = value.String(), true
+		l.Next, l.HasNext = cmp.Or(value.String(), l.Next), true
 	case name == totalKey && value.Type == gjson.Number:
 		l.Total = int(value.Int())
 	}
