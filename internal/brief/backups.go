@@ -12,10 +12,7 @@ import (
 	"scalepad-mcp/internal/fault"
 )
 
-const (
-	maxHistoryDays = 365
-	inCompliance   = "In Compliance"
-)
+const maxHistoryDays = 365
 
 // backups gives the state of the client's jobs now, and their compliance over the period.
 func (q *inquiry) backups(ctx context.Context) (section, error) {
@@ -31,8 +28,8 @@ func (q *inquiry) backups(ctx context.Context) (section, error) {
 		if job.Get("device_id").String() == "" {
 			withoutDevice++
 		}
-		status := clip(cmp.Or(job.Get(`history.#(sla_status!="Pending").sla_status`).Str, job.Get("history.0.sla_status").Str))
-		if byStatus.add(status); status != inCompliance {
+		status := latestStatus(job)
+		if byStatus.add(status); plain(status) != "in compliance" {
 			last := dateAt(job, "last_result.0.date")
 			failing.add(float64(last.Unix()), item{
 				"device_id": text(job, "device_id"), "device": cmp.Or(text(job, "device_name"), text(job, "br_device_name")),
@@ -44,11 +41,21 @@ func (q *inquiry) backups(ctx context.Context) (section, error) {
 	counts := map[string]any{"jobs": total, "jobs_by_latest_status": byStatus.top(), "jobs_matched_to_no_device": withoutDevice}
 	switch err := q.addBackupHistory(ctx, counts); {
 	case fault.KindOf(err) == fault.NotFound && total == 0:
-		return section{status: notEnrolled}, nil
+		return section{}, errNotEnrolled
 	case err != nil && fault.KindOf(err) != fault.NotFound:
 		return section{}, err
 	}
 	return section{status: hasData, counts: counts, lists: map[string]list{"not_in_compliance": failing}}, nil
+}
+
+// latestStatus passes over the days that are still pending, unless all are.
+func latestStatus(job gjson.Result) string {
+	for _, entry := range job.Get("history").Array() {
+		if status := text(entry, "sla_status"); status != "" && plain(status) != "pending" {
+			return status
+		}
+	}
+	return text(job, "history.0.sla_status")
 }
 
 // ownJobs includes a job that is matched to no client, if its company bears

@@ -3,7 +3,9 @@ package brief
 
 import (
 	"context"
+	"errors"
 	"iter"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -75,11 +77,11 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, client, from, to
 	if about.period, err = newPeriod(from, to, about.today); err != nil {
 		return nil, err
 	}
-	clients, err := directory(bounded, about.reader, caller.Domains())
+	clients, product, err := directory(bounded, about.reader, caller.Domains())
 	if err != nil {
 		return nil, err
 	}
-	if about.client, err = choose(clients, client); err != nil {
+	if about.client, err = choose(clients, product, client); err != nil {
 		return nil, err
 	}
 
@@ -101,11 +103,13 @@ func (m *Maker) section(ctx context.Context, about *inquiry, subject topic) (fou
 		found, err = subject.study(about, ctx)
 		return err
 	})
-	switch kind := fault.KindOf(err); kind {
-	case fault.OK:
-	case fault.NotSubscribed:
+	switch kind := fault.KindOf(err); {
+	case err == nil:
+	case errors.Is(err, errNotEnrolled):
+		found = section{status: notEnrolled}
+	case kind == fault.NotSubscribed:
 		found = section{status: notSubscribed}
-	case fault.Timeout, fault.RateLimited:
+	case kind == fault.Timeout, kind == fault.RateLimited:
 		found = section{status: failed, kind: kind, message: "Not loaded in time. The same call again goes on from where it stopped."}
 	default:
 		found = section{status: failed, kind: kind, message: fault.From(err).Message}
@@ -113,6 +117,9 @@ func (m *Maker) section(ctx context.Context, about *inquiry, subject topic) (fou
 	found.name = subject.name
 	return found
 }
+
+// errNotEnrolled ends a section whose product does not have the client.
+var errNotEnrolled = errors.New("not enrolled")
 
 // read yields every record of a read, or fails.
 func (q *inquiry) read(ctx context.Context, tool string, arguments map[string]any) (iter.Seq[gjson.Result], error) {
@@ -123,11 +130,27 @@ func (q *inquiry) read(ctx context.Context, tool string, arguments map[string]an
 	return set.Records(), nil
 }
 
-// readOwn reads a list that takes the filter client.id, with any other filters.
-func (q *inquiry) readOwn(ctx context.Context, tool string, filter map[string]any) (iter.Seq[gjson.Result], error) {
-	if filter == nil {
-		filter = map[string]any{}
+// readLifecycle tells a client who has no such records from one whom Lifecycle Manager lacks, or knows by another id.
+func (q *inquiry) readLifecycle(ctx context.Context, tool string, arguments map[string]any) (iter.Seq[gjson.Result], error) {
+	set, err := q.reader.Read(ctx, tool, arguments)
+	switch {
+	case fault.KindOf(err) == fault.NotFound:
+		return nil, errNotEnrolled
+	case err != nil:
+		return nil, err
+	case set.Rows > 0:
+		return set.Records(), nil
 	}
-	filter["client.id"] = map[string]any{"eq": q.client.ID}
-	return q.read(ctx, tool, map[string]any{"filter": filter})
+	clients, err := lifecycleClients().read(ctx, q.reader)
+	if err == nil && !slices.ContainsFunc(clients, func(c client) bool { return c.ID == q.client.ID }) {
+		err = errNotEnrolled
+	}
+	return set.Records(), err
+}
+
+// own returns the arguments of a list that takes the filter client.id, with any other filters.
+func (q *inquiry) own(filter map[string]any) map[string]any {
+	all := map[string]any{"client.id": map[string]any{"eq": q.client.ID}}
+	maps.Copy(all, filter)
+	return map[string]any{"filter": all}
 }

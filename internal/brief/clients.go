@@ -26,52 +26,65 @@ type client struct {
 	FoundIn   string `json:"found_in"`
 }
 
+// clientList says where a product lists its clients.
+type clientList struct {
+	domain         catalog.Domain
+	tool, id, name string
+}
+
+func lifecycleClients() clientList {
+	return clientList{catalog.LifecycleManager, "scalepad_lm_clients_list", "client.client_id", "client.display_name"}
+}
+
 // directory returns the clients of the first product that answers, so that no one product is needed.
-func directory(ctx context.Context, reader *insight.Reader, domains catalog.Domains) ([]client, error) {
-	lists := []struct {
-		domain         catalog.Domain
-		tool, id, name string
-	}{
+func directory(ctx context.Context, reader *insight.Reader, domains catalog.Domains) (_ []client, product catalog.Domain, _ error) {
+	var firstErr error
+	for _, list := range []clientList{
 		{catalog.Core, "scalepad_core_clients_list", "id", "name"},
-		{catalog.LifecycleManager, "scalepad_lm_clients_list", "client.client_id", "client.display_name"},
+		lifecycleClients(),
 		{catalog.BackupRadar, "scalepad_br_backups_list_health", "client.client_id", "client.name"},
 		{catalog.ControlMap, "scalepad_cm_health_list", "client.id", "client.name"},
-	}
-	var firstErr error
-	for _, list := range lists {
+	} {
 		if !domains.Has(list.domain) {
 			continue
 		}
-		set, err := reader.Read(ctx, list.tool, nil)
-		if err != nil {
-			firstErr = cmp.Or(firstErr, err)
-			continue
+		clients, err := list.read(ctx, reader)
+		if err == nil {
+			return clients, list.domain, nil
 		}
-		var clients []client
-		for record := range set.Records() {
-			if id := record.Get(list.id).String(); id != "" {
-				clients = append(clients, client{
-					ID: id, Name: record.Get(list.name).Str, FoundIn: list.domain.Title(),
-					Lifecycle: text(record, "lifecycle"), Domain: text(record, "primary_domain"),
-					City: text(record, "address.city"), Contacts: record.Get("num_contacts").Int(),
-				})
-			}
-		}
-		return clients, nil
+		firstErr = cmp.Or(firstErr, err)
 	}
 	if firstErr != nil {
-		return nil, fault.From(firstErr).In("no product gave its list of clients")
+		return nil, product, fault.From(firstErr).In("no product gave its list of clients")
 	}
-	return nil, fault.New(fault.DomainDisabled, "Every product that lists clients is switched off.")
+	return nil, product, fault.New(fault.DomainDisabled, "Every product that lists clients is switched off.")
+}
+
+func (l clientList) read(ctx context.Context, reader *insight.Reader) (clients []client, err error) {
+	set, err := reader.Read(ctx, l.tool, nil)
+	if err != nil {
+		return nil, err
+	}
+	for record := range set.Records() {
+		if id := record.Get(l.id).String(); id != "" {
+			clients = append(clients, client{
+				ID: id, Name: record.Get(l.name).Str, FoundIn: l.domain.Title(),
+				Lifecycle: text(record, "lifecycle"), Domain: text(record, "primary_domain"),
+				City: text(record, "address.city"), Contacts: record.Get("num_contacts").Int(),
+			})
+		}
+	}
+	return clients, nil
 }
 
 // choose takes an id, then a whole name, then part of a name. It never picks among several.
-func choose(clients []client, asked string) (client, error) {
+func choose(clients []client, product catalog.Domain, asked string) (client, error) {
 	wanted := plain(asked)
 	if wanted == "" {
 		return client{}, fault.Invalid("client is empty.").Then("Give a client's id or name.")
 	}
 	for _, matches := range []func(client) bool{
+		func(c client) bool { return c.ID == strings.TrimSpace(asked) },
 		func(c client) bool { return plain(c.ID) == wanted },
 		func(c client) bool { return plain(c.Name) == wanted },
 		func(c client) bool { return strings.Contains(plain(c.Name), wanted) },
@@ -90,7 +103,7 @@ func choose(clients []client, asked string) (client, error) {
 		names[i] = known.Name
 	}
 	near := schema.Nearest(asked, names)
-	missing := fault.New(fault.NotFound, "No client has the id or name %s.", schema.Quote(asked))
+	missing := fault.New(fault.NotFound, "No client in %s has the id or name %s.", product.Title(), schema.Quote(asked))
 	return client{}, withCandidates(missing, those(clients, func(c client) bool { return slices.Contains(near, c.Name) }))
 }
 
@@ -108,7 +121,7 @@ func withCandidates(failure *fault.Error, clients []client) error {
 
 // Complete returns the names of the clients that hold what was typed, those that begin with it first.
 func (m *Maker) Complete(ctx context.Context, caller access.Caller, typed string) ([]string, error) {
-	clients, err := directory(ctx, m.engine.Reader(caller, nil), caller.Domains())
+	clients, _, err := directory(ctx, m.engine.Reader(caller, nil), caller.Domains())
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 // controlMap returns the client's health and the records of one of its searches.
-// The list of health is the only way to know whether ControlMap has the client; if not, there are no records.
+// The list of health is the only way to know whether ControlMap has the client.
 func (q *inquiry) controlMap(ctx context.Context, search string) (health gjson.Result, records iter.Seq[gjson.Result], err error) {
 	clients, err := q.read(ctx, "scalepad_cm_health_list", map[string]any{"fields": "compliance_score,risk_score,work_progress"})
 	if err != nil {
@@ -21,13 +21,13 @@ func (q *inquiry) controlMap(ctx context.Context, search string) (health gjson.R
 			return health, records, err
 		}
 	}
-	return gjson.Result{}, nil, nil
+	return gjson.Result{}, nil, errNotEnrolled
 }
 
 func (q *inquiry) compliance(ctx context.Context) (section, error) {
 	health, actions, err := q.controlMap(ctx, "scalepad_cm_action_items_search")
-	if actions == nil {
-		return section{status: notEnrolled}, err
+	if err != nil {
+		return section{}, err
 	}
 	byStatus := tally{}
 	var overdue list
@@ -54,8 +54,8 @@ func (q *inquiry) compliance(ctx context.Context) (section, error) {
 
 func (q *inquiry) risks(ctx context.Context) (section, error) {
 	health, risks, err := q.controlMap(ctx, "scalepad_cm_risks_search")
-	if risks == nil {
-		return section{status: notEnrolled}, err
+	if err != nil {
+		return section{}, err
 	}
 	total, byLevel := 0, tally{}
 	var open list

@@ -3,8 +3,6 @@ package brief
 import (
 	"context"
 	"time"
-
-	"scalepad-mcp/internal/fault"
 )
 
 const (
@@ -14,10 +12,7 @@ const (
 
 // devices counts Lifecycle Manager's hardware by age and warranty.
 func (q *inquiry) devices(ctx context.Context) (section, error) {
-	records, err := q.read(ctx, "scalepad_lm_hardware_list", map[string]any{"client_id": q.client.ID})
-	if fault.KindOf(err) == fault.NotFound {
-		return section{status: notEnrolled}, nil
-	}
+	records, err := q.readLifecycle(ctx, "scalepad_lm_hardware_list", map[string]any{"client_id": q.client.ID})
 	if err != nil {
 		return section{}, err
 	}
@@ -79,7 +74,7 @@ func (q *inquiry) warranty(expires time.Time) string {
 
 // inventory counts Core's hardware, which is there without Lifecycle Manager too.
 func (q *inquiry) inventory(ctx context.Context) (section, error) {
-	records, err := q.readOwn(ctx, "scalepad_core_hardware_assets_list", nil)
+	records, err := q.read(ctx, "scalepad_core_hardware_assets_list", q.own(nil))
 	if err != nil {
 		return section{}, err
 	}

@@ -11,7 +11,7 @@ func (q *inquiry) quotes(ctx context.Context) (section, error) {
 	created, won, byStage := 0, 0, tally{}
 	var own list
 	for record := range records {
-		if plain(record.Get("client.name").Str) != plain(q.client.Name) {
+		if name := plain(record.Get("client.name").Str); name == "" || name != plain(q.client.Name) {
 			continue
 		}
 		made := dateAt(record, "record_created_at")

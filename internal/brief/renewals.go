@@ -10,7 +10,7 @@ import (
 const renewalDays = 180
 
 func (q *inquiry) agreements(ctx context.Context) (section, error) {
-	records, err := q.readOwn(ctx, "scalepad_lm_agreements_list", map[string]any{"status": "Active"})
+	records, err := q.readLifecycle(ctx, "scalepad_lm_agreements_list", q.own(map[string]any{"status": "Active"}))
 	if err != nil {
 		return section{}, err
 	}
@@ -21,7 +21,7 @@ func (q *inquiry) agreements(ctx context.Context) (section, error) {
 
 // contracts are the PSA's side of the agreements, and are there without Lifecycle Manager too.
 func (q *inquiry) contracts(ctx context.Context) (section, error) {
-	records, err := q.readOwn(ctx, "scalepad_core_contracts_list", map[string]any{"status": "ACTIVE"})
+	records, err := q.read(ctx, "scalepad_core_contracts_list", q.own(map[string]any{"status": "ACTIVE"}))
 	if err != nil {
 		return section{}, err
 	}

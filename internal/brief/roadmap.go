@@ -7,7 +7,7 @@ import (
 )
 
 func (q *inquiry) roadmap(ctx context.Context) (section, error) {
-	records, err := q.readOwn(ctx, "scalepad_lm_initiatives_list_v2", nil)
+	records, err := q.readLifecycle(ctx, "scalepad_lm_initiatives_list_v2", q.own(nil))
 	if err != nil {
 		return section{}, err
 	}
@@ -16,7 +16,7 @@ func (q *inquiry) roadmap(ctx context.Context) (section, error) {
 	for record := range records {
 		total++
 		status := text(record, "status")
-		if byStatus.add(status); status == "Declined" || status == "Completed" {
+		if byStatus.add(status); plain(status) == "declined" || plain(status) == "completed" {
 			continue
 		}
 		line := item{
@@ -37,7 +37,7 @@ func (q *inquiry) roadmap(ctx context.Context) (section, error) {
 }
 
 func (q *inquiry) actionItems(ctx context.Context) (section, error) {
-	records, err := q.readOwn(ctx, "scalepad_lm_action_items_list", nil)
+	records, err := q.readLifecycle(ctx, "scalepad_lm_action_items_list", q.own(nil))
 	if err != nil {
 		return section{}, err
 	}
