@@ -135,8 +135,10 @@ func TestStandaloneExchanges(t *testing.T) {
 		"no token":          {getItem(), inTurn(ok()), fault.Upstream, []string{authorize}},
 		"renewed only once": {getItem(), inTurn(token, reply(401, ""), token, reply(401, "")), fault.Unauthorized, []string{authorize, item, authorize, item}},
 		"hosted only":       {getQuote, inTurn(ok()), fault.OK, []string{"GET /quoter/v1/quotes/q1 "}},
-		"an unknown contact": {
-			newQuote(), inTurn(token, contacts(`{"id":"c9","email":"other@example.com"}`)), fault.NotFound, []string{authorize, lookup},
+
+		"an unknown contact": {newQuote(), inTurn(token, contacts("")), fault.NotFound, []string{authorize, lookup}},
+		"a lookup whose filter is ignored": {
+			newQuote(), inTurn(token, contacts(`{"id":"c9","email":"other@example.com"}`)), fault.Rejected, []string{authorize, lookup},
 		},
 		"a new quote": {
 			newQuote(), inTurn(token, contacts(`{"id":"c1","email":"Jo@example.com"}`), ok()), fault.OK,

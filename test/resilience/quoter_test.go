@@ -60,6 +60,7 @@ func readsAreAlikeInBothDialects(t *testing.T) {
 		{"quote_templates_list", nil},
 		{"quotes_list", object{"select": []string{"id", "name", "record_created_at"}}},
 		{"contacts_list", object{"select": []string{"billing_email", "billing_last_name", "billing_address.city"}}},
+		{"quotes_list", object{"filter": object{"draft": false, "won_at": "gt:2000-01-01"}, "select": []string{"id"}}},
 		{"item_group_assignments_list", nil},
 		{"item_option_values_list", nil},
 		{"item_tiers_list", nil},
@@ -98,6 +99,10 @@ func aQuoteFromStartToEnd(t *testing.T) {
 	})
 	if contact.Get("billing_address.city").Str != "Leeds" || !contact.Get("record_created_at").Exists() {
 		t.Errorf("the contact lacks the hosted shape: %s", contact)
+	}
+	byPlace := object{"address": "1 Elm St", "city": "Leeds", "country": "GB", "last_name": "Ng"}
+	if found := call("contacts_list", object{"filter": byPlace}); found.Get("data.#.billing_email").Raw != `["`+email+`"]` {
+		t.Errorf("the new contact was not found: %s", found)
 	}
 	category := call("categories_create", object{"name": "Docks, hubs & more"}).Get("id").Str
 	if found := call("categories_list", object{"filter": object{"name": "Docks, hubs & more"}}); found.Get("data.#.id").Raw != `["`+category+`"]` {

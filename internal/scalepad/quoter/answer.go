@@ -23,7 +23,15 @@ func (t *Translation) Answer(body []byte) ([]byte, error) {
 	}
 	var records []string
 	for _, record := range data.Array() {
+		for _, condition := range t.conditions {
+			if err := condition.check(record); err != nil {
+				return nil, err
+			}
+		}
 		records = append(records, t.record(record))
+	}
+	if hasMore.Bool() && len(t.conditions) > 0 {
+		fields.remove("total_count") // this page may match by chance, while the count is of every record
 	}
 	next := "null"
 	if hasMore.Bool() {

@@ -3,7 +3,6 @@ package quoter
 import (
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -47,8 +46,6 @@ func (c *Contact) Pick(page []byte) (string, error) {
 }
 
 func (c *Contact) matches(found gjson.Result) bool {
-	same := func(field, wanted string) bool {
-		return strings.EqualFold(strings.TrimSpace(found.Get(field).Str), strings.TrimSpace(wanted))
-	}
-	return same("billing_email", c.Email) && (c.organization == "" || same("billing_organization", c.organization))
+	return sameText(found.Get("billing_email").Str, c.Email) &&
+		(c.organization == "" || sameText(found.Get("billing_organization").Str, c.organization))
 }

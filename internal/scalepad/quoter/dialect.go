@@ -55,6 +55,24 @@ var quoteNames = names{
 	{"currency_iso", "currency_abbr"},
 }
 
+// documentedFilters are those in standalone Quoter's own reference, by route.
+var documentedFilters = map[string][]string{
+	"/quoter/v1/categories":    {"name", "parent_category_id"},
+	"/quoter/v1/items":         {"name", "code", "sku", "category_id", "manufacturer_id", "supplier_id", "record_created_at", "record_updated_at"},
+	"/quoter/v1/manufacturers": {"name"},
+	"/quoter/v1/suppliers":     {"name"},
+}
+
+// contactFilterFields holds the filters that are not named after the field that they look at.
+var contactFilterFields = names{
+	{"phone", "work_phone"},
+	{"address", "billing_address"},
+	{"city", "billing_city"},
+	{"region", "billing_region_iso"},
+	{"postal_code", "billing_postal_code"},
+	{"country", "billing_country_iso"},
+}
+
 // hostedOnlyFilters refer to ScalePad's other products.
 var hostedOnlyFilters = []string{"client.id", "lm_initiative_id"}
 

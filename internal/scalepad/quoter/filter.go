@@ -6,7 +6,7 @@ import (
 )
 
 // translateFilter turns filter[name]=cont:x into name[cont]=x. Quoter ignores a parameter that it does not know,
-// and would answer with every record, so only the forms that it is known to read get through.
+// and would answer with every record. So a filter is documented, or checked against the answer, or refused.
 func (t *Translation) translateFilter(field, expression string) error {
 	if slices.Contains(hostedOnlyFilters, field) {
 		return untranslatable("the filter %q", field)
@@ -31,6 +31,10 @@ func (t *Translation) translateFilter(field, expression string) error {
 		return untranslatable("a second %s condition on the filter %q", operator, field)
 	}
 	t.Query.Set(name, strings.Join(values, ","))
+	if !slices.Contains(documentedFilters[t.route], field) {
+		recordField, _ := slices.Concat(t.names, contactFilterFields).toStandalone(field)
+		t.conditions = append(t.conditions, condition{filter: field, field: recordField, operator: operator, values: values})
+	}
 	return nil
 }
 

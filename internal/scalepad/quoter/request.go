@@ -23,13 +23,15 @@ type Translation struct {
 	// Contact is set for a new quote, which cannot be sent until SetContact has been given that contact's id.
 	Contact *Contact
 
-	names names
-	page  *page // set for a list
+	route      string
+	names      names
+	page       *page // set for a list
+	conditions []condition
 }
 
 // Translate fails with fault.InvalidArguments, naming what it cannot carry over.
 func Translate(req Request) (*Translation, error) {
-	t := &Translation{Path: standalonePath(req.Route, req.Path), Query: url.Values{}, Body: req.Body, names: recordNames(req.Route)}
+	t := &Translation{Path: standalonePath(req.Route, req.Path), Query: url.Values{}, Body: req.Body, route: req.Route, names: recordNames(req.Route)}
 	if req.Method == http.MethodGet && !strings.HasSuffix(req.Route, "}") {
 		page, err := readPage(req.Query)
 		if err != nil {
