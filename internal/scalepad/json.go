@@ -29,8 +29,10 @@ const (
 	maxSkipDepth = 64
 )
 
-// skipValue returns where the value at i ends. Checking is most of what a large answer costs, and no library says
-// "compact already" without copying, so this recognises that common case and leaves every other to jsontext.
+// skipValue returns where the value at i ends. Checking is most of what a large answer costs, so this recognises the
+// common case, valid and compact already, and leaves every other to jsontext, which takes over twice as long.
+// No library's Valid can stand in: none says whether the text is compact, and segmentio's, the only one near this
+// speed, is so on plain ASCII alone, and has no limit on nesting: a few MiB of "[" would overflow the stack.
 func skipValue(text []byte, i, depth int) int {
 	if i >= len(text) || depth > maxSkipDepth {
 		return undecided
