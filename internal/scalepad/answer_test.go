@@ -134,6 +134,29 @@ func TestALongEnvelopeIsBoundedAndSaysSo(t *testing.T) {
 	})
 }
 
+func TestAnErrorBodyPastItsLimitLeavesTheStatus(t *testing.T) {
+	const limit, envelope = 256 << 10, `{"errors":[{"code":"ERR_X"}]}`
+	ofSize := func(size int) string { return envelope + strings.Repeat(" ", size-len(envelope)) }
+	for name, tc := range map[string]struct {
+		answer  http.HandlerFunc
+		entries int
+	}{
+		"at the limit":                    {reply(400, ofSize(limit), length(limit)), 1},
+		"past it":                         {reply(400, ofSize(limit+1), length(limit+1)), 0},
+		"at the limit, of unknown length": {reply(400, ofSize(limit)), 1},
+		"past it, of unknown length":      {reply(400, ofSize(limit+1)), 0},
+		"past it once unpacked":           {reply(400, gzipped(ofSize(limit+1)), "Content-Encoding: gzip"), 0},
+	} {
+		run(t, name, inTurn(tc.answer), func(t *testing.T, u *upstream) {
+			_, err := u.do(hostedCreds(), read())
+			wantKind(t, err, fault.Rejected)
+			if got := fault.From(err); got.Status != 400 || len(got.Entries) != tc.entries {
+				t.Errorf("got %s, want the status 400 and %d entries", asJSON(err), tc.entries)
+			}
+		})
+	}
+}
+
 func TestAnEchoedKeyIsHidden(t *testing.T) {
 	for spelling, echo := range map[string]string{
 		"plain":        apiKey,
