@@ -40,13 +40,17 @@ func (db *database) open() (err error) {
 	var script strings.Builder
 	script.WriteString("PRAGMA temp_store=MEMORY; PRAGMA journal_mode=OFF; BEGIN;")
 	for _, table := range db.tables {
-		declarations := make([]string, len(table.Columns))
-		for i, column := range table.Columns {
-			declarations[i] = quote(column.Name) + " " + column.Type.declaration()
-		}
-		fmt.Fprintf(&script, "CREATE TABLE %s(%s);", quote(table.Name), strings.Join(declarations, ","))
+		script.WriteString(creation(table.Name, table.Columns))
 	}
 	return db.conn.Exec(script.String())
+}
+
+func creation(table string, columns []Column) string {
+	declarations := make([]string, len(columns))
+	for i, column := range columns {
+		declarations[i] = quote(column.Name) + " " + column.Type.declaration()
+	}
+	return fmt.Sprintf("CREATE TABLE %s(%s);", quote(table), strings.Join(declarations, ","))
 }
 
 // close unmaps the connection's memory, also after a panic left statements open.
@@ -80,8 +84,16 @@ func (db *database) fill(read reads) (map[string]map[string]int, error) {
 	return nulls, nil
 }
 
+// fillTable makes the table anew with only the wanted columns, as even a null costs time in every row.
 func (db *database) fillTable(table Table, wanted []int) (nulls []int, err error) {
-	insert, _, err := db.conn.Prepare(insertion(table, wanted))
+	columns := make([]Column, max(len(wanted), 1)) // a table that is only counted gets one without a name
+	for i, position := range wanted {
+		columns[i] = table.Columns[position]
+	}
+	if err := db.conn.Exec("DROP TABLE " + quote(table.Name) + ";" + creation(table.Name, columns)); err != nil {
+		return nil, err
+	}
+	insert, _, err := db.conn.Prepare("INSERT INTO " + quote(table.Name) + " VALUES(?" + strings.Repeat(",?", len(columns)-1) + ")")
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +102,7 @@ func (db *database) fillTable(table Table, wanted []int) (nulls []int, err error
 	nulls = make([]int, len(wanted))
 	for row := range table.Rows(wanted) {
 		for i, value := range row {
-			typ := table.Columns[wanted[i]].Type
+			typ := columns[i].Type
 			// A blank would come before every date and after every number.
 			if value.Type == gjson.String && value.Str == "" && typ != Text && typ != ID {
 				value = gjson.Result{}
@@ -107,17 +119,6 @@ func (db *database) fillTable(table Table, wanted []int) (nulls []int, err error
 		}
 	}
 	return nulls, nil
-}
-
-func insertion(table Table, wanted []int) string {
-	if len(wanted) == 0 {
-		return "INSERT INTO " + quote(table.Name) + " DEFAULT VALUES"
-	}
-	names := make([]string, len(wanted))
-	for i, position := range wanted {
-		names[i] = quote(table.Columns[position].Name)
-	}
-	return fmt.Sprintf("INSERT INTO %s(%s) VALUES(?%s)", quote(table.Name), strings.Join(names, ","), strings.Repeat(",?", len(wanted)-1))
 }
 
 // bind hands numbers over as their digits: the column's affinity converts them, and no float comes between.

@@ -85,6 +85,8 @@ func TestAnswers(t *testing.T) {
 			`[["2027-03-30",2,1,"1970-02-05",1]]`},
 		{"a month", `SELECT count(*) FROM servers WHERE ends >= '2027-03'`, `[[3]]`},
 		{"USING loads its columns", `SELECT s.id FROM servers s JOIN backups USING (name) ORDER BY 1`, `[["a"],["b"]]`},
+		{"columns that are named and never used", `WITH unused AS (SELECT tags FROM servers) SELECT id FROM (SELECT *, price FROM servers) s
+			WHERE EXISTS (SELECT * FROM backups b WHERE b.device_id = s.id ORDER BY b.site) AND EXISTS (SELECT k.* FROM keys k)`, `[["a"]]`},
 		{"only counting", `SELECT count(*) FROM Servers`, `[[3]]`},
 		{"an array's items", `SELECT value FROM servers, json_each(tags)`, `[["x"]]`},
 		{"comments, CRLF and semicolons", "\ufeff-- all\r\nSELECT /* ; */ ';' -- (\r\n;; ", `[[";"]]`},
