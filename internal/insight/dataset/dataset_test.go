@@ -89,6 +89,7 @@ func TestALoadIsExactOrFails(t *testing.T) {
 		{"a repeated id", []dataset.Page{page("1", 3, a, b), page("", 3, `{"id":"b","v":2}`, c)}, a + b + c, fault.OK},
 		{"no id", []dataset.Page{page("1", -1, `{"id":null,"v":1}`), page("", -1, `{"id":null,"v":1}`, `{"id":null,"v":2}`)}, `{"id":null,"v":1}{"id":null,"v":2}`, fault.OK},
 		{"twins that ScalePad counts", []dataset.Page{page("", 2, `{"v":1}`, `{"v":1}`)}, `{"v":1}`, fault.OK},
+		{"an id that is not unique", []dataset.Page{page("", 2, a, `{"id":"a","v":2}`)}, a + `{"id":"a","v":2}`, fault.OK},
 		{"a record added meanwhile", []dataset.Page{page("1", 2, a), page("", 3, a, b)}, a + b, fault.OK},
 		{"a repeat in the place of a record", []dataset.Page{page("1", 4, a, b), page("", 4, b, c)}, "", fault.Incomplete},
 		{"a list that ends early", []dataset.Page{page("", 130, a)}, "", fault.Incomplete},

@@ -27,7 +27,7 @@ type load struct {
 	done   bool
 
 	total     int // the smallest that a page has stated, as records may come and go meanwhile
-	twins     int // repeats within one page: ScalePad counts them, and paging did not make them
+	twins     int // exact copies within one page: ScalePad counts them, and paging did not make them
 	idlePages int
 	seed      maphash.Seed
 	seen      map[uint64]int // the hash of a record's identity, to the page that brought it
@@ -64,20 +64,22 @@ func (l *load) accept(page Page) error {
 	return nil
 }
 
+// withoutRepeats keeps different records that share an id within one page, as paging cannot have made those.
 func (l *load) withoutRepeats(records []string) []string {
 	page := len(l.cursors)
 	fresh := make([]string, 0, len(records))
+	kept := make(map[string]bool, len(records))
 	for _, record := range records {
 		hash := maphash.String(l.seed, identity(record))
-		first, repeated := l.seen[hash]
-		if !repeated {
-			l.seen[hash] = page
+		switch first, repeated := l.seen[hash]; {
+		case !repeated || first == page && !kept[record]:
+			l.seen[hash], kept[record] = page, true
 			fresh = append(fresh, record)
-			continue
-		}
-		l.set.Repeats++
-		if first == page {
+		case first == page:
 			l.twins++
+			l.set.Repeats++
+		default:
+			l.set.Repeats++
 		}
 	}
 	return fresh
