@@ -2,8 +2,10 @@ package dataset_test
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -222,6 +224,21 @@ func TestAFullCacheTakesFromTheLargestTenant(t *testing.T) {
 		}
 		if got := []int{kept.cost(t, cache, modest), flood[49].cost(t, cache, greedy), flood[0].cost(t, cache, greedy)}; !slices.Equal(got, []int{0, 0, 1}) {
 			t.Errorf("requests for the other tenant's, the newest and the oldest: %v, want [0 0 1]", got)
+		}
+	})
+}
+
+func TestTheByteLimitCoversAllReads(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const share = 16
+		noise := make([]byte, dataset.MaxBytes/share*3/4) // which grows by a third as text, and does not compress
+		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+		large := &list{pages: []dataset.Page{page("", 1, `"`+base64.StdEncoding.EncodeToString(noise)+`"`)}}
+		job := begin(dataset.NewCache(dataset.CacheBytes), dataset.Order{})
+		for read := 1; read <= share; read++ {
+			if _, err := large.load(t.Context(), job); (fault.KindOf(err) == fault.LimitExceeded) != (read == share) {
+				t.Fatalf("read %d of %d: got %v, want a refusal of the last alone", read, share, err)
+			}
 		}
 	})
 }
