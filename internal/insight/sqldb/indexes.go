@@ -21,7 +21,6 @@ func (db *database) index(stmt *Statement, read reads) error {
 			}
 		}
 	}
-	defer db.timed()()
 	// Without statistics, the planner would think an index of few values as good as one of ids.
 	return db.conn.Exec(script.String() + "PRAGMA analysis_limit=1000; ANALYZE")
 }

@@ -12,7 +12,6 @@ import (
 
 // run steps through the statement's rows, keeping the first and counting all.
 func (db *database) run(stmt *Statement, result *Result, keep Keep) error {
-	defer db.timed()()
 	// Set only now, as it bounds the rows of the tables too.
 	db.conn.Limit(sqlite3.LIMIT_LENGTH, MaxValueBytes)
 	prepared, err := db.prepare(stmt.rewritten(db.tables), &guard{})

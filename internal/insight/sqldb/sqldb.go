@@ -87,6 +87,7 @@ func (r *Runner) Select(ctx context.Context, tenant Tenant, tables []Table, stmt
 		if err != nil {
 			return nil, err
 		}
+		defer db.timed()()
 		if err := db.index(stmt, plan.reads); err != nil {
 			return nil, err
 		}
