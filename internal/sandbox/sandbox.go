@@ -16,11 +16,11 @@ import (
 )
 
 // Credentials that the sandbox accepts. So is any other key that is not empty,
-// and any other client id that starts with "cid_".
+// and any other client id that starts with "cid_", whatever its secret.
 const (
 	APIKey             = "sandbox-api-key"
-	QuoterClientID     = "cid_sandbox"
-	QuoterClientSecret = "sandbox-quoter-secret"
+	QuoterClientID     = standalone.ClientID
+	QuoterClientSecret = standalone.ClientSecret
 )
 
 // Unlimited switches a rate limit off.

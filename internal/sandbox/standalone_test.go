@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -13,7 +14,7 @@ import (
 const (
 	standalone  = sandbox.QuoterPath + "/v1"
 	authorize   = standalone + "/auth/oauth/authorize"
-	credentials = `{"grant_type":"client_credentials","client_id":"` + sandbox.QuoterClientID + `","client_secret":"s"}`
+	credentials = `{"grant_type":"client_credentials","client_id":"` + sandbox.QuoterClientID + `","client_secret":"` + sandbox.QuoterClientSecret + `"}`
 )
 
 func (c client) bear(token string) { c.header.Set("Authorization", "Bearer "+token) }
@@ -24,6 +25,7 @@ func TestStandaloneTokensAndRate(t *testing.T) {
 		const invalid = `"ERR_AUTHORIZATION_TOKEN_INVALID"`
 		c.expect(c.send("GET", standalone+"/items", ""), "errors.0.key", invalid)
 		c.expectStatus(c.send("POST", authorize, `{"grant_type":"client_credentials","client_id":"wrong","client_secret":"s"}`), http.StatusUnauthorized)
+		c.expectStatus(c.send("POST", authorize, strings.Replace(credentials, sandbox.QuoterClientSecret, "wrong", 1)), http.StatusUnauthorized)
 		c.expectStatus(c.send("POST", authorize, `{"grant_type":"client_credentials","client_id":"cid_2","secret":"s"}`), http.StatusUnprocessableEntity)
 
 		tokens := c.must("POST", authorize, credentials)

@@ -19,6 +19,12 @@ import (
 // IDPrefix starts every client id that Quoter accepts.
 const IDPrefix = "cid_"
 
+// The one client whose secret is checked. Any other may bring its own.
+const (
+	ClientID     = IDPrefix + "sandbox"
+	ClientSecret = "sandbox-quoter-secret"
+)
+
 const (
 	authorizeRoute = "/v1/auth/oauth/authorize"
 	refreshRoute   = "/v1/auth/refresh"
@@ -43,9 +49,9 @@ func isTokenRoute(match spec.Match) bool {
 // Authenticate returns the caller's client id.
 func (t *tokens) Authenticate(match spec.Match, header http.Header, body []byte) (string, error) {
 	if isTokenRoute(match) && match.Route == authorizeRoute {
-		// A body without an id is not a bad credential but a bad body, which Check refuses.
-		id := gjson.GetBytes(body, "client_id").Str
-		if id != "" && !strings.HasPrefix(id, IDPrefix) {
+		// A body without an id or a secret is not a bad credential but a bad body, which Check refuses.
+		id, secret := gjson.GetBytes(body, "client_id").Str, gjson.GetBytes(body, "client_secret").Str
+		if id != "" && secret != "" && (!strings.HasPrefix(id, IDPrefix) || id == ClientID && secret != ClientSecret) {
 			return id, refusal.New(http.StatusUnauthorized, "The client id or secret is wrong.").WithCode("ERR_AUTHORIZATION_FAILED")
 		}
 		return id, nil
