@@ -13,7 +13,7 @@ const (
 	staleAfter = time.Second
 	// After goneAfter it is taken to be dead, and its share goes to the others.
 	goneAfter = 30 * time.Second
-	// borrowedFor is how long a key counts as borrowed on. It must outlast a slot.
+	// borrowedFor is how long a key counts as borrowed on, and is remembered as resting. It must outlast settling.
 	borrowedFor = 15 * time.Second
 )
 
@@ -144,7 +144,7 @@ func (f *fleet) beat() {
 	f.mu.Lock()
 	was, answers, calm := f.standing, f.answers, settling(f.longest)
 	f.answers = nil
-	maps.DeleteFunc(f.resting, func(_ keyHash, since time.Time) bool { return time.Since(since) > calm })
+	maps.DeleteFunc(f.resting, func(_ keyHash, since time.Time) bool { return time.Since(since) > borrowedFor })
 	f.mu.Unlock()
 
 	heard, err := f.store.heartbeat(was, calm, answers)

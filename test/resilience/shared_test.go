@@ -77,6 +77,7 @@ func TestSharedLimit(t *testing.T) {
 		"Valkey hangs":      sharedThrough((*valkey).freeze, (*valkey).thaw),
 		"Valkey is emptied": sharedThrough(func(store *valkey) { _, _ = store.do("FLUSHALL") }, func(*valkey) {}),
 		"down at the start": downAtTheStart,
+		"an idle replica":   anIdleReplicaRestsToo,
 		"usage":             usageCountsEveryReplica,
 		"what is stored":    pausesAreSharedAndNoKeyIsStored,
 	})
@@ -113,6 +114,22 @@ func downAtTheStart(t *testing.T) {
 	store.awaitReplicas()
 	if most := busiest(f.send(t, 8, 8, 8), time.Second); len(times) != 12 || most > 12 {
 		t.Errorf("sent %d without Valkey, and then %d within one window of 12", len(times), most)
+	}
+}
+
+// A replica that has served nothing yet knows no window's length, but must let the others' requests leave it.
+func anIdleReplicaRestsToo(t *testing.T) {
+	store := newValkey(t)
+	store.start()
+	f := newFleet(t, store)
+	f.key = ratelimit.Rule{Allowance: 12, Window: window}.Key(tenantKey)
+	store.awaitReplicas()
+
+	times := f.send(t, 12)
+	store.kill()
+	time.Sleep(window * 3 / 5)
+	if most := busiest(append(times, f.send(t, 0, 4)...), window); most > 12 {
+		t.Errorf("%d requests left within one window of 12", most)
 	}
 }
 
