@@ -217,18 +217,22 @@ func (s *Schema) field(key string) (string, *Schema) {
 
 func (s *Schema) names() []string { return slices.Sorted(maps.Keys(s.Properties)) }
 
-// reference reads a bare id or email where the contract wants an object that holds only that.
-// Where a name would fit as well, the text is ambiguous.
+// reference reads a bare id, email or name where the contract wants an object that holds only that.
+// ScalePad looks the value up as what it is called, so one taken for the other finds nothing, never another record.
 func (s *Schema) reference(value any) (map[string]any, bool) {
 	text, ok := Text(value)
-	if !ok || looksLikeJSON(text) || s.Properties["id"] == nil || s.Properties["name"] != nil ||
+	if !ok || looksLikeJSON(text) || s.Properties["id"] == nil ||
 		slices.ContainsFunc(s.Required, func(name string) bool { return name != "id" }) || len(s.Properties) > 2 {
 		return nil, false
 	}
-	if s.Properties["email"] != nil && strings.Contains(text, "@") {
+	switch looksLikeID := strings.ContainsAny(text, "0123456789") && len(strings.Fields(text)) == 1; {
+	case s.Properties["email"] != nil && strings.Contains(text, "@"):
 		return map[string]any{"email": text}, true
+	case s.Properties["name"] != nil && !looksLikeID:
+		return map[string]any{"name": text}, true
+	default:
+		return map[string]any{"id": value}, true
 	}
-	return map[string]any{"id": value}, true
 }
 
 func (s *Schema) fieldHint() string {
