@@ -6,13 +6,13 @@ func UnusedSeats() Recipe {
 		Name:  "unused-seats",
 		Title: "Who pays for Microsoft 365 seats that nobody uses?",
 		Note: "It reads Lifecycle Manager's list, which knows the licences that are free, on trial or unlimited; Core's does not. " +
-			"Every paid product in it counts, as names such as Exchange Online do not say Microsoft 365. " +
+			"Every paid product that is not suspended counts, as names such as Exchange Online do not say Microsoft 365. " +
 			"An over-assigned product does not offset another. `unreported` counts subscriptions without seat counts.",
 		Query: query(`
 SELECT client_label AS client, coalesce(sum(max(pool_capacity - pool_utilized, 0)), 0) AS unused_seats,
   coalesce(sum(pool_capacity), 0) AS paid_seats, sum(pool_capacity - pool_utilized IS NULL) AS unreported
 FROM licences
-WHERE status = 'enabled' AND NOT is_free AND NOT is_trial AND NOT is_unlimited_capacity
+WHERE status IS NOT 'suspended' AND is_free IS NOT true AND is_trial IS NOT true AND is_unlimited_capacity IS NOT true
 GROUP BY client_id HAVING unused_seats + unreported > 0 ORDER BY unused_seats DESC, client`,
 			source("licences", "scalepad_lm_saas_assets_list", nil)),
 	}
@@ -55,7 +55,7 @@ func OverdueActions() Recipe {
 		Title: "Which clients are waiting on overdue action items?",
 		Note:  "Lifecycle Manager's open action items. One that is due today is not yet overdue.",
 		Query: query(`
-SELECT client_label AS client, count(*) AS overdue, sum(json_array_length(assigned_user_ids) = 0) AS unassigned,
+SELECT client_label AS client, count(*) AS overdue, sum(assigned_user_ids ->> 0 IS NULL) AS unassigned,
   date(min(due_at)) AS first_due
 FROM actions WHERE due_at < date('now') GROUP BY client_id ORDER BY overdue DESC, client`,
 			source("actions", "scalepad_lm_action_items_list", map[string]any{"is_completed": false})),

@@ -2,9 +2,10 @@ package recipes
 
 import "scalepad-mcp/internal/insight"
 
-// matchedByName is true of a server s where a job that ScalePad has matched to no device bears its name.
+// matchedByName is true of a server s where a job that is matched to none of the servers bears its name.
 // Many clients have a DC01, so the job's company must be the client too: by id, by name, or as on its other jobs.
-const matchedByName = `EXISTS (SELECT 1 FROM backups b WHERE b.device_id IS NULL AND b.br_device_name = s.name
+const matchedByName = `EXISTS (SELECT 1 FROM backups b WHERE b.br_device_name = s.name
+      AND NOT EXISTS (SELECT 1 FROM servers other WHERE other.id = b.device_id)
       AND (b.client_client_id = s.client_id OR b.client_br_company_name = s.client_name
         OR b.client_br_company_name IN (SELECT client_br_company_name FROM backups WHERE client_client_id = s.client_id)))`
 
@@ -20,7 +21,8 @@ func ServersWithoutBackup() Recipe {
 		Name:  "servers-without-backup",
 		Title: "Which servers have no backup?",
 		Note: "Servers and virtual machines that no Backup Radar job is matched to. " +
-			"`check_by_name` counts those among them whose name is on an unmatched job of the same company, so they may have a backup after all.",
+			"`check_by_name` counts those among them whose name is on an unmatched job of the same company, so they may have a backup after all. " +
+			"A device that ScalePad has given no type is not looked at.",
 		Query: serversAndBackups(`
 SELECT client_name AS client, count(*) AS servers, sum(by_name) AS check_by_name,
   group_concat(coalesce(name, id), ' ' ORDER BY name) AS names
@@ -42,8 +44,8 @@ func BackupStatus() Recipe {
 			"It is failing if it has jobs and none was, which includes jobs that are at risk or have stopped reporting.",
 		Query: serversAndBackups(`
 WITH covered AS MATERIALIZED (
-  SELECT device_id, max((SELECT value ->> 'sla_status' FROM json_each(history)
-    WHERE value ->> 'sla_status' <> 'Pending' LIMIT 1) IS 'In Compliance') AS ok
+  SELECT device_id, max((SELECT lower(value ->> 'sla_status') AS status FROM json_each(history)
+    WHERE status <> 'pending' LIMIT 1) IS 'in compliance') AS ok
   FROM backups GROUP BY device_id),
 states AS (
   SELECT s.client_id, s.client_name, coalesce(s.name, s.id) AS name, CASE
