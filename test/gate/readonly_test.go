@@ -29,6 +29,7 @@ func TestNoWriteToolRunsOverHTTP(t *testing.T) {
 	if len(writes) < 200 {
 		t.Fatalf("only %d write tools were found", len(writes))
 	}
+	writes = writes[:harness.Volume(len(writes))]
 	for _, mode := range modes(t) {
 		t.Run(mode.name, func(t *testing.T) {
 			t.Parallel()

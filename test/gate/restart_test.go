@@ -74,7 +74,7 @@ func TestRollingRestartAndSecretRotationFailNoCall(t *testing.T) {
 	t.Parallel()
 	const oldSecret, newSecret = harness.Secret, "c83e5a10d7f94b62a1e09c4d5b7f3286"
 	upstream, env := harness.StartSandbox(t, sandbox.Options{Clients: 3, RateLimit: sandbox.Unlimited})
-	upstream.Inject(sandbox.Fault{Delay: 50 * time.Millisecond}) // keeps calls in flight
+	upstream.Inject(sandbox.Fault{Delay: 200 * time.Millisecond}) // keeps calls in flight
 	env = env.With(harness.Env{"AUTH_MODE": "gateway", "MCP_DRAIN_DELAY": "1s", "SCALEPAD_RATE_LIMIT": "100000"})
 
 	var front balancer

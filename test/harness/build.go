@@ -74,6 +74,15 @@ func watchSources(dir string) {
 	}
 }
 
+// Volume returns how much of a repetitive load to run: all of it, or a twentieth under the race detector.
+// That pass looks for races, which more of the same does not find, and each request costs it ten times the CPU.
+func Volume(all int) int {
+	if hasRaceDetector() {
+		return all / 20
+	}
+	return all
+}
+
 func hasRaceDetector() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})

@@ -127,10 +127,12 @@ func (o *Output) find(text string) string {
 
 // Eventually reports whether the condition comes to hold, for what another process does in its own time.
 func Eventually(condition func() bool) bool {
-	for deadline := time.Now().Add(patience); !condition(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for started := time.Now(); !condition(); {
+		waited := time.Since(started)
+		if waited > patience {
 			return false
 		}
+		time.Sleep(min(5*time.Millisecond+waited/10, 250*time.Millisecond)) // a long wait must not keep a core busy
 	}
 	return true
 }

@@ -155,10 +155,5 @@ func listen(t *testing.T) net.Listener {
 // startScalePad returns a small sandbox, and the settings that use it.
 func startScalePad(t *testing.T) (*sandbox.Server, harness.Env) {
 	t.Helper()
-	box, err := sandbox.Start(sandbox.Options{Clients: 3, RateLimit: sandbox.Unlimited})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(box.Close)
-	return box, harness.Env{"SCALEPAD_BASE_URL": box.URL, "QUOTER_BASE_URL": box.QuoterURL, "SCALEPAD_API_KEY": sandbox.APIKey}
+	return harness.StartSandbox(t, sandbox.Options{Clients: 3, RateLimit: sandbox.Unlimited})
 }

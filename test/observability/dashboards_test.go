@@ -14,7 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"scalepad-mcp/test/harness"
 )
@@ -140,7 +139,7 @@ func (p prometheusURL) variables(t *testing.T, board dashboard) *strings.Replace
 		}
 		parts := regexp.MustCompile(`^label_values\((.*), (\w+)\)$`).FindStringSubmatch(strings.NewReplacer(pairs...).Replace(variable.Query))
 		var values []string
-		if parts == nil || !patiently(func() bool {
+		if parts == nil || !harness.Eventually(func() bool {
 			p.get(t, "label/"+parts[2]+"/values", url.Values{"match[]": {parts[1]}}, &values)
 			return len(values) > 0
 		}) {
@@ -161,7 +160,7 @@ func (p prometheusURL) awaitData(t *testing.T, shown panel, expr, legend string)
 			Value  [2]any
 		}
 	}
-	if !patiently(func() bool {
+	if !harness.Eventually(func() bool {
 		found.Result = nil
 		p.get(t, "query", url.Values{"query": {expr}}, &found)
 		for _, series := range found.Result {
@@ -181,15 +180,4 @@ func (p prometheusURL) awaitData(t *testing.T, shown panel, expr, legend string)
 			}
 		}
 	}
-}
-
-// patiently polls at a pace that suits one scrape a second.
-func patiently(condition func() bool) bool {
-	return harness.Eventually(func() bool {
-		if condition() {
-			return true
-		}
-		time.Sleep(250 * time.Millisecond)
-		return false
-	})
 }

@@ -25,7 +25,8 @@ func labelSets(scrape string) int {
 
 func TestMadeUpNamesAddAFixedHandfulOfSeries(t *testing.T) {
 	t.Parallel()
-	const requests, senders, handful = 10_000, 4, 10
+	const senders, handful = 4, 10
+	requests := harness.Volume(10_000)
 	server := harness.StartHTTP(t, harness.Env{"AUTH_MODE": "gateway"})
 	client := server.Client(nil)
 	madeUp := func(n int) {
@@ -65,9 +66,9 @@ func TestMadeUpNamesAddAFixedHandfulOfSeries(t *testing.T) {
 	if added > handful || strings.Contains(scrape, "invented") {
 		t.Errorf("%d label sets were added:\n%s", added, scrape)
 	}
-	for _, counted := range []string{`mcp_server_calls_total{blame="caller"} 2500`, `mcp_server_gate_refusals_total{reason="unknown_path"} 2500`} {
-		if !strings.Contains(scrape, counted) {
-			t.Errorf("the scrape lacks %s", counted)
+	for _, counted := range []string{`mcp_server_calls_total{blame="caller"}`, `mcp_server_gate_refusals_total{reason="unknown_path"}`} {
+		if want := fmt.Sprintln(counted, requests/4); !strings.Contains(scrape, want) {
+			t.Errorf("the scrape lacks %s", want)
 		}
 	}
 }
