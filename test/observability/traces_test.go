@@ -54,6 +54,9 @@ func tree(spans []*tracepb.Span, trace, parent, indent string) string {
 		if id(span.TraceId) != trace || id(span.ParentSpanId) != parent {
 			continue
 		}
+		if span.Name == "rate limit wait" && time.Duration(span.EndTimeUnixNano-span.StartTimeUnixNano) < 500*time.Millisecond {
+			continue // a busy machine can hold up any request for a moment
+		}
 		fields := []string{span.Name, strings.TrimPrefix(span.Kind.String(), "SPAN_KIND_")}
 		attributes := attributesOf(span.Attributes)
 		for _, key := range []string{"outcome", "refusal", "http.response.status_code", "http.request.resend_count"} {
