@@ -45,7 +45,8 @@ func service() board {
 			graph("Gate refusals", "Requests turned away before any MCP handling. Each has a log line with its reason and peer.", units.OpsPerSecond,
 				line(refusals.rate("reason")+" > 0", "{{reason}}")).NoValue("None"),
 			tally("Refusals by reason", "The gate's refusals over the time range.", refusals, "reason"),
-			tally("Refused writes by tool", "Writes that remote agents tried. None is allowed over HTTP, so this shows whether anyone needs them.", writes, toolLabel),
+			tally("Refused writes by tool", "Writes that remote agents tried, directly or through another tool. None is allowed over HTTP, so this shows whether anyone needs them. "+
+				"Agents are told so up front, and many do not try.", writes, toolLabel),
 		}},
 		{"Runtime", []panel{
 			perReplica("CPU", "Share of one core.", units.PercentUnit, metric("process_cpu_seconds_total").rate("instance")),

@@ -2,6 +2,7 @@ package observability_test
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -88,5 +89,27 @@ func TestEveryOwnToolIsReportedByName(t *testing.T) {
 		if !strings.Contains(server.Metrics(t), `gen_ai_tool_name="`+tool.Name+`"`) {
 			t.Errorf("%s is not reported under its name", tool.Name)
 		}
+	}
+}
+
+func TestARefusedWriteCountsUnderTheOperationThatWasWanted(t *testing.T) {
+	t.Parallel()
+	_, env := startScalePad(t)
+	server := harness.StartHTTP(t, env)
+	session := server.Connect(t, harness.Client{})
+	const note, goal = `"tool": "scalepad_lm_notes_delete"`, `"tool": "scalepad_lm_goals_delete"`
+	session.Call(t, "scalepad_lm_notes_delete", nil)
+	session.Call(t, "scalepad_read", `{`+note+`}`)
+	session.Call(t, "scalepad_query", `{"sources": [{"name": "a", `+note+`}], "sql": "SELECT 1"}`)
+	session.Call(t, "scalepad_write", `{"steps": [{`+note+`}, {`+goal+`}, {`+note+`}, {"tool": "invented"}]}`)
+	session.Call(t, "scalepad_write", `{"steps": 7}`)
+
+	scrape, got := server.Metrics(t), map[string]string{}
+	for _, series := range regexp.MustCompile(`(?m)^mcp_server_scope_refusals_total.*tool_name="(\w+)"\} (\d+)$`).FindAllStringSubmatch(scrape, -1) {
+		got[series[1]] = series[2]
+	}
+	want := map[string]string{"scalepad_lm_notes_delete": "4", "scalepad_lm_goals_delete": "1", "scalepad_write": "1"}
+	if !maps.Equal(got, want) || !strings.Contains(scrape, `mcp_server_calls_total{blame="caller"} 5`+"\n") {
+		t.Errorf("got %v, want %v from five calls", got, want)
 	}
 }
