@@ -69,7 +69,7 @@ func ranking(title, description, unit, expr string, labels ...string) *bargauge.
 
 // tally ranks a counter's events in the time range.
 func tally(title, description string, counter selector, labels ...string) *bargauge.PanelBuilder {
-	return ranking(title, description, units.Short, counter.occurrences(labels...), labels...)
+	return ranking(title, description, units.Short, counter.total(labels...), labels...)
 }
 
 // figure shows one number.
@@ -81,7 +81,7 @@ func figure(title, description, unit, expr string) *stat.PanelBuilder {
 
 // events is a figure for a counter's events in the time range.
 func events(title, description string, counter selector) *stat.PanelBuilder {
-	return figure(title, description, units.Short, counter.occurrences()).Decimals(0).NoValue("0")
+	return figure(title, description, units.Short, counter.total()).Decimals(0).NoValue("0")
 }
 
 // states shows a number as a word.

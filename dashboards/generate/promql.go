@@ -31,14 +31,9 @@ func (s selector) rate(by ...string) string {
 	return fmt.Sprintf("sum%s(rate(%s[$__rate_interval]))", grouping(by), s)
 }
 
-// total is a counter's events over the dashboard's time range.
+// total is a counter's events over the dashboard's time range. A series appears with its first
+// event, which increase() cannot see, so the first value of one that is new in the range is added.
 func (s selector) total(by ...string) string {
-	return fmt.Sprintf("sum%s(increase(%s[$__range]))", grouping(by), s)
-}
-
-// occurrences is total for rare events. A series appears with its first event, which
-// increase() cannot see, so the first value of one that is new in the range is added.
-func (s selector) occurrences(by ...string) string {
 	return fmt.Sprintf("sum%s(increase(%[2]s[$__range]) + (min_over_time(%[2]s[$__range]) unless last_over_time(%[2]s[1h] offset $__range))"+
 		" or increase(%[2]s[$__range]))", grouping(by), s)
 }
@@ -47,9 +42,9 @@ func (s selector) quantile(q float64, by ...string) string {
 	return fmt.Sprintf("histogram_quantile(%g, %s)", q, s.buckets().rate(append(by, "le")...))
 }
 
-// overallQuantile is taken over the dashboard's time range.
+// overallQuantile is taken over the dashboard's time range. It does without total's correction, which is costly over every bucket.
 func (s selector) overallQuantile(q float64, by ...string) string {
-	return fmt.Sprintf("histogram_quantile(%g, %s)", q, s.buckets().total(append(by, "le")...))
+	return fmt.Sprintf("histogram_quantile(%g, sum%s(increase(%s[$__range])))", q, grouping(append(by, "le")), s.buckets())
 }
 
 // top keeps the ten largest values above zero, largest first.

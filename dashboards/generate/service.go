@@ -35,7 +35,7 @@ func service() board {
 				Thresholds(colors("green", from(.5, "red"))),
 			states("Insecure dev", "On: some replica serves HTTP with no signature or token checked.", fmt.Sprintf("max(%s)", metric("mcp_server_insecure_dev")), onOrOff),
 			states("Sandbox", "On: some replica answers from the fictional ScalePad.", fmt.Sprintf("max(%s)", metric("mcp_server_sandbox")), onOrOff),
-			graph("Error budget burn", "At 1 the budget lasts exactly 30 days. The alerts fire at 6 and at 14.4.", units.Number,
+			graph("Error budget burn", "At a sum of 1 the budget lasts exactly 30 days. The alerts fire when the sum averages 14.4 for an hour, or 6 for six hours.", units.Number,
 				line(fmt.Sprintf("%s / scalar(%s) / %g", failed.rate("blame"), calls.rate(), errorBudget), "{{blame}}")),
 			perReplica("Calls in flight", "Tool calls that were running at each scrape.", units.Short, metric("mcp_server_calls_in_flight").String()),
 			breakdown("HTTP answers", "Requests by status, health probes aside. A failed tool call is still a 200.",

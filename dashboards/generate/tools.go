@@ -21,7 +21,7 @@ func toolUsage() board {
 			figure("Succeeded", "Share of calls that ended without an error of any kind.", units.PercentUnit,
 				calls.where(`blame="none"`).total()+" / "+calls.total()),
 			figure("Tools in use", "Different tools that ran, directly or underneath another.", units.Short,
-				"count("+everyTool.where(toolLabel+`!="_OTHER"`).count().occurrences(toolLabel)+" > 0)"),
+				"count("+everyTool.where(toolLabel+`!="_OTHER"`).count().total(toolLabel)+" > 0)"),
 			figure("95th percentile", "19 in 20 calls were answered within this time.", units.Seconds, direct.overallQuantile(.95)),
 			figure("Tokens returned", "Result bytes divided by four: an estimate, as tokenizers differ.", units.Short, results.sum().total()+" / 4"),
 			figure("Cache hits", "Share of query sources that were answered from memory.", units.PercentUnit,

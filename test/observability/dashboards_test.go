@@ -69,7 +69,8 @@ func TestEveryPanelShowsTheDemoTraffic(t *testing.T) {
 	harness.Need(t, "prometheus")
 	demo := harness.StartHTTP(t, nil, "demo", "--traffic")
 	const triedOnce = "scalepad_cm_risks_create"
-	demo.Connect(t, harness.Client{}).Call(t, triedOnce, nil)
+	size := float64(len(demo.Connect(t, harness.Client{}).Call(t, triedOnce, nil).Text))
+	singleEvent := map[string]float64{"Refused writes by tool": 1, "Tokens by tool": size / 4, "Bytes per call": size}
 	prometheus := startPrometheus(t, demo.MetricsURL)
 	for _, board := range dashboards(t) {
 		variables := prometheus.variables(t, board)
@@ -77,8 +78,9 @@ func TestEveryPanelShowsTheDemoTraffic(t *testing.T) {
 			for _, target := range p.Targets {
 				expr := variables.Replace(target.Expr)
 				prometheus.awaitData(t, p, expr, target.LegendFormat+p.FieldConfig.Defaults.DisplayName)
-				if p.Title == "Refused writes by tool" { // where a single event matters
-					prometheus.awaitData(t, p, expr+` == 1 and on (gen_ai_tool_name) mcp_server_scope_refusals_total{gen_ai_tool_name="`+triedOnce+`"}`, "")
+				if want, ok := singleEvent[p.Title]; ok {
+					unranked := strings.Replace(expr, "topk(10,", "topk(1000,", 1)
+					prometheus.awaitData(t, p, fmt.Sprintf("%s == %g and on (gen_ai_tool_name) mcp_server_scope_refusals_total{gen_ai_tool_name=%q}", unranked, want, triedOnce), "")
 				}
 			}
 		}
