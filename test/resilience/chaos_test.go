@@ -45,7 +45,7 @@ func startChaos(t *testing.T, seed uint64) (*chaos, harness.Env) {
 func ownerOf(key string) string { return fmt.Sprintf("owner-%.8x", sha256.Sum256([]byte(key))) }
 
 func clientsOf(key string) string {
-	return fmt.Sprintf(`{"data":[{"id":"c1","name":%q,"padding":%q}],"next_cursor":null}`, ownerOf(key), strings.Repeat("x", 5000))
+	return `{"data":[{"id":"c1","name":"` + ownerOf(key) + `","padding":"` + strings.Repeat("x", 5000) + `"}],"next_cursor":null}`
 }
 
 func (c *chaos) ServeHTTP(w http.ResponseWriter, r *http.Request) {

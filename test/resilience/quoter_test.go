@@ -43,12 +43,8 @@ func allRecords(t *testing.T, session *harness.Session, tool string, arguments o
 	return records
 }
 
-func TestStandaloneQuoter(t *testing.T) {
+func TestQuoterReadsAreAlikeInBothDialects(t *testing.T) {
 	t.Parallel()
-	sideBySide(t, map[string]func(*testing.T){"reads": readsAreAlikeInBothDialects, "writes": aQuoteFromStartToEnd})
-}
-
-func readsAreAlikeInBothDialects(t *testing.T) {
 	q := startQuoters(t)
 	for _, tc := range []struct {
 		tool      string
@@ -83,9 +79,15 @@ func readsAreAlikeInBothDialects(t *testing.T) {
 	if refused.Note != fault.InvalidArguments || !strings.Contains(refused.Text, "lm_initiative_id") || q.upstream.RequestCount() != 0 {
 		t.Errorf("a filter of the hosted API gave %s", refused.Text)
 	}
+
+	q.upstream.Inject(sandbox.Fault{IgnoreFilters: true})
+	if got := q.standalone.Call(t, quoterTool("quotes_list"), object{"filter": object{"draft": true}}); got.Note != fault.Rejected {
+		t.Errorf("a filter that Quoter ignored gave %.300s", got.Text)
+	}
 }
 
-func aQuoteFromStartToEnd(t *testing.T) {
+func TestAStandaloneQuoteFromStartToEnd(t *testing.T) {
+	t.Parallel()
 	q := startQuoters(t)
 	call := func(tool string, arguments object) gjson.Result {
 		t.Helper()

@@ -20,15 +20,6 @@ const (
 
 func smallMSP() sandbox.Options { return sandbox.Options{Clients: 12, Devices: 24} }
 
-// sideBySide runs subtests that mostly wait, as t.Parallel would let no more run than there are cores.
-func sideBySide(t *testing.T, tests map[string]func(*testing.T)) {
-	var running sync.WaitGroup
-	for name, test := range tests {
-		running.Go(func() { t.Run(name, test) })
-	}
-	running.Wait()
-}
-
 // burst starts reads that must all succeed.
 func burst(t *testing.T, calls *sync.WaitGroup, session *harness.Session, count int) {
 	for range count {

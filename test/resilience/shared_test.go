@@ -36,6 +36,16 @@ func newFleet(t *testing.T, store *valkey) *fleet {
 	return f
 }
 
+// startFleet returns once each limiter shares, and knows of the others.
+func startFleet(t *testing.T) (*valkey, *fleet) {
+	store := newValkey(t)
+	store.start()
+	f := newFleet(t, store)
+	store.awaitReplicas()
+	f.awaitSharing(t)
+	return store, f
+}
+
 func (f *fleet) awaitSharing(t *testing.T) {
 	t.Helper()
 	for i := range f.sharing {
@@ -72,40 +82,33 @@ func (f *fleet) send(t *testing.T, counts ...int) (times []time.Time) {
 
 func TestSharedLimit(t *testing.T) {
 	t.Parallel()
-	sideBySide(t, map[string]func(*testing.T){
-		"all at once":       sharedThrough(func(*valkey) {}, func(*valkey) {}),
-		"Valkey hangs":      sharedThrough((*valkey).freeze, (*valkey).thaw),
-		"Valkey is emptied": sharedThrough(func(store *valkey) { _, _ = store.do("FLUSHALL") }, func(*valkey) {}),
-		"down at the start": downAtTheStart,
-		"an idle replica":   anIdleReplicaRestsToo,
-		"usage":             usageCountsEveryReplica,
-		"what is stored":    pausesAreSharedAndNoKeyIsStored,
-	})
-}
-
-func sharedThrough(breakIt, mendIt func(*valkey)) func(*testing.T) {
-	return func(t *testing.T) {
-		store := newValkey(t)
-		store.start()
-		f := newFleet(t, store)
-		store.awaitReplicas()
-
-		times := f.send(t, 12)
-		breakIt(store)
-		times = append(times, f.send(t, 4, 4, 4)...)
-		mendIt(store)
-		f.awaitSharing(t)
-		last := f.send(t, 0, 24)
-		if most := busiest(append(times, last...), time.Second); most > 12 {
-			t.Errorf("%d requests left within one window of 12", most)
-		}
-		if most := busiest(last, time.Second); most <= 4 {
-			t.Errorf("afterwards one replica got only %d in a window, which is its share", most)
-		}
+	nothing := func(*valkey) {}
+	for name, tc := range map[string]struct{ breakIt, mendIt func(*valkey) }{
+		"all at once":       {nothing, nothing},
+		"Valkey hangs":      {(*valkey).freeze, (*valkey).thaw},
+		"Valkey is emptied": {func(store *valkey) { _, _ = store.do("FLUSHALL") }, nothing},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			store, f := startFleet(t)
+			times := f.send(t, 12)
+			tc.breakIt(store)
+			times = append(times, f.send(t, 4, 4, 4)...)
+			tc.mendIt(store)
+			f.awaitSharing(t)
+			last := f.send(t, 0, 24)
+			if most := busiest(append(times, last...), time.Second); most > 12 {
+				t.Errorf("%d requests left within one window of 12", most)
+			}
+			if most := busiest(last, time.Second); most <= 4 {
+				t.Errorf("afterwards one replica got only %d in a window, which is its share", most)
+			}
+		})
 	}
 }
 
-func downAtTheStart(t *testing.T) {
+func TestValkeyIsDownAtTheStart(t *testing.T) {
+	t.Parallel()
 	store := newValkey(t)
 	f := newFleet(t, store)
 	times := f.send(t, 12)
@@ -118,12 +121,10 @@ func downAtTheStart(t *testing.T) {
 }
 
 // A replica that has served nothing yet knows no window's length, but must let the others' requests leave it.
-func anIdleReplicaRestsToo(t *testing.T) {
-	store := newValkey(t)
-	store.start()
-	f := newFleet(t, store)
+func TestAnIdleReplicaRestsToo(t *testing.T) {
+	t.Parallel()
+	store, f := startFleet(t)
 	f.key = ratelimit.Rule{Allowance: 12, Window: window}.Key(tenantKey)
-	store.awaitReplicas()
 
 	times := f.send(t, 12)
 	store.kill()
@@ -133,23 +134,19 @@ func anIdleReplicaRestsToo(t *testing.T) {
 	}
 }
 
-func usageCountsEveryReplica(t *testing.T) {
-	store := newValkey(t)
-	store.start()
-	f := newFleet(t, store)
+func TestUsageCountsEveryReplica(t *testing.T) {
+	t.Parallel()
+	_, f := startFleet(t)
 	f.key = ratelimit.Rule{Allowance: 12, Window: time.Minute}.Key(tenantKey)
-	f.awaitSharing(t)
 	f.send(t, 2, 3)
 	if ticket, err := f.limiters[2].Wait(t.Context(), f.key, false); err != nil || ticket.Used != 6 {
 		t.Errorf("got %+v, %v; want the sixth slot", ticket, err)
 	}
 }
 
-func pausesAreSharedAndNoKeyIsStored(t *testing.T) {
-	store := newValkey(t)
-	store.start()
-	f := newFleet(t, store)
-	store.awaitReplicas()
+func TestPausesAreSharedAndNoKeyIsStored(t *testing.T) {
+	t.Parallel()
+	store, f := startFleet(t)
 	f.send(t, 12)
 
 	f.awaitSharing(t)

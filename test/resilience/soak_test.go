@@ -45,8 +45,8 @@ type soak struct {
 	writes map[string]fault.Kind
 }
 
+// TestSoak runs alone. It keeps every core busy, and the rate limit's tests need their requests to arrive within a second.
 func TestSoak(t *testing.T) {
-	t.Parallel()
 	upstream, env := startChaos(t, *soakSeed)
 	s := &soak{
 		t: t, upstream: upstream, reads: map[fault.Kind]int{}, writes: map[string]fault.Kind{},
