@@ -104,9 +104,10 @@ func (f *fleet) take(lane *lane) (*Ticket, time.Duration) {
 		f.lose(err)
 		return f.take(lane)
 	}
-	if granted.delay > 0 {
+	// Redis may have been lost and come back empty since the terms were read.
+	if _, _, rest := f.terms(lane.key); granted.delay > 0 || rest > 0 {
 		ticket.giveBack()
-		return nil, granted.delay
+		return nil, max(granted.delay, rest)
 	}
 	ticket.fleet, ticket.slot, ticket.Used = f, granted.slot, max(ticket.Used, granted.used)
 	return ticket, 0
@@ -158,13 +159,11 @@ func (f *fleet) beat() {
 func (f *fleet) hear(was standing, heard news) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.standing != was {
-		return // Redis was lost meanwhile, and the next heartbeat must say so
-	}
-	if !heard.known {
-		f.restBorrowed() // Redis was emptied between two heartbeats
-	}
 	f.borrowed = heard.borrowed
+	if f.standing != was {
+		f.restBorrowed() // Redis was lost while this news was on its way, and the next heartbeat must say so
+		return
+	}
 	// After an outage the others may not be back yet, so the count does not fall until things have settled.
 	if heard.replicas > f.replicas || !heard.settling {
 		f.replicas = heard.replicas

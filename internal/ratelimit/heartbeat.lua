@@ -5,11 +5,14 @@ local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
 redis.call('ZREMRANGEBYSCORE', replicas, '-inf', now - goneAfter)
-local known = 1 - redis.call('ZADD', replicas, now, replica)
+-- The replica must learn of the loss before take.lua knows it again, and would grant it slots in an empty window.
+if standing == 'sharing' and not redis.call('ZSCORE', replicas, replica) then
+  return redis.error_reply('ERR the store has lost its data')
+end
+redis.call('ZADD', replicas, now, replica)
 redis.call('PEXPIRE', replicas, goneAfter)
 
-local returning = standing == 'alone' or (standing == 'sharing' and known == 0)
-if returning and redis.call('PTTL', settling) < settleFor then
+if standing == 'alone' and redis.call('PTTL', settling) < settleFor then
   redis.call('SET', settling, 1, 'PX', settleFor)
 end
 
@@ -20,4 +23,4 @@ for i = 4, #KEYS do
 end
 
 redis.call('ZREMRANGEBYSCORE', borrowed, '-inf', now - 1)
-return {known, redis.call('EXISTS', settling), redis.call('ZCARD', replicas), redis.call('ZRANGE', borrowed, 0, -1)}
+return {redis.call('EXISTS', settling), redis.call('ZCARD', replicas), redis.call('ZRANGE', borrowed, 0, -1)}

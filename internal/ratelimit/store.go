@@ -44,7 +44,6 @@ type store struct {
 
 // news is what a heartbeat brings back.
 type news struct {
-	known    bool // Redis remembered this replica
 	settling bool
 	replicas int
 	borrowed []keyHash
@@ -128,7 +127,7 @@ func (s *store) heartbeat(was standing, settling time.Duration, answers []answer
 	}
 	var heard news
 	var borrowed [][]byte
-	if _, err := redis.Scan(reply, &heard.known, &heard.settling, &heard.replicas, &borrowed); err != nil {
+	if _, err := redis.Scan(reply, &heard.settling, &heard.replicas, &borrowed); err != nil {
 		return news{}, err
 	}
 	for _, text := range borrowed {

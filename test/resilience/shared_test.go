@@ -23,13 +23,17 @@ const tenantKey = "a-tenants-key"
 type fleet struct {
 	limiters []*ratelimit.Limiter
 	sharing  [3]atomic.Bool // as each last reported
+	lost     [3]atomic.Bool // ever
 	key      ratelimit.Key
 }
 
 func newFleet(t *testing.T, store *valkey) *fleet {
 	f := &fleet{key: ratelimit.Rule{Allowance: 12, Window: time.Second}.Key(tenantKey)}
 	for i := range f.sharing {
-		limiter := ratelimit.NewShared(store.URL, func(lost error) { f.sharing[i].Store(lost == nil) })
+		limiter := ratelimit.NewShared(store.URL, func(lost error) {
+			f.sharing[i].Store(lost == nil)
+			f.lost[i].CompareAndSwap(false, lost != nil)
+		})
 		t.Cleanup(limiter.Close)
 		f.limiters = append(f.limiters, limiter)
 	}
@@ -132,6 +136,20 @@ func TestAnIdleReplicaRestsToo(t *testing.T) {
 	if most := busiest(append(times, f.send(t, 0, 4)...), window); most > 12 {
 		t.Errorf("%d requests left within one window of 12", most)
 	}
+}
+
+// A heartbeat that signed in again at once would open the empty windows before its replica knew to rest.
+func TestAHeartbeatTakesAnEmptiedValkeyForALostOne(t *testing.T) {
+	t.Parallel()
+	store, f := startFleet(t)
+	_, _ = store.do("FLUSHALL")
+	store.awaitReplicas()
+	for i := range f.lost {
+		if !f.lost[i].Load() {
+			t.Errorf("limiter %d signed in again without having reported the loss", i)
+		}
+	}
+	f.awaitSharing(t)
 }
 
 func TestUsageCountsEveryReplica(t *testing.T) {
