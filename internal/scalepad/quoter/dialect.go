@@ -14,8 +14,8 @@ const (
 	quotesRoute   = "/quoter/v1/quotes"
 	contactsRoute = "/quoter/v1/contacts"
 
-	// MaxPageSize is standalone Quoter's largest page. A larger page_size gives more pages.
-	MaxPageSize = 100
+	// maxPageSize is standalone Quoter's largest page. A larger page_size gives more pages.
+	maxPageSize = 100
 )
 
 // HostedOnly reports whether only the hosted API has the operation. That is so for all that concern a single quote.

@@ -17,9 +17,9 @@ func readPage(hosted url.Values) (page, error) {
 	if cursor := hosted.Get("cursor"); cursor != "" {
 		return parseCursor(cursor)
 	}
-	first := page{number: 1, size: MaxPageSize}
+	first := page{number: 1, size: maxPageSize}
 	if size, err := strconv.Atoi(hosted.Get("page_size")); err == nil && size > 0 {
-		first.size = min(size, MaxPageSize)
+		first.size = min(size, maxPageSize)
 	}
 	return first, nil
 }
@@ -27,7 +27,7 @@ func readPage(hosted url.Values) (page, error) {
 func parseCursor(cursor string) (page, error) {
 	var p page
 	_, err := fmt.Sscanf(cursor, cursorFormat, &p.number, &p.size)
-	if err != nil || p.cursor() != cursor || p.number < 1 || p.size < 1 || p.size > MaxPageSize {
+	if err != nil || p.cursor() != cursor || p.number < 1 || p.size < 1 || p.size > maxPageSize {
 		return page{}, fault.Invalid("The cursor is not one from standalone Quoter.").
 			Then("Pass next_cursor exactly as it came, or start again without a cursor.")
 	}
