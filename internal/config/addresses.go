@@ -74,7 +74,8 @@ func parseRedisURL(text string) (Secret, error) {
 	if err == nil {
 		_, err = oneOf("redis", "rediss", "valkey", "valkeys")(address.Scheme)
 	}
-	if err != nil || address.Opaque != "" {
+	// An unescaped / ? or # ends a password early. Its rest would pass for the database's number, and be quoted in an error.
+	if err != nil || address.Opaque != "" || strings.ContainsAny(text, "?#") || strings.Trim(address.Path, "/0123456789") != "" {
 		return Secret{}, errors.New("is not a URL such as redis://host:6379 or rediss://user:password@host:6379, with the password percent-encoded")
 	}
 	return NewSecret(text), nil

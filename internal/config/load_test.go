@@ -208,3 +208,12 @@ func TestConfirmAsks(t *testing.T) {
 		}
 	}
 }
+
+func TestRedisPasswordMustBeEscaped(t *testing.T) {
+	for _, password := range []string{"123/hunter2", "/hunter2", "123?hunter2", "123#hunter2", "a/hunter2"} {
+		if got := faults(t, env{"MCP_REDIS_URL": "redis://:" + password + "@host"}); !strings.Contains(got, "percent-encoded") || strings.Contains(got, "hunter2") {
+			t.Errorf("%s: %s", password, got)
+		}
+	}
+	load(t, env{"MCP_REDIS_URL": "redis://:123%2Fhunter2@host:6379/2"})
+}
