@@ -74,6 +74,7 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, client, from, to
 
 	var err error
 	about := &inquiry{reader: m.engine.Reader(caller, progress), today: dayOf(time.Now())}
+	defer about.reader.Close()
 	if about.period, err = newPeriod(from, to, about.today); err != nil {
 		return nil, err
 	}

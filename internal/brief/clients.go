@@ -121,7 +121,9 @@ func withCandidates(failure *fault.Error, clients []client) error {
 
 // Complete returns the names of the clients that hold what was typed, those that begin with it first.
 func (m *Maker) Complete(ctx context.Context, caller access.Caller, typed string) ([]string, error) {
-	clients, _, err := directory(ctx, m.engine.Reader(caller, nil), caller.Domains())
+	reader := m.engine.Reader(caller, nil)
+	defer reader.Close()
+	clients, _, err := directory(ctx, reader, caller.Domains())
 	if err != nil {
 		return nil, err
 	}

@@ -87,6 +87,7 @@ func (e *Engine) run(ctx context.Context, caller access.Caller, query Query, pro
 	}
 
 	reader := e.open(caller, schema.Encode(query.Sources), query.Refresh, progress)
+	defer reader.Close()
 	var result *sqldb.Result
 	if err = reader.loadAll(ctx, sources); err == nil {
 		result, err = e.sql.Select(ctx, reader.job.Tenant, tables(sources), stmt, keep)

@@ -16,7 +16,7 @@ type Reader struct {
 	job    *dataset.Job
 }
 
-// Reader serves a tool that wants the records themselves, and no SQL.
+// Reader serves a tool that wants the records themselves, and no SQL. The caller must Close it.
 func (e *Engine) Reader(caller access.Caller, progress Progress) *Reader {
 	return e.open(caller, nil, false, progress)
 }
@@ -31,6 +31,9 @@ func (e *Engine) open(caller access.Caller, key []byte, refresh bool, progress P
 		Lookup:   e.tel.Cache,
 	})}
 }
+
+// Close ends the use of what was read.
+func (r *Reader) Close() { r.job.End() }
 
 // Read returns every record of a read, or an error. Scope and domain are checked before the cache is.
 func (r *Reader) Read(ctx context.Context, tool string, arguments map[string]any) (*dataset.Set, error) {

@@ -20,6 +20,7 @@ type Tenant = [32]byte
 // tenant who holds the most gives way, so that one cannot flush out the others.
 type Cache struct {
 	budget int
+	inUse  *usage
 
 	mu      sync.Mutex
 	bytes   int
@@ -51,7 +52,7 @@ type entry struct {
 
 // NewCache returns an empty cache of at most so many bytes.
 func NewCache(budget int) *Cache {
-	return &Cache{budget: budget, shelves: map[Tenant]*shelf{}}
+	return &Cache{budget: budget, inUse: newUsage(budget), shelves: map[Tenant]*shelf{}}
 }
 
 // Forget drops all that a tenant has loaded. A load in flight goes on for the calls

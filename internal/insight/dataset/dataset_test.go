@@ -64,7 +64,9 @@ func (l *list) load(ctx context.Context, job *dataset.Job) (*dataset.Set, error)
 func (l *list) cost(t *testing.T, cache *dataset.Cache, order dataset.Order) int {
 	t.Helper()
 	before := l.requests.Load()
-	if set, err := l.load(t.Context(), begin(cache, order)); err != nil || set.Rows != len(l.pages) {
+	job := begin(cache, order)
+	defer job.End()
+	if set, err := l.load(t.Context(), job); err != nil || set.Rows != len(l.pages) {
 		t.Errorf("got %v, %v; want %d records", set, err, len(l.pages))
 	}
 	return int(l.requests.Load() - before)
@@ -224,6 +226,39 @@ func TestAFullCacheTakesFromTheLargestTenant(t *testing.T) {
 		}
 		if got := []int{kept.cost(t, cache, modest), flood[49].cost(t, cache, greedy), flood[0].cost(t, cache, greedy)}; !slices.Equal(got, []int{0, 0, 1}) {
 			t.Errorf("requests for the other tenant's, the newest and the oldest: %v, want [0 0 1]", got)
+		}
+	})
+}
+
+func TestJobsUnderWayShareABudget(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cache, shared := dataset.NewCache(4000), numbered(1) // which leaves a tenant room for two such lists, and all of them for five
+		var jobs []*dataset.Job
+		try := func(tenant byte, source *list) fault.Kind {
+			job := begin(cache, dataset.Order{Tenant: dataset.Tenant{tenant}})
+			_, err := source.load(t.Context(), job)
+			if jobs = append(jobs, job); err != nil {
+				job.End()
+			}
+			return fault.KindOf(err)
+		}
+		for i, test := range []struct {
+			tenant byte
+			source *list
+			want   fault.Kind
+		}{
+			{1, shared, fault.OK}, {1, shared, fault.OK}, {1, shared, fault.OK}, {1, numbered(1), fault.OK}, {1, numbered(1), fault.RateLimited},
+			{2, numbered(1), fault.OK}, {2, numbered(1), fault.OK}, {3, numbered(1), fault.OK}, {4, numbered(1), fault.RateLimited},
+		} {
+			if got := try(test.tenant, test.source); got != test.want {
+				t.Errorf("job %d: got %s, want %s", i, got, test.want)
+			}
+		}
+		for _, job := range jobs {
+			job.End()
+		}
+		if first, second := try(1, numbered(1)), try(1, numbered(1)); first != fault.OK || second != fault.OK {
+			t.Errorf("after the others had ended: got %s and %s", first, second)
 		}
 	})
 }

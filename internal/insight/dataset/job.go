@@ -38,13 +38,14 @@ type Job struct {
 	horizon time.Time // anything older is loaded again
 
 	mu       sync.Mutex
+	entries  []*entry
 	total    tally
 	reported int
 	advanced bool
 }
 
-// Begin starts a job, or takes up one that was suspended. That one keeps its
-// horizon: otherwise a refresh, or a load that outlasts MaxAge, would start over for ever.
+// Begin starts a job, or takes up one that was suspended. That one keeps its horizon: otherwise
+// a refresh, or a load that outlasts MaxAge, would start over for ever. The caller must End it.
 func (c *Cache) Begin(order Order) *Job {
 	job := &Job{Order: order, cache: c, horizon: time.Now().Add(-MaxAge)}
 	if order.Refresh {
@@ -54,6 +55,14 @@ func (c *Cache) Begin(order Order) *Job {
 		job.horizon = horizon
 	}
 	return job
+}
+
+// End gives back the job's share of memory, once its loads have returned and their sets are no longer used.
+func (j *Job) End() {
+	for _, held := range j.entries {
+		j.cache.inUse.release(held)
+	}
+	j.entries = nil
 }
 
 // Suspend lets the next job of the same Order go on from here.
@@ -85,6 +94,10 @@ func (j *Job) Load(ctx context.Context, read Read) (*Set, error) {
 		created = j.horizon
 	}
 	held := j.cache.entry(j.Tenant, "read "+read.Key, j.horizon, created)
+	j.cache.inUse.hold(held)
+	j.mu.Lock()
+	j.entries = append(j.entries, held)
+	j.mu.Unlock()
 
 	var counted tally
 	for first := true; ; first = false {
@@ -113,7 +126,7 @@ func (j *Job) step(ctx context.Context, held *entry, read Read, counted *tally, 
 	if held.broken != nil {
 		return false, held.broken
 	}
-	if err := j.count(counted, held.load.tally()); err != nil || held.load.done {
+	if err := j.count(counted, held); err != nil || held.load.done {
 		return held.load.done, err
 	}
 
@@ -133,7 +146,7 @@ func (j *Job) step(ctx context.Context, held *entry, read Read, counted *tally, 
 	j.mu.Lock()
 	j.advanced = true
 	j.mu.Unlock()
-	return false, j.count(counted, held.load.tally())
+	return false, j.count(counted, held)
 }
 
 func (l *load) use() telemetry.CacheUse {
@@ -148,7 +161,8 @@ func (l *load) use() telemetry.CacheUse {
 }
 
 // count moves one load's share of the job's total, and refuses as soon as a limit is sure to be passed.
-func (j *Job) count(counted *tally, now tally) error {
+func (j *Job) count(counted *tally, held *entry) error {
+	now := held.load.tally()
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.total.rows += now.rows - counted.rows
@@ -163,7 +177,7 @@ func (j *Job) count(counted *tally, now tally) error {
 	case j.total.bytes > MaxBytes:
 		return fault.New(fault.LimitExceeded, "The sources take more than %d MiB, even compressed.", MaxBytes>>20).Then(advice)
 	}
-	return nil
+	return j.cache.inUse.resize(held, now.bytes)
 }
 
 // report holds the lock while it calls Progress, so that the counts arrive in order.
