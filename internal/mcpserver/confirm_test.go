@@ -202,3 +202,14 @@ func TestLegacyCallStopsAskingWhenTheQuestionKeepsChanging(t *testing.T) {
 		expect(t, message, note, "NotConfirmed")
 	})
 }
+
+func TestAWriteNeverBorrowsAnotherRequestsCapabilities(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tools := &fakeTools{}
+		client := modern.connect(t, tools, nil)
+		client.ask(modern.request(1, "prompts/list", nil))
+		client.openQuestion()
+		expect(t, client.ask(legacy.write(nil, nil)), "error.code", "-32602")
+		expectWrites(t, tools, 0)
+	})
+}

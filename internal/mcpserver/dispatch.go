@@ -59,6 +59,10 @@ func (s *Server) route(ctx context.Context, ex *exchange, method string, request
 	if !served(method) {
 		return nil, methodNotFound(method)
 	}
+	// The SDK would lend this request the capabilities of an earlier one, and those decide whether a write asks.
+	if !ex.stateless && ex.lacksHandshake.Load() && method != "initialize" && method != "ping" {
+		return nil, protocolError(jsonrpc.CodeInvalidParams, "Without initialize, every request must give its protocol version and capabilities in _meta.")
+	}
 	switch request := request.(type) {
 	case *mcp.CallToolRequest:
 		return s.callTool(ctx, ex, request)
@@ -70,22 +74,35 @@ func (s *Server) route(ctx context.Context, ex *exchange, method string, request
 		return getPrompt(ex, request)
 	case *mcp.CompleteRequest:
 		return s.complete(ctx, ex, request)
+	case *mcp.ServerRequest[*mcp.DiscoverParams]:
+		return s.discover(ex), nil
 	case *mcp.ServerRequest[*mcp.InitializeParams]:
-		if request.Session.InitializeParams() != nil { // the SDK would call this an internal error
-			return nil, protocolError(jsonrpc.CodeInvalidRequest, "This connection is initialized already.")
-		}
+		return s.initialize(ctx, ex, request, sdk)
+	default:
+		return sdk(ctx, method, request)
 	}
+}
 
-	result, err := sdk(ctx, method, request)
+// discover leaves the era open. The SDK's would shut out a client that tired of waiting, and went on to initialize.
+func (s *Server) discover(ex *exchange) mcp.Result {
+	return &mcp.DiscoverResult{
+		SupportedVersions: mcp.SupportedProtocolVersions(),
+		Capabilities:      capabilities(),
+		Instructions:      s.tools.Instructions(ex.caller),
+		Cacheable:         cacheHints(),
+	}
+}
+
+func (s *Server) initialize(ctx context.Context, ex *exchange, request *mcp.ServerRequest[*mcp.InitializeParams], sdk mcp.MethodHandler) (mcp.Result, error) {
+	if request.Session.InitializeParams() != nil { // the SDK would call this an internal error
+		return nil, protocolError(jsonrpc.CodeInvalidRequest, "This connection is initialized already.")
+	}
+	result, err := sdk(ctx, "initialize", request)
 	if err != nil {
 		return nil, err
 	}
-	switch result := result.(type) {
-	case *mcp.InitializeResult:
-		result.Instructions = s.tools.Instructions(ex.caller)
-	case *mcp.DiscoverResult:
-		result.Instructions = s.tools.Instructions(ex.caller)
-	}
+	result.(*mcp.InitializeResult).Instructions = s.tools.Instructions(ex.caller)
+	ex.lacksHandshake.Store(false)
 	return result, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -53,18 +54,15 @@ type Server struct {
 func New(cfg *config.Config, tools Toolbox, tel *telemetry.Telemetry, version string) *Server {
 	s := &Server{tools: tools, tel: tel, surface: cfg.Surface}
 	// No tool or prompt is registered with the SDK: they differ by caller, and decoding their schemas would slow the start.
-	s.sdk = mcp.NewServer(&mcp.Implementation{Name: Name, Version: version}, &mcp.ServerOptions{
-		Capabilities: &mcp.ServerCapabilities{
-			Tools:       &mcp.ToolCapabilities{},
-			Prompts:     &mcp.PromptCapabilities{},
-			Completions: &mcp.CompletionCapabilities{},
-		},
-		SetCacheable: func(_ context.Context, _ mcp.Request, hints *mcp.Cacheable) { *hints = cacheHints() },
-	})
+	s.sdk = mcp.NewServer(&mcp.Implementation{Name: Name, Version: version}, &mcp.ServerOptions{Capabilities: capabilities()})
 	s.sdk.AddReceivingMiddleware(s.receive)
 	s.jsonEndpoint = newEndpoint(s.sdk, true)
 	s.streamEndpoint = newEndpoint(s.sdk, false)
 	return s
+}
+
+func capabilities() *mcp.ServerCapabilities {
+	return &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}, Completions: &mcp.CompletionCapabilities{}}
 }
 
 // cacheHints are private, because what is listed depends on the URL and on the caller's rights.
@@ -79,6 +77,8 @@ type link struct {
 	surface   catalog.Surface
 	answers   answers
 	questions *questions // nil over HTTP, where nothing is written and so nothing is asked
+
+	lacksHandshake atomic.Bool // on stdio, until initialize is answered
 }
 
 // answers is the transport's side of a request, which the SDK hides from the handlers.

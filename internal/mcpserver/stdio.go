@@ -25,6 +25,7 @@ func (s *Server) ServeStdio(ctx context.Context, caller access.Caller, in io.Rea
 	conn := newStdioConn(in, out, &s.buffers, hangUp)
 	defer conn.Close()
 	client := &link{open: open, caller: caller, surface: s.surface, answers: conn, questions: &questions{input: conn.input}}
+	client.lacksHandshake.Store(true)
 	conn.unclaimed = func(request *jsonrpc.Request, outcome fault.Kind) { s.reportUnclaimed(ctx, client, request, outcome) }
 	if _, err := s.sdk.Connect(client.attach(ctx), conn, nil); err != nil {
 		return fmt.Errorf("starting the MCP session: %w", err)

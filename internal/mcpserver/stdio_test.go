@@ -67,6 +67,17 @@ func TestLineLimit(t *testing.T) {
 	}
 }
 
+func TestInitializeMayFollowDiscover(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client := modern.connect(t, &fakeTools{}, nil)
+		expect(t, client.ask(modern.request(1, "server/discover", nil)), "result.supportedVersions.0", string(modern))
+		handshake := legacy.request(2, "initialize", object{"protocolVersion": legacy, "capabilities": showsForms()})
+		expect(t, client.ask(handshake), "result.protocolVersion", string(legacy))
+		client.send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+		expect(t, client.ask(legacy.write(nil, nil)), "method", "elicitation/create")
+	})
+}
+
 func TestUntidyFramingIsAccepted(t *testing.T) {
 	bothEras(t, func(t *testing.T, e era) {
 		client := e.connect(t, &fakeTools{fixed: success("fine")}, object{})
