@@ -213,3 +213,18 @@ func TestAWriteNeverBorrowsAnotherRequestsCapabilities(t *testing.T) {
 		expectWrites(t, tools, 0)
 	})
 }
+
+func TestABrokenReplyEndsItsQuestionAndGetsNoAnswer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tools := &fakeTools{}
+		client := legacy.connect(t, tools, showsForms())
+		id := gjson.Get(client.ask(legacy.write(nil, nil)), "id").Value()
+		asked := time.Now()
+		expect(t, client.ask(encode(object{"jsonrpc": "2.0", "id": id, "error": "no form"})), "id", "call", note, "NotConfirmed")
+		if waited := time.Since(asked); waited > 0 {
+			t.Errorf("the question stayed open for %s", waited)
+		}
+		client.expectSilence()
+		expectWrites(t, tools, 0)
+	})
+}

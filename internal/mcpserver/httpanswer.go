@@ -38,7 +38,10 @@ func (a *httpAnswer) WriteHeader(status int) {
 
 func (a *httpAnswer) Write(message []byte) (int, error) {
 	if a.plainText {
-		id := readID(gjson.GetBytes(a.request, "id"))
+		var id jsonrpc.ID
+		if request := gjson.ParseBytes(a.request); !isReply(request) {
+			id = readID(request.Get("id"))
+		}
 		return len(message), a.send(refusal(id, jsonrpc.CodeInvalidRequest, "%s", bytes.TrimSpace(message)))
 	}
 	buffer := a.buffers.get()

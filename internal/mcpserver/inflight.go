@@ -38,8 +38,7 @@ func (f *inFlight) admit(request *jsonrpc.Request) *jsonrpc.Response {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.calls[id] != nil {
-		// With the id, this would read as the answer to the first request.
-		return refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "The id %v belongs to a request that is still in flight.", id.Raw())
+		return refusal(id, jsonrpc.CodeInvalidRequest, "The id %v belongs to a request that is still in flight.", id.Raw())
 	}
 	select {
 	case f.places <- struct{}{}:
@@ -48,6 +47,12 @@ func (f *inFlight) admit(request *jsonrpc.Request) *jsonrpc.Response {
 	default:
 		return refusal(id, codeBusy, "%d requests are in flight already. Send this one again when one has been answered.", MaxStdioCalls)
 	}
+}
+
+func (f *inFlight) has(id jsonrpc.ID) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.calls[id] != nil
 }
 
 func (f *inFlight) update(id jsonrpc.ID, change func(*pendingCall)) {

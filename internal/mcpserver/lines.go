@@ -54,10 +54,15 @@ func decode(line []byte) (jsonrpc.Message, *jsonrpc.Response) {
 		return nil, refused
 	}
 	message, err := jsonrpc.DecodeMessage(line)
-	if err != nil {
-		return nil, refusal(readID(gjson.GetBytes(line, "id")), jsonrpc.CodeInvalidRequest, "The message is not JSON-RPC 2.0: %v.", err)
+	if err == nil {
+		return message, nil
 	}
-	return message, nil
+	broken := gjson.ParseBytes(line)
+	refused := refusal(readID(broken.Get("id")), jsonrpc.CodeInvalidRequest, "The message is not JSON-RPC 2.0: %v.", err)
+	if isReply(broken) {
+		return refused, nil // a reply is never answered: this fails the question that waits for it, if one does
+	}
+	return nil, refused
 }
 
 // findID looks for the id of an oversized message where clients put it, before or after the parameters.

@@ -33,6 +33,11 @@ func screen(data []byte) *jsonrpc.Response {
 	return nil
 }
 
+// isReply reports whether a message answers a request of the server's. Its id is then none of the client's own.
+func isReply(message gjson.Result) bool {
+	return !message.Get("method").Exists() && (message.Get("result").Exists() || message.Get("error").Exists())
+}
+
 // readID returns the id that a JSON value stands for, or the zero ID if it may not be one.
 func readID(value gjson.Result) jsonrpc.ID {
 	var raw any

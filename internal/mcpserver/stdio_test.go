@@ -85,6 +85,8 @@ func TestUntidyFramingIsAccepted(t *testing.T) {
 		expect(t, client.ask("\r\n\n  \t\n "+e.call(int64(9007199254740993), "fixed")+" "), text, "fine", "id", "9007199254740993")
 		client.send(`{"jsonrpc":"2.0","method":"notifications/unheard_of"}`)
 		client.send(`{"jsonrpc":"2.0","id":99,"result":{}}`)
+		client.send(`{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}`)
+		client.send(`{"jsonrpc":"2.0","error":{"code":-32700,"message":"Parse error"}}`)
 		client.expectSilence()
 	})
 }
@@ -96,6 +98,7 @@ func TestCancelledCallGetsNoAnswerAndOthersGoOn(t *testing.T) {
 		client.send(e.call(1, "hang"))
 		client.send(e.call(2, "hang"))
 		expect(t, client.ask(e.call(2, "fixed")), "error.code", "-32600", "id", "")
+		expect(t, client.ask(`{"jsonrpc":"1.0","id":2,"method":"ping"}`), "error.code", "-32600", "id", "")
 		synctest.Wait()
 		client.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
 		client.expectSilence()

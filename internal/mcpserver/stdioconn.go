@@ -104,6 +104,9 @@ func (c *stdioConn) fill(id jsonrpc.ID, f *filling) {
 func (c *stdioConn) refuse(refusal *jsonrpc.Response) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
+	if c.calls.has(refusal.ID) {
+		refusal.ID = jsonrpc.ID{} // with the id, this would read as the answer to the request in flight
+	}
 	c.sendLocked(refusal, nil)
 }
 
