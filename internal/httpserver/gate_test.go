@@ -166,6 +166,9 @@ func TestRefused(t *testing.T) {
 			if err := json.Unmarshal(got.Body.Bytes(), &body); err != nil || got.Code != c.status || (body.Error.Code == -32001) != (c.status == 401) {
 				t.Errorf("got %d %s, want %d", got.Code, got.Body, c.status)
 			}
+			if strings.Contains(got.Body.String(), `"id"`) {
+				t.Errorf("got %s, want an error without an id", got.Body)
+			}
 			if !strings.Contains(log.String(), `"reason":"`+c.reason.String()+`"`) {
 				t.Errorf("want the reason %v in %s", c.reason, log)
 			}

@@ -73,7 +73,7 @@ func (f *inFlight) enter(caller access.Caller) *refusal {
 	case f.byTenant[who] >= f.maxPerTenant:
 		return newRefusal(telemetry.TenantBusy, http.StatusTooManyRequests, "You have %d calls in flight, which is the limit. Try again when some have finished.", f.maxPerTenant)
 	case f.total >= f.maxTotal:
-		return newRefusal(telemetry.ServerBusy, http.StatusServiceUnavailable, "The server has as many calls in flight as it takes. Try again shortly.")
+		return newRefusal(telemetry.ServerBusy, http.StatusServiceUnavailable, "The server has %d calls in flight, which is the limit. Try again shortly.", f.maxTotal)
 	}
 	f.total++
 	f.byTenant[who]++

@@ -42,9 +42,9 @@ func (g *Gate) refuse(w http.ResponseWriter, r *http.Request, refused *refusal) 
 	writeError(w, refused.status, code, refused.message)
 }
 
-// writeError answers with a JSON-RPC error. Its id is null, as the body has not been read.
+// writeError answers with a JSON-RPC error. The body has not been read, so it has no id: MCP allows no null one.
 func writeError(w http.ResponseWriter, status, code int, message string) {
-	writeJSON(w, status, map[string]any{"jsonrpc": "2.0", "id": nil, "error": map[string]any{"code": code, "message": message}})
+	writeJSON(w, status, map[string]any{"jsonrpc": "2.0", "error": map[string]any{"code": code, "message": message}})
 }
 
 func writeJSON(w http.ResponseWriter, status int, body any) {
