@@ -111,7 +111,7 @@ func (s *Server) admit(answer *httpAnswer, r *http.Request) bool {
 	}
 	body, err := io.ReadAll(r.Body)
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		answer.refuse(http.StatusRequestEntityTooLarge, oversized(jsonrpc.ID{}, tooLarge.Limit))
+		answer.refuse(http.StatusRequestEntityTooLarge, refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, overLimit, tooLarge.Limit))
 		return false
 	} else if err != nil {
 		answer.refuse(http.StatusBadRequest, refusal(jsonrpc.ID{}, jsonrpc.CodeParseError, "The message did not arrive whole."))

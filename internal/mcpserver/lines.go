@@ -21,7 +21,7 @@ func readMessage(in *bufio.Reader) (jsonrpc.Message, *jsonrpc.Response, error) {
 	for {
 		line, size, err := readLine(in)
 		if size > MaxLineBytes {
-			return nil, oversized(findID(line), MaxLineBytes), nil
+			return nil, refusal(findID(line), jsonrpc.CodeInvalidRequest, overLimit+" Upload a large file by file_path.", MaxLineBytes), nil
 		}
 		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))) // PowerShell starts a pipe with a byte order mark
 		if len(line) > 0 {

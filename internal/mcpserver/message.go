@@ -10,6 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+const overLimit = "The message is over the limit of %d bytes."
+
 // screen answers a message that the SDK would drop, misread or take as the end of the connection.
 // It returns nil for one that may go on.
 func screen(data []byte) *jsonrpc.Response {
@@ -48,10 +50,6 @@ func readID(value gjson.Result) jsonrpc.ID {
 	}
 	id, _ := jsonrpc.MakeID(raw) // takes each of the three
 	return id
-}
-
-func oversized(id jsonrpc.ID, limit int64) *jsonrpc.Response {
-	return refusal(id, jsonrpc.CodeInvalidRequest, "The message is over the limit of %d bytes.", limit)
 }
 
 func methodNotFound(method string) *jsonrpc.Error {
