@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tidwall/gjson"
+
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/telemetry"
 	"scalepad-mcp/internal/toolbox"
@@ -19,6 +21,9 @@ func (c *Console) Call(ctx context.Context, tools Tools, tel *telemetry.Telemetr
 	ctx, operation := tel.Start(ctx, telemetry.Message{Method: "tools/call", Tool: request.Tool, APIKey: request.Caller.Credentials.APIKey})
 	result := c.finish(ctx, tools, request)
 	operation.End(result.Outcome, len(result.Text))
+	if result.Outcome != fault.OK && gjson.GetBytes(result.Text, "details.resume").Exists() {
+		fmt.Fprintln(c.stderr, "The resume token ends with this command. Run only the steps that were not done: the same command would repeat the others.")
+	}
 	_, err := fmt.Fprintf(c.stdout, "%s\n", result.Text)
 	return result.Outcome, err
 }

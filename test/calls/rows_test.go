@@ -134,3 +134,12 @@ func TestTheCommandLineResumesByItself(t *testing.T) {
 		t.Errorf("%v: %+v", counts, exit)
 	}
 }
+
+func TestTheCommandLineSaysThatItsTokenEnds(t *testing.T) {
+	t.Parallel()
+	scalepad, env := startSandbox(t, sandbox.Options{Clients: 5})
+	scalepad.Inject(sandbox.Fault{Route: initiatives + "/{id}/budget", Status: http.StatusConflict})
+	if exit := harness.Run(t, env, windows10Call(t), "call", "scalepad_write", "-", "--yes"); exit.Code != 1 || !strings.Contains(exit.Stderr, "token ends with this command") {
+		t.Errorf("%+v", exit)
+	}
+}
