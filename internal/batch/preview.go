@@ -26,7 +26,7 @@ func (j *job) question() string {
 	}
 	for i, call := range j.sample {
 		if j.forEach && i%len(j.steps) == 0 {
-			fmt.Fprintf(&text, "\nRow %d of %d", i/len(j.steps)+1, len(j.rows))
+			fmt.Fprintf(&text, "\nRow %d of %d: %s", i/len(j.steps)+1, len(j.rows), executor.Show(j.rows[i/len(j.steps)].values))
 		}
 		fmt.Fprintf(&text, "\n%d. %s\n", i%len(j.steps)+1, call.Describe())
 	}

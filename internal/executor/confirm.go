@@ -65,7 +65,7 @@ func (c *Call) Describe() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s (%s)", strings.ToUpper(c.tool.Effect.String()), c.tool.Summary, c.tool.Name)
 	for _, name := range sortedKeys(shown) {
-		fmt.Fprintf(&text, "\n  %s: %s", name, visible(string(schema.Encode(Abridge(shown[name])))))
+		fmt.Fprintf(&text, "\n  %s: %s", name, Show(shown[name]))
 	}
 	return text.String()
 }
@@ -96,10 +96,10 @@ func Abridge(value any) any {
 	return value
 }
 
-// visible escapes what a screen would hide or obey, such as a change of text direction.
-func visible(text string) string {
+// Show writes a value for the user as abridged JSON. It escapes what a screen would hide or obey, such as a change of text direction.
+func Show(value any) string {
 	var out strings.Builder
-	for _, r := range text {
+	for _, r := range string(schema.Encode(Abridge(value))) {
 		if unicode.IsPrint(r) {
 			out.WriteRune(r)
 		} else {
