@@ -1,7 +1,9 @@
 package product
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +21,7 @@ func assetRoutes() routes {
 	return routes{
 		"GET " + all:                                   listHardware,
 		"GET " + all + "/lifecycles":                   func(c *call) (any, error) { return list(c, c.Devices, lifecycle) },
+		"GET " + all + "/metadata":                     hardwareMetadata,
 		"POST " + all + "/overview":                    on(keyedDevice, hardwareOverview),
 		"POST " + all + "/attached-initiatives/lookup": on(keyedDevice, attachedInitiatives),
 		"POST " + all + "/attached-agreements/lookup":  show(keyedDevice, func(*msp.Device) object { return object{"contract_ids": []string{}} }),
@@ -101,10 +104,31 @@ func listHardware(c *call) (any, error) {
 			"manufacturer.name":          func(d *msp.Device) any { return d.Model.Manufacturer },
 			"processor":                  func(d *msp.Device) any { return orNull(d.Model.CPU) },
 			"unsupportedoperatingsystem": func(d *msp.Device) any { return unsupported(d) },
+			"type":                       func(d *msp.Device) any { return []string{deviceType(d), d.Type, strings.ToLower(d.Type)} },
 			"warranty":                   func(d *msp.Device) any { return c.warrantyStatus(d) },
 			"warrantycoverage":           func(d *msp.Device) any { return !d.WarrantyEndsAt.Before(c.Today) },
 		})
 	})
+}
+
+// hardwareMetadata lists the values of the filters that take one of a few words.
+func hardwareMetadata(c *call) (any, error) {
+	filter := func(key string, value func(*msp.Device) string) object {
+		values := map[string]bool{}
+		for _, d := range c.Devices {
+			values[value(d)] = true
+		}
+		options := []object{}
+		for _, value := range slices.Sorted(maps.Keys(values)) {
+			options = append(options, object{"value": value, "label": value})
+		}
+		return object{"key": key, "is_available": true, "operators": []object{{"value": "eq"}, {"value": "in"}}, "options": options}
+	}
+	return object{"filters": object{"data": []object{
+		filter("type", deviceType),
+		filter("warranty", c.warrantyStatus),
+		filter("manufacturer.name", func(d *msp.Device) string { return d.Model.Manufacturer }),
+	}}}, nil
 }
 
 func (c *call) hardwareRow(d *msp.Device, plans []*msp.Initiative) object {
