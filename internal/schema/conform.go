@@ -199,7 +199,7 @@ func (c *checker) object(s *Schema, at string, value any) any {
 	}
 	for _, name := range s.Required {
 		if _, present := mended[name]; !present {
-			c.fail("%s is required", join(at, name))
+			c.fail("%s is required%s", join(at, name), s.Properties[name].fieldHint())
 		}
 	}
 	return mended
@@ -236,7 +236,7 @@ func (s *Schema) reference(value any) (map[string]any, bool) {
 }
 
 func (s *Schema) fieldHint() string {
-	if len(s.Properties) == 0 {
+	if s == nil || len(s.Properties) == 0 {
 		return ""
 	}
 	names := s.names()

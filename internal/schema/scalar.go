@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -121,6 +122,9 @@ func (s *Schema) text(value any, purpose Purpose) (any, error) {
 	if !ok {
 		return nil, errors.New("is not a string")
 	}
+	if s.Synonyms != nil {
+		text = cmp.Or(s.Synonyms[Fold(text)], text)
+	}
 	if len(s.Enum) > 0 {
 		return s.choice(text)
 	}
@@ -149,9 +153,6 @@ func joinList(items []any) (string, bool) {
 
 func (s *Schema) choice(text string) (any, error) {
 	if match, ok := Match(text, s.Enum); ok {
-		return match, nil
-	}
-	if match, ok := s.Synonyms[Fold(text)]; ok {
 		return match, nil
 	}
 	return nil, fmt.Errorf("is not a valid value; %s", Suggest(text, s.Enum))

@@ -30,7 +30,7 @@ type Schema struct {
 	Format      string             `json:"format,omitempty"`
 	Description string             `json:"description,omitempty"`
 	Enum        []string           `json:"enum,omitempty"`
-	Synonyms    map[string]string  `json:"synonyms,omitempty"` // other spellings of Enum's values
+	Synonyms    map[string]string  `json:"synonyms,omitempty"` // values by their other spellings, folded
 	Nullable    bool               `json:"nullable,omitempty"`
 	Minimum     *float64           `json:"minimum,omitempty"`
 	Maximum     *float64           `json:"maximum,omitempty"`

@@ -123,8 +123,9 @@ func (l leaves) carries(given leaves) error {
 		}
 	}
 	for name, values := range l {
-		// ControlMap's evidence search returns no rows without fetch_items, so the server adds it.
-		if given[name] == nil && name != "fetch_items" {
+		// ControlMap's evidence search returns no rows without fetch_items, and its health list no health without fields.
+		added := name == "fetch_items" || name == "fields" && values[0] == "compliance_score,risk_score,frameworks,work_progress"
+		if given[name] == nil && !added {
 			faults = append(faults, fmt.Errorf("%s was not given, but sent as %q", name, values))
 		}
 	}

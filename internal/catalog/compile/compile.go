@@ -111,7 +111,7 @@ func (r route) operation(effect catalog.Effect, overlay *overlay) (*catalog.Oper
 		operation.Tag = r.Tags[0]
 	}
 	r.describeAnswer(operation)
-	return operation, r.describeRequest(operation, effect, converter{synonyms: overlay.Synonyms})
+	return operation, r.describeRequest(operation, effect, converter{synonyms: overlay.Synonyms, ranges: overlay.Ranges})
 }
 
 func (t *tool) adjust(with adjustment) {
@@ -126,6 +126,9 @@ func (t *tool) adjust(with adjustment) {
 		}
 	}
 	t.operation.Notes = strings.TrimSpace(t.operation.Notes + " " + with.Note)
+	for i, field := range t.operation.Fields {
+		t.operation.Fields[i].Remark = strings.Trim(field.Remark+"; "+with.Remarks[field.Path], "; ")
+	}
 	t.operation.Defaults, t.operation.Legacy = with.Defaults, with.Legacy
 }
 

@@ -14,6 +14,7 @@ import (
 // converter turns OpenAPI's schemas into ours, writing references out in place.
 type converter struct {
 	synonyms  map[string]string
+	ranges    map[string][2]float64
 	enclosing []enclosing
 }
 
@@ -46,6 +47,9 @@ func (c converter) convert(name string, ref *openapi3.SchemaRef) *schema.Schema 
 	to.MinItems, to.MaxItems = int(from.MinItems), bound(from.MaxItems)
 	if types := from.Type.Slice(); len(types) > 0 {
 		to.Type = types[0]
+	}
+	if bounds, known := c.ranges[name]; known && to.Type == schema.Integer {
+		to.Minimum, to.Maximum = &bounds[0], &bounds[1]
 	}
 	c.choices(from, to)
 	if to.Type == schema.String && to.Enum == nil {

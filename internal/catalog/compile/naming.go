@@ -81,7 +81,7 @@ func nameSuccessors(tools []*tool) {
 	pointer := regexp.MustCompile(`((GET|POST|PUT|PATCH|DELETE) )?/[a-z-]+/v\d[\w/{}-]*|\b([A-Z][a-z0-9]+){2,}\b|\bApi\w+`)
 	for _, tool := range tools {
 		tool.operation.Notes = pointer.ReplaceAllStringFunc(tool.operation.Notes, func(text string) string {
-			if name, known := names[text]; known {
+			if name, known := names[text]; known && text != catalog.ControlMap.Title() { // also the id of "map a control"
 				return name
 			}
 			if name, known := names[tool.Method+" "+text]; known && tool.Deprecated {

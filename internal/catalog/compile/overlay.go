@@ -18,6 +18,7 @@ type overlay struct {
 	Names          map[string]string // by "METHOD path"
 	HandledNotes   []string          `yaml:"handled_notes"`
 	ShorterRemarks [][2]string       `yaml:"shorter_remarks"`
+	Ranges         map[string][2]float64
 	Synonyms       map[string]string
 	UntypedObjects []string `yaml:"untyped_objects"`
 	Tools          map[string]adjustment
@@ -29,6 +30,7 @@ type overlay struct {
 type adjustment struct {
 	Summary  string
 	Note     string
+	Remarks  map[string]string // by field
 	Defaults map[string]any
 	Token    catalog.TokenUse
 	Legacy   catalog.Legacy `yaml:",inline"`

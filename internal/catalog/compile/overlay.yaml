@@ -87,13 +87,32 @@ synonyms:
 # Untyped fields are listed as strings, except these.
 untyped_objects: [crosswalk, payload, rules, sub_objectives]
 
+# The bounds of number fields, by name, that the contract leaves unsaid.
+ranges:
+  quarter: [1, 4]
+
+# For one tool: its summary, a note for its description, remarks on its records' fields, default
+# arguments, and the old arguments that are renamed, rerouted to another tool or retired.
 tools:
+  scalepad_core_saas_assets_list:
+    remarks: {pool.capacity: "huge for a free or unlimited licence, which only scalepad_lm_saas_assets_list tells apart"}
+  scalepad_cm_health_list:
+    defaults: {fields: "compliance_score,risk_score,frameworks,work_progress"} # without it the rows may hold no health
+  scalepad_lm_hardware_list:
+    note: Laptops and desktops share a type. A row's id may not be Core's, which hardware keys take.
+    remarks:
+      id: "not known to be Core's id: join on client and serial_number, and name a device by unique_key or Core's id"
+      latest_initiative.count: "may count declined and completed initiatives; scalepad_lm_initiatives_assets_list gives a live one's devices"
+      latest_initiative.status: "of the latest alone: an older initiative may still be live"
   scalepad_cm_evidence_search:
     defaults: {fetch_items: true} # without it ScalePad may send a summary and no rows
   scalepad_lm_action_items_create:
     renamed: {description: [title, description_json]}
   scalepad_lm_client_contacts_lookup:
     renamed: {client_id: [filter_client_id]}
+    remarks: &posture {posture.is_mfa_enabled: "so false for a contact with no linked account; scalepad_core_saas_users_list has the accounts"}
+  scalepad_lm_contacts_list:
+    remarks: *posture
   scalepad_lm_client_members_lookup:
     retired: {client_id: "ScalePad's member lookup now covers the whole account"}
   scalepad_lm_goals_update:

@@ -19,6 +19,9 @@ import (
 // defaultUploadMB is the largest that the contract states anywhere.
 const defaultUploadMB = 25
 
+// inlineUploadMB fits in a line on stdio as base64, with room for line breaks.
+const inlineUploadMB = 10
+
 // describeRequest lays the path, query and body fields side by side as the operation's Input.
 func (r route) describeRequest(op *catalog.Operation, effect catalog.Effect, types converter) error {
 	op.Input = &schema.Schema{Type: schema.Object, Properties: map[string]*schema.Schema{}}
@@ -52,6 +55,9 @@ func (r route) addParameter(op *catalog.Operation, parameter *openapi3.Parameter
 	}
 	if field, isFilter := strings.CutPrefix(parameter.Name, "filter["); isFilter {
 		filter, err := queryFilter(strings.TrimSuffix(field, "]"), parameter, types)
+		if err == nil && filter.Value.Enum == nil {
+			filter.Value.Synonyms = spellings(filter, op.Fields)
+		}
 		op.Filters = append(op.Filters, filter)
 		return err
 	}
@@ -117,6 +123,25 @@ func queryFilter(field string, parameter *openapi3.Parameter, types converter) (
 		Repeats:   parameter.Schema.Value.Type.Is(schema.Array),
 		Ignored:   strings.Contains(value.Description, "has no effect"),
 	}, nil
+}
+
+// spellings returns the values known for a filter that has no enum: its remark's examples, and those of the
+// field that it tests. Others may be valid too, but these must not miss by their letter case.
+func spellings(filter catalog.Filter, fields []catalog.Field) map[string]string {
+	var values []string
+	if examples := regexp.MustCompile(`such as (\w+((, | or )([A-Z]\w*|\w+_\w+))*)`).FindStringSubmatch(filter.Value.Description); examples != nil {
+		values = regexp.MustCompile(`, | or `).Split(examples[1], -1)
+	}
+	for _, field := range fields {
+		if field.Path == filter.Field || field.Path == filter.Field+"_status" {
+			values = append(values, field.Enum...)
+		}
+	}
+	known := map[string]string{}
+	for _, value := range values {
+		known[schema.Fold(value)] = value
+	}
+	return known
 }
 
 func extensionList(parameter *openapi3.Parameter, key string) []string {
@@ -197,6 +222,9 @@ func addUpload(op *catalog.Operation, form *schema.Schema) error {
 	}
 	op.Body, op.MaxUploadBytes = catalog.UploadBody, megabytes<<20
 	limits := cmp.Or(file.Description, fmt.Sprintf("%d MB at most", megabytes))
+	if megabytes > inlineUploadMB {
+		limits += fmt.Sprintf(". Over %d MB, use file_path", inlineUploadMB)
+	}
 	form.Required = slices.DeleteFunc(slices.Clone(form.Required), func(name string) bool { return name == catalog.FileArg })
 	form.Properties[catalog.FileArg] = &schema.Schema{Type: schema.String, Description: "Required unless file_path is given: the content in base64. " + limits}
 	form.Properties[catalog.FileNameArg] = &schema.Schema{Type: schema.String, Description: "Required with file; include the extension"}
