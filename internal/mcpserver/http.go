@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -129,12 +130,16 @@ func (s *Server) admit(answer *httpAnswer, r *http.Request) bool {
 // unknownLegacyMethod answers a 2025-era request for a method that is not served.
 // The SDK would answer 400, which such a client takes for a broken connection.
 func unknownLegacyMethod(r *http.Request, body []byte) *jsonrpc.Response {
-	if r.Header.Get("Mcp-Protocol-Version") >= firstStatelessVersion {
+	version := r.Header.Get("Mcp-Protocol-Version")
+	if version >= firstStatelessVersion {
 		return nil
 	}
 	method := gjson.GetBytes(body, "method")
 	if method.Type != gjson.String || served(method.Str) {
 		return nil
+	}
+	if version != "" && !slices.Contains(mcp.SupportedProtocolVersions(), version) {
+		return nil // this must be a 400, whatever the method
 	}
 	id := readID(gjson.GetBytes(body, "id"))
 	if !id.IsValid() {

@@ -126,6 +126,7 @@ func TestHTTPRefusesMalformedMessages(t *testing.T) {
 		{"a name header for another tool", harness.Era2026, "scalepad_status", modern, "-32020"},
 		{"a version header for the other era", harness.Era2025, tool, modern, "-32020"},
 		{"an unknown version", "1999-01-01", tool, legacy, "-32600"},
+		{"an unknown version and method", "1999-01-01", tool, line(t, harness.Era2025, 1, "tools/frob", nil), "-32600"},
 		{"a future version", "2099-01-01", tool, strings.ReplaceAll(modern, string(harness.Era2026), "2099-01-01"), "-32022"},
 	}
 	for _, c := range cases {
