@@ -98,9 +98,13 @@ func (v *valkey) do(command string, arguments ...any) (any, error) {
 func (v *valkey) awaitReplicas() {
 	const replicas, want = "scalepad-mcp:replicas", 3
 	count := func(from any) int { n, _ := redis.Int(v.do("ZCOUNT", replicas, from, "+inf")); return n }
-	joined := harness.Eventually(func() bool { return count("-inf") == want })
-	latest, _ := redis.Strings(v.do("ZRANGE", replicas, -1, -1, "WITHSCORES"))
-	if !joined || !harness.Eventually(func() bool { return count("("+latest[1]) == want }) {
+	heard := harness.Eventually(func() bool { return count("-inf") == want })
+	// The first round of heartbeats brings the news. Only the second shows that each replica has taken it in.
+	for round := 0; heard && round < 2; round++ {
+		latest, _ := redis.Strings(v.do("ZRANGE", replicas, -1, -1, "WITHSCORES"))
+		heard = harness.Eventually(func() bool { return count("("+latest[1]) == want })
+	}
+	if !heard {
 		v.t.Fatalf("Valkey knows %d replicas, want %d", count("-inf"), want)
 	}
 }
