@@ -83,6 +83,14 @@ func Volume(all int) int {
 	return all
 }
 
+// SkipUnderRace leaves a costly test to the plain pass, where the race detector would see no path that other tests do not show it.
+func SkipUnderRace(t testing.TB, why string) {
+	t.Helper()
+	if hasRaceDetector() {
+		t.Skip("left to the pass without -race: " + why)
+	}
+}
+
 func hasRaceDetector() bool {
 	info, ok := debug.ReadBuildInfo()
 	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})

@@ -47,6 +47,9 @@ func TestLimitsOfACall(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
+			if c.limit > 100_000 {
+				harness.SkipUnderRace(t, "it differs from a small call only in bulk")
+			}
 			u := newUpstream(t)
 			server := startStdio(t, u)
 			got := server.ask(t, call(1, c.tool, c.arguments(t, u, c.limit+1)))

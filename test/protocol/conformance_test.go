@@ -39,6 +39,7 @@ func TestConformance(t *testing.T) {
 			case !c.passed() && !slices.ContainsFunc(exempt, c.matches):
 				t.Errorf("%s, %s:%s: %s %s", era, c.Scenario, c.ID, c.Status, c.ErrorMessage)
 			case !c.passed():
+				t.Logf("%s, exempt %s:%s: %s %.150s", era, c.Scenario, c.ID, c.Status, c.ErrorMessage)
 				stale = slices.DeleteFunc(stale, c.matches)
 			case c.Status == "SUCCESS" && !slices.ContainsFunc(exempt, c.matches):
 				passed[c.Scenario]++

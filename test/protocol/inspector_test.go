@@ -14,6 +14,7 @@ import (
 
 func TestInspector(t *testing.T) {
 	t.Parallel()
+	harness.SkipUnderRace(t, "TestTypeScriptClientsListAndCall sends the same methods, in both eras and on both transports")
 	cases := []struct {
 		transport, era string
 		connect        func(fixture, *testing.T) object
