@@ -47,13 +47,9 @@ type exit struct {
 
 func (e exit) Error() string { return e.message }
 
-// gcPercent trades a few megabytes for about a tenth of a call's CPU: the live heap is so small that
-// Go's default collects many times a second. More gains nothing. GOMEMLIMIT still caps the heap.
-const gcPercent = 200
-
 func main() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		paceCollector()
 	}
 	if err := run(); err != nil {
 		if err.Error() != "" {
