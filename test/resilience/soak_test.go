@@ -30,6 +30,7 @@ const (
 	namesQuery  = `{"sources":[{"name":"c","tool":"` + listClients + `"}],"sql":"SELECT name FROM c"}`
 	hungUp      = fault.Kind("the client hung up")
 	heapLeeway  = 16 << 20 // for what is rightly kept: cached sources, pooled buffers, metric series
+	restLeeway  = 4 << 20  // for metric series and the runtime's own records, once the rest has expired
 	countLeeway = 4        // goroutines of the scrape itself
 )
 
@@ -73,6 +74,9 @@ func TestSoak(t *testing.T) {
 		t.Error("too few reads succeeded or were abandoned for the soak to show anything")
 	}
 	s.checkFootprint(before)
+	if *soakFor > 0 {
+		s.checkRested(before)
+	}
 }
 
 func (s *soak) repeat(call func(int)) {
@@ -168,5 +172,18 @@ func (s *soak) checkFootprint(before footprint) {
 	}
 	if log := s.server.Stderr.String() + s.stdio.Stderr.String(); strings.Contains(log, "panic") || strings.Contains(log, "DATA RACE") {
 		s.t.Error("a server panicked or raced")
+	}
+}
+
+// checkRested waits out the cache, which only the long form has time for, so that no leak can hide in its leeway.
+func (s *soak) checkRested(before footprint) {
+	const patience = 8 * time.Minute
+	started, heap := time.Now(), s.footprint().heapBytes
+	for ; heap > before.heapBytes+restLeeway && time.Since(started) < patience; heap = s.footprint().heapBytes {
+		time.Sleep(2 * time.Second)
+	}
+	s.t.Logf("heap after a rest of %v: %d bytes", time.Since(started).Round(time.Second), heap)
+	if heap > before.heapBytes+restLeeway {
+		s.t.Error("the heap did not return to where it began")
 	}
 }
