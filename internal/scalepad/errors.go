@@ -53,7 +53,7 @@ func statusError(out *outbound, status int, retryAfter time.Duration) *fault.Err
 			Then("Check that the key's user has access to %s, and to this client.", product)
 	case status == http.StatusNotFound:
 		return fault.New(fault.NotFound, "%s has no such record.", product).
-			Then("Check each id. Not every client is in %s, and ids can differ between products: scalepad_describe says whose id an argument takes.", product)
+			Then("Check each id. Not every client is in every product, and ids can differ between products: scalepad_describe says whose id an argument takes.")
 	case status == http.StatusUnprocessableEntity:
 		return fault.New(fault.Rejected, "%s understood the request, but cannot carry it out.", product).
 			Then("Mend what its errors name. The same request would fail again.")
