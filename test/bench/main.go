@@ -15,7 +15,7 @@ import (
 
 const usage = `Usage: go run ./test/bench [flags]
 
-It needs Linux. The TypeScript peer needs Node and "npm ci" in test/node, and is left out without them.
+It needs Linux. The TypeScript peer needs Node 26 and "npm ci" in test/node, and is left out without them.
 
 A -peer command must be the server's own process, not a launcher such as npx. It is given
 MCP_TRANSPORT (http or stdio), MCP_HTTP_PORT, AUTH_MODE=gateway, CONDUIT_S2S_SECRET, SCALEPAD_API_KEY
