@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Error is a failure as the caller will read it. Its text may quote arguments
@@ -74,4 +75,12 @@ func KindOf(err error) Kind {
 		return OK
 	}
 	return From(err).Kind
+}
+
+// Clip keeps at most limit bytes of a text that goes into an error, ending on a whole character, and marks the cut.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

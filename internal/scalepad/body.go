@@ -73,7 +73,7 @@ func wrongMediaType(out *outbound, got string) error {
 		wanted = strings.Join(out.FileTypes, " or ")
 	}
 	return fault.New(fault.Upstream, "%s answered with the media type %q instead of %s.",
-		out.service(), shorten(out.secrets.redactString(got), 100), wanted,
+		out.service(), fault.Clip(out.secrets.redactString(got), 100), wanted,
 	).Then("A proxy or a sign-in page may be in the way. Check the base URL if one is set, then try again.")
 }
 

@@ -9,7 +9,6 @@ import (
 	"math"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -89,7 +88,7 @@ func addEntries(err *fault.Error, body []byte, hidden secrets) {
 	}
 	limit := min(maxEntryBytes, maxEntriesBytes/len(entries))
 	for _, entry := range entries {
-		text := func(name string) string { return shorten(hidden.redactString(entry.Get(name).String()), limit) }
+		text := func(name string) string { return fault.Clip(hidden.redactString(entry.Get(name).String()), limit) }
 		// Standalone Quoter calls the code "key", and API gateways send a bare "message".
 		parsed := fault.Entry{Code: cmp.Or(text("code"), text("key")), Title: text("title"), Detail: cmp.Or(text("detail"), text("message"))}
 		if parsed == (fault.Entry{}) && entry.Raw != envelope.Raw {
@@ -99,13 +98,6 @@ func addEntries(err *fault.Error, body []byte, hidden secrets) {
 			err.Entries = append(err.Entries, parsed)
 		}
 	}
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
 // interrupted explains an exchange that broke off. It leaves out the cause's own text, which may hold an address.

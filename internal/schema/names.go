@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
+
+	"scalepad-mcp/internal/fault"
 )
 
 const (
@@ -43,7 +45,7 @@ func Match(word string, candidates []string) (string, bool) {
 
 // Nearest returns the few candidates that word was most likely meant to be, best first.
 func Nearest(word string, candidates []string) []string {
-	word = Fold(clip(word))
+	word = Fold(fault.Clip(word, maxQuoted))
 	distances := map[string]int{}
 	var near []string
 	for _, candidate := range candidates {
@@ -83,14 +85,7 @@ func Suggest(word string, candidates []string) string {
 // Quote shows a caller's value in a message, as JSON of a bounded length.
 func Quote(value any) string {
 	if text, ok := value.(string); ok {
-		return string(Encode(clip(text)))
+		return string(Encode(fault.Clip(text, maxQuoted)))
 	}
-	return clip(string(Encode(value)))
-}
-
-func clip(text string) string {
-	if len(text) <= maxQuoted {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxQuoted], "") + "…"
+	return fault.Clip(string(Encode(value)), maxQuoted)
 }

@@ -3,7 +3,6 @@ package toolbox
 import (
 	"context"
 	"math"
-	"strings"
 
 	"scalepad-mcp/internal/batch"
 	"scalepad-mcp/internal/fault"
@@ -19,9 +18,7 @@ func Failure(ctx context.Context, err error) Result {
 
 func failureWithin(ctx context.Context, err error, limit int) Result {
 	failure := *fault.From(err)
-	if len(failure.Message) > limit/4 {
-		failure.Message = strings.ToValidUTF8(failure.Message[:limit/4], "") + "…"
-	}
+	failure.Message = fault.Clip(failure.Message, limit/4)
 	text := schema.Encode(struct {
 		OK bool `json:"ok"`
 		*fault.Error
