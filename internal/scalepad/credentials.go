@@ -19,14 +19,19 @@ const (
 	minSecretLength = 8
 )
 
+// MissingKey is the error of a caller that has no API key.
+func MissingKey() *fault.Error {
+	return fault.New(fault.NotConfigured, "No ScalePad API key is set.").
+		Then("Set SCALEPAD_API_KEY to a key made by a ScalePad administrator, or SCALEPAD_SANDBOX=1 to try fictional data.")
+}
+
 func checkKey(key string, creds access.Credentials) error {
 	switch {
 	case key == "" && creds.QuoterClientID.IsSet():
 		return fault.New(fault.NotConfigured, "Only ScalePad's hosted API has this operation, and it does not take Quoter's client id and secret.").
 			Then("Set SCALEPAD_API_KEY as well.")
 	case key == "":
-		return fault.New(fault.NotConfigured, "No ScalePad API key is set.").
-			Then("Set SCALEPAD_API_KEY to a key made by a ScalePad administrator, or SCALEPAD_SANDBOX=1 to try fictional data.")
+		return MissingKey()
 	case strings.HasPrefix(key, "cid_"):
 		return fault.New(fault.Unauthorized, "The API key starts with cid_, so it is a Quoter OAuth client id and not a ScalePad API key.").
 			Then("Give it as QUOTER_CLIENT_ID (X-Quoter-Client-Id through a gateway) with its secret, and ask a ScalePad administrator for an API key.")

@@ -7,7 +7,7 @@ import (
 	"scalepad-mcp/internal/access"
 	"scalepad-mcp/internal/catalog"
 	"scalepad-mcp/internal/executor"
-	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/scalepad"
 	"scalepad-mcp/internal/schema"
 )
 
@@ -31,8 +31,7 @@ func (t *Toolbox) status(ctx context.Context, request Request, args arguments) (
 		Local: caller.IsLocal(), Sandbox: t.cfg.Sandbox,
 	}
 	if !answer.OK {
-		missing := fault.New(fault.NotConfigured, "No ScalePad API key is set.").
-			Then("Set SCALEPAD_API_KEY to a key made by a ScalePad administrator, or SCALEPAD_SANDBOX=1 to try a fictional MSP.")
+		missing := scalepad.MissingKey()
 		missing.Details = answer
 		return executor.Result{}, missing
 	}
