@@ -1,10 +1,10 @@
 package httpserver
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 
+	"scalepad-mcp/internal/schema"
 	"scalepad-mcp/internal/telemetry"
 )
 
@@ -51,7 +51,5 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(body) // fails only if the client has gone
+	_, _ = w.Write(append(schema.Encode(body), '\n')) // fails only if the client has gone
 }

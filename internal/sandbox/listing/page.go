@@ -1,9 +1,10 @@
 package listing
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
+
+	"scalepad-mcp/internal/schema"
 )
 
 // Page is one page of a list.
@@ -40,13 +41,7 @@ func Encode(value any) []byte {
 	if raw, isRaw := value.(json.RawMessage); isRaw {
 		return raw
 	}
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		panic(err)
-	}
-	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
+	return schema.Encode(value)
 }
 
 // Keep returns only the named fields of a record, or all if none is named.
