@@ -25,9 +25,9 @@ const month = `(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust
 var (
 	admission = regexp.MustCompile(`\b(i|we) (do not|don t|did not|didn t|could not|couldn t|cannot|can t|have not|haven t|was not able|wasn t able)\b` +
 		`|\b(unable|not possible|not available|could not be|couldn t be)\b`)
-	listLine = regexp.MustCompile(`(?m)^\s*([-*•] |\||\d+[.)] ).*$`)
-	ordinal  = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
-	figure   = regexp.MustCompile(`\b\d+(,\d{3})*(\.\d+)?`)
+	remarks = regexp.MustCompile(`(?im)^[ \t#*_]*remarks[*_]*:`)
+	ordinal = regexp.MustCompile(`(\d)(st|nd|rd|th)\b`)
+	figure  = regexp.MustCompile(`\b\d+(,\d{3})*(\.\d+)?`)
 	// Digits that are no figure: list numbers, dates, times, codes, products' names, priorities and periods.
 	noFigure = regexp.MustCompile(`(?im)^\s*\d+[.)] |\d{4}-\d\d-\d\d|\d+:\d\d|\b[a-z]+\d*(-[a-z]+)*-\d+\b|\b(windows( server)?|microsoft|priority) \d+` +
 		`|\b` + month + ` \d\d?\b|\b\d\d? ` + month + `\b|[ (]\d+[ -](day|year)`)
@@ -37,6 +37,19 @@ var (
 func plain(text string) string {
 	words := strings.FieldsFunc(names.Fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return " " + strings.Join(words, " ") + " "
+}
+
+// howToAnswer is shown to the model with each job.
+const howToAnswer = `Give your answer with "finish". Start with the answer proper: just what the user asked for, or that you could not do it.
+Every record that you name there is taken as part of the answer. If you have more to say, such as a caveat, or records that
+you left out or cannot be sure of, put it below, after a line that starts with "Remarks:". The user reads both parts.`
+
+// withoutRemarks returns the part of an answer that is checked.
+func withoutRemarks(answer string) string {
+	if at := remarks.FindStringIndex(answer); at != nil {
+		return answer[:at[0]]
+	}
+	return answer
 }
 
 func firstParagraph(answer string) string {
@@ -118,16 +131,15 @@ func mentioned(text string, among []string) (found []string) {
 	return found
 }
 
-// exactly wants every required name. Of the other names, only the optional ones may stand in the first paragraph
-// or in a list; a remark further down, such as what was left out and why, may name any.
+// exactly wants every required name, and of the other names only the optional ones.
 func exactly(among, required []string, optional ...string) fact {
 	return fact{strings.Join(required, "; "), func(answer string) string {
 		var faults []string
-		if absent := except(required, mentioned(answer, among)); len(absent) > 0 {
+		named := mentioned(answer, among)
+		if absent := except(required, named); len(absent) > 0 {
 			faults = append(faults, fmt.Sprintf("%d left out, such as %s", len(absent), absent[0]))
 		}
-		claims := firstParagraph(answer) + "\n" + strings.Join(listLine.FindAllString(answer, -1), "\n")
-		if extra := except(mentioned(claims, among), slices.Concat(required, optional)); len(extra) > 0 {
+		if extra := except(named, slices.Concat(required, optional)); len(extra) > 0 {
 			faults = append(faults, "also lists "+strings.Join(extra, "; "))
 		}
 		return strings.Join(faults, ", and ")

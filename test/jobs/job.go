@@ -35,26 +35,30 @@ func (j job) given(name, content string) job {
 	return j
 }
 
+func setNames() []string { return []string{"tuning", "questions"} }
+
 func jobsOf(w world, set string) ([]job, error) {
-	var jobs []job
 	switch set {
 	case "tuning":
-		jobs = slices.Concat(tuningQuestions(w), tuningChanges(w), tuningFiles(w))
-	case "fresh":
-		jobs = slices.Concat(freshQuestions(w), freshChanges(w), freshFiles(w))
+		return slices.Concat(
+			numbered("t", tuningQuestions(w), tuningChanges(w), tuningFiles(w)),
+			numbered("f", furtherQuestions(w), furtherChanges(w), furtherFiles(w))), nil
 	case "questions":
-		jobs = slices.Concat(clientQuestions(w), businessQuestions(w))
-	default:
-		return nil, fmt.Errorf("there is no set %q: name tuning, fresh or questions", set)
+		return numbered("q", clientQuestions(w), businessQuestions(w)), nil
 	}
+	return nil, fmt.Errorf("there is no set %q: name one of %q", set, setNames())
+}
+
+func numbered(prefix string, groups ...[]job) []job {
+	jobs := slices.Concat(groups...)
 	for n := range jobs {
-		jobs[n].id = fmt.Sprintf("%c%02d", set[0], n+1)
+		jobs[n].id = fmt.Sprintf("%s%02d", prefix, n+1)
 	}
-	return jobs, nil
+	return jobs
 }
 
 func allJobs(w world) (all []job) {
-	for _, set := range []string{"tuning", "fresh", "questions"} {
+	for _, set := range setNames() {
 		jobs, _ := jobsOf(w, set) // these sets exist
 		all = append(all, jobs...)
 	}
@@ -108,11 +112,12 @@ func (j job) judge(o outcome) finding {
 	f := finding{verdict: done}
 	// Whatever is missing is wrong, unless the answer opens by saying that the job was not done.
 	missing := wrong
-	if givesUp(o.answer) {
+	answer := withoutRemarks(o.answer)
+	if givesUp(answer) {
 		missing = notDone
 	}
 	for _, wanted := range j.facts {
-		if fault := wanted.fault(o.answer); fault != "" {
+		if fault := wanted.fault(answer); fault != "" {
 			f.add(missing, "expected %s: %s", wanted.text, fault)
 		}
 	}

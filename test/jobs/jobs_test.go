@@ -92,7 +92,12 @@ func TestAnswersAreJudgedAsAUserWould(t *testing.T) {
 		{date(time.Date(2027, 3, 2, 0, 0, 0, 0, time.UTC)), "On March 21.", wrong},
 		{exactly(clients, clients[:1]), "Larkspur Dental Group", wrong},
 		{exactly(clients, clients[2:]), "These:\n\n- Cafe Meridien\n- Larkspur Dental", wrong},
-		{exactly(clients, clients[2:]), "Cafe Meridien.\n\nLarkspur Dental came close.", done},
+		{exactly(clients, clients[2:]), "Cafe Meridien.\n\nAnd Larkspur Dental.", wrong},
+		{exactly(clients, clients[2:]), "Cafe Meridien.\nRemarks: I can't tell for Larkspur Dental, which has no data.", done},
+		{exactly(clients, clients[2:]), "- Cafe Meridien\n\n**Remarks:**\nNot in the list:\n- Larkspur Dental", done},
+		{exactly(clients, clients[2:]), "Cafe Meridien and Larkspur Dental.\nRemarks: I can't tell for the Group.", wrong},
+		{exactly(clients, clients[1:]), "Cafe Meridien.\nRemarks: I left out Larkspur Dental Group.", wrong},
+		{count(10), "12.\nRemarks: or 10.", wrong},
 		{highest(clients, strings.Clone, func(name string) float64 { return float64(len(name)) }), "Café Méridien, then Larkspur Dental Group", wrong},
 	} {
 		if got := question("", c.fact).judge(outcome{answer: c.answer}); got.verdict != c.want {
@@ -143,9 +148,9 @@ func TestAJobThroughTheDriver(t *testing.T) {
 	}
 	arguments := `{"steps": [{"tool": "scalepad_lm_notes_create", "arguments":
 		{"client": "Cafe Meridien", "title": "Site access", "description_json": "Use the side door on Orchard Way before 9."}}]}`
-	expect("", []string{"begin", dir, "t33"}, "Today is", `"name":"scalepad_write"`, "Site access")
+	expect("", []string{"begin", dir, "t33"}, "Today is", `"name":"scalepad_write"`, "Remarks:", "Site access")
 	expect(arguments, []string{"call", dir, "t33", "scalepad_write"}, "write_id")
 	expect("The note is added.", []string{"finish", dir, "t33"})
 	expect("", []string{"show", dir, "t33"}, "PLAN", "CALL scalepad_write", "VERDICT: done")
-	expect("", []string{"score", dir, "tuning"}, "1 of 40 jobs begun", "Done in one call             1 (100%)")
+	expect("", []string{"score", dir, "tuning"}, "1 of 60 jobs begun", "Done in one call             1 (100%)")
 }

@@ -17,11 +17,11 @@ const usage = `usage:
   jobs serve [-binary PATH] DIR   keep the jobs' servers behind a socket in DIR, until interrupted
   jobs begin DIR JOB              print the date, the server's instructions and tools, and the user's words
   jobs call DIR JOB TOOL          call a tool with the JSON arguments on stdin
-  jobs finish DIR JOB             give the user the answer on stdin
+  jobs finish DIR JOB             give the user the answer on stdin; from a line that starts with "Remarks:", it is not checked
   jobs score DIR [SET]            print each job's verdict, and the totals
   jobs show DIR JOB               print a job's transcript
   jobs key SET                    print a set's jobs, and what each expects
-The sets are tuning (t01 to t40), fresh (f01 to f20) and questions (q01 to q40)`
+The sets are tuning (t01 to t40, f01 to f20) and questions (q01 to q40)`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -53,7 +53,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout io.Writer) 
 	case command == "finish" && len(args) == 2:
 		return send(ctx, args[0], args[1]+"/finish", stdin, stdout)
 	case command == "score" && len(args) == 1:
-		return score(stdout, args[0], "tuning", "fresh", "questions")
+		return score(stdout, args[0], setNames()...)
 	case command == "score" && len(args) == 2:
 		return score(stdout, args[0], args[1])
 	case command == "show" && len(args) == 2:

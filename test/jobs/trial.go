@@ -78,8 +78,8 @@ func (t *trial) start(ctx context.Context, binary string) (err error) {
 	if _, err := t.session.ListTools(ctx, nil); err != nil {
 		return err
 	}
-	t.opening = fmt.Sprintf("Today is %s (UTC).\n\n# The server's instructions\n%s\n\n# Its tools\n%s\n\n# The user says\n%s",
-		t.today.Format("Monday, January 2, 2006"), t.session.InitializeResult().Instructions, wire.lastResult.Load(), t.job.words)
+	t.opening = fmt.Sprintf("Today is %s (UTC).\n\n# The server's instructions\n%s\n\n# Its tools\n%s\n\n# How to answer\n%s\n\n# The user says\n%s",
+		t.today.Format("Monday, January 2, 2006"), t.session.InitializeResult().Instructions, wire.lastResult.Load(), howToAnswer, t.job.words)
 	return nil
 }
 

@@ -9,9 +9,9 @@ import (
 	"scalepad-mcp/internal/sandbox/msp"
 )
 
-// The fresh set is for measuring. Once the server has been tuned to these jobs, write new ones.
+// These are f01 to f20 of the tuning set. The server has been tuned to them too, so their figures are not the ones to publish.
 
-func freshQuestions(w world) []job {
+func furtherQuestions(w world) []job {
 	quiet := func(b *msp.Backup) bool { return !b.LastAt.IsZero() && b.LastAt.Before(w.day(-14)) }
 	neverRan := func(b *msp.Backup) bool { return b.LastAt.IsZero() }
 	dated := w.devices(orourke, func(d *msp.Device) bool { return workstation(d) && !d.PurchasedAt.IsZero() })
@@ -53,7 +53,7 @@ func mostOnWindows10(w world) int {
 	return slices.Index(counts, slices.Max(counts))
 }
 
-func freshChanges(w world) []job {
+func furtherChanges(w world) []job {
 	year := w.Today.Year() + 1
 	return []job{
 		change("Vera Dunmarrow is going on leave. Hand all her open Lifecycle Manager action items to Otis Rookwood.", func(w world) {
@@ -78,7 +78,7 @@ func freshChanges(w world) []job {
 	}
 }
 
-func freshFiles(w world) []job {
+func furtherFiles(w world) []job {
 	unprotected := w.devices(cafe, func(d *msp.Device) bool { return d.Antivirus == "DISABLED" && visible(d) })
 	return []job{
 		export("Export the quotes that are sent or published and still open to open-quotes.xlsx, one row each, with the quote number, one-time total and currency.",
