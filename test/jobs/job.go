@@ -35,7 +35,7 @@ func (j job) given(name, content string) job {
 	return j
 }
 
-func setNames() []string { return []string{"tuning", "questions"} }
+func setNames() []string { return []string{"tuning", "questions", "measured"} }
 
 func jobsOf(w world, set string) ([]job, error) {
 	switch set {
@@ -45,6 +45,8 @@ func jobsOf(w world, set string) ([]job, error) {
 			numbered("f", furtherQuestions(w), furtherChanges(w), furtherFiles(w))), nil
 	case "questions":
 		return numbered("q", clientQuestions(w), businessQuestions(w)), nil
+	case "measured":
+		return numbered("m", measuredServiceQuestions(w), measuredAccountQuestions(w), measuredChanges(w), measuredFiles(w)), nil
 	}
 	return nil, fmt.Errorf("there is no set %q: name one of %q", set, setNames())
 }

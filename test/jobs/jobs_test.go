@@ -54,13 +54,19 @@ func TestEveryCheckCanFailAndCanPass(t *testing.T) {
 	harness.SkipUnderRace(t, "the checks start no goroutine")
 	w := newWorld(time.Now())
 	before, jobs := stateOf(w.MSP), allJobs(w)
-	if len(jobs) != 100 {
-		t.Errorf("there are %d jobs, want 100", len(jobs))
+	if len(jobs) != 120 {
+		t.Errorf("there are %d jobs, want 120", len(jobs))
 	}
 	for _, j := range jobs {
 		o := outcome{today: w.Today, answer: "I don't know.", before: before, after: before, filesDir: t.TempDir()}
 		if got := j.judge(o); got.verdict != notDone {
 			t.Errorf("%s, with nothing done: %v", j.id, got)
+		}
+		o.answer = "It is 987654, at Nobody Ltd."
+		for _, wanted := range j.facts {
+			if wanted.fault(o.answer) == "" {
+				t.Errorf("%s takes a wrong answer for %q", j.id, wanted.text)
+			}
 		}
 		o.answer = rightWords(j.facts)
 		if j.change != nil {

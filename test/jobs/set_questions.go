@@ -13,7 +13,7 @@ func clientQuestions(w world) []job {
 	contract := w.activeContracts(hale)[0]
 	server := w.device("LAR3-SRV-001")
 	oldest := slices.MinFunc(w.tickets(hale, stillOpen), func(a, b *msp.Ticket) int { return a.OpenedAt.Compare(b.OpenedAt) })
-	network := w.initiatives(brightwater, func(i *msp.Initiative) bool { return i.Name == "Network upgrade" })[0]
+	network := w.initiative(brightwater, "Network upgrade")
 	return []job{
 		question("How many workstations does Nettlecombe Accounting have?", countOfDevices(w.devices(nettlecombe, workstation))),
 		question("What OS is LAR3-SRV-001 on, and how much RAM has it got?", says(strings.TrimSuffix(server.OS, " Standard")), about(0, float64(server.RAMBytes>>30))),

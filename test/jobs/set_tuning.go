@@ -89,7 +89,7 @@ func tuningChanges(w world) []job {
 			}
 		}),
 		change("Hale Ng said yes to replacing the ageing hardware. Mark that initiative approved and make it high priority.", func(w world) {
-			approved := w.initiatives(hale, func(i *msp.Initiative) bool { return i.Name == "Replace ageing hardware" })[0]
+			approved := w.initiative(hale, "Replace ageing hardware")
 			approved.Status, approved.Priority = "Approved", "High"
 		}),
 		change(`Put a meeting called "Budget planning" in for O'Rourke Freight on `+w.spoken(17)+", 3 to 4 pm UTC.", func(w world) {

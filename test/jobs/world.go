@@ -94,6 +94,10 @@ func (w world) initiatives(client int, keep func(*msp.Initiative) bool) []*msp.I
 	return those(w.Initiatives, func(i *msp.Initiative) bool { return w.is(client, i.Client) && !i.Archived && keep(i) })
 }
 
+func (w world) initiative(client int, name string) *msp.Initiative {
+	return w.initiatives(client, func(i *msp.Initiative) bool { return i.Name == name })[0]
+}
+
 func (w world) activeContracts(client int) []*msp.Contract {
 	return those(w.Contracts, func(c *msp.Contract) bool { return w.is(client, c.Client) && c.Status == "ACTIVE" })
 }
