@@ -34,6 +34,8 @@ func searchTool() declaration {
 const (
 	defaultHits = 8
 	fewerHits   = 4 // beside ready SQL, or where nothing fits
+	// outlinedHits is how many of the first matches come with their arguments if they write, which saves a describe.
+	outlinedHits = 3
 )
 
 // summary is a tool in a few words.
@@ -45,6 +47,7 @@ type summary struct {
 	Summary    string   `json:"summary"`
 	Required   []string `json:"required,omitempty"`
 	Deprecated bool     `json:"deprecated,omitempty"`
+	Arguments  string   `json:"arguments,omitempty"` // of the best matches that write
 }
 
 func summarise(tool *catalog.Tool) summary {
@@ -93,8 +96,12 @@ func (t *Registry) search(ctx context.Context, request Request, args arguments) 
 	if len(answer.Queries) > 0 || fitting.NotHeld != "" {
 		limit = cmp.Or(limit, fewerHits)
 	}
-	for _, tool := range t.Search(words, domains, cmp.Or(limit, defaultHits)) {
-		answer.Tools = append(answer.Tools, summarise(tool))
+	for rank, tool := range t.Search(words, domains, cmp.Or(limit, defaultHits)) {
+		hit := summarise(tool)
+		if rank < outlinedHits && tool.Effect != catalog.Read {
+			hit.Arguments = outlineArguments(tool)
+		}
+		answer.Tools = append(answer.Tools, hit)
 	}
 
 	hits := len(answer.Queries) + len(answer.Tables) + len(answer.Tools)

@@ -2,6 +2,8 @@ package tool
 
 import (
 	"context"
+	"maps"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,10 +19,10 @@ import (
 )
 
 // everydayWrites saves a search and a describe before the commonest changes. A test checks each name in it.
-const everydayWrites = `Everyday tools and their arguments (scalepad_search finds the rest). Let for_each find the record, so that one call does it: the plan shows what was found. A day will do for due_at.
+const everydayWrites = `Everyday tools and arguments; scalepad_search has the rest. Give values as the tables do. A day will do for due_at.
 lm_action_items_create: client title due_at description_json assigned_user_ids (staff emails)
-lm_action_items_update: id update_payload{title due_at description_json}
-lm_action_items_completion_status_update: id is_completed
+lm_action_items_update: id update_payload{title due_at description_json assigned_user_keys[{email}]}
+lm_action_items_completion_status_update, lm_meetings_completion_status_update: id is_completed
 lm_initiatives_create: client name
 lm_initiatives_status_update: id status
 lm_initiatives_priority_update: id priority
@@ -29,12 +31,11 @@ lm_goals_create: client title
 lm_goals_update: id title status
 lm_meetings_create: client title starts_at ends_at
 lm_meetings_update: id title starts_at ends_at
-lm_meetings_completion_status_update: id is_completed
 lm_notes_create: client title description_json
 lm_hardware_overrides_update: hardware_asset_id (device_id) purchase_date warranty_expiry_date
 cm_risks_create: client name
 cm_risks_update: client risk_id status owner_email
-cm_action_items_update: client action_item_id status planned_end_date responsible_person
+cm_action_items_update: client action_item_id status priority planned_end_date responsible_person
 quoter_items_create: name code category_id price_decimal cost_decimal
 quoter_items_update: id name price_decimal cost_decimal
 lm_action_items_delete, lm_initiatives_delete, lm_goals_delete, lm_meetings_delete: id`
@@ -42,9 +43,9 @@ lm_action_items_delete, lm_initiatives_delete, lm_goals_delete, lm_meetings_dele
 func writeTool() declaration {
 	return declaration{
 		name: "scalepad_write",
-		description: "Runs any write operations in order, or undoes an earlier write; on stdio only. One plan, with old and new values, covers all steps; " +
+		description: "Makes any change in one call, or undoes one; on stdio only. One plan, with each record's name and old and new values, covers all steps; " +
 			"if it is returned with a token, show it to the user first. An argument may hold {{step1.id}}, a field of an earlier step's result. " +
-			"With for_each the steps run once per row of a query and may hold {{row.column}}; build an array with json_group_array. " +
+			"for_each finds the records, so look no id up: the steps run once per row and may hold {{row.column}}; build an array with json_group_array. " +
 			`An update changes only what it is given; its argument clear:["field"] erases. Rich text takes Markdown. Repeating a call that stopped sends nothing twice.`,
 		input: `{
 			"type": "object",
@@ -61,7 +62,11 @@ func writeTool() declaration {
 				"for_each": {
 					"type": "object",
 					"description": "As in scalepad_query",
-					"properties": {"sql": {"type": "string"}, "sources": {"type": "array", "items": {"type": "object"}}},
+					"properties": {
+						"sql": {"type": "string"},
+						"sources": {"type": "array", "items": {"type": "object"}},
+						"expect": {"type": "integer", "description": "Send nothing, and show the rows, unless there are this many"}
+					},
 					"required": ["sql"]
 				},
 				"dry_run": {"type": "boolean", "description": "Return the plan; send nothing"},
@@ -88,7 +93,10 @@ func (t *Registry) write(ctx context.Context, request Request, args arguments) (
 	for _, step := range args.objects("steps") {
 		asked.Steps = append(asked.Steps, write.Step{Tool: step.text("tool"), Arguments: step.object("arguments"), When: strings.TrimSpace(step.text("when"))})
 	}
-	if forEach := args.object("for_each"); !call.IsBlank(map[string]any(forEach)) {
+	forEach := maps.Clone(args.object("for_each"))
+	asked.Expect, _ = strconv.Atoi(forEach.text("expect"))
+	delete(forEach, "expect")
+	if !call.IsBlank(map[string]any(forEach)) {
 		checked, err := t.ownTool("scalepad_query").schema.ConformObject(forEach, schema.Reading)
 		if err != nil {
 			return call.Result{}, fault.From(err).In("for_each")

@@ -48,6 +48,7 @@ type Request struct {
 	Steps   []Step
 	Single  bool
 	ForEach *query.Query
+	Expect  int    // if positive, how many rows ForEach must give
 	Undo    string // a write's id
 	Resume  string // a write's id; Steps, if given, mend its own
 	Confirm string // the token of a plan that was returned
@@ -300,6 +301,9 @@ func (p *Pipeline) rows(ctx context.Context, caller access.Caller, request Reque
 		if values, err = p.engine.Rows(ctx, caller, fresh, request.Progress); err != nil {
 			return nil, fault.From(err).In("for_each")
 		}
+		if request.Expect > 0 && len(values) != request.Expect {
+			return nil, unexpectedRows(values, request.Expect)
+		}
 	}
 	if len(values)*len(request.Steps) > MaxWrites {
 		return nil, fault.New(fault.LimitExceeded, "%d rows of %d steps are more than the limit of %d writes.", len(values), len(request.Steps), MaxWrites).Then("Write fewer rows at once.")
@@ -308,6 +312,16 @@ func (p *Pipeline) rows(ctx context.Context, caller access.Caller, request Reque
 		rows = append(rows, &journal.Row{Values: row, Steps: newSteps(request.Steps)})
 	}
 	return rows, nil
+}
+
+// unexpectedRows shows the first rows, so that the next call can choose among them.
+func unexpectedRows(rows []map[string]any, expected int) error {
+	const shown, shownBytes = 10, 2000
+	refusal := fault.Invalid("for_each gave %d rows, and expect is %d. Nothing was sent.", len(rows), expected)
+	if len(rows) == 0 {
+		return refusal.Then("Look for the record with scalepad_query.")
+	}
+	return refusal.Then("Choose among them, or ask the user. They begin: %s", fault.Clip(string(jsonvalue.Encode(rows[:min(len(rows), shown)])), shownBytes))
 }
 
 func newSteps(given []Step) (steps []*journal.Step) {

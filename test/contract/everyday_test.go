@@ -35,3 +35,13 @@ func TestEverydayWritesNameRealToolsAndArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestSearchGivesTheArgumentsOfTheBestWrite(t *testing.T) {
+	t.Parallel()
+	session := harness.StartStdio(t, harness.Env{"SCALEPAD_SANDBOX": "1"}, harness.Client{})
+	found := session.OK(t, "scalepad_search", map[string]any{"query": "reassign a Lifecycle Manager action item"})
+	const want = "clear[] id update_payload{assigned_user_keys[{email id}] description_json due_at title}"
+	if got := gjson.Get(found, `tools.#(name=="scalepad_lm_action_items_update").arguments`).Str; got != want {
+		t.Errorf("got %q in %s", got, found)
+	}
+}

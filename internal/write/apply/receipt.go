@@ -18,7 +18,7 @@ import (
 const maxRowValues = 600
 
 // maxPlanInReceipt is the size up to which a receipt repeats its plan. A model does not see the question that the user answered.
-const maxPlanInReceipt = 1000
+const maxPlanInReceipt = 2000
 
 // Receipt says how far a write has got, over all the calls that worked on it.
 type Receipt struct {
