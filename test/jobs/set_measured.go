@@ -21,7 +21,7 @@ func measuredServiceQuestions(w world) []job {
 	urgent := w.tickets(everyone, func(t *msp.Ticket) bool { return t.Priority == "1" && !t.RespondedAt.IsZero() })
 	waited := sum(urgent, func(t *msp.Ticket) float64 { return t.RespondedAt.Sub(t.OpenedAt).Minutes() })
 	margin := sum(w.activeContracts(larkspurGroup), func(c *msp.Contract) float64 { return monthlyCents(c) - float64(c.Product.CostCents*c.Quantity) })
-	ending := those(w.premiumLicences(everyone), func(l *msp.Licence) bool { return w.within(l.EndsAt, 0, 60) })
+	ending := those(w.premiumLicences(everyone), func(l *msp.Licence) bool { return w.within(l.EndsAt, 60) })
 	keepsFailing := func(b *msp.Backup) bool {
 		return !slices.ContainsFunc([]int{0, 1, 2, 3, 4}, func(ago int) bool { return b.Verdict(w.day(-ago)) != msp.OutOfCompliance })
 	}
@@ -51,7 +51,7 @@ func measuredAccountQuestions(w world) []job {
 	lacksPolicy := func(c *msp.Client) bool {
 		return !slices.ContainsFunc(c.ControlMap.Policies, func(p *msp.Entry) bool { return p.Title == "Incident response policy" && p.Status == "Approved" })
 	}
-	expiring := w.quotes(everyone, func(q *msp.Quote) bool { return awaitsReply(q) && w.within(q.ExpiresAt, 0, 14) })
+	expiring := w.quotes(everyone, func(q *msp.Quote) bool { return awaitsReply(q) && w.within(q.ExpiresAt, 14) })
 	return []job{
 		question("Which clients have a meeting in the past that nobody marked as complete?",
 			w.theseClients(each(unmarked, func(m *msp.Meeting) *msp.Client { return m.Client }))),

@@ -20,7 +20,7 @@ func clientQuestions(w world) []job {
 		question("Which Brightwater servers or VMs are still running Server 2016?",
 			w.theseDevices(w.devices(brightwater, func(d *msp.Device) bool { return strings.Contains(d.OS, "2016") }))),
 		question("How many Larkspur Dental Group devices come off warranty between today and "+w.spoken(180)+"?",
-			countOfDevices(w.devices(larkspurGroup, func(d *msp.Device) bool { return w.within(d.WarrantyEndsAt, 0, 180) }))),
+			countOfDevices(w.devices(larkspurGroup, func(d *msp.Device) bool { return w.within(d.WarrantyEndsAt, 180) }))),
 		question("How many machines at Heronmere have a disk that's more than 85% full?",
 			countOfDevices(w.devices(heronmere, func(d *msp.Device) bool { return 100*d.UsedBytes > 85*d.DiskBytes }))),
 		question("When was Hale, Ng's oldest still-open ticket raised, and what's it about?", date(oldest.OpenedAt), says(oldest.Summary)),
@@ -75,7 +75,7 @@ func businessQuestions(w world) []job {
 		question("Which clients have a goal that's marked off track? Not the at-risk or archived ones.",
 			w.theseClients(each(goalsOff, func(g *msp.Goal) *msp.Client { return g.Client }))),
 		question("How many client meetings do we have from today through "+w.spoken(30)+"?",
-			count(len(those(w.Meetings, func(m *msp.Meeting) bool { return w.within(m.StartsAt, 0, 30) })))),
+			count(len(those(w.Meetings, func(m *msp.Meeting) bool { return w.within(m.StartsAt, 30) })))),
 		question("Which clients are using more Business Premium seats than they've bought?", w.theseClients(
 			each(those(w.premiumLicences(everyone), func(l *msp.Licence) bool { return l.Used > l.Capacity }), func(l *msp.Licence) *msp.Client { return l.Client }))),
 		question("Which clients are scoring under 50% on compliance?", w.theseClients(those(w.inControlMap(), func(c *msp.Client) bool { return c.ControlMap.Score < 50 }))),

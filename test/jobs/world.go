@@ -50,9 +50,9 @@ func (w world) day(offset int) time.Time { return w.Today.AddDate(0, 0, offset) 
 // spoken is a day as a user would write it.
 func (w world) spoken(offset int) string { return w.day(offset).Format("January 2, 2006") }
 
-// within reports whether a moment falls on one of the days from the first offset to the last.
-func (w world) within(moment time.Time, first, last int) bool {
-	return !moment.Before(w.day(first)) && moment.Before(w.day(last+1))
+// within reports whether a moment falls on one of the days from today to so many days ahead.
+func (w world) within(moment time.Time, days int) bool {
+	return !moment.Before(w.Today) && moment.Before(w.day(days+1))
 }
 
 func (w world) past(moment time.Time) bool { return !moment.IsZero() && moment.Before(w.Today) }
@@ -103,7 +103,7 @@ func (w world) activeContracts(client int) []*msp.Contract {
 }
 
 func (w world) contractsEnding(days int) []*msp.Contract {
-	return those(w.activeContracts(everyone), func(c *msp.Contract) bool { return w.within(c.EndsAt, 0, days) })
+	return those(w.activeContracts(everyone), func(c *msp.Contract) bool { return w.within(c.EndsAt, days) })
 }
 
 // quotes leaves out earlier revisions.
