@@ -8,6 +8,7 @@ import (
 	"scalepad-mcp/internal/access"
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/config"
+	"scalepad-mcp/internal/doctor"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query"
 	"scalepad-mcp/internal/query/history"
@@ -139,4 +140,21 @@ func (t *Registry) CompleteClient(ctx context.Context, caller access.Caller, typ
 	ctx, cancel := context.WithTimeout(ctx, t.cfg.CallTimeout)
 	defer cancel()
 	return t.briefs.Complete(ctx, caller, typed)
+}
+
+// History returns the history behind the table changes.
+func (t *Registry) History() *history.History { return t.history }
+
+// Doctor returns a doctor that reads through the same executor and engine as the tools.
+func (t *Registry) Doctor(caller access.Caller) doctor.Doctor {
+	return doctor.Doctor{Catalog: t.catalog, Exec: t.exec, Engine: t.engine, Caller: caller}
+}
+
+// TableNames names the tables that a query can use, for telemetry, which reports no name that it was not given.
+func (t *Registry) TableNames() []string {
+	var names []string
+	for _, table := range t.engine.Tables() {
+		names = append(names, table.Name)
+	}
+	return names
 }
