@@ -49,6 +49,7 @@ require (
 require github.com/gofrs/flock v0.13.2
 
 require (
+	github.com/goccy/go-json v0.12.0
 	github.com/sqlc-dev/meyer v0.1.3
 	github.com/xuri/excelize/v2 v2.11.1
 	github.com/xuri/nfp v0.0.2-0.20250530014748-2ddeb826f9a9

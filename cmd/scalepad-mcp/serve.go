@@ -41,8 +41,10 @@ func (p *process) serveStdio(ctx context.Context) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		p.tel.Logger().Warn("waiting for an MCP client on stdin; to look around, press Ctrl-C and run `scalepad-mcp demo` or `scalepad-mcp --help`")
 	}
+	stdin, restore := polledStdin()
+	defer restore()
 	// Local trust: whoever holds this process's stdin started it with their own key, and may write.
-	return p.mcpServer().ServeStdio(ctx, access.Local(p.cfg), os.Stdin, os.Stdout)
+	return p.mcpServer().ServeStdio(ctx, access.Local(p.cfg), stdin, os.Stdout)
 }
 
 func (p *process) mcpServer() *mcpserver.Server {

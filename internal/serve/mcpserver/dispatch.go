@@ -36,6 +36,7 @@ func (s *Server) receive(sdk mcp.MethodHandler) mcp.MethodHandler {
 		if !request.GetID().IsValid() {
 			return sdk(ctx, method, request)
 		}
+		growStack()
 		ex := &exchange{link: linkFrom(ctx), stateless: metaString(request, mcp.MetaKeyProtocolVersion) >= firstStatelessVersion}
 
 		// The SDK keeps a closed connection from cancelling its calls.
