@@ -35,7 +35,6 @@ type answer struct {
 type Basis struct {
 	NotCovered []string       `json:"not_covered,omitempty"`
 	Notes      []string       `json:"notes,omitempty"`
-	Nulls      map[string]int `json:"nulls_before_where,omitempty"`
 	Zone       string         `json:"time_zone,omitempty"`
 	AgeSeconds int            `json:"age_seconds,omitzero"`
 	Sources    []sourceReport `json:"sources,omitempty"`
@@ -55,25 +54,15 @@ type sourceReport struct {
 
 // Basis words the result's coverage.
 func (r *Result) Basis() Basis {
-	basis := Basis{Notes: slices.Compact(r.Notes), AgeSeconds: int(r.Age.Seconds()), Nulls: map[string]int{}}
+	basis := Basis{Notes: slices.Compact(r.Notes), AgeSeconds: int(r.Age.Seconds())}
 	for _, gap := range r.Gaps {
 		basis.NotCovered = append(basis.NotCovered, GapText(gap))
 	}
 	if r.Zone != nil {
 		basis.Zone = dates.ZoneName(r.Zone)
 	}
-	for table, columns := range r.raw.Nulls {
-		if slices.ContainsFunc(r.sources, func(src *source) bool { return src.Name == table }) {
-			continue
-		}
-		for column, nulls := range columns {
-			if nulls > 0 && column != tables.CurrencyColumn {
-				basis.Nulls[table+"."+column] = nulls
-			}
-		}
-	}
 	for _, src := range r.sources {
-		// A null can hide a row from a for_each just as well.
+		// The nulls in the columns that a later source's for_each reads count too.
 		nulls := map[string]int{}
 		maps.Copy(nulls, r.raw.Nulls[src.Name])
 		for _, later := range r.sources {

@@ -29,6 +29,7 @@ type Session struct {
 
 	clientID  string // if set, every table holds only this client's rows
 	outsiders bool
+	explains  bool     // the SQL is a user's, so its result says which gaps and nulls bear on it
 	sources   []Source // of the query that is running
 	seen      seenValues
 }
@@ -48,7 +49,7 @@ func (e *Engine) OpenFor(caller access.Caller, query Query, progress Progress) *
 	if len(query.Sources) > 0 {
 		key = jsonvalue.Encode(query.Sources)
 	}
-	return e.newSession(e.open(caller, key, query.Refresh, progress))
+	return e.newSession(e.open(caller, key, query.Refresh, progress)).Explaining()
 }
 
 func (e *Engine) newSession(reader *Reader) *Session {
@@ -70,6 +71,14 @@ func (s *Session) ForOutsiders() *Session {
 	narrowed := *s
 	narrowed.outsiders = true
 	return &narrowed
+}
+
+// Explaining returns the session for SQL that a user wrote. Its results name only the
+// uncovered clients that the SQL is about, and count the rows that a null keeps out.
+func (s *Session) Explaining() *Session {
+	explaining := *s
+	explaining.explains = true
+	return &explaining
 }
 
 // Clients returns every client, as the tables name them.

@@ -109,6 +109,9 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 			continue
 		}
 		next := sqldb.Column{Name: column.Name, Type: sqlType(column.Type), Meaning: column.Meaning, Values: column.Values, SnakeCase: column.Open}
+		if s.explains && !s.engine.isExtra(table) {
+			next.Null = sqlNull(column)
+		}
 		switch {
 		case column.Type == tables.Money:
 			next.Currency = tables.CurrencyColumn
@@ -185,6 +188,9 @@ func (s *Session) execute(ctx context.Context, stmt *statement, sources []*sourc
 		for i, table := range stmt.tables {
 			if loads[i] != nil {
 				fill(&declared[i], table, loads[i], uses[table.Name].Limit == 0)
+				if s.explains {
+					declared[i].Gaps = sqlGaps(loads[i].Gaps)
+				}
 			}
 		}
 		return run(ctx, s.sqlCaller(ctx), declared, stmt.sql)
@@ -199,10 +205,10 @@ func (s *Session) execute(ctx context.Context, stmt *statement, sources []*sourc
 		return nil, err
 	}
 	result := &Result{Columns: columnsOf(raw), Rows: raw.Rows, Total: raw.Total, raw: raw, sources: sources}
-	result.add(Coverage{Notes: raw.Notes, Zone: raw.Zone})
-	for _, loaded := range loads {
+	result.add(Coverage{Notes: slices.Concat(raw.Notes, raw.NullNotes), Zone: raw.Zone})
+	for i, loaded := range loads {
 		if loaded != nil {
-			result.add(Coverage{Gaps: loaded.Gaps, Notes: loaded.Notes, Zone: loaded.Zone})
+			result.add(Coverage{Gaps: touchedGaps(loaded.Gaps, raw.Touched[stmt.tables[i].Name]), Notes: loaded.Notes, Zone: loaded.Zone})
 			if !loaded.Oldest.IsZero() {
 				result.add(Coverage{Age: time.Since(loaded.Oldest)})
 			}

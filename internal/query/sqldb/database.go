@@ -24,6 +24,7 @@ type database struct {
 	leave           func() // ends its turn in its lane
 	opened, yielded time.Time
 	polls           int
+	lastPoll        int // at which a check is given up; 0 for none
 	timer           *time.Timer
 	deadline        time.Time
 
@@ -78,7 +79,10 @@ func (p paced) Err() error { return p.db.poll() }
 
 // poll moves a statement that is not quick to the long lane, where it lets other goroutines go first.
 func (db *database) poll() error {
-	if db.polls++; db.polls%16 != 0 {
+	if db.polls++; db.lastPoll > 0 && db.polls > db.lastPoll {
+		return errCheckTooLong
+	}
+	if db.polls%16 != 0 {
 		return db.ctx.Err()
 	}
 	switch now := time.Now(); {

@@ -97,6 +97,7 @@ type survey struct {
 }
 
 func (s *survey) bind(insert *sqlite3.Stmt, param int, cell gjson.Result) error {
+	s.Rows++
 	text := cell.Raw
 	if cell.Type == gjson.String {
 		text = cell.Str

@@ -88,7 +88,10 @@ func (j *job) answer(ctx context.Context, collect func(*database, *typed.Program
 			return err
 		}
 		result = &Result{Columns: program.Columns, Types: program.Types, Zone: program.Zone, Notes: program.Notes, Nulls: db.nulls(outline.Reads)}
-		return collect(db, program, result)
+		if err = collect(db, program, result); err == nil {
+			db.check(program, result)
+		}
+		return err
 	})
 	if err != nil {
 		return nil, j.Report(ctx, err)

@@ -89,6 +89,9 @@ type Result struct {
 
 	// Nulls counts, by table and column, the nulls in each column that the statement read.
 	Nulls map[string]map[string]int
+
+	NullNotes []string              // which of the rows in question count for nothing, because of a null
+	Touched   map[string][][]string // by table and gap, the names of the gap's clients that the statement is about
 }
 
 // Observer is the part of telemetry that a Runner reports to.

@@ -23,6 +23,15 @@ type Type = typed.Type
 // Set says what is known of a column's values.
 type Set = typed.Set
 
+// Null says what a null in a column stands for.
+type Null = typed.Null
+
+// Gap is a part of a table that is not known for some clients.
+type Gap = typed.Gap
+
+// Client is a client in a Gap.
+type Client = typed.Client
+
 // The types of a column.
 const (
 	ID      = typed.ID

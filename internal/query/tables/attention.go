@@ -22,7 +22,7 @@ func attentionTable() *Table {
 	return findingsTable(
 		Table{Name: "attention", Row: "thing to act on today, worst first", Note: "Rows come ranked: by severity, then the oldest first. Use LIMIT without ORDER BY."},
 		[]survey{serverSurvey(), antivirusSurvey(), ticketSurvey(), adminSurvey(), riskSurvey(), contractSurvey(), quoteSurvey(), taskSurvey(), meetingSurvey()},
-		severity, findingColumn("since", Day, "The day that it began or falls due, if known", func(f *finding) string { return f.since }).main())
+		severity, findingColumn("since", Day, "The day that it began or falls due, if known", func(f *finding) string { return f.since }).nullIs(NotApplicable).main())
 }
 
 // when returns a finding if the condition holds.

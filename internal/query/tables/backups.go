@@ -99,9 +99,9 @@ func backupsTable() *Table {
 				value:  func(r *row) any { return orNull(standingOf(r).verdict) },
 			},
 			computed("last_good_on", Day, "Its last success, or else its last day in compliance; null if none in 30 days",
-				func(r *row) any { return orNull(standingOf(r).lastGood) }).inZone().drifts().main(),
+				func(r *row) any { return orNull(standingOf(r).lastGood) }).nullIs(Never).inZone().drifts().main(),
 			computed("last_result", Text, "Such as success, warning or failure", func(r *row) any { return orNull(snakeCase(lastResult(r).text("status"))) }).drifts().main(),
-			computed("last_result_at", Moment, "When that came", func(r *row) any { return momentText(lastResult(r).moment("date")) }).drifts().main(),
+			computed("last_result_at", Moment, "When that came", func(r *row) any { return momentText(lastResult(r).moment("date")) }).nullIs(Never).drifts().main(),
 		),
 	}
 }
@@ -188,6 +188,7 @@ func (l *loading) backupRoster(ctx context.Context, from list) ([]member, error)
 		return nil, err
 	}
 	l.useRoster(known)
+	l.notEnrolled(known.product, known.absent)
 	return known.members, nil
 }
 

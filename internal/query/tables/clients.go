@@ -12,7 +12,7 @@ import (
 )
 
 func clientsTable() *Table {
-	lifecycle, owner := lifecycleClientLink(), accountOwnerLink()
+	lifecycle, meetings, owner := lifecycleClientLink(false), lifecycleClientLink(true), accountOwnerLink()
 	revenue, recent := revenueLink(), recentTicketsLink()
 	open := perClient(catalog.Core, ticketsTable, func(context.Context, *loading) Request {
 		return Request{Columns: []string{"is_open"}, Filters: []Filter{isTrue("is_open")}}
@@ -31,8 +31,8 @@ func clientsTable() *Table {
 			text("city", "address.city", "Of its billing address").main(),
 			integer("device_count", "num_hardware_assets", "Core's count of its devices").main(),
 			integer("contact_count", "num_contacts", "Core's count of its people"),
-			localDay("last_meeting_on", "last_meeting_summary.starts_at", "Its latest past meeting; null if it has had none").via(lifecycle).main(),
-			localDay("next_meeting_on", "upcoming_meeting_summary.starts_at", "Its next meeting; null if none is planned").via(lifecycle).main(),
+			localDay("last_meeting_on", "last_meeting_summary.starts_at", "Its latest past meeting; null if it has had none").nullIs(Never).via(meetings).main(),
+			localDay("next_meeting_on", "upcoming_meeting_summary.starts_at", "Its next meeting; null if none is planned").nullIs(Endless).via(meetings).main(),
 			computed("open_tickets", Integer, "Tickets that are open now", func(r *row) any { return *r.extra.(*int64) }).via(open).drifts().main(),
 			computed("tickets_90_days", Integer, "Tickets opened in the last 90 days", func(r *row) any { return r.extra.(*workload).tickets }).via(recent).drifts().main(),
 			computed("hours_90_days", Number, "Hours worked on those tickets", func(r *row) any { return rounded(r.extra.(*workload).hours, 2) }).via(recent).drifts().main(),
@@ -76,10 +76,13 @@ func clientRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 
 func isTrue(column string) Filter { return Filter{Column: column, OneOf: []string{"true"}} }
 
-// lifecycleClientLink links a row to its client's record in Lifecycle Manager.
-func lifecycleClientLink() *link {
+// lifecycleClientLink links a row to its client's record in Lifecycle Manager. Its meetings are null there unless it has a licence.
+func lifecycleClientLink(needsLicence bool) *link {
 	return &link{product: catalog.LifecycleManager, withinClient: true, load: func(ctx context.Context, l *loading) (indexer, error) {
 		known, err := l.roster(ctx, catalog.LifecycleManager)
+		if err == nil && needsLicence {
+			l.notEnrolled(known.product, known.unlicensed)
+		}
 		return byMember(known, func(record gjson.Result) *row { return &row{record: record, calendar: l.calendar} }), err
 	}}
 }

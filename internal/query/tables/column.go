@@ -104,6 +104,8 @@ func (c Column) drifts() Column   { c.Drifts = true; return c }
 func (c Column) costly() Column   { c.readsMore = true; return c }
 func (c Column) inZone() Column   { c.zoned = true; return c }
 
+func (c Column) nullIs(null Null) Column { c.Null = null; return c }
+
 // via makes the column read the record that the link finds. It is null where there is none.
 func (c Column) via(link *link) Column { c.link = link; return c }
 

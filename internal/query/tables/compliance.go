@@ -104,7 +104,7 @@ func complianceActionsTable() *Table {
 			text("title", "weakness_name", "What falls short").main(),
 			label("status", "status", "In ControlMap's words", "not_started", "in_progress", "review", "completed", "not_applicable").main(),
 			label("priority", "priority", "How urgent it is", "critical", "high", "medium", "low").main(),
-			dueDay("due_on", "planned_completion_date", "Null if it has no planned date").main(),
+			dueDay("due_on", "planned_completion_date", "Null if it has no planned date").nullIs(NotApplicable).main(),
 			computed("is_done", Boolean, "Completed, closed, remediated or not applicable", func(r *row) any { return isSettled(r) }).main(),
 			computed("is_overdue", Boolean, "Not done, and due before today", func(r *row) any {
 				return r.isOverdue(r.dueDay("planned_completion_date"), isSettled(r))

@@ -33,12 +33,12 @@ func devicesTable() *Table {
 			text("os", "software.operating_system", "Such as Windows 10 Pro; search it with LIKE").main(),
 			computed("os_supported", Boolean, "Whether its maker still supports that system", func(r *row) any {
 				return decide(r.word("operating_system.version_status"), []string{"in", "soon"}, []string{"out"})
-			}).via(lifecycle).main(),
+			}).nullIs(NotApplicable).via(lifecycle).main(),
 			text("user", "last_login_user", "Who last signed in").drifts().main(),
 			text("site", "location_name", "Where it is").main(),
 			text("cpu", "configuration.cpu.name", "Its processor"),
-			computed("ram_gb", Number, "Memory", func(r *row) any { return roundedOrNull(r.divided("configuration.ram_bytes", gigabyte), 1) }).main(),
-			computed("disk_used_percent", Number, "Of its fullest disk", fullestDisk).drifts().main(),
+			computed("ram_gb", Number, "Memory", func(r *row) any { return roundedOrNull(r.divided("configuration.ram_bytes", gigabyte), 1) }).nullIs(NotApplicable).main(),
+			computed("disk_used_percent", Number, "Of its fullest disk", fullestDisk).nullIs(NotApplicable).drifts().main(),
 			label("antivirus", "software.antivirus_info.status", "Null if it reports none, as printers do", "running", "disabled", "unknown").
 				passedAs("software.antivirus_info.status").main(),
 			label("antivirus_definitions", "software.antivirus_info.definition_status", "Whether they are current", "up_to_date", "out_of_date", "unknown").
@@ -58,12 +58,12 @@ func devicesTable() *Table {
 			state("backup", "protected if one of its Backup Radar jobs is; none if it has no job; unknown if its client is not in Backup Radar, or a match is in doubt",
 				func(r *row) any { return r.extra.(*protection).state() }, protected, failing, pending, none, unknown).
 				via(backups).then(func(_ *row, linked any) any { return orUnknown(linked) }).main(),
-			computed("last_good_backup_on", Day, "The latest of its jobs' last_good_on", func(r *row) any { return orNull(r.extra.(*protection).lastGood) }).
+			computed("last_good_backup_on", Day, "The latest of its jobs' last_good_on", func(r *row) any { return orNull(r.extra.(*protection).lastGood) }).nullIs(Never).
 				via(backups).inZone().drifts().main(),
 			computed(initiativeColumn, Text, "The name of a live initiative that it is on; null if none", func(r *row) any {
 				return r.extra.(shownInitiatives).latestOf(r)
 			}).via(lifecycle).costly().guarded().main(),
-			flag(hiddenColumn, "is_hidden", "Hidden from reports in Lifecycle Manager").via(lifecycle).main(),
+			flag(hiddenColumn, "is_hidden", "Hidden from reports in Lifecycle Manager").nullIs(NotApplicable).via(lifecycle).main(),
 			state("matched_by", "How it was found in Lifecycle Manager, which holds its dates", func(*row) any { return nil }, "id", "serial", "name", "none").via(lifecycle),
 			moment("added_at", "record_created_at", "When ScalePad first saw it").passedAs("record_created_at"),
 		),

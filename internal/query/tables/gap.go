@@ -80,7 +80,7 @@ func (l *loading) addGap(product catalog.Domain, reason Reason, clients []*Clien
 // mergeGaps leaves one gap for each product and reason, in an order that does not depend on which read ended first.
 func mergeGaps(gaps []Gap) (merged []Gap) {
 	slices.SortFunc(gaps, func(a, b Gap) int { return cmp.Or(cmp.Compare(a.Product, b.Product), cmp.Compare(a.Reason, b.Reason)) })
-	isForAll := map[int]bool{}
+	isForAll, lacksRows := map[int]bool{}, map[int]bool{}
 	for _, next := range gaps {
 		if last := len(merged) - 1; last < 0 || merged[last].Product != next.Product || merged[last].Reason != next.Reason {
 			merged = append(merged, Gap{Table: next.Table, Product: next.Product, Reason: next.Reason})
@@ -92,6 +92,9 @@ func mergeGaps(gaps []Gap) (merged []Gap) {
 		}))
 		if at := len(merged); isForAll[at] || len(next.Clients) == 0 {
 			isForAll[at], into.Clients = true, nil
+		}
+		if at := len(merged); lacksRows[at] || len(next.Columns) == 0 {
+			lacksRows[at], into.Columns = true, nil
 		}
 	}
 	return merged

@@ -164,7 +164,15 @@ func (l *loading) scan(found batches) iter.Seq[*row] {
 	}
 }
 
-func (l *loading) fetch(ctx context.Context, from list, filter map[string]any) (found batches, err error) {
+func (l *loading) fetch(ctx context.Context, from list, filter map[string]any) (batches, error) {
+	found, err := l.readList(ctx, from, filter)
+	if err == nil {
+		l.noteUncovered(found)
+	}
+	return found, err
+}
+
+func (l *loading) readList(ctx context.Context, from list, filter map[string]any) (found batches, err error) {
 	found.from = from
 	readAll := func(ctx context.Context) error {
 		set, err := l.readNarrowed(ctx, from, filter)
@@ -172,7 +180,7 @@ func (l *loading) fetch(ctx context.Context, from list, filter map[string]any) (
 		return err
 	}
 	findClients := func(ctx context.Context) (err error) {
-		found.roster, err = l.roster(ctx, from.product)
+		found.roster, err = l.matchedClients(ctx, from.product)
 		return err
 	}
 	switch {

@@ -94,7 +94,7 @@ func licensesTable() *Table {
 					return int64(count)
 				}
 				return nil
-			}).main(),
+			}).nullIs(NotApplicable).main(),
 			integer("used_seats", "pool.utilized", "Assigned to someone").main(),
 			computed("unused_seats", Integer, "Paid for and not assigned, never below 0; 0 if free, on trial, unlimited or suspended", func(r *row) any {
 				if !isPaid(r) || isUnlimited(r) || r.word("status") == "suspended" {
@@ -106,7 +106,7 @@ func licensesTable() *Table {
 				}
 				return nil
 			}).main(),
-			date("ends_on", "term.ends_at", "The end of its term").main(),
+			date("ends_on", "term.ends_at", "The end of its term").nullIs(Endless).main(),
 			flag("auto_renews", "term.is_auto_renewed", "Whether it renews by itself").main(),
 		),
 	}
@@ -126,7 +126,7 @@ func saasUsersTable() *Table {
 			text("product", "product.name", "Such as Microsoft 365 Business Premium").main(),
 			flag("has_mfa", "authentication.is_mfa_enabled", "Whether multi-factor sign-in is on").passedAs("authentication.is_mfa_enabled").main(),
 			flag("is_admin", "is_admin", "Whether they administer the tenant").passedAs("is_admin").main(),
-			moment("last_active_at", "activity.last_active_at", "Null if never, or not reported").passedAs("activity.last_active_at").drifts().main(),
+			moment("last_active_at", "activity.last_active_at", "Null if never, or not reported").nullIs(Never).passedAs("activity.last_active_at").drifts().main(),
 		),
 	}
 }

@@ -47,8 +47,8 @@ func initiativesTable() *Table {
 				}
 				return nil
 			}).main(),
-			date("starts_on", "target_start_date", "The first day of its planned period").main(),
-			date("ends_on", "target_end_date", "The last day of that period"),
+			date("starts_on", "target_start_date", "The first day of its planned period").nullIs(NotApplicable).main(),
+			date("ends_on", "target_end_date", "The last day of that period").nullIs(NotApplicable),
 			computed("one_time_budget", Money, "What the client would pay once", func(r *row) any { return budget(r, "line_items", codes) }).main(),
 			computed("monthly_budget", Money, "What it would pay each month, with yearly lines spread", func(r *row) any { return budget(r, "recurring_line_items", codes) }).main(),
 			currency(codes...),
@@ -134,8 +134,8 @@ func meetingsTable() *Table {
 			id("meeting_id", "id", "Lifecycle Manager's id"),
 			text("title", "title", "Its title").main(),
 			label("type", "type", "Such as business_review; the MSP can add its own").main(),
-			moment("starts_at", "starts_at", "Null if it has no date yet").main(),
-			moment("ends_at", "ends_at", "When it ends"),
+			moment("starts_at", "starts_at", "Null if it has no date yet").nullIs(NotApplicable).main(),
+			moment("ends_at", "ends_at", "When it ends").nullIs(NotApplicable),
 			flag("is_done", "is_complete", "Marked complete").main(),
 			user("owner", "owned_by", "Who at the MSP runs it").main(),
 		),
@@ -154,7 +154,7 @@ func tasksTable() *Table {
 				}
 				return orNull(strings.TrimSpace(gjson.Get(r.text("description_json"), "content.0.content.0.text").Str))
 			}).main(),
-			dueDay("due_on", "due_at", "Null if it has no due date").main(),
+			dueDay("due_on", "due_at", "Null if it has no due date").nullIs(NotApplicable).main(),
 			flag("is_done", "is_completed", "Marked complete").passedAs("is_completed").main(),
 			computed("is_overdue", Boolean, "Not done, and due before today", func(r *row) any {
 				return r.isOverdue(r.dueDay("due_at"), r.flag("is_completed") == true)
@@ -167,7 +167,7 @@ func tasksTable() *Table {
 				return task.text("initiative_links.initiative_id", "initiative_links.initiative_name") != "" && isInternal != false
 			}),
 			moment("created_at", "created_at", "When it was made"),
-			moment("done_at", "completed_at", "When it was completed").main(),
+			moment("done_at", "completed_at", "When it was completed").nullIs(NotApplicable).main(),
 		),
 	}
 }

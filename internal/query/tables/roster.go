@@ -3,7 +3,9 @@ package tables
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -20,7 +22,9 @@ type roster struct {
 	source  *load.Set
 	members []member
 	byOwnID map[string]*Client
-	absent  []*Client // the directory's clients that the product lacks, or that have no licence for it
+
+	absent     []*Client // the directory's clients that the product lacks
+	unlicensed []*Client // and those that it has without a licence, of which it may withhold some data
 }
 
 // member is a client as one product knows it.
@@ -31,8 +35,16 @@ type member struct {
 	record     gjson.Result
 }
 
-// roster also records the clients that the product does not cover.
+// roster serves what comes with a product's list of clients, so it records those that the product lacks as a gap.
 func (l *loading) roster(ctx context.Context, product catalog.Domain) (*roster, error) {
+	found, err := l.matchedClients(ctx, product)
+	if err == nil {
+		l.notEnrolled(product, found.absent)
+	}
+	return found, err
+}
+
+func (l *loading) matchedClients(ctx context.Context, product catalog.Domain) (*roster, error) {
 	if product == catalog.Core {
 		known, err := l.useDirectory(ctx)
 		if err != nil {
@@ -57,7 +69,30 @@ func (l *loading) roster(ctx context.Context, product catalog.Domain) (*roster, 
 func (l *loading) useRoster(found *roster) {
 	l.used(found.set)
 	l.used(found.source)
-	l.notEnrolled(found.product, found.absent)
+}
+
+// noteUncovered records as a gap the clients that the product lacks or has no licence for, unless the list has records of theirs.
+func (l *loading) noteUncovered(found batches) {
+	if found.roster == nil {
+		return
+	}
+	uncovered := slices.Concat(found.roster.absent, found.roster.unlicensed)
+	if !slices.ContainsFunc(uncovered, l.scope.has) {
+		return
+	}
+	sets := append(found.sets(), found.roster.set, found.roster.source)
+	hasRecords, _ := remember(l.memo, fmt.Sprint("clients with records ", l.scope.ids()), sets, func() (map[string]bool, error) {
+		seen := map[*Client]bool{}
+		for r := range l.scan(found) {
+			seen[r.client] = true
+		}
+		ids := map[string]bool{}
+		for _, client := range uncovered {
+			ids[strings.Clone(client.ID)] = seen[client]
+		}
+		return ids, nil
+	})
+	l.notEnrolled(found.roster.product, slices.DeleteFunc(uncovered, func(client *Client) bool { return hasRecords[client.ID] }))
 }
 
 // clientIdentity matches by id, then by name, then by name without its legal suffix.
@@ -101,11 +136,12 @@ func (s *Session) readRoster(ctx context.Context, from list) (*roster, error) {
 		}
 	}
 	for i, match := range found.match(theirs) {
-		if match.found() {
-			found.members[match.index].client = found.clients[i]
-		}
-		if !match.found() || found.members[match.index].unlicensed {
+		if !match.found() {
 			found.absent = append(found.absent, found.clients[i])
+			continue
+		}
+		if found.members[match.index].client = found.clients[i]; found.members[match.index].unlicensed {
+			found.unlicensed = append(found.unlicensed, found.clients[i])
 		}
 	}
 	for _, next := range found.members {

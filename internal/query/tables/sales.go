@@ -83,8 +83,8 @@ func quotesTable() *Table {
 			total("annual_total", "annual", "Its yearly lines"),
 			currency("currency_iso", "currency_abbr").main(),
 			computed("created_at", Moment, "When it was made", func(r *row) any { return momentText(r.moment("record_created_at", "created_at")) }).main(),
-			moment("won_at", "won_at", "When it was won").main(),
-			dueDay("expires_on", "expired_at", "Its last valid day").main(),
+			moment("won_at", "won_at", "When it was won").nullIs(NotApplicable).main(),
+			dueDay("expires_on", "expired_at", "Its last valid day").nullIs(Endless).main(),
 			state("matched_by", "How its client was found: through Lifecycle Manager's link, or by name", func(r *row) any { return r.extra }, "id", "name", none).costly(),
 		),
 	}
@@ -239,7 +239,7 @@ func catalogItemsTable() *Table {
 			id("category_id", "category_id", "That category's id"),
 			text("manufacturer", "manufacturer", "Who makes it"),
 			text("supplier", "supplier", "Who supplies it"),
-			number("price", "price_decimal", "For one unit; null for a bundle").main(),
+			number("price", "price_decimal", "For one unit; null for a bundle").nullIs(NotApplicable).main(),
 			computed("cost", Number, "The MSP's cost of one unit", func(r *row) any {
 				if r.word("cost_type") != "percentage" {
 					return r.divided("cost_decimal", 1)

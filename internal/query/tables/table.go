@@ -27,6 +27,17 @@ const (
 	Boolean Type = "boolean" // bool
 )
 
+// Null says what a null in a column stands for.
+type Null uint8
+
+// The kinds of null. In a column of text or ids, a null always means that there is none.
+const (
+	NotKnown      Null = iota
+	NotApplicable      // as an open ticket has no closing date
+	Never              // the latest of something that has not happened
+	Endless            // the end of something that has none
+)
+
 // The columns that mean the same in every table that has them.
 const (
 	ClientIDColumn = "client_id"
@@ -60,6 +71,7 @@ type Column struct {
 	Name     string
 	Type     Type
 	Meaning  string
+	Null     Null
 	Values   []string // the values that are known
 	Open     bool     // rows may hold other values too, as ScalePad or the MSP can add some
 	Main     bool     // named in the short list that a model always sees

@@ -55,7 +55,7 @@ func ticketsTable() *Table {
 					return priority
 				}
 				return nil
-			}).main(),
+			}).nullIs(NotApplicable).main(),
 			ownLabel("category", "category", "Such as backup_failure, malware or user_creation; may be the MSP's own").main(),
 			text("board", "board.name", "Its queue in the PSA").main(),
 			text("source", "source", "The channel that it came in by"),
@@ -70,18 +70,18 @@ func ticketsTable() *Table {
 					return nil
 				}
 				return momentText(closedAt(r))
-			}).passedAs(closedField).main(),
+			}).nullIs(NotApplicable).passedAs(closedField).main(),
 			computed("age_days", Integer, "Days since it was opened", func(r *row) any {
 				if opened := r.localDay("timeline.created_at"); opened != "" {
 					return int64(r.daysSince(opened))
 				}
 				return nil
 			}).inZone().drifts().main(),
-			minutes("hours_worked", "minutes_worked", "Time logged on it").main(),
-			minutes("hours_to_respond", "minutes_to_respond", "Working time until the first response").main(),
-			minutes("hours_to_resolve", "minutes_to_resolve", "Working time until it was resolved").main(),
-			flag("response_in_sla", "sla.is_response_in_sla", "Whether the first response met the SLA").passedAs("sla.is_response_in_sla").main(),
-			flag("resolution_in_sla", "sla.is_resolution_in_sla", "Whether the resolution met the SLA").passedAs("sla.is_resolution_in_sla").main(),
+			minutes("hours_worked", "minutes_worked", "Time logged on it").nullIs(NotApplicable).main(),
+			minutes("hours_to_respond", "minutes_to_respond", "Working time until the first response").nullIs(NotApplicable).main(),
+			minutes("hours_to_resolve", "minutes_to_resolve", "Working time until it was resolved").nullIs(NotApplicable).main(),
+			flag("response_in_sla", "sla.is_response_in_sla", "Whether the first response met the SLA").nullIs(NotApplicable).passedAs("sla.is_response_in_sla").main(),
+			flag("resolution_in_sla", "sla.is_resolution_in_sla", "Whether the resolution met the SLA").nullIs(NotApplicable).passedAs("sla.is_resolution_in_sla").main(),
 		),
 	}
 }

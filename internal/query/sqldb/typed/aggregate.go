@@ -62,6 +62,7 @@ func (c *compiler) aggregate(at place, call *ast.FuncCall) value {
 	if call.Over == nil {
 		inner.afterGroups, at.aggregates = false, true
 	} else {
+		at.hasWindows = true
 		a.over, a.partition = c.window(at, call.Over)
 	}
 	inner.hedged, inner.whole = true, false
@@ -75,6 +76,7 @@ func (c *compiler) aggregate(at place, call *ast.FuncCall) value {
 	}
 	if call.Filter != nil {
 		a.filter = c.condition(inner, call.Filter)
+		c.useNulls(at.scope, nullUse{value: a.filter, effect: c.leavesOut(call)})
 	}
 	if len(a.args) == 0 && a.name != "count" && !among(ranks+" percent_rank cume_dist", a.name) {
 		return c.fail(refusal.Function.New("%s needs an argument.", c.written(call)))
@@ -170,6 +172,9 @@ func (c *compiler) total(at place, a *aggregation, result value) value {
 	if amount.role == duration || amount.role == julianDay {
 		result.role = amount.role
 	}
+	if use := (nullUse{value: amount, effect: c.leavesOut(a.call), given: a.filter.sql}); len(a.filter.refs) == 0 || a.filter.soleItem() == amount.soleItem() {
+		c.useNulls(at.scope, use)
+	}
 	result.sql = c.checkRepeats(at, a, amount, result.sql)
 	if amount.currency == nil {
 		return result
@@ -189,6 +194,10 @@ func (c *compiler) total(at place, a *aggregation, result value) value {
 		result.sql = c.refuseIf(mixed, c.mixedCurrencies(a.call, amount), result.sql)
 	}
 	return result
+}
+
+func (c *compiler) leavesOut(call *ast.FuncCall) string {
+	return strings.ReplaceAll(c.written(call), "%", "%%") + " leaves out %s"
 }
 
 // checkRepeats stops a sum or count that meets one row twice in a group. Where the keys rule that out, it adds nothing.

@@ -30,6 +30,10 @@ type compiler struct {
 	err     error // the first refusal; compiling goes on with nulls, and the program is dropped
 
 	scans      []*item
+	scopes     []*scope
+	ctes       []*cte
+	nullUses   []nullUse
+	doubts     int      // how often something was read that is not known for some clients
 	remainders []string // each a % b that the statement holds, as "a/b"
 	depth      int      // of the expression that is being compiled
 	names      int      // how many were made up
@@ -57,6 +61,9 @@ func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
 		return nil, c.err
 	}
 	c.finishScans(tree)
+	if input.Facts != nil {
+		c.program.GapChecks, c.program.NullChecks = c.gapChecks(), c.nullChecks()
+	}
 	return &c.program, nil
 }
 

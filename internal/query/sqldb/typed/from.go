@@ -70,8 +70,21 @@ func (c *compiler) joinOperator(table *ast.TableRef) string {
 }
 
 func (c *compiler) on(s *scope, joined []*item, table *ast.TableRef, conditions []value) string {
+	var restricted []*item
+	if table.Join.Type&(ast.JoinLeft|ast.JoinRight) != 0 {
+		restricted = joined
+		for _, it := range s.items {
+			it.optional = it.optional || table.Join.Type&ast.JoinRight != 0 || slices.Contains(joined, it)
+		}
+	}
+	if table.Join.Type&ast.JoinRight != 0 {
+		restricted = []*item{}
+	}
+	for _, next := range conditions {
+		s.clauses = append(s.clauses, clause{value: next, joined: restricted, inDoubt: slices.ContainsFunc(next.refs, ref.isInDoubt)})
+	}
 	if table.On != nil {
-		conditions = append(conditions, c.condition(place{scope: s}, table.On))
+		conditions = append(conditions, c.restriction(s, table.On, restricted))
 	}
 	if len(conditions) == 0 {
 		return ""
@@ -129,7 +142,7 @@ func (c *compiler) addItem(s *scope, table *ast.TableRef) piece {
 }
 
 func (it *item) setRelation(source *relation) {
-	it.relation, it.keys = source, source.keys
+	it.relation, it.keys, source.readers = source, source.keys, append(source.readers, it)
 	for _, column := range source.columns {
 		it.columns = append(it.columns, column.name)
 	}
@@ -149,6 +162,9 @@ func (c *compiler) namedTable(s *scope, it *item) string {
 	position := slices.IndexFunc(c.Tables, func(table Table) bool { return strings.EqualFold(table.Name, it.name) })
 	if common := c.findCTE(s, it.name, position >= 0); common != nil {
 		it.setRelation(common.relation)
+		if it.common = common.name; common.relation.inDoubt {
+			c.doubts++
+		}
 		return common.name
 	}
 	switch {
@@ -172,6 +188,7 @@ func (c *compiler) namedTable(s *scope, it *item) string {
 		c.program.Reads[it.table.Name] = &Read{}
 	}
 	c.scans = append(c.scans, it)
+	c.readClients(it)
 	return Quote(it.table.Name)
 }
 

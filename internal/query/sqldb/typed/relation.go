@@ -21,6 +21,10 @@ type relation struct {
 	tail    string // ORDER BY and LIMIT
 	picks   bool   // it has either, so its first row is a chosen one
 
+	readers []*item  // the items of a FROM that read it
+	mention *mention // or where it stands in an expression
+	inDoubt bool     // it reads something that is not known for some clients
+
 	recursive bool
 	numbered  bool // its rows are numbered in a hidden column
 	spend     func(string) string
@@ -66,9 +70,13 @@ func (c *compiler) fill(r *relation, tree *ast.SelectStmt, outer *scope) {
 		for _, common := range tree.With.CTEs {
 			r.with.ctes = append(r.with.ctes, &cte{tree: common, name: c.newName(), recursive: tree.With.Recursive})
 		}
+		c.ctes = append(c.ctes, r.with.ctes...)
 	}
+	before := c.doubts
+	defer func() { r.inDoubt = c.doubts > before }()
 	for i, member := range tree.Cores {
-		s := &scope{outer: r.with, wholeNumbers: outer != nil && outer.wholeNumbers}
+		s := &scope{outer: r.with, relation: r, wholeNumbers: outer != nil && outer.wholeNumbers}
+		c.scopes = append(c.scopes, s)
 		query, isQuery := member.(*ast.SelectQuery)
 		var next *core
 		if isQuery {

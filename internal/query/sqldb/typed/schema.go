@@ -34,12 +34,34 @@ const (
 	Observed            // Column.Values, and whatever else the rows hold
 )
 
+// Null says what a null in a column stands for, and so when the reader must hear of it.
+type Null uint8
+
+// The kinds of null.
+const (
+	Ignored Null = iota // there is no such value, as an open ticket has no closing date
+	Unknown             // it could be any value
+	Blank               // no text: it equals none, and differs from each
+	Never               // it would come before every date
+	Endless             // it would come after every date
+)
+
+// Gap is a part of a table that is not known for some clients. Such a table has the columns client_id and client.
+type Gap struct {
+	Columns []string // none if whole rows may be missing
+	Clients []Client
+}
+
+// Client is a row's client, as its table names it.
+type Client struct{ ID, Name string }
+
 // Table is a named set of rows.
 type Table struct {
 	Name    string
 	Columns []Column
 	Keys    [][]string // sets of columns that no two rows share
-	Open    bool       // not loaded yet, so its rows may add columns and change their types
+	Gaps    []Gap
+	Open    bool // not loaded yet, so its rows may add columns and change their types
 
 	// Version names the rows. While a tenant's table keeps its Name and Version, what was built is kept,
 	// and Rows is not called again unless more columns are needed. Without one, nothing is kept.
@@ -56,6 +78,7 @@ type Column struct {
 	Meaning string // in a sentence, which a refusal may quote
 
 	Currency string // the column that holds this amount's currency. It is read whenever this one is
+	Null     Null
 	Set      Set
 	Values   []string
 
@@ -75,7 +98,7 @@ type Column struct {
 
 // Facts is what the rows showed of a column.
 type Facts struct {
-	Nulls int
+	Rows, Nulls int
 
 	// Plain says that SQLite's own collations order the values rightly:
 	// each text is builtin.IsPlain, or each moment is in UTC and spelt alike.
@@ -105,6 +128,24 @@ type Program struct {
 	Refusals []error        // for the SQL's calls of refuse(n)
 	Zone     *time.Location // nil unless the answer depends on it
 	Notes    []string
+
+	GapChecks  []GapCheck
+	NullChecks []NullCheck
+}
+
+// GapCheck is a SELECT of the names of a gap's clients that one mention of its table is about.
+type GapCheck struct {
+	Table string
+	Gap   int // its position in Table.Gaps
+	SQL   string
+}
+
+// NullCheck is a SELECT of how many rows count for nothing because of a null, and then of how many have one in each column.
+type NullCheck struct {
+	Table   string
+	Columns []string
+	Effect  string // a sentence's start, with a %s for the rows
+	SQL     string
 }
 
 // Read is what a program needs of one table.

@@ -19,6 +19,10 @@ type scope struct {
 	items   []*item
 	outputs []*output
 
+	relation   *relation // that it is a core of
+	clauses    []clause
+	hasWindows bool
+
 	outerRefs    []ref  // the columns of outer scopes that are read from within this one
 	links        []link // equalities that hold of its rows
 	grouped      []value
@@ -50,6 +54,9 @@ type item struct {
 	table    *Table    // either this,
 	relation *relation // or this, or neither for json_each
 
+	common   string // the name of the CTE that it reads, if it reads one
+	optional bool   // an outer join gives rows without it
+
 	conditions []Condition
 	lookups    []Index // by which its rows are looked up
 	ordered    []Index // by which those are then bounded or ordered
@@ -71,6 +78,9 @@ func (c *compiler) column(it *item, position int) value {
 	case it.relation != nil:
 		read.sql = it.alias + "." + outputName(position)
 		result, read.base = it.relation.export(position, it.alias)
+	}
+	if read.isInDoubt() {
+		c.doubts++
 	}
 	result.sql, result.refs, result.direct = read.sql, []ref{read}, true
 	return result

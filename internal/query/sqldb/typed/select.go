@@ -12,7 +12,6 @@ import (
 
 // query compiles one SELECT, but for its ORDER BY and LIMIT.
 func (c *compiler) query(s *scope, tree *ast.SelectQuery) *core {
-	at := place{scope: s}
 	joins := c.from(s, tree.From)
 	s.windows = tree.Windows
 
@@ -37,7 +36,7 @@ func (c *compiler) query(s *scope, tree *ast.SelectQuery) *core {
 		body = append(body, fixed(" FROM "), joins())
 	}
 	if tree.Where != nil {
-		where := c.condition(at, tree.Where)
+		where := c.restriction(s, tree.Where, nil)
 		s.restrict(where, s.items)
 		body = append(body, fixed(" WHERE "+where.sql))
 	}
@@ -216,13 +215,14 @@ func (c *compiler) finish(r *relation, s *scope, tree *ast.SelectQuery) {
 		var key value
 		if position >= 0 {
 			key = r.options(position)[0]
-			terms = append(terms, strconv.Itoa(position+1)+either(r.options(position)...).order()+direction(term)+c.nullsLast(tree, term, key))
+			terms = append(terms, strconv.Itoa(position+1)+either(r.options(position)...).order()+direction(term)+nullsLast(tree, term, key))
 		} else {
 			key = c.expr(place{scope: s, afterGroups: true}, term.Expr)
-			terms = append(terms, key.sorted()+direction(term)+c.nullsLast(tree, term, key))
+			terms = append(terms, key.sorted()+direction(term)+nullsLast(tree, term, key))
 		}
 		if i == 0 {
 			orderBy(key, key.order())
+			c.useOrder(s, tree, term, key)
 		}
 	}
 	if terms != nil {
@@ -240,13 +240,23 @@ func (c *compiler) finish(r *relation, s *scope, tree *ast.SelectQuery) {
 }
 
 // nullsLast keeps "the five oldest" from being five rows that have no date.
-func (c *compiler) nullsLast(query *ast.SelectQuery, term *ast.OrderingTerm, key value) string {
+func nullsLast(query *ast.SelectQuery, term *ast.OrderingTerm, key value) string {
 	from := key.origin
 	if query.Limit == nil || term.Order == ast.SortDesc || term.Nulls != ast.NullsDefault || from == nil || from.facts == nil || from.facts.Nulls == 0 {
 		return ""
 	}
-	c.note("Rows with no %s come last. To have them first, add NULLS FIRST.", from.Name)
 	return " NULLS LAST"
+}
+
+// useOrder notes the first key of an order that a LIMIT cuts short.
+func (c *compiler) useOrder(s *scope, query *ast.SelectQuery, term *ast.OrderingTerm, key value) {
+	use := nullUse{value: key, effect: "The order puts %s last", ranks: Never}
+	if term.Order == ast.SortDesc {
+		use.ranks = Endless
+	}
+	if query.Limit != nil && term.Nulls == ast.NullsDefault {
+		c.useNulls(s, use)
+	}
 }
 
 func direction(term *ast.OrderingTerm) string {

@@ -14,6 +14,7 @@ import (
 func (c *compiler) subquery(at place, tree *ast.SelectStmt) (*relation, value) {
 	boundary := &scope{outer: at.scope, wholeNumbers: at.whole}
 	result := c.selection(tree, boundary)
+	result.mention = &mention{scope: at.scope}
 	return result, combine(unknown, "", value{refs: boundary.outerRefs, varies: true})
 }
 
@@ -69,6 +70,9 @@ func (c *compiler) inSubquery(at place, subject ast.Expr, tree *ast.SelectStmt) 
 	columns := inner.values()
 	if len(columns) != len(subjects) {
 		return c.fail(refusal.Syntax.New("The subquery of an IN gives %d columns, for %d on its left.", len(columns), len(subjects)))
+	}
+	if subjects[0].direct {
+		inner.mention.subject = new(subjects[0])
 	}
 	alias := c.newName()
 	var left, present []string

@@ -1,0 +1,77 @@
+package sqldb
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"scalepad-mcp/internal/query/sqldb/typed"
+)
+
+var errCheckTooLong = errors.New("the check takes too long")
+
+// check tells what missing data did to an answer. Where a check fails or takes too long, the result assumes the worst.
+func (db *database) check(program *typed.Program, result *Result) {
+	db.env.Stop = func(error) {} // a check may meet a row that the statement did not, and that is no reason to refuse it
+	result.Touched = map[string][][]string{}
+	for _, check := range program.GapChecks {
+		gaps := db.tables[check.Table].Gaps
+		if result.Touched[check.Table] == nil {
+			result.Touched[check.Table] = make([][]string, len(gaps))
+		}
+		names := &result.Touched[check.Table][check.Gap]
+		if err := db.runCheck(check.SQL, func(row *sqlite3.Stmt) { *names = append(*names, row.ColumnText(0)) }); err != nil {
+			for _, client := range gaps[check.Gap].Clients {
+				*names = append(*names, client.Name)
+			}
+		}
+	}
+
+	var told []string
+	for _, check := range program.NullChecks {
+		rows, columns := "some rows", check.Columns
+		_ = db.runCheck(check.SQL, func(row *sqlite3.Stmt) {
+			if rows, columns = row.ColumnText(0)+" rows", nil; row.ColumnInt(0) == 1 {
+				rows = "1 row"
+			}
+			for i, name := range check.Columns {
+				if row.ColumnInt(i+1) > 0 {
+					columns = append(columns, name)
+				}
+			}
+		})
+		missing := strings.Join(columns, " or ")
+		if subject := check.Table + "." + missing; missing != "" && !slices.Contains(told, subject) {
+			told = append(told, subject)
+			result.NullNotes = append(result.NullNotes, fmt.Sprintf(check.Effect+", as ScalePad has no %s for them.", rows+" of "+check.Table, missing))
+		}
+	}
+}
+
+// runCheck allows a check about as much work as a few passes over the tables take. It counts steps, so that load changes no answer.
+func (db *database) runCheck(sql string, each func(*sqlite3.Stmt)) error {
+	const pollsForAnyCheck, pollsPerRow = 5000, 3
+	db.lastPoll = db.polls + pollsForAnyCheck + pollsPerRow*db.rowsRead()
+	prepared, err := db.prepare(sql)
+	if err != nil {
+		return err
+	}
+	defer prepared.Close()
+	for prepared.Step() {
+		each(prepared)
+	}
+	return prepared.Err()
+}
+
+func (db *database) rowsRead() (rows int) {
+	for _, table := range db.tables {
+		for _, facts := range table.facts {
+			rows += facts.Rows
+			break
+		}
+	}
+	return rows
+}

@@ -1,0 +1,109 @@
+package tables_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
+)
+
+func TestOnlyTheClientsAskedAboutAreCalledUncovered(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 12, Devices: 240}, nil)
+	without := those(r.data.Clients, func(c *msp.Client) bool { return !c.InBackupRadar })
+	covered := those(r.data.Clients, func(c *msp.Client) bool { return c.InBackupRadar })[0]
+	if len(without) < 2 {
+		t.Fatal("the sandbox has too few clients without Backup Radar")
+	}
+	r.box.Edit(func(*msp.MSP) { covered.Sites[0].City, without[0].Sites[0].City, without[0].Name = "Timbuktu", "Timbuktu", "Zed Zebra" })
+	for _, sql := range []string{
+		"SELECT count(*) FROM backups WHERE lower(client) LIKE 'zed%' AND status = 'failing'",
+		"SELECT name FROM devices WHERE backup = 'none' AND (client LIKE 'zed%' OR name = 'nothing')",
+		"SELECT name FROM devices d JOIN clients c USING (client_id) WHERE city = 'Timbuktu' AND d.backup = 'failing'",
+		"SELECT job FROM backups b JOIN clients c ON c.client_id = b.client_id WHERE city = 'Timbuktu' AND status = 'failing'",
+		"SELECT c.client FROM clients c LEFT JOIN backups b USING (client_id) WHERE city = 'Timbuktu' AND b.job IS NULL",
+		"SELECT client FROM clients c WHERE city = 'Timbuktu' AND NOT EXISTS (SELECT 1 FROM backups b WHERE b.client_id = c.client_id)",
+		"SELECT client, (SELECT count(*) FROM backups b WHERE b.client = c.client) FROM clients c WHERE city = 'Timbuktu'",
+		"SELECT client FROM clients WHERE city = 'Timbuktu' AND client_id NOT IN (SELECT client_id FROM backups)",
+		"SELECT job FROM backups WHERE client_id IN (SELECT client_id FROM clients WHERE city = 'Timbuktu')",
+		"WITH b AS (SELECT client_id, count(*) AS n FROM backups GROUP BY 1) SELECT client, n FROM clients LEFT JOIN b USING (client_id) WHERE city = 'Timbuktu' AND coalesce(n, 0) < 900",
+		"WITH c AS (SELECT * FROM clients WHERE city = 'Timbuktu'), d AS (SELECT * FROM devices) SELECT name, backup FROM c JOIN d USING (client_id)",
+	} {
+		if got := r.ask(t, sql).Get("not_covered").Raw; !strings.HasSuffix(got, `cover: Zed Zebra."]`) {
+			t.Errorf("%s: not_covered is %s, want Zed Zebra alone", sql, got)
+		}
+	}
+	for _, sql := range []string{
+		"SELECT count(*) FROM backups WHERE status = 'failing'",
+		"SELECT name FROM devices WHERE backup = 'none' OR client = 'Zed Zebra'",
+		"SELECT (SELECT count(*) FROM backups) FROM clients WHERE city = 'Timbuktu'",
+		"SELECT * FROM (SELECT client, rank() OVER (ORDER BY count(*)) FROM backups GROUP BY 1) WHERE client LIKE 'zed%'",
+		"SELECT job FROM backups JOIN clients USING (client_id) WHERE city = 'Timbuktu' UNION SELECT job FROM backups WHERE status = 'failing'",
+	} {
+		if got := r.ask(t, sql).Get("not_covered.0").Str; !strings.Contains(got, without[1].Name) {
+			t.Errorf("%s: not_covered is %s, want %s among them", sql, got, without[1].Name)
+		}
+	}
+	if got := r.ask(t, "SELECT backup FROM devices WHERE device_id = "+quoted(covered.Devices[0].ID)); got.Get("not_covered").Exists() {
+		t.Errorf("one covered device: %s", got)
+	}
+}
+
+func TestAnUnlicensedClientIsUncoveredOnlyWhereItsDataIsWithheld(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 8, Devices: 160}, nil)
+	unlicensed := those(r.data.Clients, func(c *msp.Client) bool { return c.Unlicensed })[0]
+	for sql, want := range map[string]bool{
+		"SELECT max(age_years) FROM devices":  false,
+		"SELECT segment FROM clients":         false,
+		"SELECT count(*) FROM licenses":       true,
+		"SELECT last_meeting_on FROM clients": true,
+	} {
+		if got := r.ask(t, sql).Get("not_covered.0").Str; strings.Contains(got, unlicensed.Name) != want {
+			t.Errorf("%s: not_covered is %s", sql, got)
+		}
+	}
+}
+
+func TestNullsAreToldOnlyWhereTheyCouldChangeTheAnswer(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 3, Devices: 60}, nil)
+	r.box.Edit(func(m *msp.MSP) {
+		m.Clients[0].Sites[0].City = "Timbuktu"
+		for i, client := range []*msp.Client{m.Clients[0], m.Clients[0], m.Clients[0], m.Clients[1]} {
+			device := m.AddDevice(client, m.Today)
+			device.Name, device.Type, device.PurchasedAt = fmt.Sprint("NULL-", i), []string{msp.Server, msp.Workstation}[i/2], time.Time{}
+		}
+		for i, contract := range m.Contracts {
+			if contract.EndsAt = m.Today.AddDate(1, 0, 0); i == 0 {
+				contract.EndsAt = time.Time{}
+			}
+		}
+	})
+	const ours = " name LIKE 'null-%' "
+	for sql, want := range map[string]string{
+		"SELECT name FROM devices WHERE age_years > 5 AND type = 'server' AND" + ours:                                    "leave out 2 rows of devices that may meet them, as ScalePad has no age_years",
+		"SELECT name FROM devices JOIN clients USING (client_id) WHERE age_years > 5 AND city = 'Timbuktu' AND" + ours:   "leave out 3 rows",
+		"WITH d AS (SELECT name, today() - purchased_on AS days FROM devices) SELECT 1 FROM d WHERE days > 9 AND" + ours: "4 rows of devices that may meet them, as ScalePad has no purchased_on",
+		"WITH d AS (SELECT * FROM devices WHERE age_years > 5) SELECT 1 FROM d WHERE type = 'server' AND" + ours:         "leave out 2 rows",
+		"SELECT avg(age_years) FROM devices WHERE" + ours:                                                                "avg(age_years) leaves out 4 rows",
+		"SELECT count(*) FILTER (WHERE age_years > 5 AND type = 'server') FROM devices WHERE" + ours:                     "leaves out 2 rows",
+		"SELECT CASE WHEN age_years > 5 THEN 'old' ELSE 'new' END FROM devices WHERE name = 'NULL-3'":                    "ELSE to 1 row of",
+		"SELECT name FROM devices WHERE" + ours + "ORDER BY age_years DESC LIMIT 2":                                      "puts 4 rows of devices last",
+		"SELECT count(*) FROM contracts WHERE ends_on >= today()":                                                        "leave out 1 row of contracts",
+
+		"SELECT count(*) FROM contracts WHERE ends_on <= today() + 90":                                 "",
+		"SELECT count(*) FROM contracts WHERE ends_on IS NULL OR ends_on >= today()":                   "",
+		"SELECT name, age_years, os FROM devices":                                                      "",
+		"SELECT name FROM devices WHERE age_years > 5 AND type = 'network' AND" + ours:                 "",
+		"SELECT CASE WHEN age_years IS NULL THEN 0 WHEN age_years > 5 THEN 1 ELSE 2 END FROM devices":  "",
+		"SELECT avg(resolution_in_sla) FROM tickets WHERE closed_at >= today() - 90 AND priority <= 2": "",
+	} {
+		if got := r.ask(t, sql).Get("notes").Raw; !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: notes are %s, want %q", sql, got, want)
+		}
+	}
+}
