@@ -13,48 +13,47 @@ import (
 	"scalepad-mcp/internal/value/jsonvalue"
 )
 
-// cellColumn is one column's cells, on their way to being typed.
+// cellColumn is one column's cells, before they are typed.
 type cellColumn struct {
 	name     string
 	position int
 	rows     []row
 	format   string // what the caller said, if anything
 
-	kind    Kind     // Text, Number, Day or Boolean
-	figures []figure // for each row, in a column of numbers or dates
-	doubt   error
+	kind     Kind       // Text, Number, Day or Boolean
+	readings []readings // for each row, unless the column is text
+	doubt    error
 }
 
-// habit records which of a figure's two readings the figures with only one have shown to be in use.
-type habit [2]bool
+// convention says which of the two readings are known to be in use: 13/2/2027 shows that the day comes first.
+type convention [2]bool
 
-func (h habit) isSettled() bool { return h[0] != h[1] }
+func (c convention) isSettled() bool { return c[0] != c[1] }
 
-// habitsOf types the columns, and returns how the whole file writes its numbers and its dates.
-func habitsOf(columns []*cellColumn, separator rune) map[Kind]habit {
-	habits := map[Kind]habit{}
+// conventionsOf returns how the whole file writes its numbers and its dates.
+func conventionsOf(columns []*cellColumn, separator rune) map[Kind]convention {
+	conventions := map[Kind]convention{}
 	for _, column := range columns {
-		column.classify()
-		own, file := column.habit(), habits[column.kind]
-		habits[column.kind] = habit{own[0] || file[0], own[1] || file[1]}
+		own, file := column.convention(), conventions[column.kind]
+		conventions[column.kind] = convention{own[0] || file[0], own[1] || file[1]}
 	}
 	// Where the comma is the decimal mark, spreadsheets separate fields with something else.
-	if separator == ',' && habits[Number] == (habit{}) {
-		habits[Number] = habit{true, false}
+	if separator == ',' && conventions[Number] == (convention{}) {
+		conventions[Number] = convention{true, false}
 	}
-	return habits
+	return conventions
 }
 
-func (c *cellColumn) habit() (seen habit) {
+func (c *cellColumn) convention() (seen convention) {
 	switch {
 	case c.kind == Number && c.format == decimalPoint, c.kind == Day && c.format == monthFirst:
-		return habit{true, false}
+		return convention{true, false}
 	case c.kind == Number && c.format == decimalComma, c.kind == Day && c.format == dayFirst:
-		return habit{false, true}
+		return convention{false, true}
 	}
-	for _, read := range c.figures {
+	for _, read := range c.readings {
 		for i := range seen {
-			seen[i] = seen[i] || read.readings[i] != "" && read.readings[1-i] == ""
+			seen[i] = seen[i] || read[i] != "" && read[1-i] == ""
 		}
 	}
 	return seen
@@ -66,7 +65,7 @@ func (c *cellColumn) classify() {
 	if c.format == asText {
 		return
 	}
-	if c.format == "" && namesCodes(c.name) {
+	if c.format == "" && isCodeHeading(c.name) {
 		c.checkCodes()
 		return
 	}
@@ -76,17 +75,17 @@ func (c *cellColumn) classify() {
 	for _, candidate := range []struct {
 		kind Kind
 		read func(cell) figure
-	}{{Number, readNumber}, {Day, readDate}, {Boolean, readBoolean}} {
+	}{{Number, readNumber}, {Day, cached(readDate)}, {Boolean, readBoolean}} {
 		if c.tryKind(candidate.kind, candidate.read) {
 			break
 		}
 	}
-	if c.kind == Number && c.format == "" && namesDates(c.name) {
+	if c.kind == Number && c.format == "" && isDateHeading(c.name) {
 		c.checkDayNumbers()
 	}
 }
 
-func namesDates(name string) bool {
+func isDateHeading(name string) bool {
 	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
 		return slices.Contains(strings.Fields("date on at purchased bought expires expiry expiration start end ends due seen created updated"), word)
 	})
@@ -94,35 +93,68 @@ func namesDates(name string) bool {
 
 // checkDayNumbers finds dates that have lost their format, such as 46461 under "Purchased".
 func (c *cellColumn) checkDayNumbers() {
-	for i, read := range c.figures {
+	for i, read := range c.readings {
 		if read.isValid() && !readDayNumber(c.cell(i)).isValid() {
 			return
 		}
 	}
-	c.doubt = c.refusal(slices.IndexFunc(c.figures, figure.isValid), "could be a number or a date that has lost its format", dayNumbers, decimalPoint)
+	c.doubt = c.refusal(slices.IndexFunc(c.readings, readings.isValid), "could be a number or a date that has lost its format", dayNumbers, decimalPoint)
+}
+
+// cached saves parsing the same text again, as a column of dates has few different ones.
+func cached(read func(cell) figure) func(cell) figure {
+	const most = 4096
+	known := map[cell]figure{}
+	return func(c cell) figure {
+		found, isKnown := known[c]
+		if !isKnown {
+			if found = read(c); len(known) < most {
+				known[c] = found
+			}
+		}
+		return found
+	}
+}
+
+// mayBe rules a kind out by a sample of the cells, so that a long column of text is not parsed as each kind in turn.
+func (c *cellColumn) mayBe(read func(cell) figure) bool {
+	const sampled, enough = 200, 50
+	tried := 0
+	for i := 0; i < len(c.rows); i += 1 + len(c.rows)/sampled {
+		if next := c.cell(i); read(next).isValid() {
+			return true
+		} else if !isPlaceholder(next.text) {
+			tried++
+		}
+	}
+	return tried < enough
 }
 
 // tryKind reports whether the column is of this kind, or so nearly that reading it as text would mislead.
 func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
-	figures := make([]figure, len(c.rows))
-	valid, invalid, firstInvalid, amounts, words := 0, 0, 0, false, false
+	if !c.mayBe(read) {
+		return false
+	}
+	all := make([]readings, len(c.rows))
+	valid, invalid, firstInvalid, hasAmounts, hasWords := 0, 0, 0, false, false
 	var units []string
 	for i := range c.rows {
-		switch figures[i] = read(c.cell(i)); {
-		case figures[i].isValid():
-			valid, amounts = valid+1, amounts || figures[i].isAmount
-			if unit := figures[i].unit; unit != "" && len(units) < 2 && !slices.Contains(units, unit) {
-				units = append(units, unit)
+		text := c.cell(i).text
+		switch found := read(c.cell(i)); {
+		case found.isValid():
+			all[i], valid, hasAmounts = found.readings, valid+1, hasAmounts || found.isAmount
+			if found.unit != "" && len(units) < 2 && !slices.Contains(units, found.unit) {
+				units = append(units, found.unit)
 			}
-		case !isPlaceholder(c.cell(i).text):
-			words = words || !isCode(c.cell(i).text)
+		case !isPlaceholder(text):
+			hasWords = hasWords || !isCode(text) && !isDigits(text)
 			if invalid++; invalid == 1 {
 				firstInvalid = i
 			}
 		}
 	}
-	// Whole numbers beside "T14" are models. Beside "call us" they are quantities, and as text 3 would be more than 10.
-	isLabels := kind == Number && !amounts && (!words || namesLabels(c.name))
+	// Whole numbers beside "T14" or "007" are codes. Beside "call us" they are quantities, and as text 3 would be more than 10.
+	isLabels := kind == Number && !hasAmounts && (!hasWords || isLabelHeading(c.name))
 	switch {
 	case valid == 0, invalid >= valid, invalid > 0 && (kind == Boolean || isLabels):
 		return false
@@ -132,23 +164,23 @@ func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 		c.doubt = fault.Invalid("The column %s holds amounts in %s.", c.name, strings.Join(units, " and ")).
 			Then(`Put the currency in a column of its own, or add "formats":{%q:%q} to the source.`, c.name, asText)
 	default:
-		c.kind, c.figures = kind, figures
+		c.kind, c.readings = kind, all
 	}
 	return true
 }
 
-// namesCodes reports whether a heading is that of a serial number or the like, which is text even if it is all digits.
-func namesCodes(name string) bool {
+// isCodeHeading reports whether a heading is that of a serial number or the like, which is text even if it is all digits.
+func isCodeHeading(name string) bool {
 	words := strings.Split(name, "_")
 	switch words[len(words)-1] {
 	case "id", "serial", "serialnumber", "sn", "code", "sku", "mpn", "upc", "ean", "tag", "zip", "postcode", "phone", "imei", "number", "no", "version":
 		return true
 	default:
-		return false
+		return name == "s_n"
 	}
 }
 
-func namesLabels(name string) bool {
+func isLabelHeading(name string) bool {
 	return slices.Contains([]string{"model", "name", "item", "product", "part", "description", "room"}, name[strings.LastIndexByte(name, '_')+1:])
 }
 
@@ -180,9 +212,9 @@ func isPlaceholder(text string) bool {
 func readBoolean(c cell) figure {
 	switch strings.ToLower(c.text) {
 	case "true", "yes":
-		return figure{readings: [2]string{"true", "true"}}
+		return figure{readings: readings{"true", "true"}}
 	case "false", "no":
-		return figure{readings: [2]string{"false", "false"}}
+		return figure{readings: readings{"false", "false"}}
 	default:
 		return figure{}
 	}
@@ -193,68 +225,64 @@ func (c *cellColumn) refusal(row int, problem string, formats ...string) error {
 		Then(`Mend the file, or add "formats":{%q:"%s"} to the source.`, c.name, strings.Join(formats, `" or "`))
 }
 
-// read returns the column's values. The column's own habit decides an ambiguous figure, and else the file's.
-func (c *cellColumn) read(habits map[Kind]habit, zone func() *time.Location) (ReadColumn, []any) {
-	values := make([]any, len(c.rows))
-	readings, err := c.readings(cmp.Or(c.habit(), habits[c.kind]))
-	if doubt := cmp.Or(c.doubt, err); doubt != nil || c.kind == Text {
-		for i := range values {
-			if text := c.cell(i).text; text != "" {
-				values[i] = text
+// read types the column. Its own convention decides an ambiguous figure, and else the file's.
+func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Location) ReadColumn {
+	inUse := cmp.Or(c.convention(), conventions[c.kind])
+	if doubt := cmp.Or(c.doubt, c.checkSettled(inUse)); doubt != nil || c.kind == Text {
+		return ReadColumn{Column{c.name, Text}, doubt, func(row int) any {
+			if text := c.cell(row).text; text != "" {
+				return text
 			}
-		}
-		return ReadColumn{Column{c.name, Text}, doubt}, values
+			return nil
+		}}
 	}
-	kind := c.kind
-	if kind == Day && slices.ContainsFunc(readings, hasTimeOfDay) {
+	kind, location := c.kind, time.UTC
+	if kind == Day && slices.ContainsFunc(c.readings, func(r readings) bool { return hasTimeOfDay(r.by(inUse)) }) {
 		kind = Moment
 	}
-	for i, reading := range readings {
-		if reading != "" {
-			values[i] = typedValue(kind, reading, zone)
-		}
+	if kind == Moment && slices.ContainsFunc(c.readings, func(r readings) bool { return r.isValid() && !hasZone(r.by(inUse)) }) {
+		location = zone()
 	}
-	return ReadColumn{Column: Column{c.name, kind}}, values
+	return ReadColumn{Column: Column{c.name, kind}, Value: func(row int) any { return typedValue(kind, c.readings[row].by(inUse), location) }}
 }
 
-func (c *cellColumn) readings(inUse habit) ([]string, error) {
-	readings := make([]string, len(c.figures))
-	for i, read := range c.figures {
-		switch {
-		case !read.isAmbiguous():
-			readings[i] = cmp.Or(read.readings[0], read.readings[1])
-		case !inUse.isSettled() && c.kind == Number:
-			return nil, c.refusal(i, "could be "+read.readings[0]+" or "+read.readings[1], decimalPoint, decimalComma)
-		case !inUse.isSettled():
-			return nil, c.refusal(i, "could be month/day or day/month", monthFirst, dayFirst)
-		case inUse[0]:
-			readings[i] = read.readings[0]
-		default:
-			readings[i] = read.readings[1]
-		}
+func (c *cellColumn) checkSettled(inUse convention) error {
+	switch row := slices.IndexFunc(c.readings, readings.isAmbiguous); {
+	case row < 0 || inUse.isSettled():
+		return nil
+	case c.kind == Number:
+		return c.refusal(row, "could be "+c.readings[row][0]+" or "+c.readings[row][1], decimalPoint, decimalComma)
+	default:
+		return c.refusal(row, "could be month/day or day/month", monthFirst, dayFirst)
 	}
-	return readings, nil
+}
+
+func hasZone(reading string) bool {
+	_, clock, _ := strings.Cut(reading, "T")
+	return strings.ContainsAny(clock, "Z+-")
+}
+
+func typedValue(kind Kind, reading string, zone *time.Location) any {
+	switch {
+	case reading == "":
+		return nil
+	case kind == Number:
+		return json.Number(reading)
+	case kind == Boolean:
+		return reading == "true"
+	case kind == Day:
+		return reading[:len(time.DateOnly)]
+	case hasZone(reading):
+		when, _ := time.Parse(time.RFC3339, reading)
+		return when.UTC().Format(time.RFC3339Nano)
+	default:
+		clock, _ := dates.ParseLayouts(reading, "2006-01-02T15:04:05", time.DateOnly)
+		return dates.In(clock, zone).UTC().Format(time.RFC3339Nano)
+	}
 }
 
 // hasTimeOfDay is false for midnight with no zone or in UTC, which is how exports write a day.
 func hasTimeOfDay(reading string) bool {
 	_, clock, _ := strings.Cut(reading, "T")
 	return clock != "" && strings.TrimSuffix(clock, "Z") != "00:00:00"
-}
-
-func typedValue(kind Kind, reading string, zone func() *time.Location) any {
-	switch kind {
-	case Number:
-		return json.Number(reading)
-	case Boolean:
-		return reading == "true"
-	case Day:
-		return reading[:len(time.DateOnly)]
-	default:
-		when, precision, _ := dates.Parse(reading)
-		if precision != dates.Instant {
-			when = dates.In(when, zone())
-		}
-		return when.UTC().Format(time.RFC3339Nano)
-	}
 }

@@ -15,18 +15,57 @@ import (
 	"scalepad-mcp/internal/value/dates"
 )
 
-// figure is a cell read as a number or a date in both of the ways that countries write them. A reading is empty
-// where the text cannot be meant that way.
-type figure struct {
-	readings [2]string // with a decimal point and a decimal comma; or with the month first and the day first
-	unit     string    // a number's currency
-	isAmount bool      // a number that is written as no code or model number would be
+// readings are the two ways in which countries would read a cell: a number with a decimal point and with a decimal comma,
+// or a date with the month first and with the day first. A reading is empty where the text cannot be meant that way.
+type readings [2]string
+
+func (r readings) isValid() bool { return r != readings{} }
+
+func (r readings) isAmbiguous() bool { return r[0] != "" && r[1] != "" && r[0] != r[1] }
+
+// by returns the only reading, or else the one that the convention chooses.
+func (r readings) by(inUse convention) string {
+	if r[0] == "" || r[1] != "" && !inUse[0] {
+		return r[1]
+	}
+	return r[0]
 }
 
-func (f figure) isValid() bool { return f.readings != [2]string{} }
+// figure is a cell read as a number or a date.
+type figure struct {
+	readings
+	unit     string // a number's currency
+	isAmount bool   // it has a fraction, a currency or a percent sign, as no code or model number would
+}
 
-func (f figure) isAmbiguous() bool {
-	return f.readings[0] != "" && f.readings[1] != "" && f.readings[0] != f.readings[1]
+const currencySigns = "$€£¥₹"
+
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+// isPlainNumber recognises 12 and 12.5, which is how most cells are written.
+func isPlainNumber(text string) bool {
+	whole, fraction, hasPoint := strings.Cut(text, ".")
+	return isDigits(whole) && (len(whole) == 1 || whole[0] != '0') && len(whole) <= exactDigits && (!hasPoint || isDigits(fraction))
+}
+
+// withoutTrailingZeros takes a number that has a decimal point.
+func withoutTrailingZeros(number string) string {
+	return strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
+}
+
+// readPlainNumber spares the usual cell the patterns of readNumber. It leaves them 1.234, which could be thousands.
+func readPlainNumber(c cell) (read figure, isRead bool) {
+	_, fraction, hasPoint := strings.Cut(c.text, ".")
+	if !isPlainNumber(c.text) || len(fraction) == len("000") && !c.plain {
+		return figure{}, false
+	}
+	read = figure{readings: readings{c.text, c.text}, isAmount: hasPoint}
+	if hasPoint {
+		read.readings = readings{withoutTrailingZeros(c.text)}
+	}
+	return read, true
 }
 
 // numberPatterns are compiled on first use, as most runs read no file.
@@ -43,6 +82,20 @@ func readNumber(c cell) figure {
 	if len(c.text) > longest || !strings.ContainsAny(c.text, "0123456789") {
 		return figure{}
 	}
+	read, isRead := readPlainNumber(c)
+	if !isRead {
+		read = readWrittenNumber(c)
+	}
+	if c.plain && read.isValid() {
+		read.readings[1] = read.readings[0]
+	}
+	if c.currency != 0 {
+		read.unit, read.isAmount = string(c.currency), true
+	}
+	return read
+}
+
+func readWrittenNumber(c cell) figure {
 	text := strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):
@@ -83,9 +136,6 @@ func readNumber(c cell) figure {
 		}
 		read.readings[i], _ = schema.Digits(number)
 	}
-	if c.plain && read.isValid() {
-		read.readings[1] = read.readings[0]
-	}
 	return read
 }
 
@@ -101,8 +151,7 @@ func dropping(characters string) func(rune) rune {
 // isCurrency takes no unit, a sign such as € or US$, and the codes of the currencies that MSPs bill in.
 // Any three letters would make a model such as "TOP 500" an amount.
 func isCurrency(unit string) bool {
-	switch strings.TrimLeft(unit, "ACHKNRSUZ") {
-	case "$", "€", "£", "¥", "₹":
+	if sign := []rune(strings.TrimLeft(unit, "ACHKNRSUZ")); len(sign) == 1 && strings.ContainsRune(currencySigns, sign[0]) {
 		return true
 	}
 	return unit == "" || slices.Contains(strings.Fields("USD CAD AUD NZD EUR GBP CHF JPY SEK NOK DKK PLN ZAR INR SGD kr zł"), unit)
@@ -117,6 +166,10 @@ var datePatterns = lazyPatterns(
 func readDate(c cell) figure {
 	if len(c.text) < len("1/2/27") || !strings.ContainsAny(c.text, "0123456789") || strings.Trim(c.text, "0123456789") == "" {
 		return figure{}
+	}
+	if parsed, isISO := dates.ParseLayouts(c.text, time.DateOnly, time.DateTime); isISO { // the usual forms, before the costly search
+		reading := strings.TrimSuffix(parsed.Format("2006-01-02T15:04:05"), "T00:00:00")
+		return figure{readings: readings{reading, reading}}
 	}
 	patterns := datePatterns()
 	date, clock := c.text, ""
@@ -150,7 +203,7 @@ func readDate(c cell) figure {
 	if precision == dates.Instant {
 		reading = parsed.Format(time.RFC3339Nano)
 	}
-	return figure{readings: [2]string{reading, reading}}
+	return figure{readings: readings{reading, reading}}
 }
 
 // readDayNumber reads a spreadsheet's number for a day from 1970 to 2099. Its fraction is the time of day.
@@ -161,7 +214,7 @@ func readDayNumber(c cell) figure {
 	}
 	when, _ := excelize.ExcelDateToTime(number, false) // it fails only below zero
 	reading := when.Round(time.Second).Format("2006-01-02T15:04:05")
-	return figure{readings: [2]string{reading, reading}}
+	return figure{readings: readings{reading, reading}}
 }
 
 func lazyPatterns(patterns ...string) func() []*regexp.Regexp {

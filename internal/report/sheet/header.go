@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,56 +23,79 @@ type body struct {
 	columns   []int // the positions that have a heading or a value
 	separator rune
 	skipped   []string
+
+	headerDoubt error
 }
 
 func errNoRows() error { return fault.Invalid("The file has no rows.") }
 
 // findBody leaves out what people put round a table: a title, notes, totals, and the header again on each page.
-func findBody(cells *grid) (*body, error) {
+func findBody(cells *grid, hasHeader *bool) (*body, error) {
 	if len(cells.rows) == 0 {
 		return nil, errNoRows()
 	}
-	at := findHeader(cells.rows)
-	found := &body{header: cells.rows[at], separator: cells.separator}
-	if found.header.figures() == found.header.filled() {
-		return nil, fault.Invalid("The file has no header: line %d holds only numbers and dates.", found.header.line).Then("Add a first line that names the columns.")
+	found, rows := &body{separator: cells.separator}, cells.rows
+	for _, name := range cells.otherSheets[:min(len(cells.otherSheets), maxSkippedShown-1)] {
+		found.skipped = append(found.skipped, "sheet "+jsonvalue.Quote(name))
 	}
-	if at+1 < len(cells.rows) && found.header.isRecordLike(cells.rows[at+1]) {
-		return nil, fault.Invalid("The file has no header: line %d holds values like those below it.", found.header.line).Then("Add a first line that names the columns.")
-	}
-	for _, title := range cells.rows[:at] {
-		found.skip(title, "above the header")
-	}
-	rows, notes := splitNotes(found.header, cells.rows[at+1:])
-	labels := map[string]bool{}
-	for i, next := range rows {
-		switch {
-		case slices.Equal(next.cells, found.header.cells):
-		case next.isTotal(labels), i == len(rows)-1 && next.addsUp(found.rows):
-			found.skip(next, "totals")
-		case cells.separator != 0 && len(next.cells) > len(found.header.cells):
-			return nil, fault.Invalid("Line %d has %d fields, and the header on line %d has %d.", next.line, len(next.cells), found.header.line, len(found.header.cells)).
-				Then("Put quotes round a value that holds %q, or give every column a heading.", cells.separator)
-		default:
-			found.rows = append(found.rows, next)
-			for _, cell := range next.cells[:min(len(next.cells), maxGroupColumns)] {
-				labels[cell.text] = true
-			}
+	if hasHeader == nil || *hasHeader {
+		at := findHeader(rows)
+		for _, title := range rows[:at] {
+			found.skip(title, "above the header")
 		}
+		found.header, rows = rows[at], rows[at+1:]
+	}
+	if hasHeader == nil && !found.header.isSurelyHeader(rows) {
+		found.headerDoubt = fault.Invalid("Line %d, which begins %s, could be the header or the first record.", found.header.line, jsonvalue.Quote(found.header.firstText())).
+			Then(`If it is a record, add "header":false to the source, and call the columns column_1, column_2 and so on. If it is the header, add "header":true.`)
+	}
+	rows, notes := splitNotes(found.header, rows)
+	if err := found.addRows(rows); err != nil {
+		return nil, cmp.Or(found.headerDoubt, err)
 	}
 	for _, note := range notes {
 		found.skip(note, "below the table")
 	}
-	for position, count := range fillCounts(append([]row{found.header}, found.rows...)) {
-		if count > 0 {
+	for position, count := range fillCounts(found.rows) {
+		if count > 0 || found.header.at(position).text != "" {
 			found.columns = append(found.columns, position)
 		}
 	}
-	// Short rows count in full, as the table has a cell for each of their columns.
-	if len(found.rows) > MaxRows || len(found.rows)*len(found.columns) > MaxCells {
+	switch {
+	case len(found.columns) == 0:
+		return nil, errNoRows()
+	case len(found.rows) > MaxRows, len(found.rows)*len(found.columns) > MaxCells: // a short row counts in full
 		return nil, errTooManyCells()
 	}
 	return found, nil
+}
+
+func (b *body) addRows(rows []row) error {
+	// The groups are indexed only when a row looks like a subtotal, which most files never have.
+	groups, indexed := map[string]bool{}, 0
+	isGroup := func(name string) bool {
+		for _, above := range b.rows[indexed:] {
+			for _, cell := range above.cells[:min(len(above.cells), maxGroupColumns)] {
+				groups[cell.text] = true
+			}
+		}
+		indexed = len(b.rows)
+		return groups[name]
+	}
+	b.rows = make([]row, 0, len(rows))
+	for i, next := range rows {
+		switch width := len(b.header.cells); {
+		case slices.Equal(next.cells, b.header.cells):
+		case next.isTotal(isGroup), i == len(rows)-1 && next.addsUp(b.rows):
+			b.skip(next, "totals")
+		case b.separator != 0 && width > 0 && len(next.cells) > width:
+			return fault.Invalid("Line %d has %d fields, and the header on line %d has %d.", next.line, len(next.cells), b.header.line, width).
+				Then("Put quotes round a value that holds %q, or give every column a heading.", b.separator)
+		default:
+			b.rows = append(b.rows, next)
+		}
+	}
+	return nil
 }
 
 func (b *body) skip(skipped row, why string) {
@@ -83,8 +107,8 @@ func (b *body) skip(skipped row, why string) {
 	}
 }
 
-// findHeader returns the first row that fills the columns which most rows fill. The first of those may have no
-// heading, as in a list with row numbers.
+// findHeader returns the first row that has a heading for each column that most rows use.
+// The leftmost column may lack one, as in a list with row numbers.
 func findHeader(rows []row) int {
 	wide := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.filled() < 2 })
 	if len(wide) == 0 {
@@ -113,20 +137,6 @@ func findHeader(rows []row) int {
 // isCaption recognises a line such as "Exported:, 2027-01-02" above a row of words.
 func (r row) isCaption(below []row) bool {
 	return r.filled() == 2 && len(below) > 0 && (strings.HasSuffix(r.firstText(), ":") || r.figures() == 1 && below[0].filled() > 1 && below[0].figures() == 0)
-}
-
-// isRecordLike reports whether most cells are codes, email addresses or dates, as the ones below them are.
-// Taken for the header, the first of a pasted list of serial numbers would be lost.
-func (r row) isRecordLike(below row) bool {
-	alike := 0
-	for position, own := range r.cells {
-		other := below.at(position)
-		if isCode(own.text) && isCode(other.text) || strings.Contains(own.text, "@") && strings.Contains(other.text, "@") ||
-			readDate(own).isValid() && readDate(other).isValid() {
-			alike++
-		}
-	}
-	return alike*2 > r.filled()
 }
 
 // headerOfList takes the lines above the only gap in a list of one column for its title.
@@ -179,9 +189,9 @@ func (r row) count(counts func(cell) bool) (count int) {
 func (r row) filled() int { return r.count(func(cell) bool { return true }) }
 
 // figures counts the numbers and dates.
-func (r row) figures() int {
-	return r.count(func(c cell) bool { return readNumber(c).isValid() || readDate(c).isValid() })
-}
+func (r row) figures() int { return r.count(cell.isFigure) }
+
+func (c cell) isFigure() bool { return readNumber(c).isValid() || readDate(c).isValid() }
 
 // firstText returns the first cell that is not empty. Every row has one.
 func (r row) firstText() string {

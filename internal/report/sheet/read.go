@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -10,15 +9,36 @@ import (
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/value/jsonvalue"
-	"scalepad-mcp/internal/value/names"
 	"scalepad-mcp/internal/value/spelling"
 )
 
 // Table is the rows under a file's header.
 type Table struct {
 	Columns []ReadColumn
-	Rows    [][]any
+	Len     int      // how many rows it has
 	Skipped []string // the lines that were left out, such as a title or a row of totals
+
+	// HeaderDoubt is set if the line that was taken for the header may be the first record.
+	// Whoever does not know the file by its headings must refuse.
+	HeaderDoubt error
+}
+
+// Names returns the names of the columns.
+func (t *Table) Names() []string {
+	names := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		names[i] = column.Name
+	}
+	return names
+}
+
+// Row returns the values of one row.
+func (t *Table) Row(row int) []any {
+	values := make([]any, len(t.Columns))
+	for i, column := range t.Columns {
+		values[i] = column.Value(row)
+	}
+	return values
 }
 
 // ReadColumn is a column of a file. Its name is its heading as an SQL name: "Unit Price ($)" is unit_price.
@@ -26,6 +46,8 @@ type ReadColumn struct {
 	Column
 	// Doubt says why the column cannot be read with certainty. Its cells are then text, and whoever uses it must refuse.
 	Doubt error
+	// Value returns one row's value, of the type that the column's Kind names.
+	Value func(row int) any
 }
 
 // Options settle what a file leaves open.
@@ -33,6 +55,9 @@ type Options struct {
 	Sheet   string                // of a workbook that has several
 	Formats map[string]string     // by column: one of Formats
 	Zone    func() *time.Location // of times that name none; called only if there is one
+
+	Header     *bool // whether the file has one; nil to go by how it looks
+	HiddenRows *bool // whether to read the rows that a workbook hides; nil to refuse if there are any
 }
 
 // The formats that a caller can give a column.
@@ -55,17 +80,30 @@ type grid struct {
 	rows      []row // without the empty ones
 	separator rune  // 0 for a workbook
 	cells     int
+
+	// These are a workbook's.
+	filledDown  int      // how many cells took the value of a merged area
+	otherSheets []string // that hold something, and were not read
+	unreadable  error    // refuses this sheet, if it is the one that is wanted
 }
 
 type row struct {
 	line  int // as an editor or a spreadsheet numbers it
 	cells []cell
+
+	isHidden bool // by hand or by a filter
 }
 
 // cell is trimmed text. A workbook's numbers and dates are in their plain form, which has only one reading.
 type cell struct {
-	text  string
-	plain bool
+	text     string
+	plain    bool
+	currency rune // the sign that a workbook shows beside the number
+}
+
+func (r *row) set(column int, value cell) {
+	r.cells = append(r.cells, make([]cell, max(0, column+1-len(r.cells)))...)
+	r.cells[column] = value
 }
 
 func (r row) at(column int) cell {
@@ -75,9 +113,10 @@ func (r row) at(column int) cell {
 	return cell{}
 }
 
-func (g *grid) add(line int, cells []cell) error {
+func (g *grid) add(next row) error {
+	cells := next.cells
 	for i := range cells {
-		cells[i].text = strings.TrimFunc(cells[i].text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+		cells[i].text = strings.TrimFunc(cells[i].text, func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) })
 	}
 	for len(cells) > 0 && cells[len(cells)-1].text == "" {
 		cells = cells[:len(cells)-1]
@@ -85,7 +124,8 @@ func (g *grid) add(line int, cells []cell) error {
 	if len(cells) == 0 {
 		return nil
 	}
-	g.rows = append(g.rows, row{line, cells})
+	next.cells = cells
+	g.rows = append(g.rows, next)
 	if g.cells += len(cells); len(g.rows) > MaxRows+maxTitleRows || len(cells) > MaxColumns || g.cells > MaxCells {
 		return errTooManyCells()
 	}
@@ -114,18 +154,27 @@ func Read(data []byte, options Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := findBody(cells)
+	if cells.unreadable != nil {
+		return nil, cells.unreadable
+	}
+	isHidden := func(r row) bool { return r.isHidden }
+	if options.HiddenRows != nil && !*options.HiddenRows {
+		cells.rows = slices.DeleteFunc(cells.rows, isHidden)
+	}
+	body, err := findBody(cells, options.Header)
 	if err != nil {
 		return nil, err
+	}
+	if first := slices.IndexFunc(body.rows, isHidden); first >= 0 && options.HiddenRows == nil {
+		line, all := body.rows[first].line, len(body.rows)
+		return nil, fault.Invalid("The sheet hides or filters out %d of its %d rows, the first on line %d.", all-len(slices.DeleteFunc(body.rows, isHidden)), all, line).
+			Then(`Add "hidden_rows":false to the source for the rows that the user sees, or true for all. Tell the user which.`)
 	}
 	return body.table(options)
 }
 
 func (b *body) table(options Options) (*Table, error) {
-	table := &Table{Skipped: b.skipped, Rows: make([][]any, len(b.rows))}
-	for i := range table.Rows {
-		table.Rows[i] = make([]any, len(b.columns))
-	}
+	table := &Table{Skipped: b.skipped, Len: len(b.rows), HeaderDoubt: b.headerDoubt}
 	columns := make([]*cellColumn, len(b.columns))
 	var taken []string
 	for i, position := range b.columns {
@@ -139,30 +188,12 @@ func (b *body) table(options Options) (*Table, error) {
 		}
 		columns[slices.Index(taken, name)].format = format
 	}
-	habits := habitsOf(columns, b.separator)
-	for i, column := range columns {
-		read, values := column.read(habits, options.Zone)
-		table.Columns = append(table.Columns, read)
-		for r, value := range values {
-			table.Rows[r][i] = value
-		}
+	for _, column := range columns {
+		column.classify()
+	}
+	conventions := conventionsOf(columns, b.separator)
+	for _, column := range columns {
+		table.Columns = append(table.Columns, column.read(conventions, options.Zone))
 	}
 	return table, nil
-}
-
-// columnName makes a heading an SQL name that is not taken yet.
-func columnName(heading string, position int, taken []string) string {
-	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) }
-	base := strings.Join(strings.FieldsFunc(names.Fold(heading), isBreak), "_")
-	switch {
-	case base == "":
-		base = fmt.Sprintf("column_%d", position+1)
-	case '0' <= base[0] && base[0] <= '9':
-		base = "column_" + base
-	}
-	name := base
-	for n := 2; slices.Contains(taken, name); n++ {
-		name = fmt.Sprintf("%s_%d", base, n)
-	}
-	return name
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,11 +15,12 @@ import (
 
 // readDelimited reads CSV with any of the usual separators, and a Markdown table.
 func readDelimited(data []byte) (*grid, error) {
-	decoded, err := io.ReadAll(text.NewReader(bytes.NewReader(data)))
-	if err != nil || !utf8.Valid(decoded) || bytes.ContainsRune(decoded, 0) {
+	var decoded strings.Builder
+	decoded.Grow(len(data))
+	if _, err := io.Copy(&decoded, text.NewReader(bytes.NewReader(data))); err != nil || !utf8.ValidString(decoded.String()) || strings.ContainsRune(decoded.String(), 0) {
 		return nil, fault.Invalid("The file is neither a workbook nor Unicode text.").Then(`Save it as .xlsx, or as "CSV UTF-8".`)
 	}
-	return readLines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimSuffix(string(decoded), "\x1a")))
+	return readLines(strings.ReplaceAll(strings.ReplaceAll(strings.TrimSuffix(decoded.String(), "\x1a"), "\r\n", "\n"), "\r", "\n"))
 }
 
 func readLines(text string) (*grid, error) {
@@ -37,7 +39,7 @@ func readLines(text string) (*grid, error) {
 		for i, field := range fields {
 			record[i].text = plainText(field)
 		}
-		return cells.add(line, record)
+		return cells.add(row{line: line, cells: record})
 	})
 }
 
@@ -71,7 +73,7 @@ func eachRecord(text string, separator rune, use func(line int, fields []string)
 			return fault.Invalid("The file is not CSV: %v.", err)
 		}
 		line, _ := reader.FieldPos(0)
-		if strings.Contains(strings.Join(fields, ""), "\n") {
+		if slices.ContainsFunc(fields, func(field string) bool { return strings.Contains(field, "\n") }) {
 			if _, err := newReader(text[start:reader.InputOffset()]).Read(); errors.Is(err, csv.ErrQuote) {
 				return fault.Invalid("Line %d opens a quote that is not closed.", line).Then("Mend that line, or save the file as .xlsx.")
 			}
@@ -110,7 +112,8 @@ func guessSeparator(text string) rune {
 	return best
 }
 
-// isListOfNames recognises one column whose few commas belong to its values, as in "Acme, LLC".
+// isListOfNames recognises one column whose commas belong to its values, as in "Acme, LLC" or "Ng, Zoë".
+// Either few lines have one, or they stand under a single heading.
 func isListOfNames(text string) bool {
 	whole, cut := 0, 0
 	for line := range strings.Lines(text) {
@@ -124,5 +127,7 @@ func isListOfNames(text string) bool {
 			cut++
 		}
 	}
-	return whole > cut
+	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	second, _, _ := strings.Cut(strings.TrimSpace(rest), "\n")
+	return whole > cut || isHeading(first) && !slices.ContainsFunc(strings.Split(second, ","), isHeading)
 }

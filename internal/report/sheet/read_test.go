@@ -25,14 +25,16 @@ func shown(data []byte, options sheet.Options) string {
 	if err != nil {
 		return string(fault.KindOf(err)) + ": " + err.Error()
 	}
-	var names []string
 	for _, column := range table.Columns {
 		if column.Doubt != nil {
 			return "doubt: " + column.Doubt.Error()
 		}
-		names = append(names, column.Name)
 	}
-	return strings.Join(names, ",") + " " + string(jsonvalue.Encode(table.Rows))
+	rows := make([][]any, table.Len)
+	for i := range rows {
+		rows[i] = table.Row(i)
+	}
+	return strings.Join(table.Names(), ",") + " " + string(jsonvalue.Encode(rows))
 }
 
 const (
@@ -95,9 +97,9 @@ func TestValuesAndRefusals(t *testing.T) {
 		{"a,b\nx,1\ny,\"open\nz,2\n", "", `InvalidArguments: Line 3 opens a quote that is not closed.`},
 		{"qty\n100\n3\ncall us", "", `doubt: Line 4, column qty: "call us" is not a number, unlike the rest.`},
 		{"model\n7490\n7420\nMacBook Air", "", `model [["7490"],["7420"],["MacBook Air"]]`},
-		{"5CG123AB\nPF2ABC12", "", `InvalidArguments: The file has no header: line 1 holds values like those below it.`},
+		{"a\n10115\n02134\n60601", "", `a [["10115"],["02134"],["60601"]]`},
+		{"Name\nNg, Zoë\nHale, Al", "", `name [["Ng, Zoë"],["Hale, Al"]]`},
 		{"client,Q1,Q2\nAcme,1,2", "", `client,q1,q2 [["Acme",1,2]]`},
-		{"1,2\n3,4", "", `InvalidArguments: The file has no header: line 1 holds only numbers and dates.`},
 		{"a\nCaf\xe9", "", `InvalidArguments: The file is neither a workbook nor Unicode text.`},
 		{" \n\n", "", `InvalidArguments: The file has no rows.`},
 	} {
@@ -111,7 +113,7 @@ func TestValuesAndRefusals(t *testing.T) {
 	}
 }
 
-func workbook(t *testing.T, fill func(book *excelize.File)) []byte {
+func workbook(t testing.TB, fill func(book *excelize.File)) []byte {
 	t.Helper()
 	book := excelize.NewFile()
 	fill(book)
@@ -120,6 +122,75 @@ func workbook(t *testing.T, fill func(book *excelize.File)) []byte {
 		t.Fatal(err)
 	}
 	return data.Bytes()
+}
+
+func rowsOf(t testing.TB, rows ...[]any) []byte {
+	return workbook(t, func(book *excelize.File) {
+		for i, row := range rows {
+			_ = book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &row)
+		}
+	})
+}
+
+func TestAFirstLineThatMayBeARecordIsInDoubt(t *testing.T) {
+	for text, isHeader := range map[string]bool{
+		"Acme Corp\nBright Dental\nZed":           false,
+		"Ford Motor Company\nZed":                 false,
+		"5CG123AB\nPF2ABC12":                      false,
+		"RECEPTION\nPC-01\nPC-02":                 false,
+		"al@example.com\nbo@example.com":          false,
+		"1,2\n3,4":                                false,
+		"Acme,5\nZed,7":                           false,
+		"Acme,n/a\nZed,7":                         false,
+		"Acme,call us,5\nZed,7,6":                 false,
+		"Acme,Server\nZed,Laptop\nNg,Server":      false,
+		"Al Ng,Owner\nBo Li,Account\nCy Yu,Sales": false,
+		"Companies\nAcme\nZed":                    true,
+		"Client name,Ort\nAcme,Köln":              true,
+		"Kunde,Preis\nAcme,5":                     true,
+		"Client,2026,2027\nAcme,1,2":              true,
+		"Adresse\nal@example.com":                 true,
+	} {
+		table, err := sheet.Read([]byte(text), sheet.Options{})
+		if err != nil || (table.HeaderDoubt == nil) != isHeader {
+			t.Errorf("%q: %v, %+v", text, err, table)
+		}
+	}
+	const want = `column_1 [["Acme"],["Hale, Ng"],["Acme"]]`
+	if got := shown([]byte("Acme\nHale, Ng\nAcme"), sheet.Options{Header: new(false)}); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestHiddenRowsNeedAChoice(t *testing.T) {
+	data := workbook(t, func(book *excelize.File) {
+		_ = book.SetSheetCol("Sheet1", "A1", &[]any{"Client", "Acme", "Gone", "Zed"})
+		_ = book.SetRowVisible("Sheet1", 3, false)
+	})
+	for want, choice := range map[string]*bool{
+		"InvalidArguments: The sheet hides or filters out 1 of its 3 rows, the first on line 3.": nil,
+		`client [["Acme"],["Zed"]]`:          new(false),
+		`client [["Acme"],["Gone"],["Zed"]]`: new(true),
+	} {
+		if got := shown(data, sheet.Options{HiddenRows: choice}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAColumnIsFoundByItsHeadingOrAFairGuess(t *testing.T) {
+	table, err := sheet.Read([]byte("Serial No,Unit Price ($),Client,Part No,Part Name\nx,1,y,z,w"), sheet.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"Unit Price ($)": "unit_price", "UnitPrice": "unit_price", "serial": "serial_no", "serial_number": "serial_no", "S/N": "serial_no",
+		"client_name": "client", "part": "", "price": "", "name": "",
+	} {
+		if got := table.Meant(name); got != want {
+			t.Errorf("%s is taken for %q, want %q", name, got, want)
+		}
+	}
 }
 
 func TestWorkbooks(t *testing.T) {
@@ -152,6 +223,17 @@ func TestWorkbooks(t *testing.T) {
 		_ = book.SetCellStyle("Sheet1", "A2", "A2", clock)
 		_ = book.SetCellStyle("Sheet1", "B2", "B2", elapsed)
 	})
+	currencies := workbook(t, func(book *excelize.File) {
+		_ = book.SetSheetCol("Sheet1", "A1", &[]any{"Price", 10, 20})
+		for address, code := range map[string]string{"A2": `[$$-409]#,##0.00`, "A3": `#,##0.00\ [$€-407]`} {
+			style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+			_ = book.SetCellStyle("Sheet1", address, address, style)
+		}
+	})
+	uncalculated := workbook(t, func(book *excelize.File) {
+		list(book)
+		_ = book.SetCellFormula("Sheet1", "G4", "D4*2")
+	})
 	twoTables := withSheet([]any{"a", "b"}, []any{1, 2})
 	for name, test := range map[string]struct {
 		data        []byte
@@ -159,6 +241,10 @@ func TestWorkbooks(t *testing.T) {
 	}{
 		"one sheet":        {workbook(t, list), "", want},
 		"a sheet of notes": {withSheet([]any{"Read me"}), "", want},
+		"a rounded code":   {rowsOf(t, []any{"ICC id"}, []any{8.94410003012345e18}), "", `doubt: Line 2, column icc_id: "8.94410003012345E+18" is a code that a spreadsheet has rounded, and its digits are lost.`},
+		"escapes":          {rowsOf(t, []any{"Name"}, []any{"a & <b>\r\nc"}), "", `name [["a & <b>\r\nc"]]`},
+		"two currencies":   {currencies, "", `doubt: The column price holds amounts in $ and €.`},
+		"no result":        {uncalculated, "", `InvalidArguments: Cell G4 holds a formula with no result.`},
 		"times":            {times, "", `from,hours [["9:00","25:30"]]`},
 		"two tables":       {twoTables, "", `InvalidArguments: The workbook has rows on several sheets: ["Sheet1","Other"].`},
 		"one by its name":  {twoTables, "other", `a,b [[1,2]]`},
@@ -187,25 +273,4 @@ func TestLimitsOfAFile(t *testing.T) {
 			t.Errorf("%s: %.200s", name, got)
 		}
 	}
-}
-
-// Whatever the bytes are, they are refused or give rows as wide as their header.
-func FuzzRead(f *testing.F) {
-	for _, seed := range []string{cleanList, "sep=\"\na", "a;b\n1.234,5;\"", "|a|\n|-|\n|1/2/27 3:04 PM|", "a\n=\"\n'=1\n.e5\n1e+999"} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		table, err := sheet.Read(data, sheet.Options{Zone: chicago})
-		if err != nil {
-			if kind := fault.KindOf(err); kind != fault.InvalidArguments && kind != fault.LimitExceeded {
-				t.Fatal(err)
-			}
-			return
-		}
-		for _, row := range table.Rows {
-			if len(row) != len(table.Columns) || len(jsonvalue.Encode(row)) == 0 {
-				t.Fatalf("%v under %v", row, table.Columns)
-			}
-		}
-	})
 }

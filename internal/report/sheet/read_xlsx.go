@@ -1,248 +1,183 @@
 package sheet
 
 import (
+	"archive/zip"
 	"bytes"
+	"encoding/xml"
 	"errors"
-	"fmt"
-	"math"
+	"io"
+	"io/fs"
+	"path"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
-
-	"github.com/xuri/excelize/v2"
-	"github.com/xuri/nfp"
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/value/spelling"
 )
 
+// workbook is an XLSX file: a ZIP archive of XML parts. Its sheets are streamed here, and not read by excelize,
+// which gives a cell's type and style only after it has loaded the whole sheet, at ten times the memory.
 type workbook struct {
-	*excelize.File
+	parts    map[string]*zip.File // by lower-case path
+	sheets   []sheetEntry
 	from1904 bool
-	formats  map[int]numberFormat // by style
+	strings  []string       // text that cells refer to by position
+	formats  []numberFormat // by style
 }
 
-// numberFormat is what a cell's style says about its number.
-type numberFormat struct {
-	isDate bool
-	isTime bool // a time of day or a duration, which is stored in days
-	digits int  // it is padded with zeros to this many, as a postcode or a serial number is
+type sheetEntry struct {
+	Name     string `xml:"name,attr"`
+	State    string `xml:"state,attr"`
+	Relation string `xml:"id,attr"`
+	part     string
 }
 
-func readWorkbook(data []byte, sheet string) (*grid, error) {
-	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: MaxUnpackedBytes, UnzipXMLSizeLimit: MaxUnpackedBytes, RawCellValue: true})
-	if err != nil {
-		return nil, errWorkbook(err)
-	}
-	defer file.Close()
-	book := &workbook{File: file, formats: map[int]numberFormat{}}
-	properties, err := file.GetWorkbookProps()
-	if err != nil {
-		return nil, errWorkbook(err)
-	}
-	book.from1904 = properties.Date1904 != nil && *properties.Date1904
-	sheet, cells, err := book.choose(sheet)
+// relation points from one part to another.
+type relation struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:"Type,attr"`
+	Target string `xml:"Target,attr"`
+}
+
+func readWorkbook(data []byte, sheet string) (cells *grid, err error) {
+	book, err := openWorkbook(data)
 	if err == nil {
-		err = book.addMeaning(sheet, cells)
+		cells, err = book.choose(sheet)
 	}
 	if _, worded := errors.AsType[*fault.Error](err); err != nil && !worded {
-		return nil, errWorkbook(err)
+		return nil, fault.Invalid("The file is a damaged workbook, or another kind of archive.").Then("Save it again as .xlsx or .csv.").Because(err)
 	}
 	return cells, err
 }
 
-func errWorkbook(cause error) error {
-	if strings.Contains(cause.Error(), "unzip size exceeds") { // excelize has no type for it
-		return fault.New(fault.LimitExceeded, "The workbook unpacks to more than the limit of %d MiB.", MaxUnpackedBytes>>20).Then("Save the one sheet as .csv.")
-	}
-	return fault.Invalid("The file is a damaged workbook, or another kind of archive.").Then("Save it again as .xlsx or .csv.").Because(cause)
-}
-
-// choose returns the sheet that was asked for, or else the only visible one that holds a table.
-func (b *workbook) choose(asked string) (string, *grid, error) {
-	if asked != "" {
-		name, found := spelling.Match(asked, b.GetSheetList())
-		if !found {
-			return "", nil, fault.Invalid("The workbook has no sheet %s. Its sheets are %s.", jsonvalue.Quote(asked), jsonvalue.Quote(b.GetSheetList()))
-		}
-		cells, err := b.rawCells(name)
-		return name, cells, err
-	}
-	var filled, tables []string
-	grids := map[string]*grid{}
-	for _, name := range b.GetSheetList() {
-		if visible, _ := b.GetSheetVisible(name); !visible {
-			continue
-		}
-		cells, err := b.rawCells(name)
-		if err != nil {
-			return "", nil, err
-		}
-		if len(cells.rows) > 0 {
-			grids[name], filled = cells, append(filled, name)
-		}
-		if len(cells.rows) > 1 && slices.ContainsFunc(cells.rows, func(r row) bool { return r.filled() > 1 }) {
-			tables = append(tables, name)
-		}
-	}
-	switch {
-	case len(filled) == 0:
-		return "", nil, errNoRows()
-	case len(filled) == 1:
-		return filled[0], grids[filled[0]], nil
-	case len(tables) == 1:
-		return tables[0], grids[tables[0]], nil
-	default:
-		return "", nil, fault.Invalid("The workbook has rows on several sheets: %s.", jsonvalue.Encode(filled)).Then("Name one in the source's sheet.")
-	}
-}
-
-// rawCells streams a sheet, so that one past the limits is refused before excelize holds all of it.
-func (b *workbook) rawCells(sheet string) (*grid, error) {
-	rows, err := b.Rows(sheet)
+func openWorkbook(data []byte) (*workbook, error) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
-	cells := &grid{}
-	for line := 1; rows.Next(); line++ {
-		texts, err := rows.Columns(excelize.Options{RawCellValue: true})
+	book, room := &workbook{parts: map[string]*zip.File{}}, uint64(MaxUnpackedBytes)
+	for _, file := range archive.File {
+		if file.UncompressedSize64 > room { // package zip fails a part that is longer than it claims
+			return nil, fault.New(fault.LimitExceeded, "The workbook unpacks to more than the limit of %d MiB.", MaxUnpackedBytes>>20).Then("Save the one sheet as .csv.")
+		}
+		room -= file.UncompressedSize64
+		book.parts[strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/"))] = file
+	}
+	top, err := book.relations("")
+	main := slices.IndexFunc(top, func(r relation) bool { return path.Base(r.Type) == "officeDocument" })
+	if err != nil || main < 0 {
+		return nil, errors.Join(err, fs.ErrNotExist)
+	}
+	return book, book.readOutline(top[main].Target)
+}
+
+// readOutline reads all but the sheets' cells.
+func (b *workbook) readOutline(part string) error {
+	var outline struct {
+		XMLName    xml.Name `xml:"workbook"`
+		Properties struct {
+			From1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []sheetEntry `xml:"sheets>sheet"`
+	}
+	related, err := b.relations(part)
+	if err = errors.Join(err, b.decode(part, &outline)); err != nil {
+		return err
+	}
+	b.sheets, b.from1904 = outline.Sheets, outline.Properties.From1904
+	byID, byType := map[string]string{}, map[string]string{}
+	for _, next := range related {
+		byID[next.ID], byType[path.Base(next.Type)] = next.Target, next.Target
+	}
+	for i := range b.sheets {
+		b.sheets[i].part = byID[b.sheets[i].Relation]
+	}
+	if part := byType["styles"]; part != "" {
+		err = b.readStyles(part)
+	}
+	if part := byType["sharedStrings"]; b.parts[part] != nil {
+		err = errors.Join(err, b.readStrings(part))
+	}
+	return err
+}
+
+// relations returns what a part points to, with each target as a key of parts.
+func (b *workbook) relations(part string) ([]relation, error) {
+	var list struct {
+		All []relation `xml:"Relationship"`
+	}
+	folder, name := path.Split(part)
+	err := b.decode(folder+"_rels/"+name+".rels", &list)
+	for i, next := range list.All {
+		target, isAbsolute := strings.CutPrefix(strings.ToLower(next.Target), "/")
+		if !isAbsolute {
+			target = path.Join(folder, target)
+		}
+		list.All[i].Target = target
+	}
+	return list.All, err
+}
+
+func (b *workbook) open(part string) (io.ReadCloser, error) {
+	if b.parts[part] == nil {
+		return nil, fs.ErrNotExist
+	}
+	return b.parts[part].Open()
+}
+
+// decode reads a small part whole.
+func (b *workbook) decode(part string, into any) error {
+	file, err := b.open(part)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return xml.NewDecoder(file).Decode(into)
+}
+
+// choose returns the sheet that was asked for, or else the only visible one that holds a table.
+func (b *workbook) choose(asked string) (*grid, error) {
+	if asked != "" {
+		var all []string
+		for _, sheet := range b.sheets {
+			all = append(all, sheet.Name)
+		}
+		name, found := spelling.Match(asked, all)
+		if !found {
+			return nil, fault.Invalid("The workbook has no sheet %s. Its sheets are %s.", jsonvalue.Quote(asked), jsonvalue.Quote(all))
+		}
+		return b.readSheet(b.sheets[slices.Index(all, name)].part)
+	}
+	var filled []string
+	var chosen *grid
+	chosenAt, tables, read := 0, 0, map[string]bool{}
+	for _, sheet := range b.sheets {
+		if sheet.State != "" && sheet.State != "visible" || read[sheet.part] {
+			continue
+		}
+		cells, err := b.readSheet(sheet.part)
 		if err != nil {
 			return nil, err
 		}
-		record := make([]cell, len(texts))
-		for i, text := range texts {
-			record[i].text = text
+		if read[sheet.part] = true; len(cells.rows) == 0 {
+			continue
 		}
-		if err := cells.add(line, record); err != nil {
-			return nil, err
+		isTable := len(cells.rows) > 1 && slices.ContainsFunc(cells.rows, func(r row) bool { return r.filled() > 1 })
+		if isTable {
+			tables++
 		}
-	}
-	return cells, rows.Error()
-}
-
-// addMeaning applies what raw values leave out: which numbers are dates or booleans, and which cells are merged.
-func (b *workbook) addMeaning(sheet string, cells *grid) error {
-	width := 0
-	for _, next := range cells.rows {
-		width = max(width, len(next.cells))
-	}
-	if width*len(cells.rows) > 4*MaxCells {
-		return errTooManyCells()
-	}
-	merged, err := b.GetMergeCells(sheet, true)
-	if err != nil {
-		return err
-	}
-	// Otherwise excelize would search all merged areas for each cell.
-	if err := b.UnmergeCell(sheet, "A1", "XFD1048576"); err != nil {
-		return err
-	}
-	for _, next := range cells.rows {
-		for column := range width {
-			name, _ := excelize.CoordinatesToCellName(column+1, next.line)
-			if next.at(column).text == "" {
-				err = b.checkCalculated(sheet, name)
-			} else {
-				next.cells[column], err = b.typed(sheet, name, next.cells[column].text)
-			}
-			if err != nil {
-				return err
-			}
+		if isTable || chosen == nil {
+			chosen, chosenAt = cells, len(filled)
 		}
+		filled = append(filled, sheet.Name)
 	}
-	for _, area := range merged {
-		cells.fillDown(area)
+	switch {
+	case chosen == nil:
+		return nil, errNoRows()
+	case len(filled) > 1 && tables != 1:
+		return nil, fault.Invalid("The workbook has rows on several sheets: %s.", jsonvalue.Encode(filled)).Then("Name one in the source's sheet.")
 	}
-	return nil
-}
-
-// checkCalculated refuses a formula that has no result, as in a workbook that a program wrote and no spreadsheet has opened.
-func (b *workbook) checkCalculated(sheet, name string) error {
-	formula, err := b.GetCellFormula(sheet, name)
-	if err != nil || formula == "" {
-		return err
-	}
-	if kind, err := b.GetCellType(sheet, name); err != nil || kind == excelize.CellTypeFormula { // its result is empty text
-		return err
-	}
-	return fault.Invalid("Cell %s holds a formula with no result.", name).Then("Open the workbook in a spreadsheet program, and save it again.")
-}
-
-func (b *workbook) typed(sheet, name, raw string) (cell, error) {
-	number, err := strconv.ParseFloat(raw, 64)
-	if err != nil {
-		return cell{text: raw}, nil //nolint:nilerr // it is text
-	}
-	switch kind, err := b.GetCellType(sheet, name); {
-	case err != nil:
-		return cell{}, err
-	case kind == excelize.CellTypeBool:
-		return cell{text: strconv.FormatBool(number != 0)}, nil
-	case kind != excelize.CellTypeNumber && kind != excelize.CellTypeUnset:
-		return cell{text: raw}, nil
-	}
-	format, err := b.format(sheet, name)
-	if err != nil {
-		return cell{}, err
-	}
-	if format.isDate && number >= 1 {
-		when, err := excelize.ExcelDateToTime(number, b.from1904)
-		return cell{text: strings.TrimSuffix(when.Round(time.Second).Format(time.DateTime), " 00:00:00"), plain: true}, err
-	}
-	if format.isTime && number >= 0 {
-		const secondsPerDay = 24 * 60 * 60
-		seconds := int64(math.Round(number * secondsPerDay))
-		return cell{text: strings.TrimSuffix(fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), ":00")}, nil
-	}
-	// A workbook stores 17 digits, of which 15 are meant: 0.1 + 0.2 is 0.3.
-	number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', exactDigits, 64), 64)
-	return cell{text: fmt.Sprintf("%0*s", format.digits, strconv.FormatFloat(number, 'f', -1, 64)), plain: true}, nil
-}
-
-func (b *workbook) format(sheet, name string) (numberFormat, error) {
-	id, err := b.GetCellStyle(sheet, name)
-	if format, known := b.formats[id]; known || err != nil || id == 0 {
-		return format, err
-	}
-	style, err := b.GetStyle(id)
-	if err != nil {
-		return numberFormat{}, err
-	}
-	// ECMA-376 gives these numbers to dates. Those from 27 on are East Asian ones.
-	builtIn := style.NumFmt
-	format := numberFormat{isDate: 14 <= builtIn && builtIn <= 17 || builtIn == 22 || 27 <= builtIn && builtIn <= 36 || 50 <= builtIn && builtIn <= 58}
-	format.isTime = 18 <= builtIn && builtIn <= 21 || 45 <= builtIn && builtIn <= 47
-	if custom := style.CustomNumFmt; custom != nil {
-		if strings.Trim(*custom, "0") == "" {
-			format.digits = len(*custom)
-		}
-		parser := nfp.NumberFormatParser()
-		for _, section := range parser.Parse(*custom) {
-			for _, token := range section.Items {
-				isClock := token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes
-				format.isDate = format.isDate || isClock && strings.ContainsAny(token.TValue, "dDyY")
-				format.isTime = format.isTime || isClock && strings.ContainsAny(token.TValue, "hHsS")
-			}
-		}
-	}
-	b.formats[id] = format
-	return format, nil
-}
-
-// fillDown repeats the value of cells that are merged down a column, such as a client's name beside its devices.
-func (g *grid) fillDown(area excelize.MergeCell) {
-	column, top, _ := excelize.CellNameToCoordinates(area.GetStartAxis())
-	lastColumn, bottom, _ := excelize.CellNameToCoordinates(area.GetEndAxis())
-	first, found := slices.BinarySearchFunc(g.rows, top, func(r row, line int) int { return r.line - line })
-	if !found || column != lastColumn || column < 1 || column > len(g.rows[first].cells) {
-		return
-	}
-	for i := first + 1; i < len(g.rows) && g.rows[i].line <= bottom; i++ {
-		next := &g.rows[i]
-		next.cells = append(next.cells, make([]cell, max(0, column-len(next.cells)))...)
-		next.cells[column-1] = g.rows[first].cells[column-1]
-	}
+	chosen.otherSheets = slices.Delete(filled, chosenAt, chosenAt+1)
+	return chosen, nil
 }

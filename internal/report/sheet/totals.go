@@ -16,14 +16,14 @@ const maxGroupColumns = 3
 
 // isTotal recognises a row that holds only figures and a label: "Total", "Total (USD)", or
 // for a group that an earlier row names, "Acme Total" or "Total for Acme".
-func (r row) isTotal(groups map[string]bool) bool {
+func (r row) isTotal(isGroup func(string) bool) bool {
 	label := strings.TrimRight(r.firstText(), ": ")
 	isTotal := isTotalWord(label)
 	if first, rest, cut := strings.Cut(label, " "); cut && isTotalWord(first) {
-		isTotal = isTotal || groups[strings.TrimPrefix(rest, "for ")] || strings.HasPrefix(rest, "(") || isCurrency(rest)
+		isTotal = isTotal || isGroup(strings.TrimPrefix(rest, "for ")) || strings.HasPrefix(rest, "(") || isCurrency(rest)
 	}
-	if at := strings.LastIndexByte(label, ' '); at > 0 && groups[label[:at]] {
-		isTotal = isTotal || isTotalWord(label[at+1:])
+	if at := strings.LastIndexByte(label, ' '); at > 0 && isTotalWord(label[at+1:]) {
+		isTotal = isTotal || isGroup(label[:at])
 	}
 	return isTotal && r.figures() == r.filled()-1
 }

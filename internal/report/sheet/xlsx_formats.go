@@ -1,0 +1,106 @@
+package sheet
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+	"github.com/xuri/nfp"
+)
+
+// numberFormat is what a cell's style says about its number.
+type numberFormat struct {
+	isDate   bool
+	isTime   bool // a time of day or a duration, which is stored in days
+	digits   int  // it is padded with zeros to this many, as a postcode or a serial number is
+	currency rune // the sign that is shown beside it
+}
+
+func (b *workbook) readStyles(part string) error {
+	type format struct {
+		ID   int    `xml:"numFmtId,attr"`
+		Code string `xml:"formatCode,attr"`
+	}
+	var styles struct {
+		Custom []format `xml:"numFmts>numFmt"`
+		OfCell []format `xml:"cellXfs>xf"`
+	}
+	if err := b.decode(part, &styles); err != nil {
+		return err
+	}
+	custom := map[int]numberFormat{}
+	for _, next := range styles.Custom {
+		custom[next.ID] = customFormat(next.Code)
+	}
+	for _, style := range styles.OfCell {
+		format, isCustom := custom[style.ID]
+		if !isCustom {
+			format = builtInFormat(style.ID)
+		}
+		b.formats = append(b.formats, format)
+	}
+	return nil
+}
+
+// builtInFormat follows the numbering of ECMA-376. The dates from 27 on are East Asian ones.
+func builtInFormat(id int) numberFormat {
+	return numberFormat{
+		isDate: 14 <= id && id <= 17 || id == 22 || 27 <= id && id <= 36 || 50 <= id && id <= 58,
+		isTime: 18 <= id && id <= 21 || 45 <= id && id <= 47,
+	}
+}
+
+func customFormat(code string) (format numberFormat) {
+	const longest = 255 // that Excel takes
+	if len(code) > longest {
+		return format
+	}
+	if strings.Trim(code, `0-\ `) == "" {
+		format.digits = strings.Count(code, "0")
+	}
+	for _, sign := range strings.ReplaceAll(code, "[$", "") { // [$€-407] is the euro, and [$-409] only a language
+		if strings.ContainsRune(currencySigns, sign) {
+			format.currency = sign
+		}
+	}
+	parser := nfp.NumberFormatParser()
+	for _, section := range parser.Parse(code) {
+		for _, token := range section.Items {
+			isClock := token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes
+			format.isDate = format.isDate || isClock && strings.ContainsAny(token.TValue, "dDyY")
+			format.isTime = format.isTime || isClock && strings.ContainsAny(token.TValue, "hHsS")
+		}
+	}
+	return format
+}
+
+// cell gives a stored number the meaning that its format shows.
+func (f numberFormat) cell(raw string, from1904 bool) cell {
+	const lastDay, secondsPerDay, tooLong = 2_958_465, 24 * 60 * 60, 1e15 // the last day is 9999-12-31
+	number, err := strconv.ParseFloat(strings.TrimSpace(raw), 64)
+	switch {
+	case err != nil:
+		return cell{text: raw}
+	case f.isDate && 1 <= number && number <= lastDay:
+		when, _ := excelize.ExcelDateToTime(number, from1904) // it fails only below zero
+		return cell{text: strings.TrimSuffix(when.Round(time.Second).Format(time.DateTime), " 00:00:00"), plain: true}
+	case f.isTime && 0 <= number && number <= lastDay:
+		seconds := int64(math.Round(number * secondsPerDay))
+		return cell{text: strings.TrimSuffix(fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), ":00")}
+	case math.Abs(number) >= tooLong: // written out in full, it would pass for a code whose digits are all there
+		return cell{text: strconv.FormatFloat(number, 'E', -1, 64), plain: true}
+	}
+	if len(raw) > exactDigits || !isPlainNumber(raw) { // a workbook stores 17 digits, of which 15 are meant: 0.1 + 0.2 is 0.3
+		number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', exactDigits, 64), 64)
+		raw = strconv.FormatFloat(number, 'f', -1, 64)
+	} else if strings.Contains(raw, ".") {
+		raw = withoutTrailingZeros(raw)
+	}
+	if number >= 0 && len(raw) < f.digits {
+		raw = strings.Repeat("0", f.digits-len(raw)) + raw
+	}
+	return cell{text: raw, plain: true, currency: f.currency}
+}
