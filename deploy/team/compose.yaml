@@ -22,6 +22,8 @@ services:
       SCALEPAD_REGION:
       QUOTER_CLIENT_ID:
       QUOTER_CLIENT_SECRET:
+      MCP_STATE_DIR: /state
+      MCP_SNAPSHOT_EVERY:
       # Used only with AUTH_MODE=oauth.
       MCP_OAUTH_RESOURCE: https://${MCP_HOST}/mcp
       MCP_OAUTH_ISSUER:
@@ -32,6 +34,7 @@ services:
     volumes:
       # The folder, not the file: a change replaces the file, which a mount of the file alone would not show.
       - tokens:/tokens:ro
+      - state:/state
     logging: *logging
 
   # docker compose run --rm token add NAME
@@ -75,4 +78,5 @@ services:
 
 volumes:
   tokens:
+  state:
   acme:

@@ -13,6 +13,7 @@ import (
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/value/jsonvalue"
+	"scalepad-mcp/internal/value/spelling"
 )
 
 // Read reads at most limit bytes of a file in folder. Neither .. nor a link leads out of it.
@@ -29,6 +30,9 @@ func Read(folder, path string, limit int) ([]byte, error) {
 	}
 	defer root.Close()
 	if info, err := root.Stat(relative); err != nil || !info.Mode().IsRegular() {
+		if near := nearestFiles(root, filepath.Base(path)); len(near) > 0 {
+			return nil, refusal.Also("The nearest names there are %s.", jsonvalue.Encode(near))
+		}
 		return nil, refusal
 	}
 	file, err := root.Open(relative)
@@ -37,6 +41,17 @@ func Read(folder, path string, limit int) ([]byte, error) {
 	}
 	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, int64(limit)))
+}
+
+func nearestFiles(root *os.Root, name string) []string {
+	entries, _ := fs.ReadDir(root.FS(), ".") // a folder that cannot be listed has nothing to suggest
+	var all []string
+	for _, entry := range entries {
+		if entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".") && !strings.HasPrefix(entry.Name(), "~$") { // Excel's lock file
+			all = append(all, entry.Name())
+		}
+	}
+	return spelling.Nearest(strings.TrimSuffix(name, filepath.Ext(name)), all)
 }
 
 // Save writes a new file that only the user can read, and returns its path. If the name is taken, the new file

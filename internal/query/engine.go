@@ -47,6 +47,10 @@ type Source struct {
 	Text    string            `json:"text,omitempty"`
 	Sheet   string            `json:"sheet,omitempty"`
 	Formats map[string]string `json:"formats,omitempty"`
+
+	// These are as in sheet.Options.
+	Header     *bool `json:"header,omitempty"`
+	HiddenRows *bool `json:"hidden_rows,omitempty"`
 }
 
 // Progress hears how many records have been loaded. It may be nil; done only grows.

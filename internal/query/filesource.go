@@ -15,6 +15,7 @@ import (
 	"scalepad-mcp/internal/files"
 	"scalepad-mcp/internal/memory"
 	"scalepad-mcp/internal/query/sqldb"
+	"scalepad-mcp/internal/query/sqldb/refusal"
 	"scalepad-mcp/internal/report/sheet"
 	"scalepad-mcp/internal/value/jsonvalue"
 )
@@ -25,7 +26,7 @@ const bytesPerPastedByte = 48
 // bytesPerCell is what even an empty cell takes. A short row has one for each column, however few bytes it came in.
 const bytesPerCell = 16
 
-// planRows reads a source that is a file or pasted rows. It needs no request, so it is whole once it is planned.
+// planRows reads a source that is a file or pasted rows. It needs no request, so nothing is left to load later.
 func (s *Session) planRows(ctx context.Context, src *source) (err error) {
 	if src.Tool != "" || src.File != "" && src.Text != "" || len(src.Arguments) > 0 || src.ForEach != "" {
 		return fault.Invalid("Give one of tool, file and text. Only a tool takes arguments and for_each.")
@@ -46,10 +47,10 @@ func (s *Session) planRows(ctx context.Context, src *source) (err error) {
 		src.coverage.Zone = s.tables.Zone(ctx)
 		return src.coverage.Zone
 	})
-	if src.sheet, err = sheet.Read(data, sheet.Options{Sheet: src.Sheet, Formats: src.Formats, Zone: zone}); err != nil {
+	if src.sheet, err = sheet.Read(data, sheet.Options{Sheet: src.Sheet, Formats: src.Formats, Zone: zone, Header: src.Header, HiddenRows: src.HiddenRows}); err != nil {
 		return err
 	}
-	if err := memory.Charge(ctx, bytesPerCell*len(src.sheet.Rows)*len(src.sheet.Columns)); err != nil {
+	if err := memory.Charge(ctx, bytesPerCell*src.sheet.Len*len(src.sheet.Columns)); err != nil {
 		return err
 	}
 	for _, read := range src.sheet.Columns {
@@ -93,6 +94,43 @@ func typeOfKind(kind sheet.Kind) (found sqldb.Type) {
 	return cmp.Or(found, sqldb.Text)
 }
 
+// checkHeader refuses a file whose first line may be a record. SQL that calls a column by its heading settles that it is the header.
+func (src *source) checkHeader(query Query) error {
+	if src.sheet == nil || src.sheet.HeaderDoubt == nil {
+		return nil
+	}
+	isHeading := func(name string) bool { return src.sheet.Meant(name) != "" && !strings.HasPrefix(name, "column_") }
+	statements := []string{query.SQL}
+	for _, other := range query.Sources {
+		statements = append(statements, other.ForEach)
+	}
+	for _, sql := range statements {
+		if parsed, err := sqldb.Parse(sql); err == nil && parsed.HasName(isHeading) {
+			return nil
+		}
+	}
+	return src.sheet.HeaderDoubt
+}
+
+// withFirstRows adds each file's first row to the refusal of an unknown column, so that the next call needs no look at the file.
+func withFirstRows(err error, sources []*source) error {
+	const mostColumns, mostBytes = 45, 40
+	if reason, _ := refusal.Of(err); err == nil || reason != refusal.Column {
+		return err
+	}
+	for _, src := range sources {
+		if src.sheet == nil || src.sheet.Len == 0 {
+			continue
+		}
+		var pairs []string
+		for _, column := range src.sheet.Columns[:min(len(src.sheet.Columns), mostColumns)] {
+			pairs = append(pairs, column.Name+" = "+fault.Clip(string(jsonvalue.Encode(column.Value(0))), mostBytes))
+		}
+		err = fault.From(err).Also("%s has %d rows, and the first is: %s.", src.Name, src.sheet.Len, strings.Join(pairs, ", "))
+	}
+	return err
+}
+
 // checkDoubts refuses SQL that reads a file's column whose meaning is not certain. The file's other columns can be used.
 func checkDoubts(sources []*source, uses map[string]sqldb.Use) error {
 	for _, src := range sources {
@@ -111,9 +149,9 @@ func checkDoubts(sources []*source, uses map[string]sqldb.Use) error {
 func (src *source) sheetRows(wanted []int) iter.Seq[[]gjson.Result] {
 	return func(yield func([]gjson.Result) bool) {
 		cells := make([]gjson.Result, len(wanted))
-		for _, row := range src.sheet.Rows {
+		for row := range src.sheet.Len {
 			for i, position := range wanted {
-				cells[i] = sqldb.Cell(row[position])
+				cells[i] = sqldb.Cell(src.sheet.Columns[position].Value(row))
 			}
 			if !yield(cells) {
 				return

@@ -48,13 +48,16 @@ func (s *Session) plan(ctx context.Context, query Query) ([]*source, *statement,
 	var sources []*source
 	for _, given := range query.Sources {
 		planned, err := s.planSource(ctx, given, sources)
+		if err == nil {
+			err = planned.checkHeader(query)
+		}
 		if err != nil {
 			return nil, nil, fault.From(err).In("source %s", jsonvalue.Quote(given.Name))
 		}
 		sources = append(sources, planned)
 	}
 	stmt, err := s.prepare(ctx, query.SQL, sources)
-	return sources, stmt, s.engine.sql.Report(ctx, err)
+	return sources, stmt, s.engine.sql.Report(ctx, withFirstRows(err, sources))
 }
 
 func (s *Session) planSource(ctx context.Context, given Source, earlier []*source) (_ *source, err error) {

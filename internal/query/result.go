@@ -136,7 +136,7 @@ func render(result *Result, limit int) ([]byte, error) {
 func (src *source) report(nulls map[string]int) sourceReport {
 	report := sourceReport{Name: src.Name, Nulls: nulls, Remarks: map[string]string{}}
 	if src.sheet != nil {
-		report.Rows = len(src.sheet.Rows)
+		report.Rows = src.sheet.Len
 	}
 	if src.call != nil {
 		report.Notes = src.call.Notes()

@@ -38,6 +38,14 @@ func (a arguments) text(name string) string {
 
 func (a arguments) flag(name string) bool { return a[name] == true }
 
+// choice is nil for a flag that was not given.
+func (a arguments) choice(name string) *bool {
+	if chosen, isGiven := a[name].(bool); isGiven {
+		return &chosen
+	}
+	return nil
+}
+
 func (a arguments) object(name string) arguments {
 	object, _ := a[name].(map[string]any)
 	return object

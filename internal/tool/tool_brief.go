@@ -11,7 +11,7 @@ import (
 func briefTool() declaration {
 	return declaration{
 		name:        "scalepad_client_brief",
-		description: "One client across all five products, for a quarterly review or a call: devices by age and warranty, tickets, renewals, roadmap, action items, compliance and risks, backups and quotes, with trends and ids.",
+		description: "One client across all five products, to read before a call: devices by age and warranty, tickets, renewals, roadmap, action items, compliance and risks, backups and quotes, with trends and ids.",
 		input: `{
 			"type": "object",
 			"properties": {

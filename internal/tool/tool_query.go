@@ -40,8 +40,10 @@ func queryTool() declaration {
 						"type": "object",
 						"properties": {
 							"name": {"type": "string"},
-							"file": {"type": "string", "description": "A CSV or XLSX in the user's files folder. The heading Unit Price is the column unit_price"},
-							"text": {"type": "string", "description": "Pasted rows, with a header"},
+							"file": {"type": "string", "description": "A CSV or XLSX in the user's files folder. Guess its columns: an error lists them"},
+							"text": {"type": "string", "description": "Pasted rows"},
+							"header": {"type": "boolean"},
+							"hidden_rows": {"type": "boolean"},
 							"sheet": {"type": "string"},
 							"formats": {"type": "object", "description": "Only if an error asks", "additionalProperties": {"type": "string", "enum": ` + string(jsonvalue.Encode(sheet.Formats())) + `}},
 							"tool": {"type": "string", "description": "A read; nested fields become columns such as client_name"},
@@ -63,7 +65,9 @@ func queryTool() declaration {
 
 func (t *Registry) query(ctx context.Context, request Request, args arguments) (call.Result, error) {
 	if saveAs := args.text("save_as"); saveAs != "" {
-		return t.engine.Save(ctx, request.Caller, queryOf(args), saveAs, request.Progress)
+		asked := queryOf(args)
+		asked.Refresh = asked.Refresh && !isReadingLink(ctx) // the first call has loaded the rows that its file is to hold
+		return t.engine.Save(ctx, request.Caller, asked, saveAs, request.Progress)
 	}
 	text, err := t.engine.Answer(ctx, request.Caller, queryOf(args), request.Progress)
 	return call.Result{Text: text}, err
@@ -79,6 +83,7 @@ func queryOf(args arguments) query.Query {
 		asked.Sources = append(asked.Sources, query.Source{
 			Name: source.text("name"), Tool: source.text("tool"), Arguments: source.object("arguments"), ForEach: source.text("for_each"),
 			File: source.text("file"), Text: source.text("text"), Sheet: source.text("sheet"), Formats: formats,
+			Header: source.choice("header"), HiddenRows: source.choice("hidden_rows"),
 		})
 	}
 	return asked

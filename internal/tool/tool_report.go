@@ -15,7 +15,7 @@ import (
 func reportTool() declaration {
 	return declaration{
 		name: "scalepad_report",
-		description: "Makes a printable HTML page in the MSP's brand. With client, it is the business review (QBR) to hand that client, and blocks add to it. " +
+		description: "Makes a printable HTML page in the MSP's brand. With client, it is the whole business review (QBR) to hand that client: no other call is needed. " +
 			"Without, blocks make a page on the whole business.",
 		input: `{
 			"type": "object",
@@ -71,6 +71,7 @@ func (t *Registry) report(ctx context.Context, request Request, args arguments) 
 	text := jsonvalue.Encode(struct {
 		call.Delivery
 		review.Summary
-	}{delivery, report.Summary})
+		Next string `json:"next"`
+	}{delivery, report.Summary, report.Summary.Next()})
 	return call.Result{Text: []byte(page.Shrink(string(text), t.cfg.MaxResultBytes, "The page has it all.")), Files: attached}, err
 }

@@ -25,7 +25,7 @@ func (b *bench) features() error {
 		{"select", overHTTP, b.ours, [2]workload{b.selecting(mediumPage), b.selecting(largePage)}},
 		{"page cutting", overHTTP, b.ours.with(defaultResultLimit), [2]workload{b.cutting(largePage), b.cutting(hugePage)}},
 		{"batch", overStdio, b.ours, [2]workload{batching(2), batching(20)}},
-		{"file, embedded", overHTTP, b.ours, [2]workload{downloading(100_000), downloading(1_000_000)}},
+		{"file, linked", overHTTP, b.ours, [2]workload{downloading(100_000), downloading(1_000_000)}},
 		{"file, saved", overStdio, b.ours, [2]workload{downloading(100_000), downloading(1_000_000)}},
 	}
 	for _, f := range features {

@@ -115,8 +115,12 @@ func buildImage(t *testing.T) image {
 
 	built := image{root: t.TempDir(), stage: final}
 	for _, arguments := range final["COPY"] {
-		paths := strings.Fields(strings.TrimPrefix(arguments, "--from=build"))
+		paths := slices.DeleteFunc(strings.Fields(arguments), func(word string) bool { return strings.HasPrefix(word, "--") })
 		from := strings.Replace(paths[0], build.only(t, "WORKDIR"), source, 1)
+		if info, err := os.Stat(from); err == nil && info.IsDir() {
+			succeed(t, program(t, source, "cp", "-R", from, filepath.Join(built.root, paths[1])))
+			continue
+		}
 		succeed(t, program(t, source, "install", "-D", from, filepath.Join(built.root, paths[1])))
 		built.bytes += int64(len(read(t, from)))
 	}

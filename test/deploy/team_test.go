@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -70,6 +71,7 @@ func (s *team) env(t *testing.T, name string) harness.Env {
 	env := imageEnv(t).With(s.services[name].Environment)
 	folder, file := filepath.Split(env["MCP_TOKENS_FILE"])
 	env["MCP_TOKENS_FILE"] = s.mount(name, folder) + file
+	env["MCP_STATE_DIR"] = s.mount(name, env["MCP_STATE_DIR"])
 	if !strings.HasPrefix(env["MCP_TOKENS_FILE"], s.dir) {
 		t.Fatalf("%s does not mount the folder of its tokens file", name)
 	}
@@ -172,13 +174,20 @@ func TestTeamStackSettings(t *testing.T) {
 	refuse(t, composeConfig(t, teamFile, read(t, inRepo(t, "deploy/team/.env.example"))+"MCP_HOST=example.com"), "required variable SCALEPAD_API_KEY")
 	refuse(t, composeConfig(t, teamFile, "SCALEPAD_API_KEY=key"), "required variable MCP_HOST")
 
-	all := newTeam(t, "MCP_ALLOW_INSECURE_DEV=1").services
+	all := newTeam(t, "MCP_ALLOW_INSECURE_DEV=1\nMCP_SNAPSHOT_EVERY=24h").services
 	server := all["scalepad-mcp"]
 	cfg := loadSettings(t, imageEnv(t).With(server.Environment))
 	equal(t, "mode", cfg.HTTP.AuthMode, config.AuthToken)
 	equal(t, "where the proxy sends requests", all["proxy"].Environment["UPSTREAM"], "http://"+strings.Replace(cfg.HTTP.Addr, "0.0.0.0", "scalepad-mcp", 1))
 	equal(t, "the server's published ports", len(server.Ports), 0)
 	equal(t, "the server cannot change its tokens", server.Volumes[0].ReadOnly, true)
+	_, image := readDockerfile(t)
+	history := server.Volumes[1]
+	equal(t, "the history's volume", fmt.Sprintln(history.Source, history.Target, history.ReadOnly), fmt.Sprintln("state", cfg.StateDir, false))
+	equal(t, "the server's user owns that folder", slices.ContainsFunc(image["COPY"], func(arguments string) bool {
+		return strings.Contains(arguments, "--chown="+image.only(t, "USER")+" ") && strings.HasSuffix(arguments, " "+cfg.StateDir)
+	}), true)
+	equal(t, "the schedule", server.Environment["MCP_SNAPSHOT_EVERY"], "24h")
 	for name, service := range all {
 		equal(t, name+" is confined", service.ReadOnly && strings.Join(service.CapDrop, " ") == "ALL", true)
 		equal(t, name+" has the key", service.Environment["SCALEPAD_API_KEY"] != "", name == "scalepad-mcp")

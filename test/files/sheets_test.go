@@ -3,7 +3,9 @@ package files_test
 
 import (
 	"archive/zip"
+	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,11 +15,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
 	"scalepad-mcp/test/harness"
 )
 
@@ -166,5 +170,55 @@ func TestFilesOverHTTP(t *testing.T) {
 	}
 	if entries, _ := os.ReadDir(env["MCP_FILES_DIR"]); len(entries) != 1 {
 		t.Errorf("the server saved a remote caller's file: %v", entries)
+	}
+}
+
+func TestALinkGivesTheFileThatWasDescribedOrSaysThatItCannot(t *testing.T) {
+	t.Parallel()
+	upstream, env := start(t)
+	env = env.With(harness.Env{"MCP_MAX_RESULT_BYTES": "2000"})
+	replica := func() *harness.Session { return harness.StartHTTP(t, env).Connect(t, harness.Client{}) }
+	content := replica().Call(t, "scalepad_query", object{"sql": "SELECT client, name, purchased_on FROM devices", "save_as": "devices.xlsx"}).Raw.Content
+	link := &mcp.ReadResourceParams{URI: content[len(content)-1].(*mcp.ResourceLink).URI}
+	described, err := replica().ReadResource(t.Context(), link)
+	if err != nil {
+		t.Fatalf("with the same data: %v", err)
+	}
+
+	upstream.Edit(func(data *msp.MSP) { data.Devices[0].Name = "Renamed" })
+	later := replica()
+	_, err = later.ReadResource(t.Context(), link)
+	refusal, isRefusal := errors.AsType[*jsonrpc.Error](err)
+	if !isRefusal || !strings.Contains(refusal.Message, "The data has changed since") || gjson.GetBytes(refusal.Data, "details.file_name").Str != "devices (newer data).xlsx" {
+		t.Fatalf("with other data: %v", err)
+	}
+	newer, err := later.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: gjson.GetBytes(refusal.Data, "details.uri").Str})
+	if err != nil || bytes.Equal(newer.Contents[0].Blob, described.Contents[0].Blob) {
+		t.Errorf("the link to the newer file: %v", err)
+	}
+}
+
+func TestAFileIsQueriedWithoutALookAtItFirst(t *testing.T) {
+	t.Parallel()
+	_, env := start(t)
+	put(t, env, "Vendor list 2027.csv", "Serial No,Unit Price ($)\nA1,12.50\nB2,3\n")
+	session := harness.StartStdio(t, env, harness.Client{})
+	file := func() object { return object{"file": "Vendor list 2027.csv"} }
+	for _, test := range []struct {
+		source    object
+		sql, want string
+	}{
+		{file(), "SELECT cost FROM list", `list has 2 rows, and the first is: serial_no = \"A1\", unit_price = 12.5.`},
+		{object{"file": "vendor.xlsx"}, "SELECT * FROM list", `The nearest names there are [\"Vendor list 2027.csv\"]`},
+		{object{"text": "Acme\nZed"}, "SELECT count(*) FROM list", "could be the header or the first record"},
+		{object{"text": "Acme\nZed"}, "SELECT name FROM list", "could be the header or the first record"},
+		{object{"text": "Acme\nZed", "header": false}, "SELECT column_1 FROM list", `[["Acme"],["Zed"]]`},
+		{object{"text": "Kunde\nZed", "header": true}, "SELECT * FROM list", `[["Zed"]]`},
+		{object{"text": "Kunde\nZed"}, "SELECT l.kunde FROM list l", `[["Zed"]]`},
+	} {
+		test.source["name"] = "list"
+		if got := session.Call(t, "scalepad_query", object{"sources": []object{test.source}, "sql": test.sql}).Text; !strings.Contains(got, test.want) {
+			t.Errorf("%s over %v gave %s, want %s", test.sql, test.source, got, test.want)
+		}
 	}
 }

@@ -86,15 +86,31 @@ func TestBriefWithTwoProductsUnsubscribedAndOneFailing(t *testing.T) {
 						if !affected {
 							want = "data"
 						}
-						if !affected && failing == "lifecycle-manager" && section == "quotes" && first != "core" {
-							want = "error" // Lifecycle Manager says whose they are
-						}
 						expect(t, answer, map[string]any{"client.id": client.ID, "sections." + section + ".status": want})
 					}
 				}
 			})
 		}
 	}
+}
+
+func TestBriefDoesWithoutAProductThatOnlyHelpsASection(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 8})
+	clients := box.Data().Clients
+	client := clients[slices.IndexFunc(clients, func(c *msp.Client) bool { return c.LifecycleID != c.ID && !c.Unlicensed })]
+	env = env.With(harness.Env{"MCP_TIME_ZONE": "UTC"})
+	box.Inject(sandbox.Fault{Product: "core", PathContains: "hardware", Status: http.StatusInternalServerError})
+	box.Inject(sandbox.Fault{Product: "lifecycle-manager", PathContains: "quotes", Status: http.StatusInternalServerError})
+	answer := briefOf(t, harness.StartStdio(t, env, harness.Client{}), client.ID)
+	want := figuresOf(box.Data(), client)
+	maps.DeleteFunc(want, func(path string, _ any) bool { return !strings.HasPrefix(path, "sections.devices") })
+	expect(t, answer, want)
+	expect(t, answer.Get("sections"), map[string]any{
+		"inventory.status": "error", "devices.status": "data", "tickets.status": "data",
+		"devices.notes": []string{"Core could not be read, so these are Lifecycle Manager's own devices and ids."},
+		"quotes.notes":  []string{"Lifecycle Manager could not be read, so quotes are matched by the client's name alone, and some may be missing."},
+	})
 }
 
 func TestBriefOfAClientThatProductsLack(t *testing.T) {

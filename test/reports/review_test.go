@@ -3,12 +3,14 @@ package reports_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/report/review"
@@ -54,7 +56,7 @@ func TestTheFiguresAreTheSandboxs(t *testing.T) {
 			fmt.Sprintf("We received %d requests", opened), fmt.Sprintf("p from %d", before), "Backups", "Compliance and risk", "Roadmap and budget", "Renewals")
 	}
 	wantAll(t, words, data.Account.Name)
-	if len(result.Raw) > 3500 || result.Get("failed").Exists() {
+	if len(result.Raw) > 3000 || !strings.Contains(result.Get("next").Str, "is complete") || result.Get("failed").Exists() {
 		t.Errorf("the text has %d bytes: %s", len(result.Raw), result.Raw)
 	}
 }
@@ -156,6 +158,26 @@ func TestARemoteCallerGetsALinkThatOnlyItCanRead(t *testing.T) {
 	}
 	if _, err := server.Connect(t, harness.Client{Header: harness.Tenant("two")}).ReadResource(t.Context(), &mcp.ReadResourceParams{URI: link.URI}); err == nil {
 		t.Error("another tenant read the link")
+	}
+}
+
+func TestAReopenedReportIsTheSavedPage(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 3, Devices: 30})
+	client := box.Data().Clients[0]
+	result := harness.StartStdio(t, env, harness.Client{}).Call(t, "scalepad_report", object{"client": client.ID})
+	link := &mcp.ReadResourceParams{URI: result.Raw.Content[len(result.Raw.Content)-1].(*mcp.ResourceLink).URI}
+	path := gjson.Get(result.Text, "path").Str
+	saved, _ := os.ReadFile(path)
+
+	box.Edit(func(data *msp.MSP) { data.AddDevice(client, data.Today).Hidden = false })
+	later := harness.StartStdio(t, env, harness.Client{})
+	if read, err := later.ReadResource(t.Context(), link); err != nil || string(read.Contents[0].Blob) != string(saved) {
+		t.Errorf("the link gave another page than the saved one: %v", err)
+	}
+	_ = os.Remove(path)
+	if _, err := later.ReadResource(t.Context(), link); err == nil || !strings.Contains(err.Error(), "The data has changed") {
+		t.Errorf("without the saved page: %v", err)
 	}
 }
 

@@ -69,12 +69,15 @@ func TestBlocksAndHistoryLeaveOutWhatIsHiddenOrADraft(t *testing.T) {
 
 func TestAnotherClientsNameIsRefusedWhereverItIsWritten(t *testing.T) {
 	t.Parallel()
-	box, env := start(t, sandbox.Options{Clients: 3, Devices: 30})
+	box, env := start(t, sandbox.Options{Clients: 5, Devices: 30})
 	clients := box.Data().Clients
 	box.Edit(func(*msp.MSP) { clients[0].Name, clients[1].Name, clients[2].Name = "Own", "Acme LLC", "A.B.C. Law" })
+	box.Edit(func(*msp.MSP) { clients[3].Name, clients[4].Name = "Group", "Brightwater Logistics" })
 	session := harness.StartStdio(t, env, harness.Client{})
 	for _, block := range []object{
 		{"heading": "Better than Acme LLC"},
+		{"heading": "Peers", "text": "Acme's fleet is older."},
+		{"heading": "Peers", "sql": "SELECT 'ACME' AS peer, 40 AS devices"},
 		{"heading": "Peers", "text": "As at A.B.C. Law."},
 		{"heading": "Peers", "sql": "SELECT 'ABC Law' AS peer, 40 AS devices"},
 	} {
@@ -86,6 +89,10 @@ func TestAnotherClientsNameIsRefusedWhereverItIsWritten(t *testing.T) {
 	if files, _ := os.ReadDir(env["MCP_FILES_DIR"]); exit.Code != 1 || len(files) > 0 {
 		t.Errorf("--all saved %v: %+v", files, exit)
 	}
+	result, _ := report(t, session, object{"client": "Own", "blocks": []object{
+		{"heading": "By group", "text": "As at Brightwater.", "sql": "SELECT type, count(*) AS n FROM devices GROUP BY type"},
+	}})
+	wantAll(t, result.Get("notes").Raw, "Brightwater Logistics")
 }
 
 // replacing returns the address of a proxy that replaces some text in the sandbox's answers.

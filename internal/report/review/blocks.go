@@ -5,15 +5,11 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query"
 	"scalepad-mcp/internal/query/tables"
 	"scalepad-mcp/internal/report/page"
-	"scalepad-mcp/internal/value/clients"
-	"scalepad-mcp/internal/value/jsonvalue"
-	"scalepad-mcp/internal/value/names"
 )
 
 // The limits of a page's blocks.
@@ -49,36 +45,6 @@ func checkBlocks(blocks []Block) error {
 	for i, block := range blocks {
 		if size := len(block.Heading) + len(block.Text); size > MaxTextBytes {
 			return fault.New(fault.LimitExceeded, "Block %d has %d bytes of text; the limit is %d.", i+1, size, MaxTextBytes)
-		}
-	}
-	return nil
-}
-
-// checkNamesNoOther catches words that were meant for another client's review. A name of
-// one word is let through, as it may well be an everyday word or a product.
-func (j *job) checkNamesNoOther(client clients.Client) error {
-	words := func(text string) string {
-		return " " + strings.Join(strings.FieldsFunc(names.Fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ") + " "
-	}
-	namesOf := func(c clients.Client) []string { // in full, and without a legal suffix
-		name := strings.TrimSuffix(shownName(&c), " ("+c.City+")")
-		return []string{words(name), words(clients.Key(name))}
-	}
-	written := j.Title
-	for _, block := range j.Blocks {
-		written += "\n" + block.Heading + "\n" + block.Text + "\n" + block.SQL
-	}
-	if written = words(written); strings.TrimSpace(written) == "" {
-		return nil
-	}
-	brand, _ := j.brand() // an MSP is often among its own clients
-	ours := strings.Join(namesOf(client), "") + words(brand.Name)
-	isWritten := func(name string) bool {
-		return len(strings.Fields(name)) > 1 && strings.Contains(written, name) && !strings.Contains(ours, name)
-	}
-	for _, other := range j.clients {
-		if slices.ContainsFunc(namesOf(other), isWritten) {
-			return fault.Invalid("The title or a block names another client, %s.", jsonvalue.Quote(other.Name)).Then("Leave that name out: this review goes to %s.", client.Name)
 		}
 	}
 	return nil

@@ -19,6 +19,7 @@ import (
 	"scalepad-mcp/internal/files"
 	"scalepad-mcp/internal/query"
 	"scalepad-mcp/internal/report/page"
+	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/clients"
 	"scalepad-mcp/internal/value/dates"
 	"scalepad-mcp/internal/value/jsonvalue"
@@ -59,6 +60,7 @@ type job struct {
 	*Maker
 	Request
 	session *query.Session
+	domains catalog.Domains
 	today   time.Time
 	period  dates.Period
 	clients []clients.Client
@@ -84,10 +86,15 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 		return nil, err
 	}
 	client := clients.Client{ID: found.ID, Name: found.Name, City: found.City()}
-	if err := j.checkNamesNoOther(client); err != nil {
+	warnings, err := j.checkOtherClients(client)
+	if err != nil {
 		return nil, err
 	}
-	return j.make(ctx, &client)
+	report, err := j.make(ctx, &client)
+	if err == nil {
+		report.Summary.Notes = append(report.Summary.Notes, warnings...)
+	}
+	return report, err
 }
 
 // MakeAll gives each client's review to each, in turn. It loads every table once.
@@ -99,7 +106,7 @@ func (m *Maker) MakeAll(ctx context.Context, caller access.Caller, request Reque
 		return err
 	}
 	for _, client := range j.clients {
-		if err := j.checkNamesNoOther(client); err != nil {
+		if _, err := j.checkOtherClients(client); err != nil {
 			return err
 		}
 	}
@@ -129,7 +136,7 @@ func (r Request) check() error {
 }
 
 func (m *Maker) begin(ctx context.Context, caller access.Caller, session *query.Session, request Request, needsClients bool) (_ *job, err error) {
-	j := &job{Maker: m, Request: request, session: session, today: session.Today(ctx)}
+	j := &job{Maker: m, Request: request, session: session, domains: caller.Domains(), today: session.Today(ctx)}
 	j.brand = sync.OnceValues(func() (page.Brand, []string) { return m.readBrand(ctx, caller) })
 	if j.period, err = dates.NewPeriod(request.From, request.To, j.today); err != nil {
 		return nil, fault.Invalid("%v.", err)
@@ -180,11 +187,15 @@ func (j *job) make(ctx context.Context, client *clients.Client) (*Report, error)
 
 	document := j.cover(client)
 	summary := Summary{TimeZone: dates.ZoneName(j.today.Location())}
-	document.Brand, summary.Notes = j.brand()
+	brand, notes := j.brand()
+	document.Brand, summary.Notes = brand, slices.Clone(notes)
 	if client != nil {
 		summary.Client, summary.Period, summary.PreviousPeriod = client.Name, j.period.String(), j.period.Previous().String()
 		document.Sections = reviewSections(findings)
 		summary.addFindings(findings)
+		if !j.domains.Has(catalog.LifecycleManager) {
+			summary.Notes = append(summary.Notes, "Devices and contracts are left out: Lifecycle Manager says which are hidden from the client, and it is switched off here.")
+		}
 	}
 	for _, block := range blocks {
 		document.Sections = append(document.Sections, block.section)

@@ -58,7 +58,7 @@ func writeRoadmap(_ *inquiry, answers []answer) (f finding) {
 	f.add(page.Part{Table: table, Note: strings.TrimSpace(note)})
 
 	if proposed := projects.where("status", "proposed"); len(proposed.rows) > 0 {
-		f.decide(approveProjects, "Approve or decline "+counted(len(proposed.rows), "proposed project"), some(proposed.texts("name"))+costOf(proposed, ", for ")+".")
+		f.decide(approveProjects, "Approve or decline "+counted(len(proposed.rows), "proposed project"), some(proposed.texts("name"))+costOf(proposed, ", for ")+".", proposed.texts("name")...)
 	}
 	return f
 }
@@ -136,7 +136,7 @@ func writeRenewals(q *inquiry, answers []answer) (f finding) {
 	f.add(page.Part{Table: table, Note: rest(len(table.Lines), len(all))})
 	if n := len(lapsing.rows); n > 0 {
 		f.decide(renewAgreements, "Renew or end "+counted(n, "agreement"), fmt.Sprintf("%s %s not set to renew. %s on %s.",
-			some(lapsing.texts("name")), either(n == 1, "is", "are"), either(n == 1, "It ends", "The first ends"), page.Day(lapsing.first().text("ends_on"))))
+			some(lapsing.texts("name")), either(n == 1, "is", "are"), either(n == 1, "It ends", "The first ends"), page.Day(lapsing.first().text("ends_on"))), lapsing.texts("name")...)
 	}
 	return f
 }

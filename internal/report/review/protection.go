@@ -67,10 +67,10 @@ func writeBackups(q *inquiry, answers []answer) (f finding) {
 	}
 	if n := len(bare.rows); n > 0 {
 		f.decide(protectData, "Decide whether to back up "+counted(n, "server"),
-			fmt.Sprintf("%s %s no backup that we can see. Data that is kept only there would be lost in a failure.", some(bare.texts("name")), either(n == 1, "has", "have")))
+			fmt.Sprintf("%s %s no backup that we can see. Data that is kept only there would be lost in a failure.", some(bare.texts("name")), either(n == 1, "has", "have")), bare.texts("name")...)
 	}
 	if n := len(failing.rows); n > 0 {
-		f.decide(protectData, "Agree on a fix for "+counted(n, "failing backup"), "Recent work on "+some(failing.texts("name"))+" may not be recoverable until this is put right.")
+		f.decide(protectData, "Agree on a fix for "+counted(n, "failing backup"), "Recent work on "+some(failing.texts("name"))+" may not be recoverable until this is put right.", failing.texts("name")...)
 	}
 	return f
 }
@@ -177,7 +177,7 @@ func writeCompliance(_ *inquiry, answers []answer) (f finding) {
 			page.Part{Title: "The most serious", Half: true, Table: table})
 	}
 	if severe := severe.texts("name"); len(severe) > 0 {
-		f.decide(handleRisks, "Decide how to handle "+counted(len(severe), "severe risk"), "You can reduce, insure against or accept "+either(len(severe) == 1, "this risk: ", "these risks: ")+some(severe)+".")
+		f.decide(handleRisks, "Decide how to handle "+counted(len(severe), "severe risk"), "You can reduce, insure against or accept "+either(len(severe) == 1, "this risk: ", "these risks: ")+some(severe)+".", severe...)
 	}
 	return f
 }

@@ -32,25 +32,22 @@ const (
 type decision struct {
 	page.Point
 	urgency urgency
+	names   string // of the first few records that it is about
 }
 
-func (f *finding) decide(rank urgency, ask, why string) {
-	f.decisions = append(f.decisions, decision{page.Point{Title: strings.Replace(ask, " 1 ", " one ", 1), Text: why}, rank})
+func (f *finding) decide(rank urgency, ask, why string, about ...string) {
+	f.decisions = append(f.decisions, decision{page.Point{Title: strings.Replace(ask, " 1 ", " one ", 1), Text: why}, rank, some(about)})
 }
 
 func (f *finding) isShown() bool { return f.Lead != "" || f.failure != "" }
 
 // ranked returns every decision, the most urgent first.
-func ranked(findings []finding) (decisions []page.Point) {
-	var all []decision
+func ranked(findings []finding) (all []decision) {
 	for _, found := range findings {
 		all = append(all, found.decisions...)
 	}
 	slices.SortStableFunc(all, func(a, b decision) int { return int(a.urgency - b.urgency) })
-	for _, next := range all {
-		decisions = append(decisions, next.Point)
-	}
-	return decisions
+	return all
 }
 
 // reviewSections puts a summary before the sections that have something to say. Those that
@@ -81,7 +78,10 @@ func reviewSections(findings []finding) []page.Section {
 	}
 	switch decisions := ranked(findings); {
 	case len(decisions) > 0:
-		shown := decisions[:min(len(decisions), maxDecisions)]
+		var shown []page.Point
+		for _, next := range decisions[:min(len(decisions), maxDecisions)] {
+			shown = append(shown, next.Point)
+		}
 		summary.Lead = "Where your technology stands today, and what needs a decision from you."
 		var later []string
 		for _, next := range decisions[len(shown):] {
@@ -121,6 +121,14 @@ type Summary struct {
 	Notes          []string `json:"notes,omitempty"`
 }
 
+// Next tells a model that the work is done, or what is missing from it.
+func (s Summary) Next() string {
+	if len(s.Failed) > 0 {
+		return "The page is made, and says what failed. Tell the user before they send it."
+	}
+	return "The page is complete, and needs no further call. Tell the user where it is, and its main points."
+}
+
 // digest is the start of a block's rows.
 type digest struct {
 	Heading    string   `json:"heading"`
@@ -134,7 +142,7 @@ type digest struct {
 func (s *Summary) addFindings(findings []finding) {
 	spaces := strings.NewReplacer("\u00a0", " ", "\n", " ")
 	for _, next := range ranked(findings) {
-		s.Decisions = append(s.Decisions, next.Title)
+		s.Decisions = append(s.Decisions, spaces.Replace(next.Title+either(next.names != "", ": "+next.names, "")))
 	}
 	for _, found := range findings {
 		if found.failure != "" {
@@ -151,17 +159,6 @@ func (s *Summary) addFindings(findings []finding) {
 		for _, part := range found.Parts {
 			for _, figure := range part.Figures {
 				fmt.Fprintf(&line, " %s: %s%s.", figure.Label, figure.Value, either(figure.Note != "", " ("+strings.ToLower(figure.Note)+")", ""))
-			}
-			groups := part.Shares.Slices()
-			if part.Columns != nil {
-				groups = part.Columns.Stacks()
-			}
-			var pairs []string
-			for _, group := range groups {
-				pairs = append(pairs, group.Label+" = "+group.Text)
-			}
-			if len(pairs) > 0 {
-				line.WriteString(" " + part.Title + ": " + strings.Join(pairs, ", ") + ".")
 			}
 		}
 		s.Sections = append(s.Sections, spaces.Replace(line.String()))

@@ -73,26 +73,20 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 		return nil, fault.Invalid("%v.", err)
 	}
 
-	about := newInquiry(account.ForClient(client.ID), period)
 	wanted := slices.DeleteFunc(topics(), func(t topic) bool { return !caller.Domains().Has(t.product) })
 	sections := make([]section, len(wanted))
 	var group sync.WaitGroup
 	for i, next := range wanted {
 		group.Go(func() {
-			err := account.failures[next.product]
-			if err == nil {
-				err = m.engine.Contain(ctx, func() (err error) {
-					sections[i], err = about.study(ctx, next)
-					return err
-				})
-			}
+			found, err := m.study(ctx, account, client, period, next)
 			if err != nil {
-				sections[i] = failure(err)
+				found = failure(err)
 			}
-			sections[i].name = next.name
+			found.name = next.name
+			sections[i] = found
 		})
 	}
-	profile, err := about.profile(ctx, client, account.listedBy)
+	profile, err := newInquiry(account.ForClient(client.ID), period).profile(ctx, client, account.listedBy)
 	group.Wait()
 	if err != nil {
 		return nil, err
@@ -101,4 +95,29 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 		return nil, err
 	}
 	return newDocument(profile, period, request.assumed(), today, catalog.AllDomains&^caller.Domains()).render(sections, m.maxBytes)
+}
+
+// study makes one section. If that fails, the fault may be the helper's, so it is tried again without that product.
+func (m *Maker) study(ctx context.Context, account *account, client *tables.Client, period dates.Period, subject topic) (found section, err error) {
+	if err := account.failures[subject.product]; err != nil {
+		return found, err
+	}
+	try := func(session *query.Session, clientID string) error {
+		return m.engine.Contain(ctx, func() (err error) {
+			found, err = newInquiry(session.ForClient(clientID), period).study(ctx, subject)
+			return err
+		})
+	}
+	err, lacksHelper := try(account.Session, client.ID), account.failures[subject.helper] != nil
+	if kind := fault.KindOf(err); subject.helper != 0 && !lacksHelper && (kind == fault.Upstream || kind == fault.Unauthorized || kind == fault.NotFound) {
+		session := account.without(subject.helper)
+		defer session.Close()
+		if same := sameClient(ctx, session, client); same != nil && try(session, same.ID) == nil {
+			err, lacksHelper = nil, true
+		}
+	}
+	if lacksHelper {
+		found.notes = append(found.notes, subject.helper.Title()+" could not be read, so "+subject.withoutHelper+".")
+	}
+	return found, err
 }

@@ -20,12 +20,32 @@ type account struct {
 	clients  []*tables.Client
 	listedBy catalog.Domain
 	failures map[catalog.Domain]error // of the products that the session leaves out
+
+	// without opens another session, which leaves out one more product.
+	without func(catalog.Domain) *query.Session
+}
+
+// sameClient finds a client in a session whose list of clients may be another product's, with other ids. It is nil if there is no sure match.
+func sameClient(ctx context.Context, session *query.Session, client *tables.Client) *tables.Client {
+	all, _, _ := session.Directory(ctx) // the caller has a failure to report already
+	for _, key := range []func(*tables.Client) string{
+		func(c *tables.Client) string { return c.ID },
+		func(c *tables.Client) string { return names.Fold(c.Name) },
+	} {
+		if at := slices.IndexFunc(all, func(other *tables.Client) bool { return key(other) == key(client) }); at >= 0 {
+			return all[at]
+		}
+	}
+	return nil
 }
 
 // open leaves out each product whose list of clients fails, so that one product's outage costs only its own sections.
 func (m *Maker) open(ctx context.Context, caller access.Caller, key query.Query, progress query.Progress) (*account, error) {
 	try := func(domains catalog.Domains) (_ *account, err error) {
 		opened := &account{Session: m.engine.OpenFor(caller.Narrow(domains), key, progress)}
+		opened.without = func(product catalog.Domain) *query.Session {
+			return m.engine.OpenFor(caller.Narrow(domains&^catalog.Domains(product)), query.Query{SQL: key.SQL + product.String(), Refresh: key.Refresh}, nil)
+		}
 		if opened.clients, opened.listedBy, err = opened.Directory(ctx); err != nil {
 			opened.Close()
 			return nil, err

@@ -34,6 +34,10 @@ type topic struct {
 	records string
 	// ifNone makes a section without records unmatched, with this message.
 	ifNone string
+
+	// helper is another product that the section reads, and can do without. withoutHelper says what is lost then.
+	helper        catalog.Domain
+	withoutHelper string
 }
 
 // part is one statement of a section. Its SQL may name the days :from and :to, and :previous_from and :previous_to.

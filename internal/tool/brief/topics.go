@@ -30,15 +30,16 @@ func tallyOf(name, label, from string, adjust ...func(item)) part {
 func devices() topic {
 	const shown = "devices WHERE " + tables.IsShown
 	isOld, endsSoon := tables.IsOld(), tables.WarrantyEndsSoon()
-	return topic{name: "devices", product: catalog.LifecycleManager, records: "SELECT count(*) FROM devices WHERE matched_by <> 'none'", parts: []part{
-		figuresOf("SELECT count(*) FILTER (WHERE " + tables.IsShown + ") AS total, nullif(count(*) FILTER (WHERE hidden), 0) AS hidden_left_out FROM devices"),
-		tallyOf("by_age", `CASE WHEN `+isOld+` THEN '5_years_or_more' WHEN age_years >= 3 THEN '3_to_5_years'
+	return topic{name: "devices", product: catalog.LifecycleManager, records: "SELECT count(*) FROM devices WHERE matched_by <> 'none'",
+		helper: catalog.Core, withoutHelper: "these are Lifecycle Manager's own devices and ids", parts: []part{
+			figuresOf("SELECT count(*) FILTER (WHERE " + tables.IsShown + ") AS total, nullif(count(*) FILTER (WHERE hidden), 0) AS hidden_left_out FROM devices"),
+			tallyOf("by_age", `CASE WHEN `+isOld+` THEN '5_years_or_more' WHEN age_years >= 3 THEN '3_to_5_years'
 			WHEN age_years IS NULL THEN 'no_date' ELSE 'under_3_years' END`, shown),
-		tallyOf("by_warranty", "CASE WHEN "+endsSoon+" THEN 'ends_within_90_days' WHEN warranty = 'unknown' THEN 'no_date' ELSE warranty END", shown),
-		listOf("oldest", "SELECT device_id AS id, name, type, purchased_on AS purchased FROM "+shown+" AND "+isOld+" ORDER BY purchased_on, name", capitalised("type", "")),
-		listOf("warranties_ending", "SELECT device_id AS id, name, type, warranty_ends_on AS expires FROM "+shown+" AND "+endsSoon+" ORDER BY warranty_ends_on, name",
-			capitalised("type", "")),
-	}}
+			tallyOf("by_warranty", "CASE WHEN "+endsSoon+" THEN 'ends_within_90_days' WHEN warranty = 'unknown' THEN 'no_date' ELSE warranty END", shown),
+			listOf("oldest", "SELECT device_id AS id, name, type, purchased_on AS purchased FROM "+shown+" AND "+isOld+" ORDER BY purchased_on, name", capitalised("type", "")),
+			listOf("warranties_ending", "SELECT device_id AS id, name, type, warranty_ends_on AS expires FROM "+shown+" AND "+endsSoon+" ORDER BY warranty_ends_on, name",
+				capitalised("type", "")),
+		}}
 }
 
 func inventory() topic {
@@ -80,14 +81,15 @@ func backups() topic {
 			round(100.0 * sum(good_jobs) FILTER (WHERE ` + when + `) / sum(` + tables.BackupRuns + `) FILTER (WHERE ` + when + `), 1)
 			AS "` + prefix + `in_compliance_percent_over_those"`
 	}
-	return topic{name: "backups", product: catalog.BackupRadar, records: "SELECT count(*) FROM backups", parts: []part{
-		figuresOf("SELECT count(*) AS jobs, count(*) FILTER (WHERE matched_by = 'none') AS jobs_matched_to_no_device FROM backups"),
-		tallyOf("jobs_by_latest_status", verdict, "backups", capitalised("label", " ")),
-		listOf("not_in_compliance", "SELECT device_id, device, job, "+verdict+` AS status, date(last_result_at) AS last_result
+	return topic{name: "backups", product: catalog.BackupRadar, records: "SELECT count(*) FROM backups",
+		helper: catalog.Core, withoutHelper: "jobs are not matched to devices", parts: []part{
+			figuresOf("SELECT count(*) AS jobs, sum(matched_by = 'none') AS jobs_matched_to_no_device FROM backups"),
+			tallyOf("jobs_by_latest_status", verdict, "backups", capitalised("label", " ")),
+			listOf("not_in_compliance", "SELECT device_id, device, job, "+verdict+` AS status, date(last_result_at) AS last_result
 			FROM backups WHERE backups.status <> 'protected' ORDER BY last_result_at NULLS FIRST, job`, capitalised("status", " ")),
-		figuresOf("SELECT " + history("", "backed_up_on >= :from") + ", " + history("previous_period.", "backed_up_on < :from") +
-			" FROM backup_days WHERE backed_up_on BETWEEN :previous_from AND :to"),
-	}}
+			figuresOf("SELECT " + history("", "backed_up_on >= :from") + ", " + history("previous_period.", "backed_up_on < :from") +
+				" FROM backup_days WHERE backed_up_on BETWEEN :previous_from AND :to"),
+		}}
 }
 
 const inControlMap = "SELECT count(*) FROM compliance"
@@ -149,6 +151,7 @@ func quotes() topic {
 	} // as Quoter writes amounts
 	return topic{
 		name: "quotes", product: catalog.Quoter, records: "SELECT count(*) FROM quotes",
+		helper: catalog.LifecycleManager, withoutHelper: "quotes are matched by the client's name alone, and some may be missing",
 		ifNone: "No quote is linked to this client or bears its name. Quoter shares no client id, so there may be quotes under another spelling.",
 		parts: []part{
 			figuresOf(`SELECT CASE WHEN count(*) FILTER (WHERE matched_by = 'name') > 0 THEN 'client name' ELSE 'id' END AS matched_by, count(*) AS total,
