@@ -62,7 +62,7 @@ func (q *inquiry) block(ctx context.Context, block Block, zone *time.Location) (
 	if strings.TrimSpace(block.SQL) == "" {
 		return shown, nil
 	}
-	if shown.result, err = q.session.Select(ctx, block.SQL); err != nil {
+	if shown.result, err = q.session.Explaining().Select(ctx, block.SQL); err != nil {
 		return shown, err
 	}
 	parts, err := newGrid(shown.result, zone, q.engine.Tables()).show(block.Show)

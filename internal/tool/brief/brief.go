@@ -109,7 +109,7 @@ func (m *Maker) study(ctx context.Context, account *account, client *tables.Clie
 		})
 	}
 	err, lacksHelper := try(account.Session, client.ID), account.failures[subject.helper] != nil
-	if kind := fault.KindOf(err); subject.helper != 0 && !lacksHelper && (kind == fault.Upstream || kind == fault.Unauthorized || kind == fault.NotFound) {
+	if subject.helper != 0 && !lacksHelper && (isOutage(err) || fault.KindOf(err) == fault.Unauthorized) {
 		session := account.without(subject.helper)
 		defer session.Close()
 		if same := sameClient(ctx, session, client); same != nil && try(session, same.ID) == nil {

@@ -3,6 +3,7 @@ package brief
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -39,6 +40,11 @@ func sameClient(ctx context.Context, session *query.Session, client *tables.Clie
 	return nil
 }
 
+// isOutage also recognises a server's error that came after other reads had succeeded, which is reported as Incomplete.
+func isOutage(err error) bool {
+	return err != nil && (fault.KindOf(err) == fault.Upstream || fault.From(err).Status >= http.StatusInternalServerError)
+}
+
 // open leaves out each product whose list of clients fails, so that one product's outage costs only its own sections.
 func (m *Maker) open(ctx context.Context, caller access.Caller, key query.Query, progress query.Progress) (*account, error) {
 	try := func(domains catalog.Domains) (_ *account, err error) {
@@ -53,14 +59,14 @@ func (m *Maker) open(ctx context.Context, caller access.Caller, key query.Query,
 		return opened, nil
 	}
 	opened, firstErr := try(catalog.AllDomains)
-	if fault.KindOf(firstErr) != fault.Upstream {
+	if !isOutage(firstErr) {
 		return opened, firstErr
 	}
 
 	working, failures := caller.Domains(), map[catalog.Domain]error{}
 	for product := range (working &^ catalog.Domains(catalog.Quoter)).All() { // Quoter lists no clients
 		alone, err := try(catalog.Domains(product))
-		if err != nil && fault.KindOf(err) != fault.Upstream {
+		if err != nil && !isOutage(err) {
 			continue // its own sections will say what is wrong
 		} else if err != nil {
 			working, failures[product] = working&^catalog.Domains(product), err
