@@ -105,7 +105,7 @@ func (c *Call) applyLocalBounds(page Page) (Page, error) {
 			page.Next = ""
 		}
 		page.Skipped += len(page.Records) - len(kept)
-		page.Records, page.Total = kept, -1
+		page.Records, page.Total, page.TotalWithSkipped = kept, -1, max(page.Total, page.TotalWithSkipped)
 	}
 	return page, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"scalepad-mcp/internal/access"
@@ -24,6 +25,8 @@ type Page struct {
 	Total   int           // -1 where ScalePad does not say, or counts records that are skipped here
 	Skipped int           // records of this page that a bound applied here has dropped
 	Took    time.Duration // at ScalePad
+
+	TotalWithSkipped int // ScalePad's own count where a bound is applied here; otherwise 0
 }
 
 // Memory returns the process's budget of bytes.
@@ -44,7 +47,7 @@ func (e *Executor) Readable(ctx context.Context, caller access.Caller, name stri
 	return tool, nil
 }
 
-// Source prepares a read whose every page is wanted, at the largest size and with every field.
+// Source prepares a read whose every page is wanted, at the largest size.
 // Unlike a plain call, it takes several bounds on a field for which ScalePad takes one.
 func (e *Executor) Source(ctx context.Context, caller access.Caller, name string, arguments map[string]any) (*Call, error) {
 	tool, err := e.Readable(ctx, caller, name)
@@ -52,10 +55,24 @@ func (e *Executor) Source(ctx context.Context, caller access.Caller, name string
 		return nil, err
 	}
 	call, err := e.admitAndPrepare(ctx, caller, tool.Name, arguments, true)
-	if err == nil && (call.view.From.Upstream != "" || call.view.From.Resumes()) {
+	if err != nil {
+		return nil, err
+	}
+	if call.view.From.Upstream != "" || call.view.From.Resumes() {
 		return nil, fault.Invalid("A source takes no cursor: it is always loaded from its first page.")
 	}
-	return call, err
+	call.askForID()
+	return call, nil
+}
+
+// askForID adds id to the fields that a source chose. Without it, two records that look alike would pass for one that came twice.
+func (c *Call) askForID() {
+	const argument = "fields"
+	chosen, _ := c.arguments[argument].(string)
+	names := strings.FieldsFunc(chosen, func(r rune) bool { return r == ',' || r == ' ' })
+	if len(names) > 0 && !slices.Contains(names, "id") && slices.Contains(c.tool.Operation().Paths(), "id") {
+		c.arguments[argument] = chosen + ",id"
+	}
 }
 
 // Narrow returns a copy of a source with one more condition. A date stands for its day in UTC.
@@ -117,8 +134,10 @@ func (e *Executor) Page(ctx context.Context, source *Call, cursor string) (Page,
 	}
 	body := string(response.Body)
 	list, isList := page.Find(body, op.Records)
+	// Once ScalePad has given a cursor, a page without one is the last. A caller that chose a small page expects it to be full.
+	mayBeCutOff := cursor == "" && size > 0 && size == op.MaxPageSize
 	switch {
-	case isList && !list.HasNext && size > 0 && len(list.Records) == size && list.Total != size:
+	case isList && !list.HasNext && mayBeCutOff && len(list.Records) == size && list.Total != size:
 		return Page{}, fault.New(fault.Incomplete, "%s returned a full page and no cursor, so there may be records that cannot be reached.", call.tool.Name).
 			Then("Narrow the source with a filter.")
 	case isList:

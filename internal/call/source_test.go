@@ -89,3 +89,26 @@ func TestASourceTakesTwoBoundsOnAFieldThatTakesOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAFullPageWithNoCursorFailsOnlyWhereRecordsMayBeOutOfReach(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		size, _ := strconv.Atoi(r.URL.Query().Get("page_size"))
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"data":[%s{}]}`, strings.Repeat("{},", size-1))
+	}))
+	t.Cleanup(server.Close)
+	exec, caller := startWith(t, map[string]string{"SCALEPAD_BASE_URL": server.URL, "SCALEPAD_API_KEY": "key"})
+	source, err := exec.Source(t.Context(), caller, "scalepad_core_tickets_list", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := exec.Page(t.Context(), source, ""); err == nil {
+		t.Error("a full first page passed for the whole list")
+	}
+	if _, err := exec.Page(t.Context(), source, "2"); err != nil {
+		t.Errorf("the last page: %v", err)
+	}
+	if page, err := exec.Page(t.Context(), source.WithPageSize(1), ""); err != nil || page.Total != -1 {
+		t.Errorf("a count: got %d, %v; want -1", page.Total, err)
+	}
+}

@@ -18,7 +18,7 @@ func (r *Reader) describe(source *call.Call) load.Read {
 	exec, tool := r.engine.exec, source.Tool()
 	op := tool.Operation()
 	read := load.Read{
-		Key: source.Key(), Tool: tool, Identity: ownKey(op),
+		Key: source.Key(), Tool: tool, Identity: ownKey(op), Filtered: len(source.Conditions()) > 0,
 		Account: string(scalepad.AccountFor(r.caller.Credentials, tool.Domain, tool.Path)),
 		Page: func(ctx context.Context, part load.Part, cursor string) (load.Page, error) {
 			narrowed, err := partOf(source, part)

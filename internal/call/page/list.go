@@ -5,6 +5,7 @@ package page
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -55,6 +56,13 @@ func Find(body, where string) (*List, bool) {
 		return nil, false
 	}
 	root := membersOf(answer)
+	list, isList := findIn(root, where)
+	// An answer can report a failure with status 200. Its missing records must not pass for the end of the list.
+	isFailure := slices.ContainsFunc(root, func(m member) bool { return m.name.Str == "errors" && len(items(m.value)) > 0 })
+	return list, isList && (len(list.Records) > 0 || !isFailure)
+}
+
+func findIn(root []member, where string) (*List, bool) {
 	if holder, key, nested := strings.Cut(where, "."); nested {
 		if list, ok := listIn(root, holder, key); ok {
 			return list, true

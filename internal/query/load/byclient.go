@@ -129,17 +129,17 @@ func (s *clientSplit) countAll(ctx context.Context) (counted []group, missing in
 	if err != nil {
 		return nil, 0, err
 	}
-	if s.read.Clients.AtOnce == 1 {
-		if counted = s.groups; recordsIn(counted) == before && before == s.total {
-			return counted, 0, nil // nothing shows a change, and counting again would cost as much as the load
-		}
-	} else {
+	if counted = s.groups; recordsIn(counted) == before && before == s.total {
+		return counted, 0, nil // the counts add up and nothing shows a change
+	}
+	if s.read.Clients.AtOnce > 1 {
+		counted = nil
 		for ids := range slices.Chunk(s.ids, s.read.Clients.AtOnce) {
 			counted = append(counted, group{ids: ids})
 		}
 	}
 	// The longer a count takes, the less likely that the list stands still for it. So a costly one is tried only once.
-	for range min(max(s.total/s.pageSize/len(counted), 1), maxMends) {
+	for range min(max(s.total/s.pageSize/len(counted), 1), maxTries) {
 		if counted, err = s.recount(ctx, counted); err != nil {
 			return nil, 0, err
 		}

@@ -30,7 +30,8 @@ type timeSplit struct {
 	field   TimeField
 	size    int  // of the whole read
 	patient bool // read a large tie too, though only two cursors can
-	drift   atomic.Int64
+
+	added atomic.Int64 // by how much the ranges' counts rose, and so how many records may have come to one that was already read
 }
 
 // edge is the start of a range, with the number of records before it.
@@ -92,8 +93,11 @@ func (s *timeSplit) survey(ctx context.Context, end int64) (top, bottom *chain, 
 	if from.IsZero() {
 		from = time.Unix(0, 0)
 	}
-	ends, err := s.openAll(ctx, s.before(end), Part{Field: s.field.Path, From: from, Sort: s.field.Path},
-		Part{Field: s.field.Path, Before: from, CountOnly: true})
+	parts := []Part{s.before(end), {Field: s.field.Path, From: from, Sort: s.field.Path}, {Field: s.field.Path, Before: from, CountOnly: true}}
+	if s.total >= 0 {
+		parts = append(parts, Part{CountOnly: true})
+	}
+	ends, err := s.openAll(ctx, parts...)
 	if err != nil {
 		return nil, nil, 0, err
 	}
@@ -101,17 +105,21 @@ func (s *timeSplit) survey(ctx context.Context, end int64) (top, bottom *chain, 
 	if top.total < 0 || older < 0 || len(bottom.last.Records) == 0 {
 		return nil, nil, 0, errNoSplit
 	}
-	s.size = top.total - older
-	// A record without this timestamp would be in no range. But the list may only have shrunk, so count both at once.
-	for tries := 0; s.size < s.total; tries++ {
-		if tries == maxMends {
+	whole := -1
+	if s.size = top.total - older; s.total >= 0 {
+		whole = ends[3].total
+	}
+	// A record without this timestamp would be in no range, and shows only as a difference between the two counts.
+	// A change between the requests shows the same way, so they are sent together, and again if they differ.
+	for tries := 0; s.size < whole; tries++ {
+		if tries == maxTries {
 			return nil, nil, 0, errNoSplit
 		}
 		counts, err := s.openAll(ctx, Part{CountOnly: true}, Part{Field: s.field.Path, Before: time.Unix(end, 0), CountOnly: true})
 		if err != nil {
 			return nil, nil, 0, err
 		}
-		s.total, s.size = counts[0].total, counts[1].total-older
+		whole, s.size = counts[0].total, counts[1].total-older
 	}
 	s.records.expect(s.size)
 	return top, bottom, older, nil
@@ -119,7 +127,7 @@ func (s *timeSplit) survey(ctx context.Context, end int64) (top, bottom *chain, 
 
 // catchUp reads the records that have become the newest meanwhile, and checks the whole against ScalePad's count.
 func (s *timeSplit) catchUp(ctx context.Context, end, newest int64, older int) error {
-	for range maxMends {
+	for range maxTries {
 		top, err := s.open(ctx, s.before(end))
 		if err != nil {
 			return err
@@ -129,7 +137,7 @@ func (s *timeSplit) catchUp(ctx context.Context, end, newest int64, older int) e
 			return err
 		}
 		if last <= newest || top.ended() {
-			if s.records.counted() < min(s.size, top.total-older)-int(s.drift.Load()) {
+			if s.records.counted() < min(s.size, top.total-older)-int(s.added.Load()) {
 				return errNoSplit
 			}
 			return nil
@@ -182,7 +190,10 @@ func (s *timeSplit) scan(ctx context.Context, c *chain, start edge) error {
 	for {
 		seconds, err := s.seconds(c)
 		if err != nil || c.ended() || len(seconds) > 0 && seconds[len(seconds)-1] < start.second {
-			s.drift.Add(int64(c.drift()))
+			if err == nil {
+				err = c.recheck(ctx)
+			}
+			s.added.Add(int64(c.changes.rose))
 			return err
 		}
 		if len(seconds) == 0 {
@@ -198,9 +209,12 @@ func (s *timeSplit) scan(ctx context.Context, c *chain, start edge) error {
 		case tied <= maxOverlap && first > last:
 			// A new request from the last time overlaps this page, so no change meanwhile can hide a record, as it can behind a cursor.
 			expected := c.left() + tied
-			s.drift.Add(int64(c.drift()))
+			if err := c.recheck(ctx); err != nil {
+				return err
+			}
+			s.added.Add(int64(c.changes.rose))
 			c, err = s.open(ctx, s.before(last+1))
-			s.drift.Add(int64(max(c.total-expected, expected-c.total)))
+			s.added.Add(int64(max(c.total-expected, 0)))
 		default:
 			err = c.next(ctx)
 		}
@@ -270,7 +284,7 @@ func (s *timeSplit) tie(ctx context.Context, falling *chain, start edge, left in
 	if err != nil {
 		return err
 	}
-	defer func() { s.drift.Add(int64(falling.drift() + rising.drift())) }()
+	defer func() { s.added.Add(int64(falling.changes.rose + rising.changes.rose)) }()
 	return s.meet(ctx, [2]*chain{falling, rising}, start.older, func(c *chain) bool {
 		_, last, err := s.span(c)
 		return c.ended() || err == nil && last < start.second

@@ -19,7 +19,7 @@ type collection struct {
 	mu       sync.Mutex
 	set      *Set
 	seen     map[key]struct{}
-	twins    int // exact copies within one page: ScalePad counts them, and paging did not make them
+	copies   int // of a record with a key, within one page. They are kept once, but ScalePad counts each
 	expected int
 }
 
@@ -27,14 +27,18 @@ func newCollection(set *Set, identity string) *collection {
 	return &collection{identity: cmp.Or(identity, "id"), seed: maphash.MakeSeed(), set: set, seen: map[key]struct{}{}}
 }
 
-// keys identifies each record by its own key or, where it has none, by all its text.
+// keys identifies each of a page's records by its own key or, where it has none, by all its text.
+// Equal records without a key on one page are different things that look alike, so they are numbered.
 func (c *collection) keys(records []string) []key {
-	keys := make([]key, len(records))
+	keys, alike := make([]key, len(records)), map[key]key{}
 	for i, record := range records {
 		if id := gjson.Get(record, c.identity); id.Type == gjson.Number || id.Str != "" || id.Get("#").Int() > 1 {
-			record = id.Raw
+			keys[i] = maphash.String(c.seed, id.Raw)
+			continue
 		}
-		keys[i] = maphash.String(c.seed, record)
+		text := maphash.String(c.seed, record)
+		keys[i] = text + alike[text]
+		alike[text]++
 	}
 	return keys
 }
@@ -44,15 +48,19 @@ func (c *collection) add(records []string, keys []key) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	fresh := make([]string, 0, len(records))
-	kept := make(map[string]bool, len(records))
+	type keyed struct {
+		key    key
+		record string
+	}
+	kept := make(map[keyed]bool, len(records))
 	for i, record := range records {
 		switch _, earlier := c.seen[keys[i]]; {
 		case earlier:
-		case kept[record]:
-			c.twins++
+		case kept[keyed{keys[i], record}]:
+			c.copies++
 			c.set.Repeats++
 		default:
-			kept[record], fresh = true, append(fresh, record)
+			kept[keyed{keys[i], record}], fresh = true, append(fresh, record)
 		}
 	}
 	for _, key := range keys {
@@ -65,7 +73,7 @@ func (c *collection) add(records []string, keys []key) {
 func (c *collection) counted() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.set.Rows + c.twins
+	return c.set.Rows + c.copies
 }
 
 func (c *collection) expect(records int) {

@@ -3,6 +3,7 @@ package load
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -249,7 +250,7 @@ func (j *Job) count(own *use, now tally) error {
 func IsTransient(err error) bool {
 	switch fault.KindOf(err) {
 	case fault.Upstream, fault.Timeout, fault.RateLimited, fault.Cancelled:
-		return true
+		return !errors.Is(err, errEndless)
 	default:
 		return false
 	}

@@ -54,7 +54,7 @@ func (l *loader) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.pageSize, l.total = len(whole.last.Records)+whole.last.Skipped, whole.total
+	l.pageSize, l.total = whole.last.size(), whole.total
 	// One slow page may have been a cold start, so it takes two in a row.
 	for wasSlow, isSlow := false, whole.last.Took >= slowPage; !whole.ended() && (!wasSlow || !isSlow); {
 		if err := whole.next(ctx); err != nil {
@@ -158,7 +158,7 @@ func (l *loader) page(ctx context.Context, part Part, cursor string) (page, erro
 			return page{}, err
 		// This is no outage, so waiting will not help. A large account may be too slow for one sort or filter.
 		case !part.isWhole() && kind != fault.RateLimited && l.plainListAnswers(ctx):
-			if failures++; failures == maxMends {
+			if failures++; failures == maxTries {
 				return page{}, errNoSplit
 			}
 			continue
@@ -235,7 +235,7 @@ func (l *loader) meet(ctx context.Context, ends [2]*chain, others int, isPast fu
 			overlaps := slices.ContainsFunc(own.last.keys, func(k key) bool { _, seen := other.seen[k]; return seen })
 			// The counts must agree too, as ScalePad may order by digits of a time that it does not show.
 			if isPast(own) || overlaps && crossed(own, other, others) {
-				return nil
+				return l.each(ctx, len(ends), func(ctx context.Context, i int) error { return ends[i].recheck(ctx) })
 			}
 		}
 		if err := l.each(ctx, len(ends), func(ctx context.Context, i int) error { return ends[i].next(ctx) }); err != nil {
@@ -252,5 +252,5 @@ func crossed(one, other *chain, others int) bool {
 			distinct++
 		}
 	}
-	return distinct >= max(one.least, other.least)-others-one.drift()-other.drift()
+	return distinct >= max(one.least, other.least)-others-one.changes.drift()-other.changes.drift()
 }

@@ -13,6 +13,7 @@ type Read struct {
 	Tool     *catalog.Tool
 	Account  string // which of the tenant's credentials it uses
 	Identity string // the path of a record's own key, or [several,paths]; "id" if empty
+	Filtered bool   // an edit can move a record into the list, or out of it
 	Page     func(ctx context.Context, part Part, cursor string) (Page, error)
 
 	Times     []TimeField // the most promising first
@@ -53,4 +54,6 @@ type Page struct {
 	Total   int           // -1 where ScalePad does not say
 	Skipped int           // records that were dropped from the page, as outside the read's bounds
 	Took    time.Duration // at ScalePad, without the wait for the rate limit
+
+	TotalWithSkipped int // ScalePad's own count where records may be skipped, and Total is therefore -1; otherwise 0
 }

@@ -34,14 +34,14 @@ func (r *record) json() string {
 	if r.client > 0 {
 		client = `{"id":"` + strconv.Itoa(r.client) + `"}`
 	}
-	return `{"id":` + strconv.Itoa(r.id) + `,"client":` + client + `,"created":"` + stamp(r.created) + `","updated":"` + stamp(r.updated) + `"}`
+	return `{"id":` + strconv.Itoa(r.id) + `,"client":` + client + `,"created_at":"` + stamp(r.created) + `","updated_at":"` + stamp(r.updated) + `"}`
 }
 
 func (r *record) field(name string) int64 {
 	switch name {
-	case "created":
+	case "created_at":
 		return r.created
-	case "updated":
+	case "updated_at":
 		return r.updated
 	case "client.id":
 		return int64(r.client)
@@ -178,7 +178,7 @@ func (s *scalePad) matching(part load.Part) []*record {
 // core can be split in every way, like Core's devices.
 func (s *scalePad) core() load.Read {
 	read := s.byClient(100)
-	read.Times, read.SortsByID, read.Clients.Path = []load.TimeField{{Path: "created"}, {Path: "updated"}}, true, "client.id"
+	read.Times, read.SortsByID, read.Clients.Path = []load.TimeField{{Path: "created_at"}, {Path: "updated_at"}}, true, "client.id"
 	return read
 }
 

@@ -109,6 +109,20 @@ func TestASplitLoadGivesExactlyTheRecordsOfAPlainOne(t *testing.T) {
 	}
 }
 
+func TestManyClientsCostFewExtraRequests(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const pages = 30
+		s := evenList(20 * pages)
+		s.clients = 1000
+		for i, r := range s.records {
+			r.client = 1 + i*7%s.clients
+		}
+		if wantEachOnce(t, mustLoad(t, newCache(t), load.Order{}, s.byClient(100)), s.records); s.sent() > pages*3/2 {
+			t.Errorf("%d requests for %d pages", s.sent(), pages)
+		}
+	})
+}
+
 func evenList(records int) *scalePad {
 	random := rand.New(rand.NewPCG(1, 2))
 	return newScalePad(random, records, 20, histories(random, records)["even"])
@@ -117,12 +131,12 @@ func evenList(records int) *scalePad {
 func TestARangeOfTimeLoadsThatRangeAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, start := evenList(24_000), time.Now()
-		quarter := load.TimeField{Path: "created", From: time.Unix(firstDay+year, 0), Before: time.Unix(firstDay+year*5/4, 1)}
+		quarter := load.TimeField{Path: "created_at", From: time.Unix(firstDay+year, 0), Before: time.Unix(firstDay+year*5/4, 1)}
 		read := load.Read{Times: []load.TimeField{quarter}, Page: func(ctx context.Context, part load.Part, cursor string) (load.Page, error) {
 			if part.Field != "" {
 				return s.page(ctx, part, cursor)
 			}
-			page, err := s.page(ctx, load.Part{Field: "created", From: quarter.From, Sort: "created"}, cursor)
+			page, err := s.page(ctx, load.Part{Field: "created_at", From: quarter.From, Sort: "created_at"}, cursor)
 			page.Total = -1
 			return page, err
 		}}
