@@ -130,29 +130,23 @@ func jobRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 // fleet is Core's devices, ready for jobs to be matched to. A device is known by its position among them.
 type fleet struct {
 	ids    []string
+	names  []string // folded
 	owners []*Client
 	byID   map[string]int
-	// byName holds servers and then all other devices, each by full name and by host name.
-	byName [2][2]map[groupedKey][]int
 	byHost map[string][]int // at every client
-	tiers  []uint8
+	tiers  []uint8          // 0 for a server, 1 for any other device
 }
 
 func newFleet(devices iter.Seq[*row]) *fleet {
-	f := &fleet{byID: map[string]int{}, byHost: map[string][]int{}, byName: [2][2]map[groupedKey][]int{{{}, {}}, {{}, {}}}}
+	f := &fleet{byID: map[string]int{}, byHost: map[string][]int{}}
 	for r := range devices {
 		device, id, name, tier := len(f.ids), strings.Clone(r.text("id")), names.Fold(r.text("name")), uint8(1)
 		if isServer(r) {
 			tier = 0
 		}
 		f.ids, f.owners, f.tiers, f.byID[id] = append(f.ids, id), append(f.owners, r.client), append(f.tiers, tier), device
-		if name == "" {
-			continue
-		}
-		host := hostKey(name)
-		f.byHost[host] = append(f.byHost[host], device)
-		for form, key := range []groupedKey{{r.client, name}, {r.client, host}} {
-			f.byName[tier][form][key] = append(f.byName[tier][form][key], device)
+		if f.names = append(f.names, name); name != "" {
+			f.byHost[hostKey(name)] = append(f.byHost[hostKey(name)], device)
 		}
 	}
 	delete(f.byID, "")
@@ -200,7 +194,7 @@ func (f *fleet) locate(job *row, sharesIDs bool) placement {
 		placed.perhaps = f.byHost[hostKey(names.Fold(job.text("device_name", "br_device_name")))]
 	}
 	isOthers := sharesIDs && job.text("device_id") != ""
-	for tier := range f.byName {
+	for tier := range uint8(2) {
 		if tier > 0 && hasID {
 			placed.by, placed.device = "id", withID
 			break
@@ -219,13 +213,24 @@ func (f *fleet) locate(job *row, sharesIDs bool) placement {
 	return placed
 }
 
-func (f *fleet) named(job *row, tier int) []int {
+// named returns the client's devices of one tier that have the job's full name, or else its host name.
+func (f *fleet) named(job *row, tier uint8) []int {
 	for _, path := range []string{"device_name", "br_device_name"} {
 		name := names.Fold(job.text(path))
-		for form, key := range []string{name, hostKey(name)} {
-			if found := f.byName[tier][form][groupedKey{job.client, key}]; len(found) > 0 {
-				return found
+		var sameName, sameHost []int
+		for _, device := range f.byHost[hostKey(name)] {
+			if f.owners[device] != job.client || f.tiers[device] != tier {
+				continue
 			}
+			if sameHost = append(sameHost, device); f.names[device] == name {
+				sameName = append(sameName, device)
+			}
+		}
+		if len(sameName) > 0 {
+			return sameName
+		}
+		if len(sameHost) > 0 {
+			return sameHost
 		}
 	}
 	return nil
