@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/query/load"
 	"scalepad-mcp/test/harness"
 )
 
@@ -33,8 +34,14 @@ const (
 	devicesQuery = `{"sources":[{"name":"d","tool":"` + listDevices + `"}],"sql":"SELECT count(*), count(DISTINCT id) FROM d","refresh":true}`
 	hungUp       = fault.Kind("the client hung up")
 	heapLeeway   = 32 << 20 // for what is rightly kept: cached sources, pooled buffers, metric series
-	restLeeway   = 4 << 20  // for metric series and the runtime's own records, once the rest has expired
 	countLeeway  = 4        // goroutines of the scrape itself
+)
+
+// What a server keeps at rest, however many calls it has had.
+const (
+	keptBuffers        = 3 << 20 // of its compressors, and the runtime's records of goroutines
+	tenantsWithMetrics = 500     // the default of MCP_TENANT_METRICS
+	metricsEach        = 12 << 10
 )
 
 type soak struct {
@@ -204,15 +211,13 @@ func (s *soak) checkFootprint(before footprint) {
 	}
 }
 
-// checkRested waits out the cache, which only the long form has time for, so that no leak can hide in its leeway.
+// checkRested waits until all that is cached has expired, so that no leak can hide among it. Only the long soak has time for that.
+// It must not scrape meanwhile: one scrape of this many tenants leaves more garbage than all that the server keeps.
 func (s *soak) checkRested(before footprint) {
-	const patience = 8 * time.Minute
-	started, heap := time.Now(), s.footprint().heapBytes
-	for ; heap > before.heapBytes+restLeeway && time.Since(started) < patience; heap = s.footprint().heapBytes {
-		time.Sleep(2 * time.Second)
-	}
-	s.t.Logf("heap after a rest of %v: %d bytes", time.Since(started).Round(time.Second), heap)
-	if heap > before.heapBytes+restLeeway {
-		s.t.Error("the heap did not return to where it began")
+	const idleCollection = 2 * time.Minute // an idle Go program collects its garbage this often
+	time.Sleep(load.MaxAge + idleCollection + 15*time.Second)
+	heap, bound := s.footprint().heapBytes, before.heapBytes+keptBuffers+tenantsWithMetrics*metricsEach
+	if s.t.Logf("heap at rest: %d bytes, of at most %d", heap, bound); heap > bound {
+		s.t.Error("the server keeps more than its buffers and each tenant's metrics")
 	}
 }
