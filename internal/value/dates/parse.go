@@ -3,14 +3,16 @@ package dates
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Precision says how much of a moment its text stated.
 type Precision uint8
 
-// From the least to the most.
+// The precisions, from the least to the most.
 const (
 	Day       Precision = iota + 1 // no time of day
 	LocalTime                      // no time zone
@@ -20,54 +22,105 @@ const (
 // maxLength is longer than any spelling of a timestamp.
 const maxLength = 64
 
+const digits = "0123456789"
+
 // ErrAmbiguous refuses a date such as 03/04/2027.
 var ErrAmbiguous = errors.New("could be day/month or month/day; write it as YYYY-MM-DD")
 
 var errNotADate = errors.New("is not a date; write YYYY-MM-DD, or a timestamp such as 2027-03-01T09:30:00Z")
 
-// Parse reads a date or timestamp in any spelling that has one meaning.
+// Parse reads a date, with or without a time of day after it, in any spelling that has one meaning.
 // Text without a time zone is read as UTC.
 func Parse(text string) (time.Time, Precision, error) {
 	text = strings.ToUpper(strings.Join(strings.Fields(text), " "))
-	if len(text) < len("2006-1-2") || len(text) > maxLength {
+	if len(text) < len("1/2/06") || len(text) > maxLength || !strings.ContainsAny(text, digits) {
 		return time.Time{}, 0, errNotADate
 	}
 	if moment, err := time.Parse(time.RFC3339, text); err == nil { // the usual form, before the costly search
 		return moment, Instant, nil
 	}
-	if moment, ok := ParseLayouts(text, "2006-1-2", "2006/1/2", "2006.1.2", "20060102", "2 January 2006", "2 Jan 2006",
-		"2-Jan-2006", "January 2, 2006", "January 2 2006", "Jan 2, 2006", "Jan 2 2006"); ok {
-		return moment, Day, nil
+	beforeColon, _, hasClock := strings.Cut(text, ":")
+	if !hasClock {
+		day, err := parseDay(text)
+		if err != nil {
+			return time.Time{}, 0, err
+		}
+		return day, Day, nil
 	}
-	if moment, precision, ok := parseTimestamp(text); ok {
-		return moment, precision, nil
+	date := strings.TrimRight(beforeColon, digits) // which drops the hour
+	day, err := parseDay(strings.TrimRight(date, "T ,"))
+	if err != nil {
+		return time.Time{}, 0, err
 	}
-	slashed := strings.NewReplacer("-", "/", ".", "/").Replace(text)
+	return withClock(day, text[len(date):])
+}
+
+// parseDay reads a date without a time of day.
+func parseDay(text string) (time.Time, error) {
+	if day, ok := ParseLayouts(text, "2006-1-2", "2006/1/2", "2006.1.2", "20060102"); ok {
+		return day, nil
+	}
+	parts := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" ,-./", r) })
+	if strings.ContainsFunc(text, unicode.IsLetter) {
+		return parseWords(parts)
+	}
+	slashed := strings.Join(parts, "/")
+	if len(slashed) != len(text) || strings.ContainsAny(text, " ,") { // a list of numbers
+		return time.Time{}, errNotADate
+	}
 	dayFirst, isDayFirst := ParseLayouts(slashed, "2/1/2006")
 	monthFirst, isMonthFirst := ParseLayouts(slashed, "1/2/2006")
+	_, hasShortYear := ParseLayouts(slashed, "2/1/06", "1/2/06") // in which any of the three could be the year
 	switch {
-	case isDayFirst && isMonthFirst && !dayFirst.Equal(monthFirst):
-		return time.Time{}, 0, ErrAmbiguous
+	case hasShortYear, isDayFirst && isMonthFirst && !dayFirst.Equal(monthFirst):
+		return time.Time{}, ErrAmbiguous
 	case isDayFirst:
-		return dayFirst, Day, nil
+		return dayFirst, nil
 	case isMonthFirst:
-		return monthFirst, Day, nil
+		return monthFirst, nil
 	default:
-		return time.Time{}, 0, errNotADate
+		return time.Time{}, errNotADate
 	}
 }
 
-func parseTimestamp(text string) (time.Time, Precision, bool) {
-	text = strings.NewReplacer("/", "-", " UTC", "Z", " GMT", "Z", " Z", "Z", " +", "+", " -", "-", " ", "T").Replace(text)
-	for _, clock := range []string{"2006-1-2T15:04:05", "2006-1-2T15:04"} {
-		if moment, ok := ParseLayouts(text, clock+"Z07:00", clock+"Z0700", clock+"Z07"); ok {
-			return moment, Instant, true
-		}
-		if moment, ok := ParseLayouts(text, clock); ok {
-			return moment, LocalTime, true
+// parseWords reads a date that names its month, such as MON MARCH 1ST 2027. A weekday must be that date's own.
+func parseWords(words []string) (time.Time, error) {
+	weekday := ""
+	if len(words) == 4 {
+		weekday, words = words[0], words[1:]
+	}
+	for i, word := range words {
+		switch suffix := strings.TrimLeft(word, digits); suffix {
+		case "ST", "ND", "RD", "TH":
+			words[i] = strings.TrimSuffix(word, suffix)
+		case "SEPT":
+			words[i] = strings.TrimSuffix(word, "T")
 		}
 	}
-	return time.Time{}, 0, false
+	day, ok := ParseLayouts(strings.Join(words, " "), "2 January 2006", "2 Jan 2006", "January 2 2006", "Jan 2 2006")
+	if !ok {
+		return time.Time{}, errNotADate
+	}
+	if !strings.HasPrefix(strings.ToUpper(day.Weekday().String()), weekday) {
+		return time.Time{}, fmt.Errorf("is not a date, since %s is a %s", day.Format(time.DateOnly), day.Weekday())
+	}
+	return day, nil
+}
+
+// withClock adds a time of day, such as 09:30:00Z, 9:30 PM or 09:30 GMT+0200.
+func withClock(day time.Time, clock string) (time.Time, Precision, error) {
+	clock = strings.NewReplacer(" UTC", " Z", " GMT", " Z", "A.M.", "AM", "P.M.", "PM").Replace(clock)
+	clock = strings.NewReplacer(" Z+", "+", " Z-", "-", " Z", "Z", " +", "+", " -", "-", " AM", "AM", " PM", "PM").Replace(clock)
+	text := day.Format("2006-01-02T") + clock
+	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02T3:04:05PM", "2006-01-02T3:04PM"} {
+		if moment, ok := ParseLayouts(text, layout); ok {
+			return moment, LocalTime, nil
+		}
+		if moment, ok := ParseLayouts(text, layout+"Z07:00", layout+"Z0700", layout+"Z07"); ok {
+			return moment, Instant, nil
+		}
+	}
+	return time.Time{}, 0, errNotADate
 }
 
 // ParseLayouts reads text by the first of the layouts that fits it.

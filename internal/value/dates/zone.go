@@ -54,6 +54,10 @@ func In(clock time.Time, zone *time.Location) time.Time {
 	if moment.Day() != clock.Day() { // the clocks skipped this midnight, so the day begins when they changed
 		_, moment = moment.ZoneBounds()
 	}
+	// People write 9999-12-31 for "no end". West of Greenwich that day ends in the year 10000, which RFC 3339 cannot write.
+	if moment.UTC().Year() > 9999 {
+		return time.Date(9999, time.December, 31, 23, 59, 59, 999e6, time.UTC).In(zone)
+	}
 	return moment
 }
 
