@@ -4,6 +4,7 @@ package clients
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/value/jsonvalue"
@@ -31,7 +32,7 @@ func (c Client) Clipped() Client {
 // Match says how much of a name must be given.
 type Match uint8
 
-// A write needs the Whole name. A read may go by a Partial one, and should say whom it chose.
+// A write needs the Whole name. A read may give a Partial one, and should then say which client it chose.
 const (
 	Whole Match = iota
 	Partial
@@ -40,7 +41,7 @@ const (
 // Choose returns the one client with this id or name. Otherwise its error lists the candidates:
 // fault.InvalidArguments if the name fits several or only in part, and fault.NotFound if it fits none.
 func Choose(all []Client, asked string, match Match) (Client, error) {
-	wanted, key := names.Fold(asked), Key(asked)
+	wanted, key, part := names.Fold(asked), Key(asked), withoutPunctuation(asked)
 	if wanted == "" {
 		return Client{}, fault.Invalid("client is empty.").Then("Give a client's name or id.")
 	}
@@ -51,10 +52,10 @@ func Choose(all []Client, asked string, match Match) (Client, error) {
 		{Whole, func(c Client) bool { return c.ID == strings.TrimSpace(asked) }},
 		{Whole, func(c Client) bool { return names.Fold(c.ID) == wanted }},
 		{Whole, func(c Client) bool { return names.Fold(c.Name) == wanted }},
-		{Partial, func(c Client) bool { return Key(c.Name) == key }},
-		{Partial, func(c Client) bool { return strings.Contains(names.Fold(c.Name), wanted) }},
+		{Partial, func(c Client) bool { return key != "" && Key(c.Name) == key }},
+		{Partial, func(c Client) bool { return part != "" && containsAtWordStart(withoutPunctuation(c.Name), part) }},
 	} {
-		switch found := those(all, rule.fits); {
+		switch found := matching(all, rule.fits); {
 		case len(found) > 1:
 			return Client{}, withCandidates(fault.Invalid("%d clients match %s.", len(found), jsonvalue.Quote(asked)), found)
 		case len(found) == 1 && rule.needs > match:
@@ -64,6 +65,25 @@ func Choose(all []Client, asked string, match Match) (Client, error) {
 		}
 	}
 	return Client{}, withCandidates(fault.New(fault.NotFound, "No client has the id or name %s.", jsonvalue.Quote(asked)), nearest(all, wanted))
+}
+
+// withoutPunctuation folds a name and drops the marks that people leave out, so that "St Marys" finds "St. Mary's".
+func withoutPunctuation(name string) string {
+	marks := strings.NewReplacer("'", "", ".", "", `"`, "", ",", " ", "-", " ", "&", " and ")
+	return strings.Join(strings.Fields(marks.Replace(names.Fold(name))), " ")
+}
+
+// containsAtWordStart reports whether part begins a word of a folded name: "ace" is in "ace dental", but not in "grace dental".
+// In scripts without letter case, many of which put no space between words, it may begin anywhere.
+func containsAtWordStart(name, part string) bool {
+	var previous rune
+	for i, r := range name {
+		if !unicode.IsLower(previous) && !unicode.IsDigit(previous) && strings.HasPrefix(name[i:], part) {
+			return true
+		}
+		previous = r
+	}
+	return false
 }
 
 // Key returns the form in which two products' names for one client are equal: folded, and without
@@ -101,8 +121,8 @@ func nearest(all []Client, wanted string) (found []Client) {
 	return found
 }
 
-// those counts a client once that a list holds twice.
-func those(all []Client, fits func(Client) bool) (found []Client) {
+// matching returns the clients that fit. One that the list holds twice is returned once.
+func matching(all []Client, fits func(Client) bool) (found []Client) {
 	seen := map[string]bool{}
 	for _, client := range all {
 		if fits(client) && !seen[client.ID] {

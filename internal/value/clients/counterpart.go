@@ -8,19 +8,19 @@ import (
 	"scalepad-mcp/internal/value/names"
 )
 
-// Counterpart returns the id in theirs of the client that has this id in ours. It goes by a name that is unique among
-// the clients whose ids differ. It returns the same id if it finds none, and an error if several could be the one.
+// Counterpart translates a client's id from one product's list (ours) to another's (theirs). Clients whose id is not
+// in both lists are matched by name. It returns the same id if no name matches, and an error if several do.
 func Counterpart(ours, theirs []Client, id string) (string, error) {
 	ours, theirs = without(ours, theirs), without(theirs, ours)
 	at := slices.IndexFunc(ours, func(c Client) bool { return c.ID == id })
-	if at < 0 {
+	if at < 0 || Key(ours[at].Name) == "" {
 		return id, nil
 	}
 	client := ours[at]
 	for _, keyOf := range []func(string) string{names.Fold, Key} {
 		fits := func(c Client) bool { return keyOf(c.Name) == keyOf(client.Name) }
-		switch found := those(theirs, fits); {
-		case len(found) == 1 && len(those(ours, fits)) == 1:
+		switch found := matching(theirs, fits); {
+		case len(found) == 1 && len(matching(ours, fits)) == 1:
 			return found[0].ID, nil
 		case len(found) > 0:
 			return id, withCandidates(fault.Invalid("%s has another id here, and several clients have that name.", jsonvalue.Quote(client.Name)), found)
