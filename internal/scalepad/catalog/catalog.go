@@ -29,7 +29,7 @@ type Tool struct {
 	Name       string
 	Domain     Domain
 	Effect     Effect
-	Surface    Surface // the smallest that lists it
+	Surface    Surface // the smallest surface that lists it
 	Deprecated bool
 	Method     string
 	Path       string // the contract's template
@@ -77,11 +77,11 @@ func parseTool(line string) *Tool {
 
 // IndexLine is the tool as the compiler writes it into the index.
 func (t *Tool) IndexLine() string {
-	standing := "current"
+	status := "current"
 	if t.Deprecated {
-		standing = "deprecated"
+		status = "deprecated"
 	}
-	return strings.Join([]string{t.Name, t.Effect.String(), t.Surface.String(), standing, t.Method, t.Path, t.Summary, t.Listing}, "\t")
+	return strings.Join([]string{t.Name, t.Effect.String(), t.Surface.String(), status, t.Method, t.Path, t.Summary, t.Listing}, "\t")
 }
 
 // must is for the compiled files, which can only be broken by a bug.
@@ -104,10 +104,13 @@ func (c *Catalog) Lookup(name string) (*Tool, bool) {
 // NamePrefix starts the name of every tool.
 const NamePrefix = "scalepad_"
 
-// ShortName reduces a tool's name, in any letter case and with or without NamePrefix, to what follows that.
+// ShortName returns a tool's name in lower case and without NamePrefix.
 func ShortName(name string) string {
 	return strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), NamePrefix)
 }
+
+// Route returns the method and the path template, as in "GET /core/v1/clients".
+func (t *Tool) Route() string { return t.Method + " " + t.Path }
 
 // Operation returns how the tool's arguments become a request. It is decoded on first use, and shared.
 func (t *Tool) Operation() *Operation { return t.operation() }

@@ -20,17 +20,14 @@ type ClientPlace struct {
 func (t *Tool) ClientPlace() (ClientPlace, bool) { return t.Operation().clientPlace(t.Path) }
 
 func (o *Operation) clientPlace(route string) (ClientPlace, bool) {
-	input := o.Input
-	if len(input.AnyOf) > 0 {
-		input = input.Merged()
-	}
+	input := o.Input.Flat()
 	if input.Properties[ClientArg] != nil {
 		return ClientPlace{}, false
 	}
 	if strings.Contains(route, "/clients/{id}") {
 		return ClientPlace{Path: []string{"id"}}, true
 	}
-	// One id is also accepted where a list of them, or an object with an id, is due.
+	// Conform turns one id into a list, or into an object with an id, where the argument needs that.
 	for _, name := range []string{"client_id", "client_ids"} {
 		if input.Properties[name] != nil {
 			return ClientPlace{Path: []string{name}}, true
@@ -57,13 +54,10 @@ func (o *Operation) OfferClient(route string, shown *schema.Schema, description 
 		return
 	}
 	shown.Properties[ClientArg] = &schema.Schema{Type: schema.String, Description: description}
-	optional := func(object *schema.Schema, name string) {
-		object.Required = slices.DeleteFunc(slices.Clone(object.Required), func(required string) bool { return required == name })
-	}
 	if outer := shown.Properties[place.Path[0]]; len(place.Path) > 1 {
-		if optional(outer, place.Path[1]); len(outer.Required) > 0 {
+		if outer.MakeOptional(place.Path[1]); len(outer.Required) > 0 {
 			return
 		}
 	}
-	optional(shown, place.Path[0])
+	shown.MakeOptional(place.Path[0])
 }

@@ -25,7 +25,7 @@ func (d Domain) String() string { return d.names().key }
 func (d Domain) Title() string { return d.names().title }
 
 // Prefix returns how the names of the domain's tools begin.
-func (d Domain) Prefix() string { return "scalepad_" + d.names().short + "_" }
+func (d Domain) Prefix() string { return NamePrefix + d.names().short + "_" }
 
 type domainNames struct{ key, title, short string }
 

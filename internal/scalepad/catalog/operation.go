@@ -20,7 +20,7 @@ type Operation struct {
 	Filters []Filter       `json:"filters,omitempty"`
 	Sort    []string       `json:"sort,omitempty"` // empty where the fields are not known
 
-	// LeavesOut words what a list leaves out, by the filter or argument without which it does.
+	// LeavesOut says which records a list omits by default. Its key is the filter or argument that includes them.
 	LeavesOut map[string]string `json:"leaves_out,omitempty"`
 
 	// OpenFilter marks ControlMap's searches, whose filter fields nobody has documented.
@@ -43,7 +43,7 @@ type Operation struct {
 	Token TokenUse `json:"token,omitempty"`
 }
 
-// Paths returns the dotted path of each field and of the objects round it, passing through arrays unmarked.
+// Paths returns the dotted path of each field and of the objects that hold it, without the [] that marks an array.
 func (o *Operation) Paths() []string {
 	var paths []string
 	for _, field := range o.Fields {
@@ -110,7 +110,7 @@ type Filter struct {
 
 // Legacy maps the TypeScript server's arguments that the contract no longer has.
 type Legacy struct {
-	Renamed  map[string][]string `json:"renamed,omitempty"`  // to the first of these that the call leaves free
+	Renamed  map[string][]string `json:"renamed,omitempty"`  // to the first of these arguments that the call does not give
 	Rerouted map[string]string   `json:"rerouted,omitempty"` // to the tool that takes it now
 	Retired  map[string]string   `json:"retired,omitempty"`  // refused, for this reason
 }

@@ -27,8 +27,8 @@ const (
 // maxProblems bounds both the message and the work spent on input that is wrong throughout.
 const maxProblems = 6
 
-// Conform returns a mended copy of value that fits s, or an InvalidArguments
-// error that lists what does not. name is what messages call the value.
+// Conform returns a copy of value that is coerced to fit s, or an InvalidArguments
+// error that lists what does not fit. name is what messages call the value.
 func (s *Schema) Conform(name string, value any, purpose Purpose) (any, error) {
 	return (&checker{purpose: purpose, zone: UTC}).run(s, name, value)
 }
@@ -85,7 +85,7 @@ func (c *checker) value(s *Schema, at string, value any) any {
 		}
 		c.anchors["#"+s.Anchor] = s
 	}
-	var mended any
+	var coerced any
 	var err error
 	switch {
 	case len(s.AnyOf) > 0:
@@ -99,36 +99,36 @@ func (c *checker) value(s *Schema, at string, value any) any {
 	case s.Type == Array:
 		return c.array(s, at, value)
 	case s.Type == String:
-		mended, err = s.text(value, c.zone)
+		coerced, err = s.text(value, c.zone)
 	case s.Type == Boolean:
-		mended, err = boolean(value)
+		coerced, err = boolean(value)
 	default:
-		mended, err = s.number(value)
+		coerced, err = s.number(value)
 	}
 	if err != nil {
 		c.fail("%s: %s %v", at, jsonvalue.Quote(value), err)
 	}
-	return mended
+	return coerced
 }
 
-// union takes the first form that fits; failing that, it reports on the form that came nearest.
+// union takes the first form that fits. If none does, it reports the problems of the form that value's "type" picks.
 func (c *checker) union(s *Schema, at string, value any) any {
-	var nearest []string
+	var problems []string
 	for _, form := range s.AnyOf {
 		trial := checker{purpose: c.purpose, zone: c.zone, anchors: c.anchors}
-		mended := trial.value(form, at, value)
+		coerced := trial.value(form, at, value)
 		if len(trial.problems) == 0 {
-			return mended
+			return coerced
 		}
 		if form.isNamedBy(value) {
-			nearest = trial.problems
+			problems = trial.problems
 			break
 		}
 	}
-	if nearest == nil {
+	if problems == nil {
 		c.fail("%s fits none of its forms: %s", cmp.Or(at, "The call"), s.Forms())
 	}
-	c.problems = append(c.problems, nearest...)
+	c.problems = append(c.problems, problems...)
 	return nil
 }
 
@@ -167,11 +167,11 @@ func (c *checker) array(s *Schema, at string, value any) any {
 		c.fail("%s has %d items; the limit is %d", at, len(items), s.MaxItems)
 		return nil
 	}
-	mended := make([]any, len(items))
+	coerced := make([]any, len(items))
 	for i, item := range items {
-		mended[i] = c.value(s.Items, at+"["+strconv.Itoa(i)+"]", item)
+		coerced[i] = c.value(s.Items, at+"["+strconv.Itoa(i)+"]", item)
 	}
-	return mended
+	return coerced
 }
 
 func (c *checker) object(s *Schema, at string, value any) any {
@@ -185,10 +185,10 @@ func (c *checker) object(s *Schema, at string, value any) any {
 	if s.Properties == nil && s.Values == nil {
 		return given
 	}
-	mended := make(map[string]any, len(given))
+	coerced := make(map[string]any, len(given))
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		name, field := s.field(key)
-		_, twice := mended[name]
+		_, twice := coerced[name]
 		switch value := given[key]; {
 		case c.gaveUp():
 			return nil
@@ -199,15 +199,15 @@ func (c *checker) object(s *Schema, at string, value any) any {
 		case twice:
 			c.fail("%s is given twice, in two spellings", join(at, name))
 		default:
-			mended[name] = c.value(field, join(at, name), value)
+			coerced[name] = c.value(field, join(at, name), value)
 		}
 	}
 	for _, name := range s.Required {
-		if _, present := mended[name]; !present {
+		if _, present := coerced[name]; !present {
 			c.fail("%s is required%s", join(at, name), s.Properties[name].fieldHint())
 		}
 	}
-	return mended
+	return coerced
 }
 
 // IsBookkeeping reports whether an unknown argument is one that an MCP client adds to every call for its own use.
@@ -218,7 +218,7 @@ func IsBookkeeping(name string, arguments map[string]any) bool {
 		"task_progress",     // Cline
 		"wait_for_previous": // Gemini CLI
 		return true
-	case "action": // alone, it may be what a model wants done
+	case "action": // n8n sends it with chatInput; without that, a model may have meant it
 		return arguments["chatInput"] != nil
 	default:
 		return false
@@ -238,7 +238,7 @@ func (s *Schema) field(key string) (string, *Schema) {
 func (s *Schema) names() []string { return slices.Sorted(maps.Keys(s.Properties)) }
 
 // reference reads a bare id, email or name where the contract wants an object that holds only that.
-// ScalePad looks the value up as what it is called, so one taken for the other finds nothing, never another record.
+// A wrong guess is safe: a name that is sent as an id finds nothing, never another record.
 func (s *Schema) reference(value any) (map[string]any, bool) {
 	text, ok := Text(value)
 	if !ok || jsonvalue.LooksLikeContainer(text) || s.Properties["id"] == nil ||
@@ -263,14 +263,13 @@ func (s *Schema) fieldHint() string {
 	return "; its fields are " + strings.Join(names[:min(len(names), spelling.MaxChoices)], ", ")
 }
 
-// unused reports whether an optional field's value only fills the space.
+// unused reports whether an optional field's value is a blank that the client filled in, and so counts as not given.
 func (s *Schema) unused(value any, purpose Purpose) bool {
 	switch value := value.(type) {
 	case nil:
 		return purpose == Reading || !s.Nullable
 	case string:
-		canClear := s.Type == String && s.Enum == nil && s.MinLength == 0 && (s.Format == "" || s.Format == RichText)
-		return strings.TrimSpace(value) == "" && (purpose != Editing || !canClear) || value == "0" && s.excludesZero(purpose)
+		return strings.TrimSpace(value) == "" && (purpose != Editing || !s.TakesEmptyText()) || value == "0" && s.excludesZero(purpose)
 	case json.Number:
 		return value == "0" && s.excludesZero(purpose)
 	case []any:
@@ -299,7 +298,7 @@ func (s *Schema) allUnused(object map[string]any, purpose Purpose) bool {
 			return false
 		}
 	}
-	// An optional false says nothing in an object whose required fields are blank.
+	// Those clients also fill in false for an optional flag, so it is a blank too where the required fields are.
 	return blanks == len(object) || blanks > 0 && len(s.Required) > 0
 }
 

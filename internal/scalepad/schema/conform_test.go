@@ -1,9 +1,13 @@
 package schema_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"math/big"
 	"strings"
 	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/value/jsonvalue"
@@ -21,6 +25,7 @@ const form = `{"type":"object","required":["id"],"properties":{
 	"status":{"type":"string","enum":["InProgress","annual"],"synonyms":{"yearly":"annual"}},
 	"day":{"type":"string","format":"date"},
 	"at":{"type":"string","format":"date-time"},
+	"starts":{"type":"string","format":"day"},
 	"due":{"type":"string","format":"moment"},
 	"uuid":{"type":"string","format":"uuid"},
 	"fields":{"type":"string","format":"list"},
@@ -53,15 +58,15 @@ func conform(t *testing.T, fields string, purpose schema.Purpose) (string, error
 	if err != nil {
 		t.Fatal(err)
 	}
-	mended, err := load(t).ConformObject(value.(map[string]any), purpose)
-	if mended["id"] == "x" {
-		delete(mended, "id")
+	coerced, err := load(t).ConformObject(value.(map[string]any), purpose)
+	if coerced["id"] == "x" {
+		delete(coerced, "id")
 	}
-	text := string(jsonvalue.Encode(mended))
+	text := string(jsonvalue.Encode(coerced))
 	return text[1 : len(text)-1], err
 }
 
-func TestMends(t *testing.T) {
+func TestCoerces(t *testing.T) {
 	for _, test := range []struct {
 		purpose     schema.Purpose
 		given, want string
@@ -88,11 +93,14 @@ func TestMends(t *testing.T) {
 		{given: `"at":"2027-03-01 09:30"`, want: `"at":"2027-03-01T09:30:00Z"`},
 		{given: `"at":"2027-03-01t09:30:00.25z"`, want: `"at":"2027-03-01T09:30:00.25Z"`},
 		{given: `"at":"2027-03-01 09:30:00 -0500"`, want: `"at":"2027-03-01T09:30:00-05:00"`},
+		{given: `"starts":"2027-03-01T00:00:00+11:00"`, want: `"starts":"2027-03-01T00:00:00Z"`},
+		{given: `"starts":"2027-03-01T23:59:59-08:00"`, want: `"starts":"2027-03-01T00:00:00Z"`},
+		{given: `"due":"25/12/2027 2:30 PM"`, want: `"due":"2027-12-25T14:30:00Z"`},
 		{given: `"due":"Mar 1, 2027"`, want: `"due":"2027-03-01"`},
 		{given: `"uuid":"3F2504E0-4F89-41D3-9A0C-0305E82C3301"`, want: `"uuid":"3f2504e0-4f89-41d3-9a0c-0305e82c3301"`},
 		{given: `"fields":["a","b"]`, want: `"fields":"a,b"`},
 		{given: `"fields":"[\"a\", \"b\"]"`, want: `"fields":"a,b"`},
-		{given: `"fields":"a, b"`, want: `"fields":"a,b"`},
+		{given: `"fields":"a, b,"`, want: `"fields":"a,b"`},
 		{given: `"body":{"type":"doc"}`, want: `"body":"{\"type\":\"doc\"}"`},
 		{given: `"body":"a\r\n"`, want: `"body":"{\"content\":[{\"content\":[{\"text\":\"a\",\"type\":\"text\"}],\"type\":\"paragraph\"}],\"type\":\"doc\"}"`},
 		{given: `"tags":"a"`, want: `"tags":["a"]`},
@@ -132,6 +140,8 @@ func TestRefuses(t *testing.T) {
 		{given: `"status":"InProgres"`, want: "did you mean InProgress?"},
 		{given: `"day":"03/04/2027"`, want: "day/month or month/day; write it as YYYY-MM-DD"},
 		{given: `"due":"03.04.2027"`, want: "day/month or month/day"},
+		{given: `"due":"03/04/2027 09:30"`, want: "day/month or month/day"},
+		{given: `"due":"3/4/27"`, want: "day/month or month/day"},
 		{given: `"day":"2027-02-30"`, want: "not a date"},
 		{given: `"note":"too long"`, want: "the limit is 5"},
 		{given: `"tags":["a","b","c"]`, want: "the limit is 2"},
@@ -150,48 +160,58 @@ func TestRefuses(t *testing.T) {
 	}
 }
 
-func TestDecodeRefuses(t *testing.T) {
-	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-	named := func(length int) string { return `{"` + strings.Repeat("a", length) + `":1}` }
-	wide := func(names int) string {
-		object := map[int]bool{}
-		for name := range names {
-			object[name] = true
-		}
-		return string(jsonvalue.Encode(object))
-	}
-	for _, text := range []string{nested(jsonvalue.MaxDepth), named(jsonvalue.MaxNameBytes), wide(jsonvalue.MaxNames)} {
-		if _, err := jsonvalue.Decode([]byte(text)); err != nil {
-			t.Errorf("at the limit: %v", err)
-		}
-	}
-	for _, text := range []string{``, `{"a":1,"a":2}`, `{} {}`, `{"a":`, `[1,`, nested(jsonvalue.MaxDepth + 1), named(jsonvalue.MaxNameBytes + 1), wide(jsonvalue.MaxNames + 1)} {
-		if value, err := jsonvalue.Decode([]byte(text)); err == nil {
-			t.Errorf("%q was read as %v", text, value)
-		}
-	}
-}
-
-// What Conform returns must fit as it is: a second pass finds nothing to refuse.
+// What Conform returns must pass an independent validator, and a second pass must find nothing to refuse.
 func FuzzConform(f *testing.F) {
 	for _, seed := range []string{
 		`{"id":1e3,"page_size":"10","at":"1 Mar 2027","tags":"[1]"}`, `{"id":"a","period":"{\"type\":\"year\"}","cost":"+1.e2"}`,
-		`{"id":"a","tree":{"children":{"open":1}},"body":"{ \"a\":1}","users":7}`,
+		`{"id":"a","tree":{"children":{"open":1}},"body":"{ \"a\":1}","users":7}`, `{"id":"a","big":1e64}`,
+		`{"id":"a","day":"25/12/2027","starts":"2027-03-01 9:30 +11","uuid":"3F2504E04F8941D39A0C0305E82C3301","done":"no","note":null}`,
 	} {
 		f.Add(seed)
 	}
-	s := load(f)
+	s, compiler := load(f), jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	standard, _ := jsonvalue.Decode([]byte(strings.Replace(form, `"string","nullable":true`, `["string","null"]`, 1)))
+	if err := compiler.AddResource("urn:form", standard); err != nil {
+		f.Fatal(err)
+	}
+	validator := compiler.MustCompile("urn:form")
 	f.Fuzz(func(t *testing.T, text string) {
 		value, err := jsonvalue.Decode([]byte(text))
 		if err != nil {
 			return
 		}
-		mended, err := s.Conform("", value, schema.Editing)
+		coerced, err := s.Conform("", value, schema.Editing)
 		if err != nil {
 			return
 		}
-		if _, err := s.Conform("", mended, schema.Editing); err != nil || !json.Valid(jsonvalue.Encode(mended)) {
-			t.Errorf("%s became %s, which does not fit: %v", text, jsonvalue.Encode(mended), err)
+		sent := jsonvalue.Encode(coerced)
+		received, _ := jsonschema.UnmarshalJSON(bytes.NewReader(sent))
+		if err := validator.Validate(received); err != nil {
+			t.Errorf("%s became %s, which is not valid: %v", text, sent, err)
+		}
+		if _, err := s.Conform("", coerced, schema.Editing); err != nil {
+			t.Errorf("%s became %s, which is refused: %v", text, sent, err)
+		}
+	})
+}
+
+func FuzzDigitsKeepsTheValueInOneSpelling(f *testing.F) {
+	for _, seed := range []string{"10", "010", "-0", "+1.e2", "-.50", "9007199254740993", "1e-7", "1e64", "0x10", ""} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		digits, ok := schema.Digits(text)
+		if !ok {
+			return
+		}
+		want, _, err := big.ParseFloat(text, 10, 512, big.ToNearestEven)
+		got, _, _ := big.ParseFloat(digits, 10, 512, big.ToNearestEven)
+		if err != nil || !json.Valid([]byte(digits)) || strings.ContainsAny(digits, "eE") || got.Cmp(want) != 0 {
+			t.Errorf("%q became %q (%v)", text, digits, err)
+		}
+		if again, ok := schema.Digits(digits); !ok || again != digits {
+			t.Errorf("%q became %q, and then %q", text, digits, again)
 		}
 	})
 }

@@ -37,7 +37,7 @@ func (s *Schema) Plain() *Schema {
 	return &plain
 }
 
-// Merged lays a union's forms over each other: any form's fields are allowed, and those that all need are required.
+// Merged combines a union's forms into one object: any form's fields are allowed, and those that all need are required.
 func (s *Schema) Merged() *Schema {
 	merged := &Schema{
 		Type:        Object,
@@ -58,7 +58,7 @@ func (s *Schema) Merged() *Schema {
 	return merged
 }
 
-// Forms words a union's forms, each by its "type", the other fields that it needs, and those that not all forms have.
+// Forms describes a union's forms for a message, each by its "type", the other fields that it needs, and those that not all forms have.
 func (s *Schema) Forms() string {
 	forms := make([]string, len(s.AnyOf))
 	for i, form := range s.AnyOf {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -74,7 +75,8 @@ func Digits(text string) (string, bool) {
 		return "", false
 	}
 	places, _ := number.FloatPrec()
-	return number.FloatString(places), true
+	digits := number.FloatString(places)
+	return digits, len(digits) <= maxDigits
 }
 
 func (s *Schema) number(value any) (any, error) {
@@ -189,6 +191,9 @@ func (s *Schema) formatted(text string, zone Zone) (string, error) {
 // timestamp reads a date, or a time without a zone, in the caller's zone. A date is its day's start, or for Until its end.
 func (s *Schema) timestamp(text string, zone Zone) (string, error) {
 	moment, precision, err := dates.Parse(text)
+	if day := dates.DayOf(moment); s.Format == Day && !day.Equal(dates.DayOf(moment.UTC())) {
+		moment = day // ScalePad takes the day in UTC, which would turn midnight in Sydney into the day before
+	}
 	if err != nil || precision == dates.Instant {
 		return moment.Format(time.RFC3339Nano), err
 	}
@@ -199,7 +204,7 @@ func (s *Schema) timestamp(text string, zone Zone) (string, error) {
 	return moment.UTC().Format(time.RFC3339Nano), nil
 }
 
-// moment respells a date or timestamp as ISO 8601, and leaves other text for ScalePad to judge.
+// moment rewrites a date or timestamp as ISO 8601. It refuses an ambiguous one, and leaves other text for ScalePad to judge.
 func moment(text string, zone Zone) (string, error) {
 	switch parsed, precision, err := dates.Parse(text); {
 	case errors.Is(err, dates.ErrAmbiguous):
@@ -215,7 +220,7 @@ func moment(text string, zone Zone) (string, error) {
 	}
 }
 
-// tidyList drops the spaces round a list's commas, and opens a list that came as JSON text.
+// tidyList drops a list's empty items and the spaces round its commas. It also takes a JSON array as text.
 func tidyList(text string) string {
 	if items, ok := jsonvalue.Embedded(text).([]any); ok {
 		if joined, ok := joinList(items); ok {
@@ -226,5 +231,5 @@ func tidyList(text string) string {
 	for i, name := range names {
 		names[i] = strings.TrimSpace(name)
 	}
-	return strings.Join(names, ",")
+	return strings.Join(slices.DeleteFunc(names, func(name string) bool { return name == "" }), ",")
 }

@@ -1,8 +1,9 @@
-// Package schema checks a tool's arguments against their type, mending the
-// slips that people and models make wherever the meaning is beyond doubt.
+// Package schema checks a tool's arguments against their type, and coerces
+// a value, such as "10" for 10, wherever its meaning is beyond doubt.
 package schema
 
 import (
+	"slices"
 	"time"
 
 	"scalepad-mcp/internal/value/spelling"
@@ -67,6 +68,16 @@ func (s *Schema) IsTimestamp() bool {
 	return s.Format == DateTime || s.Format == Until || s.Format == Day
 }
 
+// TakesEmptyText reports whether "" is a valid value, and so a way to clear the field.
+func (s *Schema) TakesEmptyText() bool {
+	return s.Type == String && s.Enum == nil && s.MinLength == 0 && (s.Format == "" || s.Format == RichText)
+}
+
+// MakeOptional stops requiring an object's field. It copies the list of required fields, which schemas may share.
+func (s *Schema) MakeOptional(name string) {
+	s.Required = slices.DeleteFunc(slices.Clone(s.Required), func(required string) bool { return required == name })
+}
+
 // ZoneOf returns the zone in which a date for this timestamp is read: the caller's, unless the value is a Day.
 func (s *Schema) ZoneOf(callers Zone) Zone {
 	if s.Format == Day {
@@ -78,7 +89,7 @@ func (s *Schema) ZoneOf(callers Zone) Zone {
 // Deferred stands for a value that is not known yet, such as an earlier step's result. It fits every schema.
 type Deferred string
 
-// Has reports whether the object has a field of this name, in any spelling that Conform mends.
+// Has reports whether the object has a field of this name, in any spelling that Conform accepts.
 func (s *Schema) Has(name string) bool {
 	_, matches := spelling.Match(name, s.names())
 	return matches

@@ -26,7 +26,7 @@ const (
 const maxQuoted = 80
 
 // Decode reads one JSON value. Numbers stay json.Number, so that no digit is
-// lost, and a name that stands twice in an object is an error.
+// lost, and a duplicate name in an object is an error.
 func Decode(text []byte) (any, error) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
 	value, err := decode(decoder)
@@ -108,7 +108,7 @@ func Encode(value any) []byte {
 	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
 }
 
-// Embedded opens an object or array that came as JSON text, and leaves any other value alone.
+// Embedded decodes an object or array that came as JSON text, and leaves any other value alone.
 func Embedded(value any) any {
 	if text, ok := value.(string); ok && LooksLikeContainer(text) {
 		if decoded, err := Decode([]byte(text)); err == nil {

@@ -1,7 +1,10 @@
 package names_test
 
 import (
+	"strings"
 	"testing"
+
+	"golang.org/x/text/unicode/norm"
 
 	"scalepad-mcp/internal/value/names"
 )
@@ -30,4 +33,19 @@ func TestFoldKeepsDifferentNamesApart(t *testing.T) {
 			t.Errorf("%q and %q fold to one name", pair[0], pair[1])
 		}
 	}
+}
+
+func FuzzFoldIgnoresCaseFormAndSpaces(f *testing.F) {
+	for _, seed := range []string{"Café  Méridien", "O´Neill", "İSTANBUL", "ΟΔΟΣ", "バス", "Ǿ"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		name = strings.ToValidUTF8(name, "") // as it is once read from JSON
+		want := names.Fold(name)
+		for _, spelling := range []string{want, strings.ToLower(name), norm.NFC.String(name), norm.NFD.String(name), " " + name + "\r\n"} {
+			if got := names.Fold(spelling); got != want {
+				t.Errorf("%+q folds to %+q, but %+q to %+q", name, want, spelling, got)
+			}
+		}
+	})
 }

@@ -13,7 +13,7 @@ import (
 	"scalepad-mcp/internal/fault"
 )
 
-// MaxChoices is the length up to which a message shows a list of valid names whole.
+// MaxChoices is how many valid names a message lists.
 const MaxChoices = 14
 
 const (
@@ -70,7 +70,7 @@ func Nearest(word string, candidates []string) []string {
 	return near[:min(len(near), maxSuggestions)]
 }
 
-// Suggest words the way out of an unknown name: the nearest candidates, or else the valid ones.
+// Suggest returns the advice for an unknown name: the nearest candidates, or else the valid ones.
 func Suggest(word string, candidates []string) string {
 	if near := Nearest(word, candidates); len(near) > 0 {
 		return "did you mean " + strings.Join(near, " or ") + "?"
