@@ -72,7 +72,11 @@ func (c *converter) blocks(parent ast.Node, depth int) (blocks []node) {
 		case *ast.Blockquote:
 			blocks = append(blocks, node{Type: "blockquote", Content: startingWithParagraph(c.blocks(child, depth+1))})
 		case *ast.CodeBlock:
-			blocks = append(blocks, node{Type: "codeBlock", Content: appendText(nil, strings.TrimSuffix(child.Value.Str(c.source), "\n"), nil)})
+			code := node{Type: "codeBlock", Content: appendText(nil, strings.TrimSuffix(child.Value.Str(c.source), "\n"), nil)}
+			if language := child.Info.Str(c.source); language != "" {
+				code.Attrs = map[string]any{"language": language}
+			}
+			blocks = append(blocks, code)
 		case *ast.ThematicBreak:
 			blocks = append(blocks, node{Type: "horizontalRule"})
 		default:
@@ -103,10 +107,14 @@ func (c *converter) inline(lines [][]node, parent ast.Node, marks []node, depth 
 		return lines
 	}
 	add := func(text string, marks []node) { lines[len(lines)-1] = appendText(lines[len(lines)-1], text, marks) }
-	link := func(label ast.Node, address string) {
-		if parsed, err := url.Parse(address); err == nil && slices.Contains([]string{"http", "https", "mailto"}, parsed.Scheme) && label.HasChildren() {
+	link := func(label ast.Node, address, title string) {
+		if title == "" && isLinkable(label, address) && !hasMark(marks, "link") {
 			lines = c.inline(lines, label, withMark(marks, node{Type: "link", Attrs: map[string]any{"href": address}}), depth+1)
 			return
+		}
+		// What a link mark cannot hold stays as it was written.
+		if title != "" {
+			address += ` "` + title + `"`
 		}
 		add("[", marks)
 		lines = c.inline(lines, label, marks, depth+1)
@@ -125,16 +133,35 @@ func (c *converter) inline(lines [][]node, parent ast.Node, marks []node, depth 
 		case *ast.Emphasis:
 			lines = c.inline(lines, child, withMark(marks, node{Type: "italic"}), depth+1)
 		case *ast.Link:
-			link(child, child.Destination.Str(c.source))
+			link(child, child.Destination.Str(c.source), child.Title.Str(c.source))
 		case *ast.Image:
-			link(child, child.Destination.Str(c.source))
+			link(child, child.Destination.Str(c.source), child.Title.Str(c.source))
 		}
 	}
 	return lines
 }
 
+// isLinkable reports whether the address is safe to open, and the label has text that can carry a mark, which code cannot.
+func isLinkable(label ast.Node, address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && slices.Contains([]string{"http", "https", "mailto"}, parsed.Scheme) && hasText(label)
+}
+
+func hasText(parent ast.Node) bool {
+	for child := range parent.Children() {
+		if text, isText := child.(*ast.Text); isText && !text.Value.IsEmpty() || hasText(child) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasMark(marks []node, kind string) bool {
+	return slices.ContainsFunc(marks, func(held node) bool { return held.Type == kind })
+}
+
 func withMark(marks []node, mark node) []node {
-	if slices.ContainsFunc(marks, func(held node) bool { return held.Type == mark.Type }) {
+	if hasMark(marks, mark.Type) {
 		return marks
 	}
 	return append(slices.Clip(marks), mark)

@@ -1,4 +1,4 @@
-// Package richtext turns Markdown into the ProseMirror JSON of ScalePad's rich-text fields, and that JSON into plain text.
+// Package richtext turns Markdown into the ProseMirror JSON of ScalePad's rich-text fields, and that JSON back into text.
 package richtext
 
 import (
@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/value/jsonvalue"
 )
@@ -31,6 +33,8 @@ func Document(text string) (string, error) {
 	switch {
 	case isJSON(text) && !json.Valid([]byte(text)):
 		return "", errors.New("is broken JSON; send Markdown or a ProseMirror document")
+	case isJSON(text) && gjson.Get(text, "type").Str != "doc":
+		return "", errors.New(`is JSON without "type": "doc"; send Markdown or a whole ProseMirror document`)
 	case isJSON(text):
 		return text, nil
 	case strings.Count(text, "\n") > MaxLines:
@@ -46,15 +50,15 @@ func Document(text string) (string, error) {
 }
 
 func isJSON(text string) bool {
-	opening, _, _ := strings.Cut(text, `"`)
-	return strings.TrimSpace(opening) == "{"
+	opening, _, hasName := strings.Cut(text, `"`)
+	return hasName && strings.TrimSpace(opening) == "{"
 }
 
 // Plain returns a document's words, with a line for each paragraph. A node without text, such as
 // an image, stands as its type in brackets. Text that is not a document is returned as it is.
 func Plain(document string) string {
-	var root node
-	if !isJSON(document) || json.Unmarshal([]byte(document), &root) != nil || root.Type == "" {
+	root, isDocument := parse(document)
+	if !isDocument {
 		return document
 	}
 	var text strings.Builder
@@ -62,8 +66,16 @@ func Plain(document string) string {
 	return strings.TrimSpace(text.String())
 }
 
+func parse(document string) (root node, isDocument bool) {
+	isDocument = isJSON(document) && json.Unmarshal([]byte(document), &root) == nil && root.Type != ""
+	return root, isDocument
+}
+
+// kind is the same for the spellings of Tiptap and of ProseMirror's own schema.
+func (n node) kind() string { return strings.ToLower(strings.ReplaceAll(n.Type, "_", "")) }
+
 func (n node) writePlain(text *strings.Builder) {
-	switch kind := strings.ToLower(strings.ReplaceAll(n.Type, "_", "")); kind {
+	switch kind := n.kind(); kind {
 	case "text":
 		text.WriteString(n.Text)
 	case "listitem":

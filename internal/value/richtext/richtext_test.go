@@ -45,7 +45,7 @@ func TestMarkdownBecomesNodes(t *testing.T) {
 func TestPlainTextStaysAsItIs(t *testing.T) {
 	for _, text := range []string{
 		`Copy \\nas01\share\a_b_c.txt to C:\Temp`, "<b>x</b> & <sam@example.com> &amp; <!-- y -->", "[1]: see below",
-		"Call Zoë\nthen 東京", "#4521 costs $5 * 3 = $15!", "Totals\n======",
+		"Call Zoë\nthen 東京", "#4521 costs $5 * 3 = $15!", "Totals\n======", "{",
 	} {
 		document, err := richtext.Document(strings.ReplaceAll(text, "\n", "\r\n"))
 		if got := richtext.Plain(document); err != nil || got != text {
@@ -61,6 +61,30 @@ func TestAnImageIsNotBlank(t *testing.T) {
 	} {
 		if got := richtext.Plain(document); got != want {
 			t.Errorf("%s: got %q", document, got)
+		}
+	}
+}
+
+func TestFormattingIsShownAndAnEditorsDefaultsAreNot(t *testing.T) {
+	const markdown = "## Plan\n3. **Swap** the [firewall](https://example.com/a)\n   - *b*\n> `c`"
+	if document, _ := richtext.Document(markdown); richtext.Markdown(document) != markdown {
+		t.Errorf("got %q", richtext.Markdown(document))
+	}
+	for paragraph, want := range map[string]string{
+		`"attrs":{"textAlign":"left","id":"p1"},"content":[{"type":"text","text":"a","marks":[{"type":"bold"}]},{"type":"text","text":"b","marks":[{"type":"bold"}]}]`: "**ab**",
+		`"attrs":{"textAlign":"center"},"content":[{"type":"text","text":"a","marks":[{"type":"underline"}]}]`:                                                         `<paragraph textAlign="center"><underline>a</underline>`,
+		`"content":[{"type":"mention","attrs":{"id":"u1"}}]`:                                                                                                           `<mention id="u1">`,
+	} {
+		if got := richtext.Markdown(`{"type":"doc","content":[{"type":"paragraph",` + paragraph + `},{"type":"paragraph"}]}`); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestJSONThatIsNoDocumentIsRefused(t *testing.T) {
+	for _, text := range []string{`{"text":"a"}`, `{"type":"paragraph"}`, `{"type":"doc"`} {
+		if _, err := richtext.Document(text); err == nil {
+			t.Errorf("%s was taken", text)
 		}
 	}
 }
