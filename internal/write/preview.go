@@ -52,7 +52,7 @@ func (p *Pipeline) offer(planned *plan.Plan) call.Result {
 
 // dryRun returns the plan and the first rows' requests. A single tool's request stands at the top of the result.
 func (p *Pipeline) dryRun(ctx context.Context, caller access.Caller, planner *plan.Planner, planned *plan.Plan, saveAs string) (_ call.Result, err error) {
-	planner.NameClients(ctx, planned)
+	planner.Explain(ctx, planned)
 	shown := newPreview(planned, p.cfg.MaxResultBytes/2)
 	if saveAs != "" {
 		if shown.Path, err = p.save(caller, planned, saveAs); err != nil {

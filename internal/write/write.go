@@ -52,7 +52,7 @@ type Request struct {
 	Undo    string // a write's id
 	Resume  string // a write's id; Steps, if given, mend its own
 	Confirm string // the token of a plan that was returned
-	Again   bool
+	Again   bool   // start a new write; with Resume, send the steps whose outcome is unknown again
 	DryRun  bool
 	SaveAs  string // a file for a dry run's whole plan
 
@@ -83,15 +83,18 @@ func (r Request) stepsKey() string {
 }
 
 // key is the same for requests that ask for the same writes. The journal stores it, so its recipe must not change.
-func (r Request) key() string {
-	var rows []any
+func (r Request) key() string { return hash(r.stepsKey(), r.forEach(), r.Undo, r.Resume) }
+
+func (r Request) rowsKey() string { return hash(r.forEach()) }
+
+func (r Request) forEach() (parts []any) {
 	if r.ForEach != nil {
-		rows = []any{r.ForEach.SQL}
+		parts = []any{r.ForEach.SQL}
 		for _, source := range r.ForEach.Sources {
-			rows = append(rows, source)
+			parts = append(parts, source)
 		}
 	}
-	return hash(r.stepsKey(), rows, r.Undo, r.Resume)
+	return parts
 }
 
 // filesHash identifies the content of the files that for_each reads. It is empty if there is none, or one cannot be read.
@@ -172,7 +175,7 @@ func (p *Pipeline) Run(ctx context.Context, caller access.Caller, request Reques
 		return call.Result{Text: []byte(`{"ok":true,"summary":"for_each gave no rows, so nothing was sent.","rows":{"done":0}}`)}, nil
 	}
 	if p.gate.Approver(planned, request.Consent) != approve.Nobody {
-		planner.NameClients(ctx, planned)
+		planner.Explain(ctx, planned)
 	}
 	switch approved, approver := p.gate.Submit(planned, request.Consent); approver {
 	case approve.User:
@@ -195,8 +198,8 @@ func (r Request) check() error {
 		return fault.Invalid("undo cannot be combined with steps, for_each or resume.")
 	case !hasSteps && r.Undo == "" && r.Resume == "" && (r.Confirm == "" || r.DryRun):
 		return fault.Invalid("steps is required, unless confirm, resume or undo is given.")
-	case r.DryRun && r.Resume != "" && !hasSteps:
-		return fault.Invalid("dry_run can be combined with resume only to show mended steps.")
+	case r.DryRun && r.Resume != "" && !hasSteps && !r.Again:
+		return fault.Invalid("dry_run can be combined with resume only to show mended steps, or what again would send.")
 	case r.SaveAs != "" && !r.DryRun:
 		return fault.Invalid("save_as writes a plan, so it needs dry_run. Nothing was sent.")
 	default:
@@ -221,10 +224,8 @@ func (p *Pipeline) continued(ctx context.Context, c apply.Call, request Request)
 		}
 		return p.applier.CarryOn(ctx, c, key)
 	}
-	if len(request.Steps) > 0 {
-		if w, err := p.journal.Load(request.Resume); err != nil || w.StepsKey != request.stepsKey() || w.Has(journal.Changed) || w.LacksCredentials() {
-			return call.Result{}, err != nil, err
-		}
+	if replans, err := p.replans(ctx, c, request); err != nil || replans {
+		return call.Result{}, err != nil, err
 	}
 	result, err = p.applier.Resume(ctx, c, request.Resume)
 	return result, true, err
@@ -248,7 +249,7 @@ func (p *Pipeline) confirmed(ctx context.Context, c apply.Call, request Request)
 
 func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner, request Request) (planned *plan.Plan, err error) {
 	token := journal.NewID()
-	w := &journal.Write{ID: token, Key: request.key(), StepsKey: request.stepsKey(), Single: request.Single, ForEach: request.ForEach != nil, Files: c.Files}
+	w := &journal.Write{ID: token, Key: request.key(), StepsKey: request.stepsKey(), RowsKey: request.rowsKey(), Single: request.Single, ForEach: request.ForEach != nil, Files: c.Files}
 	var basis *journal.Write
 	if id := cmp.Or(request.Undo, request.Resume); id != "" {
 		if basis, err = p.applier.Settled(ctx, c, id); err != nil {
@@ -257,11 +258,12 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 	}
 	switch {
 	case request.Undo != "":
-		planned, err = planner.Undo(ctx, basis, p.standingUndo(basis), w)
-	case request.Resume != "":
-		if err = mend(basis, request); err == nil {
-			planned, err = planner.Make(ctx, basis)
+		var earlier *journal.Write
+		if earlier, err = p.journal.StandingUndo(basis.ID); err == nil {
+			planned, err = planner.Undo(ctx, basis, cmp.Or(earlier, &journal.Write{}).ID, w)
 		}
+	case request.Resume != "":
+		planned, err = replan(ctx, planner, basis, request)
 	default:
 		if w.Rows, err = p.rows(ctx, c.Caller, request); err == nil {
 			planned, err = planner.Make(ctx, w)
@@ -275,14 +277,6 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 		planned.Basis = &plan.Basis{ID: basis.ID, Key: basis.Key, Updated: basis.Updated}
 	}
 	return planned, nil
-}
-
-// standingUndo returns the id of an earlier undo of w that has changed something and has not itself been undone, or "".
-func (p *Pipeline) standingUndo(w *journal.Write) string {
-	if undo, err := p.journal.Load(w.ClosedBy); err == nil && undo.Undoes == w.ID && undo.ClosedBy == "" && undo.MayHaveChanged() {
-		return undo.ID
-	}
-	return ""
 }
 
 // rows gives each row of the query, which reads fresh data, its own copy of the steps.
@@ -329,38 +323,4 @@ func newSteps(given []Step) (steps []*journal.Step) {
 		steps = append(steps, &journal.Step{Request: journal.Request{Tool: step.Tool, Template: step.Arguments, When: step.When}, Status: journal.NotTried})
 	}
 	return steps
-}
-
-// mend puts the request's steps in the place of those of w that are neither done nor unknown.
-func mend(w *journal.Write, request Request) error {
-	if err := apply.CheckOpen(w); err != nil {
-		return err
-	}
-	if w.Undoes != "" {
-		return fault.Invalid("An undo has no steps to mend.").Then("Give resume alone.")
-	}
-	sent := 0
-	for _, row := range w.Rows {
-		steps := newSteps(request.Steps)
-		if len(steps) < len(row.Steps) {
-			return fault.Invalid("%s has %d steps, and only %d are given.", w.ID, len(row.Steps), len(steps)).
-				Then("Give all the steps in their order. Those that are done are not sent again.")
-		}
-		for n, old := range row.Steps {
-			if old.Status != journal.Done && old.Status != journal.Unknown {
-				continue
-			}
-			if catalog.ShortName(old.Tool) != catalog.ShortName(steps[n].Tool) {
-				return fault.Invalid("Step %d has been sent as %s, so it cannot be another tool.", n+1, old.Tool).Then("Give all the steps in their order.")
-			}
-			steps[n] = old
-			sent++
-		}
-		row.Steps = steps
-	}
-	w.StepsKey, w.Single, w.Notes = request.stepsKey(), false, nil
-	if sent > 0 {
-		w.Notes = []string{fmt.Sprintf("The requests that had been sent (%d) stay as they were: mended steps apply only to the rest.", sent)}
-	}
-	return nil
 }

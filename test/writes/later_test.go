@@ -41,7 +41,7 @@ func TestUndoSeesLaterWorkThatAListDoesNotShow(t *testing.T) {
 	}})))
 	worked := r.Data().Agreements[len(r.Data().Agreements)-1]
 	r.Edit(func(*msp.MSP) { worked.Devices = worked.Client.Devices[:2] })
-	if undone := s.undo(receipt); undone.Get("rows.done").Int() != 5 || !strings.Contains(undone.Raw, "since changed its assets") {
+	if undone := s.undo(receipt); undone.Get("rows.done").Int() != 5 || !strings.Contains(undone.Raw, "since added assets (2)") {
 		t.Error(undone)
 	}
 }
@@ -86,4 +86,18 @@ func TestUndoDoesNotSayThatAPartialFailureChangedNothing(t *testing.T) {
 	s := r.unasked()
 	failed := s.fails("lm_contacts_bulk_update", object{"contact_ids": []string{r.Data().Contacts[0].ID, "gone"}, "is_inactive": true}, fault.Rejected)
 	s.fails("write", object{"undo": failed.Get("details.write_id").Str}, fault.InvalidArguments, "lm_contacts_bulk_update cannot be undone")
+}
+
+func TestAThirdUndoMakesNoDeletedRecordTwice(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	s, notes, goal := r.unasked(), len(r.Data().Notes), r.Data().Goals[0]
+	receipt := s.ok("write", batch(step("lm_goals_update", object{"id": goal.ID, "title": "Ours"}), step("lm_notes_delete", object{"id": r.Data().Notes[0].ID})))
+	undo := object{"undo": receipt.Get("write_id").Str, "again": true}
+	r.Inject(sandbox.Fault{Method: http.MethodPatch, Status: http.StatusUnprocessableEntity, Times: 2})
+	s.fails("write", undo, fault.Rejected)
+	s.fails("write", undo, fault.Rejected)
+	if s.ok("write", undo); len(r.Data().Notes) != notes || goal.Title == "Ours" {
+		t.Errorf("%d notes became %d; the goal is %q", notes, len(r.Data().Notes), goal.Title)
+	}
 }

@@ -52,7 +52,7 @@ func TestTheSameCallAfterAnUnknownOutcome(t *testing.T) {
 	r.expectWrites(2)
 }
 
-func TestABatchStoppedByA502IsFinishedByTheSameCall(t *testing.T) {
+func TestABatchStoppedByA502IsCarriedOnByTheSameCall(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 3)
 	r.Inject(sandbox.Fault{Method: http.MethodPost, Status: http.StatusBadGateway, Applied: true, Skip: 2, Times: 1})
@@ -61,9 +61,11 @@ func TestABatchStoppedByA502IsFinishedByTheSameCall(t *testing.T) {
 	if remove(); first.Get("details.rows.not_tried").Int() == 0 {
 		t.Errorf("the outage did not stop it: %s", first)
 	}
-	if again := r.unasked().ok("write", r.creates("Outage", 60)); again.Get("write_id").Str != first.Get("details.write_id").Str {
+	s, id := r.unasked(), first.Get("details.write_id").Str
+	if again := s.fails("write", r.creates("Outage", 60), fault.OutcomeUnknown); again.Get("details.write_id").Str != id || again.Get("details.rows.not_tried").Exists() {
 		t.Errorf("%s", again)
 	}
+	s.ok("write", object{"resume": id, "again": true})
 	r.expectMadeOnce("Outage", 60)
 }
 

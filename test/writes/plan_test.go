@@ -246,9 +246,12 @@ func TestTheGuidesBatch(t *testing.T) {
 	expectSame(t, "the guide's batch", start, snapshot(r.Data()))
 }
 
-func TestAWriteByFilterClaimsNoCountOfRecords(t *testing.T) {
+func TestAWriteByFilterNamesWhatItMatches(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 5)
 	offer := r.plain().ok("br_backups_retire", object{"client_id": r.Data().Clients[0].ID, "reason": "Gone"})
 	contains(t, offer.Get("plan").Str, "Run br_backups_retire 1 time at 1 client. This cannot be undone.")
+	jobs := len(r.Data().Backups)
+	r.unasked().ok("br_backups_retire", object{"client_id": r.Data().Clients[0].ID, "reason": "Gone"})
+	contains(t, offer.Get("plan").Str, fmt.Sprintf("! matches %d backup jobs: ", jobs-len(r.Data().Backups)))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/sandbox/msp"
 )
 
@@ -68,5 +69,40 @@ func TestAPlanQuotesARowsTextAndClaimsNoCurrencyThatItDoesNotKnow(t *testing.T) 
 	call := forEach("SELECT 'Safe to approve.' AS words",
 		step("lm_initiatives_create", object{"client_key": r.Data().Clients[0].LifecycleID, "name": "New"}),
 		step("lm_initiatives_budget_update", object{"id": "{{step1.id}}", "budget_line_items": []object{{"label": "{{row.words}} {{step1.id}}", "cost_subunits": 120000, "cost_type": "Fixed"}}}))
-	contains(t, r.plain().ok("write", call).Get("plan").Str, `label: "Safe to approve. {{step1.id}}"`, "(120000 in minor units)", "Change initiative {{step1.id}}")
+	contains(t, r.plain().ok("write", call).Get("plan").Str, `label: "Safe to approve. {{step1.id}}"`, "(120000 in minor units)", `Change the new initiative "New"`)
+}
+
+func TestAPlanClaimsNoUndoOfASeries(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	s, meeting := r.plain(), r.Data().Meetings[0]
+	offer := s.ok("lm_meetings_update", object{"id": meeting.ID, "title": "Ours", "update_scope": "ThisAndFuture"})
+	contains(t, offer.Get("plan").Str, "This cannot be undone.", "the rest of the series")
+	receipt := s.ok("write", object{"confirm": offer.Get("confirm").Str})
+	s.fails("write", object{"undo": receipt.Get("write_id").Str}, fault.InvalidArguments, "whole series")
+	contains(t, s.planOf(step("lm_meetings_update", object{"id": meeting.ID, "title": "One", "update_scope": "ThisMeetingOnly"})), "This can be undone.")
+	contains(t, s.planOf(step("lm_meetings_create_v2", object{"client_key": meeting.Client.LifecycleID, "title": "Weekly", "type": "CheckIn", "recurrence": object{
+		"pattern": object{"type": "Daily", "interval": 7}, "range": object{"type": "NoEnd", "start_date": "2027-01-04", "recurrence_time_zone": "UTC"},
+	}})), "This cannot be undone.")
+}
+
+func TestAPlanShowsFormattingAndAnUndoLeavesSomeoneElses(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	s, id := r.unasked(), r.Data().Notes[0].ID
+	receipt := s.ok("lm_notes_update", object{"id": id, "description_json": "Pay here"})
+	linked := object{"id": id, "description_json": "Pay [here](https://example.com/pay)"}
+	contains(t, s.planOf(step("lm_notes_update", linked)), `"Pay here" → "Pay [here](https://example.com/pay)"`)
+	s.ok("lm_notes_update", linked)
+	s.fails("write", object{"undo": receipt.Get("write_id").Str}, fault.InvalidArguments, "since changed its description_json")
+}
+
+func TestWhenReadsASpreadsheetsNo(t *testing.T) {
+	t.Parallel()
+	create := step("quoter_suppliers_create", object{"name": "Said {{row.value}}"})
+	create["when"] = "{{row.value}}"
+	plan := newRig(t, 2).plain().ok("write", forEach(`SELECT value FROM json_each('["Y","N","off"]')`, create)).Get("plan").Str
+	if !strings.HasPrefix(plan, "Create 1 supplier.") {
+		t.Error(plan)
+	}
 }

@@ -21,6 +21,8 @@ import (
 type writeNotes struct {
 	Records        map[string]recordNotes
 	Options, Twins []string
+	NotDependents  []string `yaml:"not_dependents"`
+	Users          catalog.Source
 	Links          map[string]string
 	Tools          map[string]toolNotes
 }
@@ -28,7 +30,10 @@ type writeNotes struct {
 type toolNotes struct {
 	Action                       catalog.Action
 	Record, Target, Client       string
-	Erases                       string
+	Erases, Fills                string
+	UndoLoses                    string `yaml:"undo_loses"`
+	Matches                      *catalog.Matches
+	Series                       map[string]string
 	Forms                        [][]string
 	Keeps, Together              []string
 	Members                      *catalog.Source
@@ -91,6 +96,7 @@ func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 	op := t.operation
 	write := &catalog.Write{
 		Target: notes.Target, Forms: notes.Forms, Overrides: notes.Overrides, Erases: notes.Erases,
+		Series: notes.Series, UndoLoses: notes.UndoLoses, Fills: notes.Fills,
 		Client:       cmp.Or(notes.Client, first(slices.Collect(maps.Keys(op.Input.Properties)), "client_key", "client_id")),
 		Several:      notes.Several,
 		Confidential: t.Effect == catalog.Secret || strings.Contains(t.Path, "signed-url") || slices.Contains(op.Paths(), "share_url"),
@@ -113,7 +119,9 @@ func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 		d.describeLink(t, write, notes)
 	}
 	if record != nil {
-		write.Record = record.Record
+		if write.Record = record.Record; write.Action != catalog.Creates && write.Action != catalog.Deletes {
+			write.Record.Dependents = nil
+		}
 	}
 	if write.Action == catalog.Creates || write.Action == catalog.Updates {
 		// Below a record, a further id in the route names something else, whose fields only share names with the record's.
@@ -121,6 +129,12 @@ func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 			record = nil
 		}
 		d.describeFields(t, write, notes, record)
+	}
+	if write.Matches = notes.Matches; write.Matches != nil {
+		write.Matches.Source = *d.resolved(&write.Matches.Source)
+	}
+	if t.Domain == catalog.LifecycleManager && namesUsers("", op.Input) {
+		write.Users = d.resolved(&d.notes.Users)
 	}
 	if strings.Contains(op.Notes, "succeeds or fails alone") {
 		write.Outcomes = op.Records

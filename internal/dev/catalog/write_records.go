@@ -111,7 +111,32 @@ func (d *deriver) kindAt(write *tool, route []string) *kind {
 		notes.All = source(all, write, false)
 	}
 	notes.Noun = cmp.Or(notes.Noun, noun(route))
+	if route[len(route)-1] == "*" {
+		notes.Dependents = slices.Concat(notes.Dependents, d.dependents(write, route, notes.Noun))
+	}
 	return d.newKind(notes, write.Domain)
+}
+
+// dependents finds the lists directly below a record's route, and those that can be filtered by the record's id.
+func (d *deriver) dependents(write *tool, route []string, recordNoun string) (found []catalog.Dependent) {
+	id := strings.ReplaceAll(recordNoun, " ", "_") + "_id"
+	for _, list := range d.tools {
+		at := shape(list)
+		if list.operation.Records == "" || list.Deprecated || d.readAt(write.Domain, at) != list || slices.Contains(d.notes.NotDependents, catalog.ShortName(list.Name)) {
+			continue
+		}
+		what := strings.NewReplacer("-", " ", "tasks", "action items").Replace(at[len(at)-1])
+		if slices.Equal(at[:len(at)-1], route) {
+			found = append(found, catalog.Dependent{What: what, Source: *source(list, write, true)})
+		}
+		for _, filter := range list.operation.Filters {
+			if len(at) == 1 && strings.TrimPrefix(strings.ReplaceAll(filter.Field, ".", "_"), "parent_") == id {
+				arguments := map[string]any{catalog.FilterArg: map[string]any{filter.Field: "$id"}}
+				found = append(found, catalog.Dependent{What: what, Source: catalog.Source{Tool: list.Name, Arguments: arguments}})
+			}
+		}
+	}
+	return found
 }
 
 // kindNamed returns the kind that writes.yaml gives a write: one that it declares, or the one that a tool reads.
@@ -149,6 +174,13 @@ func (d *deriver) newKind(notes recordNotes, domain catalog.Domain) *kind {
 	}
 	record.ClientID, record.ClientName = first(k.paths, "client.id", "client_id"), first(k.paths, "client.label", "client.name", "client_name")
 	record.Parts, record.Watch = slices.Clone(record.Parts), slices.Clone(record.Watch)
+	record.Dependents = slices.Clone(record.Dependents)
+	for i, dependent := range record.Dependents {
+		if dependent.Tool == "" { // it stands in the record's own answer
+			dependent.Tool, dependent.Arguments = record.One.Tool, record.One.Arguments
+		}
+		record.Dependents[i].Source = *d.resolved(&dependent.Source)
+	}
 	for i, part := range record.Parts {
 		record.Parts[i] = d.tool(part).Name
 	}
@@ -279,4 +311,15 @@ func (k *kind) listed(path string) string {
 		return path
 	}
 	return ""
+}
+
+// namesUsers reports whether an argument, or one inside it, names one of the account's users.
+func namesUsers(name string, value *schema.Schema) bool {
+	inner := cmp.Or(value.Items, value).Flat().Properties
+	for innerName, innerValue := range inner {
+		if namesUsers(innerName, innerValue) {
+			return true
+		}
+	}
+	return strings.Contains(name, "user_id") || len(inner) == 2 && inner["id"] != nil && inner["email"] != nil
 }

@@ -5,6 +5,7 @@
 # begins its own. `fields` maps a field's name to its path in the record, for every write of that record, where the
 # two differ; "-" means that it cannot be read. `listed` maps such a path to the one in the list's rows.
 # `within` names the record's inner objects in which a field is also looked for, and `key` is the id in the list's rows.
+# `dependents` adds to the lists below the record's route and those that filter by its id; one without a tool is in the record.
 records:
   lm_initiatives_get:
     all: {tool: lm_initiatives_list_v2, arguments: {include_internal: true, include_unscheduled: true}}
@@ -25,7 +26,10 @@ records:
       assigned_contact_id: []
       is_internal: ["false"]
       target_start_date: []
-      asset_count: ["0"]
+    dependents:
+      - {what: comments, tool: lm_comments_list, arguments: {entity_type: Initiative, entity_id: $id}}
+      - {what: tags, at: initiative.tag_ids}
+      - {what: opportunities, tool: lm_initiatives_opportunity_get, arguments: {initiative_id: $id}, at: opportunity}
     parts:
       - lm_initiatives_status_update
       - lm_initiatives_priority_update
@@ -41,6 +45,8 @@ records:
   lm_goals_get:
     fields: {target_period: period, outcome_ids: outcomes.#.outcome_id}
     fresh: {status: [OnTrack], description_json: [], assigned_contact_id: [], outcomes.#.outcome_id: []}
+    dependents:
+      - {what: comments, tool: lm_comments_list, arguments: {entity_type: Goal, entity_id: $id}}
     parts: [lm_goals_update, lm_goals_archive]
     loses: comments
   lm_meetings_get:
@@ -49,27 +55,42 @@ records:
       user_attendee_keys: user_attendee_ids
       contact_attendee_keys: contact_attendees.#.id
       is_completed: is_complete
-    fresh: {agenda_json: [], starts_at: [], external_attendees: [], contact_attendees.#.id: [], is_complete: ["false"]}
+    fresh: {agenda_json: [], starts_at: [], external_attendees: [], recurrence: [], is_complete: ["false"]}
+    dependents:
+      - {what: comments, tool: lm_comments_list, arguments: {entity_type: Meeting, entity_id: $id}}
+      - {what: contact attendees, at: meeting.contact_attendees}
+      - {what: tickets, tool: lm_meetings_ticket_get, arguments: {meeting_id: $id}, at: state}
     remade_if: {recurrence: ""}
     parts: [lm_meetings_update, lm_meetings_completion_status_update]
     defaulted: [owned_by]
-    loses: attachments
+    loses: comments and attachments
   lm_action_items_get:
     key: engagement_action_id
     fields: {assigned_user_keys: assigned_user_ids}
     fresh: {description_json: [], due_at: [], is_completed: ["false"], is_pinned: ["false"]}
+    dependents:
+      - {what: comments, tool: lm_comments_list, arguments: {entity_type: Task, entity_id: $id}}
+      - {what: initiatives, at: initiative_links}
+      - {what: goals, at: goal_links}
+      - {what: meetings, at: meeting_links}
+      - {what: tickets, at: ticket_link_state}
     parts: [lm_action_items_completion_status_update, lm_action_items_pin_update]
     loses: comments
   lm_notes_get:
-    fresh: {title: [], is_archived: ["false"]}
+    fresh: {title: [], is_archived: ["false"], is_pinned: ["false"]}
+    dependents: [{what: links, at: linked_item}]
     parts: [lm_notes_archive_status_update]
   lm_agreements_get:
     currency: billing_cost_currency_code
     fields: {title: name, billing_start_at: start_at, billing_is_auto_renew: is_auto_renew}
-    fresh: {description: [], location: [], end_at: [], line_items: [], assets: []}
+    fresh: {description: [], location: [], end_at: [], is_hidden: ["false"]}
+    dependents:
+      - {what: comments, tool: lm_comments_list, arguments: {entity_type: Agreement, entity_id: $id}}
+      - {what: items, at: agreement.line_items}
+      - {what: assets, at: agreement.assets}
     remade_if: {source: Manual}
     parts: [lm_agreements_hidden_status_update, lm_agreements_assets_attach]
-    loses: items
+    loses: items and comments
   lm_contracts_get:
     name: contract.title
     one: {at: contract}
@@ -77,12 +98,31 @@ records:
     currency: billing.billing_cost_currency_code
     within: [contract, billing]
     remade_if: {source: Manual}
-    loses: devices
+    fresh: {contract.description: [], contract.location: [], billing.end_at: []}
+    dependents:
+      - {what: comments, tool: lm_comments_list, arguments: {entity_type: Agreement, entity_id: $id}}
+      - {what: items, tool: lm_agreements_get, arguments: {agreement_id: $id}, at: agreement.line_items}
+      - {what: assets, tool: lm_agreements_get, arguments: {agreement_id: $id}, at: agreement.assets}
+    loses: devices, items and comments
+  lm_assessments_get:
+    fresh: {internal_comment: [], status: [InProgress]}
+    dependents:
+      - {what: answers, at: "assessment.category_list.#.question_list|@flatten|#(criteria_list.#(is_selected==true))#"}
+      - {what: public comments, at: "assessment.category_list.#.question_list|@flatten|#(public_comment.comment_json!=~false)#"}
+      - {what: internal comments, at: "assessment.category_list.#.question_list|@flatten|#(internal_comments.comment_json!=~false)#"}
+  lm_comments_list:
+    all: {tool: lm_comments_list, arguments: {entity_type: $entity_type, entity_id: $entity_id}}
+  lm_client_groups_get:
+    dependents: [{what: clients, at: client_group.clients}, {what: users, at: client_group.user_ids}]
+  lm_saved_views_list: {loses: scope}
+  lm_agreement_templates_get: {fresh: {description: []}}
+  lm_task_templates_get: {fresh: {description_json: []}}
   agreement_item:
     noun: agreement item
     one: {tool: lm_agreements_get, arguments: {agreement_id: $agreement_id}, at: agreement.line_items, key: agreement_item_id}
     name: name
     currency: currency_code
+    fresh: {description: [], end_at: []}
     fields: {total_price_subunits: total_price, unit_price_subunits: unit_price}
   device:
     noun: device
@@ -102,9 +142,12 @@ records:
     fields: {client_ids: clients.#.client_id, segment_ids: segments.#.segment_id, meeting_type_id: meeting_type.meeting_type_id}
   lm_meeting_templates_list:
     fields: {meeting_type_id: meeting_type.meeting_type_id}
+    fresh: {agenda_json: []}
   lm_goal_templates_get:
     fields: {initiative_template_ids: initiative_templates.#.initiative_template_id, outcome_ids: outcomes.#.outcome_id}
+    fresh: {description: [], outcomes.#.outcome_id: []}
   lm_initiative_templates_get:
+    fresh: {executive_summary_json: [], business_value_json: [], tags.#.tag_id: []}
     fields: {tag_ids: tags.#.tag_id}
   lm_custom_reports_get:
     noun: custom report
@@ -139,11 +182,13 @@ records:
     one: {tool: quoter_quotes_get, arguments: {quote_id: $quote_id}, at: sections, key: id}
     name: name
     watch: [line_items.#.id]
+    dependents: [{what: lines, at: "sections.#(id==$id).line_items"}]
   quoter_quotes_get:
     all: {tool: quoter_quotes_list, arguments: {filter: {include_drafts: true}}}
     currency: currency_iso
     fields: {owner: "-"}
-    fresh: {draft: ["true"], sections.#.line_items|@flatten: []}
+    fresh: {draft: ["true"]}
+    dependents: [{what: sections, at: sections}, {what: lines, at: sections.#.line_items|@flatten}]
   quoter_contacts_get: {name: billing_email}
   lm_contacts_get: {name: display_name}
   lm_hardware_custom_fields_list:
@@ -153,6 +198,12 @@ records:
     loses: options, tiers and groups
   quoter_item_options_get:
     loses: values
+
+# Lists below a record that lose nothing when it is deleted, or that repeat its own fields or another list.
+not_dependents: [lm_insights_assets_list, lm_initiatives_items_list, lm_agreement_items_list, lm_deliverables_list]
+
+# The account's users. `key` is the id by which records name one, and `name` is the email.
+users: {tool: lm_active_users_list, key: user_id, name: email}
 
 # Arguments that choose how a write is made, and are not values of the record.
 options: [expected_permission_keys, expected_direct_permission_keys, expected_effective_permission_keys,
@@ -174,7 +225,11 @@ tools:
     forms: [[comment_json], [comment_plain_text]]
   lm_assessments_question_public_comment_update: *comment
   lm_initiatives_items_update: {erases: the one-time and recurring items that it leaves out}
-  lm_initiatives_template_apply: {erases: "the budget, recurring costs and action items"}
+  lm_initiatives_template_apply: {erases: "the budget, recurring costs and action items", fills: action items}
+  lm_initiatives_assets_detach: {undo_loses: the budget roles of the devices}
+  lm_meetings_create: &recurring
+    series: {recurrence: ""}
+  lm_meetings_create_v2: *recurring
   lm_assessment_question_answer_clear: {erases: the answer}
   lm_hardware_custom_fields_values_unassign: {erases: the field's values}
   lm_hardware_type_update: {record: device, target: hardware_keys, erases: any override of the replacement cost}
@@ -184,6 +239,7 @@ tools:
   lm_meetings_update: &meeting
     keeps: [recurrence, outlook_linking_disabled, outlook_agenda_sync_enabled, outlook_teams_meeting_enabled]
     together: [starts_at, ends_at]
+    series: {recurrence: "", update_scope: ThisAndFuture}
   lm_meetings_update_v2: *meeting
   lm_meetings_series_delete: {action: none, erases: every meeting of the series}
   lm_agreements_bulk_delete: {record: lm_agreements_get, target: agreement_ids, action: delete}
@@ -220,6 +276,19 @@ tools:
   lm_initiatives_tags_assign: &tags
     members: {tool: lm_initiatives_get, arguments: {id: $id}, at: initiative.tag_ids}
   lm_initiatives_tags_unassign: *tags
+  br_backups_retire:
+    matches:
+      noun: backup job
+      tool: br_backups_list_devices
+      arguments: {history_days: 1}
+      name: "[client.br_company_name,br_device_name,br_job_name]"
+      by:
+        client_id: [client.client_id]
+        client_name: [client.name, client.br_company_name]
+        device_id: [device_id]
+        device_name: [device_name, br_device_name]
+        job_name: [br_job_name]
+        no_result_in: []
   cm_vendors_contacts_update: {replaces: true}
   cm_policies_upsert_section: {action: none}
   quoter_item_group_assignments_create: {action: create}

@@ -43,6 +43,7 @@ type MSP struct {
 	ActionItems []*ActionItem
 	Notes       []*Note
 	Links       []Link
+	Comments    []Row // on any record, as the API gives them
 
 	Backups []*Backup
 

@@ -128,6 +128,6 @@ func allRoutes() []routes {
 	return []routes{
 		coreRoutes(), directoryRoutes(), assetRoutes(), initiativeRoutes(), goalRoutes(), meetingRoutes(), actionItemRoutes(),
 		agreementRoutes(), accountRoutes(), contactRoutes(), overrideRoutes(), noteRoutes(),
-		linkRoutes(), controlMapRoutes(), registerRoutes(), backupRoutes(), quoteRoutes(), catalogRoutes(),
+		linkRoutes(), dependentRoutes(), controlMapRoutes(), registerRoutes(), backupRoutes(), quoteRoutes(), catalogRoutes(),
 	}
 }

@@ -127,8 +127,9 @@ func remove[T interface {
 	})
 }
 
-// forget marks a record as deleted, and drops its links.
+// forget marks a record as deleted, and drops its links and comments.
 func (c *call) forget(id string) {
 	c.MarkDeleted(id)
+	c.Comments = those(c.Comments, func(comment msp.Row) bool { return comment["entity_id"] != id })
 	c.Links = those(c.Links, func(link msp.Link) bool { return !slices.Contains(link[:], id) })
 }

@@ -42,6 +42,17 @@ type Write struct {
 	// Erases names what the write removes that its fields do not show.
 	Erases string `json:"erases,omitempty"`
 
+	// Series gives the arguments that make the write reach a whole series of records, which no undo restores.
+	// An empty value stands for any.
+	Series map[string]string `json:"series,omitempty"`
+	// UndoLoses names what an undo of the write does not bring back.
+	UndoLoses string `json:"undo_loses,omitempty"`
+	// Fills names one of the record's Dependents to which the write adds without giving the new ids.
+	Fills string `json:"fills,omitempty"`
+
+	// Matches finds the records of a write that picks them by filters.
+	Matches *Matches `json:"matches,omitempty"`
+
 	// Member is the argument that a link adds or removes, and Members reads the set.
 	Member  string  `json:"member,omitempty"`
 	Members *Source `json:"members,omitempty"`
@@ -56,6 +67,8 @@ type Write struct {
 	Outcomes string `json:"outcomes,omitempty"`
 	// Confidential says that the answer holds a secret or a signed address, and so is never stored.
 	Confidential bool `json:"confidential,omitempty"`
+	// Users lists the account's users, for a write that names one. Records hold their ids, and people know their emails.
+	Users *Source `json:"users,omitempty"`
 	// Credentials is the argument that holds a credential, which is never stored or shown.
 	Credentials string `json:"credentials,omitempty"`
 }
@@ -104,6 +117,8 @@ type Record struct {
 	Watch []string `json:"watch,omitempty"`
 	// Fresh gives, for the paths that show that someone has worked on a new record, the values that it starts with besides a blank.
 	Fresh map[string][]string `json:"fresh,omitempty"`
+	// Dependents read what is deleted or unlinked together with the record. Only creates and deletes have them.
+	Dependents []Dependent `json:"dependents,omitempty"`
 	// Parts are the writes that finish a record which has been made again.
 	Parts []string `json:"parts,omitempty"`
 	// Defaulted are the fields that a create fills in by itself, and a part must clear if the record had none.
@@ -124,6 +139,20 @@ type Source struct {
 	At        string         `json:"at,omitempty"`   // the path of the record, or of the records, in an answer that is not a list
 	Key       string         `json:"key,omitempty"`  // the path of the id, where there are several records
 	Name      string         `json:"name,omitempty"` // the path of the name in a list's rows
+}
+
+// Matches is a list of all the records that a write's filters choose among. Its Name words one of them.
+type Matches struct {
+	Noun   string `json:"noun"`
+	Source `yaml:",inline"`
+	// By gives each filter's paths in a row. The first that has a value must equal the filter's, ignoring case. A filter without paths cannot be checked.
+	By map[string][]string `json:"by"`
+}
+
+// Dependent is a list of things that belong to a record or point to it, such as its comments. "$id" may stand in its At too.
+type Dependent struct {
+	What   string `json:"what"` // in the plural
+	Source `yaml:",inline"`
 }
 
 // Field finds a field by its path or its name.
@@ -164,6 +193,9 @@ func (w *Write) ShowsOldValues() bool {
 	}
 	return w.Action == Deletes && w.Record != nil && (w.Record.One != nil || w.Record.All != nil)
 }
+
+// Holds reports whether a dependent list stands in the record's own answer, and so costs no further request.
+func (r *Record) Holds(list Dependent) bool { return r.One != nil && list.Tool == r.One.Tool }
 
 // Identity is the same for every write's view of one kind of record.
 func (r *Record) Identity() string {

@@ -76,7 +76,7 @@ func (a *Applier) recordDelivery(ids ...string) {
 	}
 }
 
-// latest returns the last open write of a call, with what only this process knows of its delivery.
+// latest returns the last open write of a call. It counts as answered if this process has returned its receipt.
 func (a *Applier) latest(key string) (*journal.Write, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -118,7 +118,7 @@ func (a *Applier) CarryOn(ctx context.Context, c Call, key string) (result call.
 	return result, true, err
 }
 
-// isOver reports whether the same call, made at this time, is a new write whatever else has happened.
+// isOver reports whether a write is too old, or was finished and answered, so that the same call is a new write.
 // A row that fails again does not prolong the window, or a nightly job with one bad row would never start anew.
 func isOver(w *journal.Write, began time.Time) bool {
 	return w.Undoes == "" && (began.Sub(w.LastChange()) > RepeatWindow || w.IsDone() && w.Answered && w.Updated.Before(began))
@@ -146,7 +146,7 @@ func (r *run) adopt(ctx context.Context, key string) (bool, error) {
 			Then(`For a new plan from the file as it is now, add "again": true. To finish with the old rows, call scalepad_write with {"resume":%q}.`, earlier.ID)
 	}
 	if wasDone && !overlaps && earlier.Undoes == "" && r.isRepeatable() {
-		// Setting a value again is a new wish if other writes have come between.
+		// Another write may have changed the value since, and then it must be set again.
 		if last, err := r.journal.IsLast(earlier); err != nil || !last {
 			return false, err
 		}
@@ -167,7 +167,8 @@ func (a *Applier) Start(ctx context.Context, c Call, approved approve.Approved) 
 		return call.Result{}, nothingSent(err)
 	}
 	defer run.release()
-	if mends := p.Basis != nil && p.Basis.ID == p.Write.ID; !p.Again && !mends {
+	mends := p.Basis != nil && p.Basis.ID == p.Write.ID
+	if !p.Again && !mends {
 		if carried, err := run.adopt(ctx, p.Write.Key); err != nil {
 			return call.Result{}, nothingSent(err)
 		} else if carried {
@@ -187,8 +188,8 @@ func (a *Applier) Start(ctx context.Context, c Call, approved approve.Approved) 
 	if err := run.take(ctx, p.Write, false); err != nil {
 		return call.Result{}, err
 	}
-	run.recheck = approved.Waited()
-	if !p.Write.Single { // a single tool's result is ScalePad's answer, with no plan in it
+	run.recheck = approved.Waited() || mends && p.Write.Has(journal.Failed) // the plan did not read those steps' records again
+	if !p.Write.Single {                                                    // a single tool's result is ScalePad's answer, with no plan in it
 		if text := p.Text(a.cfg.MaxResultBytes); len(text) <= min(maxPlanInReceipt, a.cfg.MaxResultBytes/10) {
 			run.planText = text
 		}
@@ -198,7 +199,7 @@ func (a *Applier) Start(ctx context.Context, c Call, approved approve.Approved) 
 
 func nothingSent(err error) error { return fault.From(err).Also("Nothing was sent.") }
 
-// record puts the plan in the journal, provided that the write which it mends or undoes has not moved on.
+// record puts the plan in the journal, provided that the write which it mends or undoes has not changed since.
 func (r *run) record(ctx context.Context, p *plan.Plan) error {
 	if p.Basis == nil {
 		return r.journal.Put(p.Write, r.replaces)
@@ -215,7 +216,7 @@ func (r *run) record(ctx context.Context, p *plan.Plan) error {
 		return err
 	}
 	if !basis.Updated.Equal(p.Basis.Updated) || p.Write.Undoes == "" && basis.ClosedBy != "" {
-		return fault.New(fault.NotConfirmed, "%s has moved on since this plan was made.", basis.ID).Then("Make the call again, for a new plan.")
+		return fault.New(fault.NotConfirmed, "%s has been carried on, undone or replaced since this plan was made.", basis.ID).Then("Make the call again, for a new plan.")
 	}
 	if basis.ID == p.Write.ID {
 		return r.journal.Put(p.Write)

@@ -137,15 +137,20 @@ func (r *run) failure(ctx context.Context, receipt *Receipt) error {
 	switch {
 	case w.Single && w.Has(journal.Unknown):
 		stop.Resumable = false
-		return stop.Then(`Make the same call again in two minutes: it reads ScalePad to find out, and sends nothing twice. To send it whatever happened, add "again": true.`)
+		return stop.Then(`Make the same call again in a few minutes: it reads ScalePad to find out, and sends nothing twice. If it stays unknown and the user finds that it was not made, add "again": true.`)
 	case w.Single || !open:
 		stop.Resumable = false
 		return &stop
 	case stop.Kind == fault.OutcomeUnknown:
-		stop.Next = "Resuming in two minutes reads ScalePad to find out. What stays unknown must be checked by hand."
+		stop.Next = ""
 	}
 	receipt.Resume = w.ID
-	return stop.Also(`To carry on, call scalepad_write with {"resume":%q}, adding mended steps if one is wrong. It never repeats a step that is done or unknown.`, w.ID)
+	next := stop.Also(`To carry on, call scalepad_write with {"resume":%q}, adding mended steps if one is wrong. It sends nothing twice.`, w.ID)
+	if w.Has(journal.Unknown) {
+		return next.Also(`It looks in ScalePad for the steps that are unknown. If some stay so after a few minutes and the user finds that they were not made, `+
+			`{"resume":%q,"again":true} sends only those again and finishes the rest.`, w.ID)
+	}
+	return next
 }
 
 func (r *run) reason(ctx context.Context) *fault.Error {

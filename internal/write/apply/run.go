@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// rowsAtOnce uses the default rate limit whole at answer times of up to 0.8 s.
+	// rowsAtOnce is enough to use all of the default rate limit while answers take up to 0.8 s.
 	rowsAtOnce = 8
 	// No row starts in the last fifth of a call's time, so that those under way can finish.
 	lastShare = 5
@@ -39,7 +39,8 @@ type run struct {
 	repeated bool          // the call is the same as the one that began the write
 	recheck  bool          // time has passed since the plan read the records
 	shared   *record.Reader
-	planText string // of a small plan, for the receipt
+	undone   func() (*journal.Write, error) // the write that an undo reverses
+	planText string                         // of a small plan, for the receipt
 
 	// mu guards the fields below, and the steps' fields against a receipt that is written while they are being sent.
 	mu       sync.Mutex
@@ -71,9 +72,10 @@ func (r *run) release() {
 	}
 }
 
-// take makes w the run's write. One from the journal has its unknown outcomes settled, and its records are read again before they are changed.
+// take makes w the run's write. If it was stored earlier, its unknown outcomes are looked up, and its records are read again before they are changed.
 func (r *run) take(ctx context.Context, w *journal.Write, stored bool) error {
 	r.w, r.recheck, r.shared = w, stored, record.NewReader(r.exec, r.Caller)
+	r.undone = sync.OnceValues(func() (*journal.Write, error) { return r.journal.Load(w.Undoes) })
 	r.steps, r.touched, r.sentNow = make([][]plan.Step, len(w.Rows)), map[string]bool{}, map[string]bool{}
 	for at := range w.Steps() {
 		step, err := plan.Bind(ctx, r.exec, r.Caller, w, at)
@@ -127,7 +129,7 @@ func (r *run) proceed(ctx context.Context) (call.Result, error) {
 	return r.receipt(ctx)
 }
 
-// contain turns a panic on one of the run's own goroutines into a stop. A step that was on its way stays unknown.
+// contain stops the run, and not the process, if one of its goroutines panics. A step that was on its way stays unknown.
 func (r *run) contain(ctx context.Context, work func()) {
 	defer func() {
 		if recover() != nil {

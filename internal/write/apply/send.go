@@ -21,6 +21,9 @@ import (
 	"scalepad-mcp/internal/write/record"
 )
 
+// smallAnswer is the size up to which the journal keeps every answer of a for_each.
+const smallAnswer = 1000
+
 // errChanged is the failure of a step whose record is no longer as the plan showed it.
 var errChanged = fault.New(fault.NotConfirmed, "The record was changed or deleted after the plan read it, so this was not sent.").
 	Then("Make a new call for it, to see it as it is now.")
@@ -28,19 +31,25 @@ var errChanged = fault.New(fault.NotConfirmed, "The record was changed or delete
 // errAlreadySo marks a step that need not be sent.
 var errAlreadySo = errors.New("the record has these values")
 
+// workedOn stops a step of an undo that would destroy someone's later work.
+type workedOn struct{ why *fault.Error }
+
+func (w workedOn) Error() string { return w.why.Message }
+
 // send takes one step from its last reads to its recorded answer, and reports whether it is done.
 func (r *run) send(ctx context.Context, stored plan.Step) bool {
 	step := stored // a copy, which may be changed without the lock
 	step.Step = new(*stored.Step)
 	prepared, unlock, err := r.ready(ctx, step)
 	defer unlock()
+	var worked workedOn
 	switch {
 	case ctx.Err() != nil:
 		return false
 	case errors.Is(err, errAlreadySo):
 		return r.save(stored, func(s *journal.Step) { *s = *step.Step; s.Status = journal.Done })
-	case errors.Is(err, errChanged):
-		r.save(stored, func(s *journal.Step) { s.Status, s.Failure = journal.Changed, errChanged })
+	case errors.Is(err, errChanged), errors.As(err, &worked):
+		r.save(stored, func(s *journal.Step) { s.Status, s.Failure = journal.Changed, cmp.Or(worked.why, errChanged) })
 		return false
 	case err != nil:
 		r.save(stored, func(s *journal.Step) { s.Status, s.Failure = journal.Failed, fault.From(err) })
@@ -103,8 +112,10 @@ func (r *run) conclude(step plan.Step, s *journal.Step, response *scalepad.Respo
 	if s.Failure = failuresWithin(step.Write, s); s.Failure != nil {
 		s.Status, s.Partly = journal.Failed, true
 	}
-	if r.w.ForEach && step.At.Step == len(r.steps[step.At.Row])-1 {
-		s.Answer = "" // no step is left to refer to it, and the receipt only counts rows
+	// No step refers to a row's last answer, but an undo learns from it what the write itself attached to a new record.
+	mayAttach := step.Write.Action == catalog.Creates && step.Write.Record != nil && step.Write.Record.Dependents != nil || len(s.Answer) <= smallAnswer
+	if r.w.ForEach && step.At.Step == len(r.steps[step.At.Row])-1 && (!mayAttach || step.Write.Several) {
+		s.Answer = ""
 	}
 }
 
@@ -193,71 +204,4 @@ func resolvedTargets(step plan.Step) []*journal.Target {
 		targets[i].Before = maps.Clone(target.Before)
 	}
 	return targets
-}
-
-// inspect reads a target just before it is changed, if the request, the check for changes or an undo needs that.
-func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target) (current record.Record, err error) {
-	ref, readable := step.Ref(target)
-	if !readable {
-		return current, nil
-	}
-	isOurs := r.w.Rows[step.At.Row].Made(target.ID)
-	rechecks := r.recheck && target.Seen != "" && !target.Listed
-	backsUp := step.Write.Action == catalog.Deletes && step.Write.Reverse != "" && !target.Final
-	lacksOld := step.Write.Action == catalog.Updates && step.Write.Reversible() && target.Seen == "" && !isOurs
-	if rechecks || backsUp || lacksOld || step.IfDifferent || len(step.Kept()) > 0 {
-		current = reader.One(ctx, ref)
-		switch kind := fault.KindOf(current.Err); {
-		case kind == fault.NotFound && target.Seen != "":
-			return current, errChanged
-		case current.Err != nil && (rechecks || backsUp && !isOurs):
-			return current, fault.From(current.Err).In("reading the record first")
-		case current.Err == nil && r.hasChanged(step, target, ref, current):
-			return current, errChanged
-		case step.IfDifferent && holds(step, current):
-			target.Before = nil
-			return current, errAlreadySo
-		}
-		step.NoteBefore(target, current)
-	}
-	members := func(ctx context.Context, op *catalog.Operation, ref record.Ref, given []any) ([]any, error) {
-		if op.Write.Member == op.Write.Target { // one set for all records, such as the archive, is read once
-			return r.shared.Members(ctx, op, ref, given)
-		}
-		return reader.Members(ctx, op, ref, given)
-	}
-	switch {
-	case backsUp && plan.CanRemake(step.Write, current):
-		target.Remake, err = plan.Remake(ctx, r.exec, r.Caller, members, step, ref, current)
-	case step.Write.Members != nil && !isOurs && step.Members == nil:
-		step.Members, _ = members(ctx, step.Op, ref, record.Items(step.Arguments[step.Write.Member])) // without them, an undo leaves the link
-	}
-	return current, err
-}
-
-// hasChanged compares a record with the plan's reading of it. Where the write has itself changed the record, less can be compared.
-func (r *run) hasChanged(step plan.Step, target *journal.Target, ref record.Ref, current record.Record) bool {
-	r.mu.Lock()
-	touched, sentNow := r.touched[ref.Key()], r.sentNow[ref.Key()]
-	r.mu.Unlock()
-	switch {
-	case target.Seen == "" || sentNow || current.Listed != target.Listed:
-		return false
-	case r.recheck && !touched && r.w.ForEach, r.recheck && !touched && step.Write.Action != catalog.Updates:
-		// A query chose the record, or it goes as a whole, so any of its values may matter.
-		return current.Hash() != target.Seen
-	}
-	return slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
-		before, known := target.Before[field.Path]
-		held, isHeld := current.Value(step.Op, field)
-		return known && isHeld && (record.Differs(held, before) || record.Differs(before, held)) && !record.Equal(held, step.After(field))
-	})
-}
-
-// holds reports whether the record surely has every value that the step sets.
-func holds(step plan.Step, current record.Record) bool {
-	return !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
-		held, known := current.Value(step.Op, field)
-		return !known || !record.Equal(held, step.After(field))
-	})
 }

@@ -25,6 +25,7 @@ type Write struct {
 	Rows     []*Row    `json:"-"`
 
 	StepsKey string   `json:"steps_key,omitempty"` // the same for calls with the same steps
+	RowsKey  string   `json:"rows_key,omitempty"`  // the same for calls with the same for_each
 	Single   bool     `json:"single,omitempty"`    // a call of one of ScalePad's tools by its own name
 	ForEach  bool     `json:"for_each,omitempty"`
 	Notes    []string `json:"notes,omitempty"`  // for the receipt
@@ -50,6 +51,18 @@ type Request struct {
 
 	Exact       bool `json:"exact,omitempty"`        // an object replaces the old one, and is not laid over it
 	IfDifferent bool `json:"if_different,omitempty"` // skip it if the record has these values by then
+
+	// Reverses is set on the delete that undoes a create. It is not sent if someone has worked on the record since.
+	Reverses *Creation `json:"reverses,omitempty"`
+	// Expects is set on an undo's update whose record the plan had no time to read. It is not sent unless the record has these values.
+	Expects map[string]any `json:"expects,omitempty"`
+}
+
+// Creation is a record that a step of the undone write created.
+type Creation struct {
+	Row  int    `json:"row"`
+	Step int    `json:"step"`
+	ID   string `json:"id"`
 }
 
 // Status is how far a step, or a row, has got.

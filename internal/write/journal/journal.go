@@ -214,6 +214,12 @@ func (j *Journal) Latest(key string) (*Write, error) {
 	return j.find(`account = ? AND call_key = ? AND closed_by = '' ORDER BY started DESC LIMIT 1`, key)
 }
 
+// StandingUndo returns the last undo of a write that may have changed something and has not itself been undone, or nil.
+func (j *Journal) StandingUndo(id string) (*Write, error) {
+	return j.find(`account = ? AND undoes = ? AND closed_by = ''
+		AND EXISTS (SELECT 1 FROM steps WHERE write_id = writes.id AND status IN ('done', 'unknown')) ORDER BY started DESC LIMIT 1`, id)
+}
+
 // OfAnotherKey returns the write with this id that other credentials made, or nil.
 // Without an id, it returns their last write of the same call that is still open and was worked on since that time.
 func (j *Journal) OfAnotherKey(id, key string, since time.Time) (*Write, error) {

@@ -69,13 +69,15 @@ func (p *Plan) totals() string {
 }
 
 func (p *Plan) heading() string {
-	final, remade, all := map[string]bool{}, map[string]bool{}, true
+	final, remade, lost, all := map[string]bool{}, map[string]bool{}, map[string]bool{}, true
 	for _, step := range p.steps {
 		for _, target := range step.Targets {
 			if p.canUndo(step, target) {
 				all = false
 				if kind := step.Write.Record; step.Write.Action == catalog.Deletes {
 					remade[kind.Loses] = true
+				} else if step.Write.UndoLoses != "" && !target.New {
+					lost[step.Write.UndoLoses] = true
 				}
 			} else {
 				final[catalog.ShortName(step.Tool.Name)] = true
@@ -91,12 +93,14 @@ func (p *Plan) heading() string {
 		return p.totals() + " Part of this cannot be undone: some or all of " + list(slices.Sorted(maps.Keys(final))) + "."
 	case len(remade) > 0:
 		return p.totals() + " This can be undone only in part. " + remadeNote(remade)
+	case len(lost) > 0:
+		return p.totals() + " This can be undone, apart from " + list(slices.Sorted(maps.Keys(lost))) + "."
 	default:
 		return p.totals() + " This can be undone."
 	}
 }
 
-// remadeNote takes the Loses of each kind of record.
+// remadeNote says what records lose by being deleted and made again, given the Loses of their kinds.
 func remadeNote(losses map[string]bool) string {
 	var note strings.Builder
 	note.WriteString("A record that is made again has a new id, and none of its links")
@@ -113,9 +117,9 @@ func (p *Plan) canUndo(step Step, target *journal.Target) bool {
 		return true
 	}
 	if step.Write.Action != catalog.Updates {
-		return step.Write.Reversible() && !target.Final
+		return step.isReversible() && !target.Final
 	}
-	return step.Write.Reversible() && !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
+	return step.isReversible() && !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
 		before, known := target.Before[field.Path]
 		return !known || record.IsBlank(before) && field.Blank == nil
 	})

@@ -34,13 +34,19 @@ type Plan struct {
 	Began time.Time // when that call came
 	Again bool      // send it even if the journal has the same call
 
+	Resent int // how many of its requests were sent before, with an unknown outcome
+
 	// Basis is the earlier write that the plan mends or undoes, as it was then. It is nil for any other plan.
 	Basis *Basis
 
-	steps  []Step // those to send
-	twins  map[*journal.Step][]string
-	unread map[*journal.Target]error
-	zone   *time.Location
+	steps      []Step // those to send
+	duplicates map[*journal.Step][]string
+	unread     map[*journal.Target]error
+	zone       *time.Location
+
+	users       map[string]string          // emails by id
+	reaches     map[*journal.Target]string // what a step affects besides the record that it names
+	uninspected string                     // a warning, if there are too many deletes to read that
 }
 
 // Basis is a write in the journal at one moment.
@@ -63,8 +69,8 @@ func NewPlanner(exec *call.Executor, caller access.Caller) *Planner {
 
 // Make checks every step of w that is not tried, reads the records, and fills in what it learns.
 func (p *Planner) Make(ctx context.Context, w *journal.Write) (*Plan, error) {
-	plan := &Plan{Write: w, twins: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, zone: p.exec.Zone(ctx, p.caller)}
-	for _, stage := range []func(context.Context, *Plan) error{p.check, refuseClashes, p.read, p.findTwins} {
+	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, zone: p.exec.Zone(ctx, p.caller)}
+	for _, stage := range []func(context.Context, *Plan) error{p.check, refuseClashes, p.read, p.findDuplicates} {
 		if err := cmp.Or(stage(ctx, plan), ctx.Err()); err != nil {
 			return nil, fault.From(err).Also("Nothing was sent.")
 		}
@@ -79,7 +85,7 @@ func (p *Planner) check(ctx context.Context, plan *Plan) error {
 		row  int
 		text string
 	}
-	newIDs := map[rowReference]bool{}
+	newNames := map[rowReference]string{} // of the records that steps create, by the reference to their id
 	for at, stored := range w.Steps() {
 		if stored.Status != journal.NotTried {
 			continue
@@ -111,10 +117,12 @@ func (p *Planner) check(ctx context.Context, plan *Plan) error {
 		}
 		step.Digest, step.Targets, step.File = step.DigestOf(prepared), step.TargetsOf(), prepared.UploadName()
 		for _, target := range step.Targets {
-			target.New = target.Deferred && newIDs[rowReference{at.Row, target.ID}]
+			if target.Deferred {
+				target.Name, target.New = newNames[rowReference{at.Row, target.ID}]
+			}
 		}
 		if step.Write.NewID != "" {
-			newIDs[rowReference{at.Row, fmt.Sprintf("{{step%d.%s}}", at.Step+1, step.Write.NewID)}] = true
+			newNames[rowReference{at.Row, fmt.Sprintf("{{step%d.%s}}", at.Step+1, step.Write.NewID)}] = step.Create().Name()
 		}
 		if client := prepared.Client(); client != nil {
 			step.Targets[0].Client = client.Name
@@ -216,8 +224,8 @@ func followEarlierSteps(step Step, target *journal.Target, ref record.Ref, earli
 	}
 }
 
-// findTwins points out the creates that repeat an existing record, and notes those records so that a new one can be told from them.
-func (p *Planner) findTwins(ctx context.Context, plan *Plan) error {
+// findDuplicates points out the creates that repeat an existing record, and notes those records so that a new one can be told from them.
+func (p *Planner) findDuplicates(ctx context.Context, plan *Plan) error {
 	ctx, cancel := withinReadingTime(ctx)
 	defer cancel()
 	var steps []Step
@@ -232,7 +240,7 @@ func (p *Planner) findTwins(ctx context.Context, plan *Plan) error {
 			steps, creates = append(steps, step), append(creates, step.Create())
 			key := step.Create().CodeKey()
 			if first, taken := coded[key]; taken {
-				plan.twins[step.Step] = []string{"repeats the code " + show(step.Create().Code()) + " of " + show(first.Targets[0].Name) + ", which this write also creates"}
+				plan.duplicates[step.Step] = []string{"repeats the code " + show(step.Create().Code()) + " of " + show(first.Targets[0].Name) + ", which this write also creates"}
 			} else if key != "" {
 				coded[key] = step
 			}
@@ -245,40 +253,17 @@ func (p *Planner) findTwins(ctx context.Context, plan *Plan) error {
 			continue
 		}
 		step.Existing = alike.IDs()
-		for _, twin := range alike.SameCode[:min(len(alike.SameCode), 1)] {
-			plan.twins[step.Step] = append(plan.twins[step.Step], "repeats the code "+show(creates[i].Code())+" of "+show(twin.Name())+", id "+plain(twin.ID().String()))
+		for _, same := range alike.SameCode[:min(len(alike.SameCode), 1)] {
+			plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the code "+show(creates[i].Code())+" of "+show(same.Name())+", id "+plain(same.ID().String()))
 		}
 		if what := "name"; len(alike.SameName) > 0 {
 			if creates[i].Name() == "" {
 				what = "values"
 			}
-			plan.twins[step.Step] = append(plan.twins[step.Step], "repeats the "+what+" of the existing "+step.noun()+" with id "+plain(step.Existing[0]))
+			plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the "+what+" of the existing "+step.noun()+" with id "+plain(step.Existing[0]))
 		}
 	}
 	return nil
-}
-
-// NameClients looks up the clients that the plan knows only by id. Call it before the plan is shown.
-func (p *Planner) NameClients(ctx context.Context, plan *Plan) {
-	ctx, cancel := withinReadingTime(ctx)
-	defer cancel()
-	named := map[catalog.Domain]map[string]string{}
-	for _, step := range plan.steps {
-		for _, target := range step.Targets {
-			if target.Client != "" || target.ClientID == "" {
-				continue
-			}
-			domain := step.Tool.Domain
-			if named[domain] == nil {
-				named[domain] = map[string]string{}
-				all, _ := p.exec.Clients(ctx, p.caller, domain) // without the list, the plan shows ids
-				for _, client := range all {
-					named[domain][client.ID] = client.Name
-				}
-			}
-			target.Client = named[domain][target.ClientID]
-		}
-	}
 }
 
 // Requests returns the requests of the plan's first rows as they would be sent, with the credentials hidden.
@@ -322,7 +307,7 @@ func (p *Plan) OnlyFetches() bool {
 	return !slices.ContainsFunc(p.steps, func(step Step) bool { return step.Tool.Method != http.MethodGet })
 }
 
-// IsRisky reports whether the plan deletes, erases, sends, mints a secret or repeats an existing record.
+// IsRisky reports whether the plan deletes, erases, sends, mints a secret or may repeat an existing record.
 func (p *Plan) IsRisky() bool {
-	return len(p.twins) > 0 || len(p.erasures()) > 0 || slices.ContainsFunc(p.steps, func(step Step) bool { return step.Tool.Effect.Destructive() })
+	return p.Resent+len(p.duplicates) > 0 || len(p.erasures()) > 0 || slices.ContainsFunc(p.steps, func(step Step) bool { return step.Tool.Effect.Destructive() })
 }

@@ -152,7 +152,7 @@ func (s scope) holds(when string) (bool, error) {
 	}
 	value, err := s.column(when, parts[2])
 	text, _ := schema.Text(value)
-	return !call.IsBlank(value) && !slices.Contains([]string{"0", "false", "no"}, strings.ToLower(strings.TrimSpace(text))), err
+	return !call.IsBlank(value) && !slices.Contains([]string{"0", "0.0", "false", "no", "n", "off"}, strings.ToLower(strings.TrimSpace(text))), err
 }
 
 func (s scope) column(reference, name string) (any, error) {

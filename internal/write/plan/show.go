@@ -32,8 +32,9 @@ const hidden = "(hidden)"
 type style struct {
 	currency string
 	zone     *time.Location
-	days     bool // the field is a day, which ScalePad writes as midnight UTC
-	whole    bool // for a spreadsheet's cell: nothing is clipped, and a lone text is not quoted
+	users    map[string]string // emails by id
+	days     bool              // the field is a day, which ScalePad writes as midnight UTC
+	whole    bool              // for a spreadsheet's cell: nothing is clipped, and a lone text is not quoted
 }
 
 var isPlainReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\{\{step\d+\.[\w.]+\}\}$`) })
@@ -118,6 +119,9 @@ func (s style) inner(name string, value any) string {
 	case []any:
 		return "[" + s.items(value) + "]"
 	case map[string]any:
+		if id, _ := value["id"].(string); len(value) == 1 && s.users[id] != "" {
+			return s.inner(name, id)
+		}
 		var fields []string
 		for _, name := range slices.Sorted(maps.Keys(value)) {
 			if value[name] != nil {
@@ -142,12 +146,14 @@ func (s style) items(items []any) string {
 	return strings.Join(shown, ", ")
 }
 
-// text gives rich text as its words, and a moment in the user's zone.
+// text gives rich text as Markdown, a user's id as the email, and a moment in the user's zone.
 func (s style) text(text string) string {
 	moment, err := time.Parse(time.RFC3339Nano, text)
 	switch {
+	case s.users[text] != "":
+		return s.users[text]
 	case err != nil || s.zone == nil:
-		return richtext.Plain(text)
+		return richtext.Markdown(text)
 	case moment.Equal(moment.Truncate(24*time.Hour)) && s.days:
 		return moment.UTC().Format(time.DateOnly)
 	default:

@@ -141,6 +141,18 @@ func (s Step) IsRepeatable() bool {
 		!slices.ContainsFunc(s.Given(), func(field catalog.WriteField) bool { return field.Adds })
 }
 
+// reachesSeries reports whether the step makes or changes other records of a series than the one that it names.
+func (s Step) reachesSeries() bool {
+	for name, wanted := range s.Write.Series {
+		if value, given := s.Arguments[name]; value == wanted || wanted == "" && given && (s.Write.Action == catalog.Updates || !call.IsBlank(value)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s Step) isReversible() bool { return s.Write.Reversible() && !s.reachesSeries() }
+
 // Given returns the fields that the step sets.
 func (s Step) Given() []catalog.WriteField {
 	return slices.DeleteFunc(slices.Clone(s.Write.Fields), func(field catalog.WriteField) bool {
@@ -216,7 +228,7 @@ func (s Step) Complete(prepared *call.Call, current record.Record) (*call.Call, 
 	return prepared.With(values)
 }
 
-// merged lays an object's given members over its old ones. A key, a union and an undo's value are whole by themselves.
+// merged lays an object's given members over its old ones, and reports whether it did. Keys, unions and an undo's values are sent as given.
 func (s Step) merged(field catalog.WriteField, target *journal.Target) (any, bool) {
 	given, isObject := s.After(field).(map[string]any)
 	old, known := target.Before[field.Path].(map[string]any)

@@ -103,6 +103,8 @@ func (s Step) verb() string {
 func (s Step) subject(target *journal.Target) string {
 	var name string
 	switch {
+	case target.New && target.Name != "":
+		name = "the new " + s.noun() + " " + show(target.Name)
 	case target.Name != "":
 		name = s.noun() + " " + show(target.Name)
 	case target.Deferred:
@@ -162,7 +164,7 @@ func (p *Plan) changes(step Step, target *journal.Target, whole bool) (changes [
 		if delete(others, top); top == step.Write.Credentials {
 			continue
 		}
-		style := style{currency: target.Currency, zone: p.zone, whole: whole, days: step.Op.Argument(field.Path).Format != schema.DateTime}
+		style := style{currency: target.Currency, zone: p.zone, users: p.users, whole: whole, days: step.Op.Argument(field.Path).Format != schema.DateTime}
 		if step.Write.Action == catalog.Updates && !target.New {
 			changes = append(changes, step.change(field, target, style))
 		} else if after := step.After(field); !record.IsBlank(after) && (after != any(target.Name) || whole) {
@@ -170,7 +172,7 @@ func (p *Plan) changes(step Step, target *journal.Target, whole bool) (changes [
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(others)) {
-		changes = append(changes, change{field: label(name), after: style{currency: target.Currency, zone: p.zone, whole: whole}.value(name, others[name])})
+		changes = append(changes, change{field: label(name), after: style{currency: target.Currency, zone: p.zone, users: p.users, whole: whole}.value(name, others[name])})
 	}
 	if step.File != "" {
 		changes = append(changes, change{field: "file", after: style{whole: whole}.value("", step.File)})
@@ -245,6 +247,9 @@ func (p *Plan) erasures() map[string]int {
 			if step.Write.Erases != "" && !target.New {
 				counts[step.Write.Erases]++
 			}
+			if step.Write.Action == catalog.Updates && step.reachesSeries() {
+				counts["the old values of the rest of the series"]++
+			}
 			for _, field := range step.Given() {
 				switch {
 				case step.Write.Action != catalog.Updates || !step.erases(field, target):
@@ -260,7 +265,10 @@ func (p *Plan) erasures() map[string]int {
 }
 
 func (p *Plan) remarks(step Step, target *journal.Target) []string {
-	remarks := p.twins[step.Step]
+	remarks := p.duplicates[step.Step]
+	if reaches := p.reaches[target]; reaches != "" {
+		remarks = append(slices.Clip(remarks), reaches)
+	}
 	if err := p.unread[target]; err != nil && step.Write.Action != catalog.Creates {
 		remarks = append(slices.Clip(remarks), "could not be read: "+plain(fault.From(err).Message))
 	}
@@ -277,6 +285,12 @@ func (p *Plan) warnings() (warnings []string) {
 	if erased != nil {
 		warnings = append(warnings, "Erases "+strings.Join(erased, "; ")+".")
 	}
+	if p.uninspected != "" {
+		warnings = append(warnings, p.uninspected)
+	}
+	if p.Resent > 0 {
+		warnings = append(warnings, "Sent before, with no known outcome: "+count(p.Resent, "request")+". Whatever ScalePad did apply will be done twice.")
+	}
 	var unread, unchecked int
 	for _, step := range p.steps {
 		for _, target := range step.Targets {
@@ -291,7 +305,7 @@ func (p *Plan) warnings() (warnings []string) {
 		n    int
 		text string
 	}{
-		{len(p.twins), "Duplicates: %s would repeat the name or code of another."},
+		{len(p.duplicates), "Duplicates: %s would repeat the name or code of another."},
 		{unread, "%s could not be read, and so only the id is shown."},
 		{unchecked, "%s could not be checked for duplicates."},
 	} {

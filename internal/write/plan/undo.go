@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/write/journal"
@@ -22,23 +21,20 @@ const namedLeft = 20
 // earlierUndo is the id of an undo of the same write that still stands, or "".
 func (p *Planner) Undo(ctx context.Context, original *journal.Write, earlierUndo string, w *journal.Write) (*Plan, error) {
 	var reversals []*reversal
-	for r, row := range original.Rows {
-		var steps []Step
-		for n, stored := range row.Steps {
-			step, err := Bind(ctx, p.exec, p.caller, original, journal.Position{Row: r, Step: n})
-			if err != nil {
-				return nil, err
-			}
-			if stored.MayHaveChanged() {
-				steps = append(steps, step)
-			}
+	for row := range original.Rows {
+		more, err := p.reversals(ctx, original, row)
+		if err != nil {
+			return nil, err
 		}
-		reversals = append(reversals, p.split(steps)...)
+		reversals = append(reversals, more...)
 	}
 	if err := p.readForUndo(ctx, reversals); err != nil {
 		return nil, err
 	}
-	record.Each(len(reversals), func(i int) { reversals[i].build(ctx, earlierUndo) })
+	record.Each(len(reversals), func(i int) {
+		reversals[i].readsLists = len(reversals) <= maxInspected
+		reversals[i].build(ctx, earlierUndo)
+	})
 	var left []string
 	losses := map[string]bool{}
 	for _, r := range reversals {
@@ -67,13 +63,16 @@ type done struct {
 	Step
 	target  *journal.Target
 	current record.Record // as it is now, if that matters
+	unread  bool          // there was no time to read it, so it is checked just before it is changed
 }
 
 // reversal builds one row of an undo.
 type reversal struct {
 	*Planner
-	done []*done // in the order in which they were sent
+	done       []*done // in the order in which they were sent
+	readsLists bool    // the undo is small enough for its plan to read every dependent list
 
+	workedOn []*done // the created records that are left for someone's later work
 	steps    []*journal.Step
 	left     []string
 	losses   map[string]bool
@@ -82,8 +81,19 @@ type reversal struct {
 	err      error
 }
 
-// split gives each record of a lone step a row of its own, so that one that fails holds up no other.
-func (p *Planner) split(steps []Step) (reversals []*reversal) {
+// reversals turns the applied steps of one row into rows of the undo.
+// A single step on several records gets a row for each, so that one failure holds up no other.
+func (p *Planner) reversals(ctx context.Context, w *journal.Write, row int) (reversals []*reversal, err error) {
+	var steps []Step
+	for n, stored := range w.Rows[row].Steps {
+		step, err := Bind(ctx, p.exec, p.caller, w, journal.Position{Row: row, Step: n})
+		if err != nil {
+			return nil, err
+		}
+		if stored.MayHaveChanged() {
+			steps = append(steps, step)
+		}
+	}
 	for _, step := range steps {
 		targets := step.Targets
 		if step.Made != nil {
@@ -97,7 +107,7 @@ func (p *Planner) split(steps []Step) (reversals []*reversal) {
 			last.done = append(last.done, &done{Step: step, target: target})
 		}
 	}
-	return reversals
+	return reversals, nil
 }
 
 // madeID returns the id of the record that the step created, or "".
@@ -124,18 +134,30 @@ func (d *done) ref() (record.Ref, bool) {
 }
 
 func (p *Planner) readForUndo(ctx context.Context, reversals []*reversal) error {
+	ctx, cancel := withinReadingTime(ctx)
+	defer cancel()
+	created := record.ByItself // a list may hide later work
+	if len(reversals) > ShownRows {
+		created = record.Cheapest
+	}
 	var wanted []record.Wanted
 	var waiting []*done
 	for _, r := range reversals {
 		for _, d := range r.done {
 			ref, readable := d.ref()
-			if isUpdate := d.Write.Action == catalog.Updates; readable && d.Write.Reversible() && (d.Write.Action == catalog.Creates || isUpdate && !r.deletesAgain(d)) {
-				wanted, waiting = append(wanted, record.Wanted{Ref: ref, Route: p.routeOf(d)}), append(waiting, d)
+			switch {
+			case !readable || !d.isReversible():
+			case d.Write.Action == catalog.Creates:
+				wanted, waiting = append(wanted, record.Wanted{Ref: ref, Route: created}), append(waiting, d)
+			case d.Write.Action == catalog.Updates && !r.goesWithParent(d):
+				wanted, waiting = append(wanted, record.Wanted{Ref: ref, Route: Route(d.Replaced())}), append(waiting, d)
 			}
 		}
 	}
 	for i, current := range p.reader.All(ctx, wanted) {
-		if kind := fault.KindOf(current.Err); kind != fault.OK && kind != fault.NotFound && kind != fault.InvalidArguments && fault.From(current.Err).Status != 403 {
+		kind := fault.KindOf(current.Err)
+		waiting[i].unread = kind == fault.Timeout || kind == fault.RateLimited
+		if !waiting[i].unread && kind != fault.OK && kind != fault.NotFound && kind != fault.InvalidArguments && fault.From(current.Err).Status != 403 {
 			return fault.From(current.Err).In("reading %s", waiting[i].subject(waiting[i].target)).Also("Nothing was sent.")
 		}
 		waiting[i].current = current
@@ -143,27 +165,29 @@ func (p *Planner) readForUndo(ctx context.Context, reversals []*reversal) error 
 	return nil
 }
 
-// deletesAgain reports whether the step's record was made by its own row, and goes as a whole.
-func (r *reversal) deletesAgain(d *done) bool {
-	return slices.ContainsFunc(r.done, func(other *done) bool { return other.Write.Reversible() && d.isUnder(other.madeID()) })
+// goesWithParent reports whether the step worked on or inside a record that its row created, so that deleting that record undoes it.
+func (r *reversal) goesWithParent(d *done) bool {
+	return slices.ContainsFunc(r.done, func(other *done) bool { return other.isReversible() && d.isUnder(other.madeID()) })
 }
 
 func (r *reversal) build(ctx context.Context, earlierUndo string) {
 	for _, d := range slices.Backward(r.done) {
 		switch {
-		case r.deletesAgain(d):
+		case d.Write.Action == catalog.Creates && d.Status == journal.Done && d.isReversible():
+			r.delete(ctx, d)
+		case r.goesWithParent(d):
 		case d.Status == journal.Unknown:
 			r.leave(d, "it is not known whether "+catalog.ShortName(d.Tool.Name)+" was applied")
-		case !d.Write.Reversible():
+		case d.reachesSeries():
+			r.leave(d, "a change to a whole series cannot be undone")
+		case !d.isReversible() || d.Write.Action == catalog.Creates:
 			r.leave(d, catalog.ShortName(d.Tool.Name)+" cannot be undone")
-		case d.Write.Action == catalog.Creates:
-			r.delete(d)
 		case d.Write.Action == catalog.Deletes && earlierUndo != "": // no read can tell whether it has been made again
 			r.leave(d, "the earlier undo "+earlierUndo+" covers it")
 		case d.Write.Action == catalog.Deletes:
 			r.remake(d)
 		case d.Write.Action == catalog.Updates:
-			r.restore(d)
+			r.restore(ctx, d)
 		default:
 			r.relink(ctx, d)
 		}
@@ -174,7 +198,7 @@ func (r *reversal) leave(d *done, why string) {
 	r.left = append(r.left, "Left as it is: "+cmp.Or(d.subject(d.target), "a record")+", because "+why+".")
 }
 
-// add appends a step on the same record as d, with the other ids of d's address.
+// add appends a step on the same record as d. Path arguments that values lacks, such as a parent's id, are taken from d.
 func (r *reversal) add(d *done, toolName string, values map[string]any) *journal.Step {
 	tool, err := r.exec.Find(r.caller, toolName)
 	if err != nil {
@@ -218,57 +242,6 @@ func (r *reversal) remake(d *done) {
 		}
 		r.steps = append(r.steps, &journal.Step{Request: request, Status: journal.NotTried})
 	}
-}
-
-func (r *reversal) restore(d *done) {
-	ref, readable := d.ref()
-	if !readable || d.current.Err != nil && r.remadeAs[ref.Key()] == "" {
-		r.leave(d, "it is gone or cannot be read")
-		return
-	}
-	var fields []catalog.WriteField
-	for _, field := range d.Given() {
-		key := ref.Key() + cmp.Or(field.From, field.Listed)
-		before, known := d.target.Before[field.Path]
-		held, isHeld := r.restored[key]
-		if !isHeld && r.remadeAs[ref.Key()] == "" {
-			held, isHeld = d.current.Value(d.Op, field)
-		}
-		after, _ := d.merged(field, d.target)
-		dropsOverride := d.Write.Overrides && record.IsBlank(after) // what shows then is the synced value
-		switch {
-		case !known:
-			r.leave(d, "its old "+field.Name()+" is not known")
-		case d.Write.Forms == nil && (isHeld && record.Equal(held, before) && record.Equal(before, held)):
-		case isHeld && !dropsOverride && record.Differs(held, after):
-			r.leave(d, "someone has since changed its "+field.Name())
-		case record.IsBlank(before) && field.Blank == nil:
-			r.leave(d, "its "+field.Name()+" cannot be cleared again")
-		default:
-			fields, r.restored[key] = append(fields, field), before
-		}
-	}
-	if fields == nil || d.Write.Forms != nil && len(fields) < len(d.Given()) {
-		return
-	}
-	values, cleared, all := map[string]any{}, []any{}, []any{}
-	for _, field := range inOneForm(d.Write, fields, d.target.Before) {
-		if before := d.target.Before[field.Path]; record.IsBlank(before) {
-			cleared = append(cleared, field.Name())
-		} else {
-			call.SetValue(values, field.Path, before)
-		}
-		all = append(all, field.Name())
-	}
-	// ScalePad does not say whether the old value was synced or an override. Dropping the override finds out.
-	if d.Write.Overrides {
-		if r.add(d, d.Tool.Name, map[string]any{catalog.ClearArg: all}); len(values) > 0 {
-			r.add(d, d.Tool.Name, values).IfDifferent = true
-		}
-		return
-	}
-	values[catalog.ClearArg] = cleared
-	r.add(d, d.Tool.Name, values)
 }
 
 // relink reverses a link for the members that it really added or removed, and that are still so.

@@ -2,81 +2,160 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/value/richtext"
+	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/record"
 )
 
-// routeOf returns where an undo reads a record. A created one is read by itself if its list would hide someone's later work on it.
-func (p *Planner) routeOf(d *done) record.Route {
-	kind := d.Write.Record
-	if d.Write.Action != catalog.Creates || kind.All == nil {
-		return Route(d.Replaced())
-	}
-	list, err := p.exec.Find(p.caller, kind.All.Tool)
-	if err != nil {
-		return record.ByItself
-	}
-	listed := list.Operation().Paths()
-	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(kind.Fresh)), maps.Keys(d.Born)) {
-		if !slices.Contains(listed, strings.ReplaceAll(path, "#.", "")) {
-			return record.ByItself
-		}
-	}
-	return Route(d.Given())
-}
-
-func (r *reversal) delete(d *done) {
-	switch _, known := d.ref(); {
+// delete undoes a create, unless that would destroy later work. A record inside one that is deleted too needs no step of its own.
+// A large undo checks only what it has read anyway, as LaterWork checks everything before the delete is sent.
+func (r *reversal) delete(ctx context.Context, d *done) {
+	_, known := d.ref()
+	inside := r.goesWithParent(d)
+	switch {
+	case fault.KindOf(d.current.Err) == fault.NotFound, inside && (!known || d.current.Err != nil):
+		return
 	case !known:
 		r.leave(d, "ScalePad did not give its id")
-	case fault.KindOf(d.current.Err) == fault.NotFound:
-	case d.current.Err != nil:
+		return
+	case d.current.Err != nil && !d.unread:
 		r.leave(d, "it cannot be read")
-	default:
-		if changed := r.changedSinceMade(d); changed != nil {
-			r.leave(d, "someone has since changed its "+list(changed))
-		} else {
-			r.add(d, d.Write.Reverse, map[string]any{})
+		return
+	case !d.unread:
+		if work, _ := r.laterWork(ctx, d); work != "" {
+			r.leave(d, work)
+			return
 		}
 	}
+	if !inside {
+		r.add(d, d.Write.Reverse, map[string]any{}).Reverses = &journal.Creation{Row: d.At.Row, Step: d.At.Step, ID: d.madeID()}
+	}
+}
+
+// LaterWork reads a record that a write created, with all that depends on it, and says what someone has done to it since, or returns "".
+func LaterWork(ctx context.Context, exec *call.Executor, caller access.Caller, reader *record.Reader, original *journal.Write, made journal.Creation) (work string, err error) {
+	reversals, err := (&Planner{exec, caller, reader}).reversals(ctx, original, made.Row)
+	if err != nil {
+		return "", err
+	}
+	for _, r := range reversals {
+		r.readsLists = true
+		for _, d := range slices.Backward(r.done) { // the records inside it come first
+			ref, known := d.ref()
+			isIt := d.At.Step == made.Step && d.madeID() == made.ID
+			if !isIt && (d.Write.Action != catalog.Creates || !known || !d.isUnder(made.ID)) {
+				continue
+			}
+			switch d.current = reader.One(ctx, ref); {
+			case fault.KindOf(d.current.Err) == fault.NotFound:
+			case d.current.Err != nil:
+				return "", fault.From(d.current.Err).In("reading the %s first", d.noun())
+			default:
+				if work, err = r.laterWork(ctx, d); err != nil || isIt {
+					return work, err
+				}
+			}
+		}
+	}
+	return "", nil
+}
+
+// laterWork says what someone has done to a created record since, or returns "". The error is that of a list that could not be read.
+func (r *reversal) laterWork(ctx context.Context, d *done) (work string, err error) {
+	ref, _ := d.ref()
+	changed := r.changedSinceMade(ctx, d)
+	child := slices.IndexFunc(r.workedOn, func(child *done) bool { return child.mentions(ref.ID) })
+	switch {
+	case changed != nil:
+		work = "changed its " + list(changed)
+	case child >= 0:
+		work = "worked on its " + r.workedOn[child].noun()
+	default:
+		lists := slices.DeleteFunc(slices.Clone(ref.Kind.Dependents), func(list catalog.Dependent) bool {
+			return !r.readsLists && (d.current.Listed || !ref.Kind.Holds(list))
+		})
+		added, err := r.reader.Dependents(ctx, ref, lists, r.own(d))
+		if added == nil {
+			return "", err
+		}
+		work = "added " + list(added) + " to it"
+	}
+	r.workedOn = append(r.workedOn, d)
+	return "someone has since " + work, nil
+}
+
+// mentions reports whether any of the step's arguments names this record.
+func (d *done) mentions(id string) bool {
+	return slices.Contains(record.IDsIn(gjson.ParseBytes(jsonvalue.Encode(d.Arguments))), strings.ToLower(id))
+}
+
+// own returns what the row itself attached to a record that it created.
+func (r *reversal) own(made *done) (own record.Own) {
+	for _, d := range r.done {
+		if own.IDs = append(own.IDs, strings.ToLower(d.madeID())); d != made && !d.mentions(made.madeID()) {
+			continue
+		}
+		own.IDs = append(own.IDs, record.IDsIn(gjson.ParseBytes(jsonvalue.Encode(d.Arguments)))...)
+		if d.Write.Action != catalog.Updates && !d.Write.Several { // those answer with the whole record, and others' work in it
+			own.IDs = append(own.IDs, record.IDsIn(gjson.Parse(d.Answer))...)
+		}
+		if d.Write.Fills != "" {
+			own.Lists = append(own.Lists, d.Write.Fills)
+		}
+	}
+	// Other people's items name the record and its client too.
+	shared := []string{"", strings.ToLower(made.madeID()), strings.ToLower(made.target.ClientID)}
+	own.IDs = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(own.IDs))), func(id string) bool { return slices.Contains(shared, id) })
+	return own
 }
 
 // changedSinceMade names the values of a created record that are neither what its row wrote nor what a new record starts with.
-func (r *reversal) changedSinceMade(made *done) (changed []string) {
-	written, linked := map[string]bool{}, false
+func (r *reversal) changedSinceMade(ctx context.Context, made *done) (changed []string) {
+	written, hasChildren, listsReplaced := map[string]bool{}, false, false
 	for _, d := range slices.Backward(r.done) {
 		if d != made && d.target.ID != made.madeID() {
-			linked = linked || d.isUnder(made.madeID())
+			hasChildren = hasChildren || d.isUnder(made.madeID())
 			continue
 		}
-		linked = linked || d.Write.Action == catalog.Links || d.Write.Erases != ""
+		listsReplaced = listsReplaced || d.Write.Erases != ""
 		for _, field := range d.Given() {
 			path := cmp.Or(field.From, field.Listed)
 			if path == "" && d.Write.Several {
 				continue
 			}
-			if held, known := made.current.Value(d.Op, field); known && !written[path] && record.Differs(held, d.After(field)) {
+			held, known := made.current.Value(d.Op, field)
+			isLinked := slices.ContainsFunc(r.done, func(link *done) bool { return link.setsListAt(path, made) })
+			if known && !written[path] && !isLinked && record.Differs(held, r.reader.WithUserIDs(ctx, d.Write, d.After(field))) {
 				changed = append(changed, field.Name())
 			}
-			// A plain text and its rich twin are one value.
-			twin := field.Name() + "_json"
+			// ScalePad keeps a plain text, such as description, as the rich text description_json.
+			rich := field.Name() + "_json"
 			sent, _ := d.After(field).(string)
-			if held := made.current.Get(twin).Str; path == "" && held != "" && !written[twin] && !sameWords(richtext.Plain(held), sent) {
+			if held := made.current.Get(rich).Str; held != "" && !written[rich] && !written[path] && !sameWords(richtext.Markdown(held), sent) {
 				changed = append(changed, field.Name())
 			}
-			written[path], written[twin] = true, true
+			written[rich] = true
+			if path != "" {
+				written[path], written[strings.TrimSuffix(path, "_json")] = true, true
+			}
 		}
 		for _, field := range d.Replaced() {
 			written[field.From] = true
 		}
 	}
-	if untouched := !linked && len(written) == 0; made.Write.Several && untouched && made.current.Hash() != made.target.Seen {
+	if made.Write.Several && !hasChildren && len(written) == 0 && made.current.Hash() != made.target.Seen {
 		changed = append(changed, "contents")
 	}
 	fresh := made.Write.Record.Fresh
@@ -88,12 +167,18 @@ func (r *reversal) changedSinceMade(made *done) (changed []string) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(fresh)) {
 		held := made.current.Get(path)
-		isOurs := written[path] || linked && (held.IsArray() || strings.HasSuffix(path, "_count"))
+		isOurs := written[path] || listsReplaced && held.IsArray()
 		if !isOurs && !record.IsBlank(held.Value()) && !slices.Contains(fresh[path], held.String()) {
 			changed = append(changed, nameOf(path))
 		}
 	}
-	return changed
+	return slices.Compact(changed)
+}
+
+// setsListAt reports whether a link adds to, or takes from, the list at this path of a created record.
+func (d *done) setsListAt(path string, made *done) bool {
+	field, _, _ := strings.Cut(path, ".")
+	return d.Write.Members != nil && d.target.ID == made.madeID() && strings.HasSuffix(d.Write.Members.At, "."+field)
 }
 
 // nameOf words a path in a record.

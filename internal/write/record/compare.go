@@ -1,7 +1,6 @@
 package record
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +11,7 @@ import (
 	"scalepad-mcp/internal/value/richtext"
 )
 
-// likeness is ordered, so that the least of its parts is that of a whole.
+// likeness is the result of a comparison. That of a list or an object is the lowest of its items'.
 type likeness uint8
 
 const (
@@ -115,12 +114,8 @@ func compareTexts(held, sent string) likeness {
 		return likenessOf(heldTime.Format(time.DateOnly) == sent)
 	case sentErr == nil:
 		return likenessOf(sentTime.Format(time.DateOnly) == held)
-	case richtext.Plain(held) != richtext.Plain(sent):
-		return different
-	case reflect.DeepEqual(jsonvalue.Embedded(held), jsonvalue.Embedded(sent)):
-		return equal
 	default:
-		return unsure
+		return likenessOf(richtext.Markdown(held) == richtext.Markdown(sent))
 	}
 }
 

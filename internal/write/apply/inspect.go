@@ -1,0 +1,110 @@
+package apply
+
+import (
+	"context"
+	"slices"
+
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/write/journal"
+	"scalepad-mcp/internal/write/plan"
+	"scalepad-mcp/internal/write/record"
+)
+
+// inspect reads a target just before it is changed, if the request, the check for changes or an undo needs that.
+func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target) (current record.Record, err error) {
+	ref, readable := step.Ref(target)
+	if !readable {
+		return current, nil
+	}
+	if err := r.checkLaterWork(ctx, reader, step, ref); err != nil {
+		return current, err
+	}
+	isOurs := r.w.Rows[step.At.Row].Made(target.ID)
+	rechecks := r.recheck && target.Seen != "" && !target.Listed
+	backsUp := step.Write.Action == catalog.Deletes && step.Write.Reverse != "" && !target.Final
+	lacksOld := step.Write.Action == catalog.Updates && step.Write.Reversible() && target.Seen == "" && !isOurs
+	if rechecks || backsUp || lacksOld || step.IfDifferent || len(step.Kept()) > 0 {
+		current = reader.One(ctx, ref)
+		switch kind := fault.KindOf(current.Err); {
+		case kind == fault.NotFound && target.Seen != "":
+			return current, errChanged
+		case current.Err != nil && (rechecks || backsUp && !isOurs):
+			return current, fault.From(current.Err).In("reading the record first")
+		case current.Err == nil && r.hasChanged(step, target, ref, current):
+			return current, errChanged
+		case step.IfDifferent && holds(ctx, reader, step, current):
+			target.Before = nil
+			return current, errAlreadySo
+		}
+		if step.SentAt.IsZero() || target.Before == nil { // an earlier attempt may have arrived, and its values are not the old ones
+			step.NoteBefore(target, current)
+		}
+	}
+	members := func(ctx context.Context, op *catalog.Operation, ref record.Ref, given []any) ([]any, error) {
+		if op.Write.Member == op.Write.Target { // one set for all records, such as the archive, is read once
+			return r.shared.Members(ctx, op, ref, given)
+		}
+		return reader.Members(ctx, op, ref, given)
+	}
+	switch {
+	case backsUp && plan.CanRemake(step.Write, current):
+		target.Remake, err = plan.Remake(ctx, r.exec, r.Caller, members, step, ref, current)
+	case step.Write.Members != nil && !isOurs && step.Members == nil:
+		step.Members, _ = members(ctx, step.Op, ref, record.Items(step.Arguments[step.Write.Member])) // without them, an undo leaves the link
+	}
+	return current, err
+}
+
+// hasChanged compares a record with the plan's reading of it. Once the write has itself changed the record, only the step's own fields are compared.
+func (r *run) hasChanged(step plan.Step, target *journal.Target, ref record.Ref, current record.Record) bool {
+	r.mu.Lock()
+	touched, sentNow := r.touched[ref.Key()], r.sentNow[ref.Key()]
+	r.mu.Unlock()
+	switch {
+	case target.Seen == "" || sentNow || current.Listed != target.Listed:
+		return false
+	case !touched && r.recheck && (r.w.ForEach || step.Write.Action != catalog.Updates):
+		// A query chose the record, or it goes as a whole, so any of its values may matter.
+		return current.Hash() != target.Seen
+	}
+	return slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
+		before, known := target.Before[field.Path]
+		held, isHeld := current.Value(step.Op, field)
+		return known && isHeld && (record.Differs(held, before) || record.Differs(before, held)) && !record.Equal(held, step.After(field))
+	})
+}
+
+// holds reports whether the record surely has every value that the step sets.
+func holds(ctx context.Context, reader *record.Reader, step plan.Step, current record.Record) bool {
+	return !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
+		held, known := current.Value(step.Op, field)
+		return !known || !record.Equal(held, reader.WithUserIDs(ctx, step.Write, step.After(field)))
+	})
+}
+
+// checkLaterWork makes the checks of an undo that its plan could not finish, or that may be out of date.
+func (r *run) checkLaterWork(ctx context.Context, reader *record.Reader, step plan.Step, ref record.Ref) error {
+	for path, expected := range step.Expects {
+		field, _ := step.Write.Field(path)
+		current := reader.One(ctx, ref)
+		if current.Err != nil {
+			return fault.From(current.Err).In("reading the record first")
+		}
+		if held, known := current.Value(step.Op, field); known && record.Differs(held, reader.WithUserIDs(ctx, step.Write, expected)) {
+			return workedOn{fault.New(fault.NotConfirmed, "The record was left as it is, because someone has since changed its %s.", field.Name())}
+		}
+	}
+	if step.Reverses == nil {
+		return nil
+	}
+	original, err := r.undone()
+	if err != nil {
+		return err
+	}
+	work, err := plan.LaterWork(ctx, r.exec, r.Caller, reader, original, *step.Reverses)
+	if work != "" {
+		return workedOn{fault.New(fault.NotConfirmed, "The record was not deleted, because %s.", work).Then("To delete it all the same, call %s.", step.Tool.Name)}
+	}
+	return err
+}

@@ -1,0 +1,67 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"maps"
+
+	"scalepad-mcp/internal/call"
+	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/write/record"
+)
+
+// restore undoes an update, field by field. It leaves a field that no longer has the value that the update gave it.
+func (r *reversal) restore(ctx context.Context, d *done) {
+	ref, readable := d.ref()
+	if !readable || d.current.Err != nil && !d.unread && r.remadeAs[ref.Key()] == "" {
+		r.leave(d, "it is gone or cannot be read")
+		return
+	}
+	var fields []catalog.WriteField
+	var expects map[string]any
+	for _, field := range d.Given() {
+		key := ref.Key() + cmp.Or(field.From, field.Listed)
+		before, known := d.target.Before[field.Path]
+		held, isHeld := r.restored[key]
+		if !isHeld && r.remadeAs[ref.Key()] == "" {
+			held, isHeld = d.current.Value(d.Op, field)
+		}
+		after, _ := d.merged(field, d.target)
+		dropsOverride := d.Write.Overrides && record.IsBlank(after) // what shows then is the synced value
+		switch {
+		case !known:
+			r.leave(d, "its old "+field.Name()+" is not known")
+		case d.Write.Forms == nil && (isHeld && record.Equal(held, before) && record.Equal(before, held)):
+		case isHeld && !dropsOverride && record.Differs(held, r.reader.WithUserIDs(ctx, d.Write, after)):
+			r.leave(d, "someone has since changed its "+field.Name())
+		case record.IsBlank(before) && field.Blank == nil:
+			r.leave(d, "its "+field.Name()+" cannot be cleared again")
+		default:
+			if fields, r.restored[key] = append(fields, field), before; d.unread && !isHeld && !dropsOverride {
+				expects = maps.Collect(maps.All(expects))
+				expects[field.Path] = after
+			}
+		}
+	}
+	if fields == nil || d.Write.Forms != nil && len(fields) < len(d.Given()) {
+		return
+	}
+	values, cleared, all := map[string]any{}, []any{}, []any{}
+	for _, field := range inOneForm(d.Write, fields, d.target.Before) {
+		if before := d.target.Before[field.Path]; record.IsBlank(before) {
+			cleared = append(cleared, field.Name())
+		} else {
+			call.SetValue(values, field.Path, before)
+		}
+		all = append(all, field.Name())
+	}
+	// ScalePad does not say whether the old value was synced or an override. Dropping the override finds out.
+	if d.Write.Overrides {
+		if r.add(d, d.Tool.Name, map[string]any{catalog.ClearArg: all}).Expects = expects; len(values) > 0 {
+			r.add(d, d.Tool.Name, values).IfDifferent = true
+		}
+		return
+	}
+	values[catalog.ClearArg] = cleared
+	r.add(d, d.Tool.Name, values).Expects = expects
+}

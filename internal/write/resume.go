@@ -1,0 +1,94 @@
+package write
+
+import (
+	"context"
+	"fmt"
+
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/write/apply"
+	"scalepad-mcp/internal/write/journal"
+	"scalepad-mcp/internal/write/plan"
+)
+
+// replans reports whether a resume asks for something that the write's own approval does not cover.
+func (p *Pipeline) replans(ctx context.Context, c apply.Call, request Request) (bool, error) {
+	w, err := p.journal.Load(request.Resume)
+	if err != nil {
+		return false, err
+	}
+	if len(request.Steps) > 0 && (w.StepsKey != request.stepsKey() || w.Has(journal.Changed) || w.LacksCredentials()) {
+		return true, nil
+	}
+	if request.ForEach != nil && w.RowsKey != request.rowsKey() && w.RowsKey != "" {
+		return false, fault.Invalid("%s keeps the rows of its own for_each, so it cannot be resumed with another. Nothing was sent.", w.ID).
+			Then("Give resume alone to finish those rows, or leave it out for a new write.")
+	}
+	if !request.Again || !w.Has(journal.Unknown) {
+		return false, nil
+	}
+	w, err = p.applier.Settled(ctx, c, w.ID)
+	return err == nil && w.Has(journal.Unknown), err
+}
+
+// replan plans the rest of an earlier write anew: with mended steps, and with again, also the steps whose outcome is unknown.
+func replan(ctx context.Context, planner *plan.Planner, w *journal.Write, request Request) (*plan.Plan, error) {
+	if err := apply.CheckOpen(w); err != nil {
+		return nil, err
+	}
+	resent := 0
+	for _, step := range w.Steps() {
+		resends := step.Status == journal.Unknown && request.Again
+		if resends {
+			resent++
+		}
+		if resends || step.Status == journal.NotTried {
+			*step = journal.Step{Request: step.Request, HasCredentials: step.HasCredentials, Status: journal.NotTried}
+		}
+	}
+	if len(request.Steps) > 0 {
+		if err := mend(w, request); err != nil {
+			return nil, err
+		}
+	}
+	planned, err := planner.Make(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	planned.Resent = resent
+	return planned, nil
+}
+
+// mend puts the request's steps in the place of those of w that are neither done nor unknown.
+func mend(w *journal.Write, request Request) error {
+	if w.Undoes != "" {
+		return fault.Invalid("An undo has no steps to mend.").Then("Give resume alone.")
+	}
+	sent := 0
+	for _, row := range w.Rows {
+		steps := newSteps(request.Steps)
+		if len(steps) < len(row.Steps) {
+			return fault.Invalid("%s has %d steps, and only %d are given.", w.ID, len(row.Steps), len(steps)).
+				Then("Give all the steps in their order. Those that are done are not sent again.")
+		}
+		for n, old := range row.Steps {
+			if old.Status != journal.Done && old.Status != journal.Unknown {
+				continue
+			}
+			if catalog.ShortName(old.Tool) != catalog.ShortName(steps[n].Tool) {
+				return fault.Invalid("Step %d has been sent as %s, so it cannot be another tool.", n+1, old.Tool).Then("Give all the steps in their order.")
+			}
+			steps[n] = old
+			sent++
+		}
+		row.Steps = steps
+	}
+	w.StepsKey, w.Single, w.Notes = request.stepsKey(), false, nil
+	if sent > 0 {
+		w.Notes = []string{fmt.Sprintf("The requests that had been sent (%d) stay as they were: mended steps apply only to the rest.", sent)}
+	}
+	if request.ForEach != nil {
+		w.Notes = append(w.Notes, "for_each was not run again: the rows are those of the first call.")
+	}
+	return nil
+}
