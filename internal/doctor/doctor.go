@@ -38,8 +38,8 @@ type Report struct {
 // What is unfinished when ctx ends is reported as not checked.
 func (d Doctor) Examine(ctx context.Context) *Report {
 	started := time.Now()
-	// A caller that cannot write, whatever the settings allow.
 	zone := d.Exec.Zone(ctx, d.Caller)
+	// A remote caller cannot write, whatever the settings allow.
 	d.Caller = access.Remote(d.Caller.Credentials, d.Caller.Domains(), access.ScopeRead)
 	d.Caller.Zone = zone
 
@@ -55,7 +55,7 @@ func (d Doctor) Examine(ctx context.Context) *Report {
 		})
 	}
 	lists.Wait()
-	if slices.ContainsFunc(report.products, func(p *product) bool { return p.isOpen }) {
+	if slices.ContainsFunc(report.products, func(p *product) bool { return p.isReadable }) {
 		d.tryTables(ctx, report)
 	}
 	rest.Wait()
@@ -63,7 +63,7 @@ func (d Doctor) Examine(ctx context.Context) *Report {
 	return report
 }
 
-// outcome is how a read or a table fared.
+// outcome is the result of checking one route or table.
 type outcome uint8
 
 const (
@@ -87,7 +87,7 @@ func outcomeOf(ctx context.Context, err error) outcome {
 	}
 }
 
-// forEach does the work side by side. The rate limit sets the pace, and this only bounds the memory.
+// forEach works on the items concurrently. The rate limit sets the pace, so atOnce only bounds the memory.
 func forEach[T any](items []T, atOnce int, work func(T)) {
 	var group errgroup.Group
 	group.SetLimit(atOnce)

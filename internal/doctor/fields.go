@@ -62,7 +62,7 @@ func compare(fields []catalog.Field, records []gjson.Result, words *vocabulary) 
 		c.fields[field.Path], c.types[field.Path] = field, field.Type
 		parent := ""
 		for step := range strings.SplitSeq(field.Path, ".") {
-			note(c.members, parent, strings.TrimRight(step, "[]"))
+			addTo(c.members, parent, strings.TrimRight(step, "[]"))
 			parent = join(parent, step)
 		}
 	}
@@ -93,10 +93,10 @@ func (c *comparer) walk(path string, value gjson.Result) {
 		c.mistyped[cmp.Or(path, "each record")] = got + ", not " + expected
 	case members != nil: // an object without members in the contract may be a map, whose keys are the account's own
 		for name, member := range value.ForEach {
-			if note(c.seen, path, name.Str); members[name.Str] {
+			if addTo(c.seen, path, name.Str); members[name.Str] {
 				c.walk(join(path, name.Str), member)
 			} else {
-				note(c.added, path, name.Str)
+				addTo(c.added, path, name.Str)
 				c.types[join(path, name.Str)] = cmp.Or(typeOf(member), c.types[join(path, name.Str)])
 			}
 		}
@@ -120,11 +120,11 @@ func (c *comparer) checkText(field catalog.Field, text string) {
 	case strings.Contains(field.Remark, "own value"): // the contract expects the MSP's own words here
 		c.words.learnName(text)
 	default:
-		note(c.newWords, field.Path, text)
+		addTo(c.newWords, field.Path, text)
 	}
 }
 
-// fits takes an empty type, which is null's or one that the contract leaves open, to fit any.
+// fits reports whether a value has the expected type. An empty type, for a null or an untyped field, fits any.
 func fits(got, expected string) bool {
 	return got == "" || expected == "" || got == expected || got == schema.Integer && expected == schema.Number
 }
@@ -150,8 +150,8 @@ func typeOf(value gjson.Result) string {
 
 func join(parent, name string) string { return strings.TrimPrefix(parent+"."+name, ".") }
 
-// note copies the text, which would otherwise keep its whole page in memory.
-func note(sets map[string]map[string]bool, key, text string) {
+// addTo adds a text to the set under key. It copies both, as they would otherwise keep their whole page in memory.
+func addTo(sets map[string]map[string]bool, key, text string) {
 	if sets[key] == nil {
 		sets[key] = map[string]bool{}
 	}

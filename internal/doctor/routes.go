@@ -25,13 +25,13 @@ const (
 
 // product is the reads of one domain.
 type product struct {
-	domain catalog.Domain
-	routes []*route
-	isOpen bool  // one of its lists answered
-	closed error // why its other routes were not tried
+	domain     catalog.Domain
+	routes     []*route
+	isReadable bool  // one of its lists answered
+	firstErr   error // the failure of its first list, if that stopped the other routes from being tried
 
 	clients     map[string]int // how many of its lists name each client, by the product's own id
-	idsCompared bool           // with Core's
+	idsCompared bool           // those ids were compared with Core's
 	sharedIDs   int            // how many of them Core has too
 }
 
@@ -46,17 +46,17 @@ type route struct {
 	clients []string
 	fields  comparison
 
-	isNoList bool // the contract guesses that it answers with a list, and it does not
+	lacksList bool // the contract guesses that it answers with a list, and it does not
 }
 
 func newProduct(tools *catalog.Catalog, domain catalog.Domain) *product {
 	p, seen := &product{domain: domain, clients: map[string]int{}}, map[string]bool{}
 	for _, tool := range tools.Tools() {
-		if tool.Domain != domain || tool.Effect != catalog.Read || tool.Deprecated || seen[tool.Method+tool.Path] {
+		if tool.Domain != domain || tool.Effect != catalog.Read || tool.Deprecated || seen[tool.Route()] {
 			continue
 		}
 		if op := tool.Operation(); op.FileTypes == nil && op.Token == "" {
-			seen[tool.Method+tool.Path] = true
+			seen[tool.Route()] = true
 			p.routes = append(p.routes, &route{tool: tool})
 		}
 	}
@@ -80,7 +80,7 @@ func (d Doctor) readLists(ctx context.Context, p *product, words *vocabulary) {
 	d.read(ctx, first, nil, words)
 	if first.err != nil {
 		if status := fault.From(first.err).Status; status == 0 || status == http.StatusUnauthorized || status == http.StatusPaymentRequired {
-			p.closed = first.err
+			p.firstErr = first.err
 			return
 		}
 	}
@@ -90,7 +90,7 @@ func (d Doctor) readLists(ctx context.Context, p *product, words *vocabulary) {
 		}
 	})
 	for _, r := range lists {
-		p.isOpen = p.isOpen || r.outcome == answered
+		p.isReadable = p.isReadable || r.outcome == answered
 		for _, id := range r.clients {
 			p.clients[id]++
 		}
@@ -139,7 +139,7 @@ func (d Doctor) readByID(ctx context.Context, p *product, words *vocabulary) {
 	})
 }
 
-// idFor returns the id of the client that the most lists name, or of the first record in the list that the route hangs from.
+// idFor returns the id of the client that the most lists name, or of the first record in the list at the route's parent path.
 func (p *product) idFor(r *route, argument string) string {
 	parent, _, _ := strings.Cut(r.tool.Path, "/{")
 	if argument == clientArg || strings.HasSuffix(parent, "/clients") && parent != r.tool.Path {
@@ -170,7 +170,7 @@ func (d Doctor) read(ctx context.Context, r *route, arguments map[string]any, wo
 	page, err := d.Exec.Page(traced, source, "")
 	if failure, ok := errors.AsType[*fault.Error](err); ok && failure.Kind == fault.Upstream && failure.Status == 0 && failure.Unwrap() == nil {
 		// ScalePad answered. Where the contract only guesses that there is a list, finding none is no fault.
-		if r.isNoList = r.tool.Operation().Records == catalog.AnyList; r.isNoList {
+		if r.lacksList = r.tool.Operation().Records == catalog.AnyList; r.lacksList {
 			err = nil
 		}
 	}

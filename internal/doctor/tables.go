@@ -56,10 +56,10 @@ func (d Doctor) tryTables(ctx context.Context, report *Report) {
 
 // chooseSample returns the ids of the clients that the most lists name, as SQL. It also counts the ids that each product shares with Core.
 func (r *Report) chooseSample(clients []*tables.Client) (literals []string) {
-	// Without Core, the tables' clients are another product's.
-	hasCore := r.products[0].domain == catalog.Core && r.products[0].isOpen
+	// Without Core, the tables take their clients from another product, and there are no Core ids to compare with.
+	hasCore := r.products[0].domain == catalog.Core && r.products[0].isReadable
 	for _, p := range r.products {
-		p.idsCompared = hasCore && p.domain != catalog.Core && p.domain != catalog.Quoter // whose clients have ids of their own
+		p.idsCompared = hasCore && p.domain != catalog.Core && p.domain != catalog.Quoter // Quoter's client ids are never Core's
 	}
 	mentions := map[string]int{}
 	for _, client := range clients {
@@ -112,20 +112,20 @@ func (c *tableCheck) see(column *tables.Column, value any) {
 	switch text, isText := value.(string); {
 	case !isText || len(column.Values) == 0:
 	case !slices.Contains(column.Values, text):
-		note(c.newWords, column.Name, text)
+		addTo(c.newWords, column.Name, text)
 	case column.Name == matchColumn, c.table.Name == gapsTable && column.Name == kindColumn:
 		c.tally[text]++
 	}
 }
 
-// emptyColumns returns the columns that no row had a value for, though their product can be read. With very few rows, that says nothing.
+// emptyColumns returns the columns that no row had a value for, though their product can be read. It needs a few rows to tell.
 func (c *tableCheck) emptyColumns() (names []string) {
 	const enoughRows = 5
 	for _, column := range c.table.Columns {
-		isOutOfReach := slices.ContainsFunc(c.gaps, func(gap tables.Gap) bool {
+		isUnreadable := slices.ContainsFunc(c.gaps, func(gap tables.Gap) bool {
 			return gap.Reason != tables.NotEnrolled && slices.Contains(gap.Columns, column.Name)
 		})
-		if c.outcome == answered && c.rows >= enoughRows && !c.table.Derived && !c.filled[column.Name] && !isOutOfReach {
+		if c.outcome == answered && c.rows >= enoughRows && !c.table.Derived && !c.filled[column.Name] && !isUnreadable {
 			names = append(names, column.Name)
 		}
 	}

@@ -40,7 +40,7 @@ func (r *Report) judge() *verdict {
 	for _, p := range r.products {
 		v.judgeProduct(p)
 		for _, route := range p.routes {
-			if p.closed == nil {
+			if p.firstErr == nil {
 				v.judgeRoute(route, r.words)
 			}
 		}
@@ -67,19 +67,19 @@ func (r *Report) judge() *verdict {
 func (v *verdict) judgeProduct(p *product) {
 	title := p.domain.Title()
 	switch {
-	case p.closed != nil && fault.KindOf(p.closed) == fault.NotSubscribed:
+	case p.firstErr != nil && fault.KindOf(p.firstErr) == fault.NotSubscribed:
 		v.means("This account has no %s, so its tools fail and its columns are empty. MCP_DOMAINS can hide them.", title)
-	case p.closed != nil && p.count(failed) > 0:
-		v.fault("%s: %s", title, explain(p.closed))
-		v.means("Nothing can be read from %s. %s", title, fault.From(p.closed).Next)
-	case p.isOpen:
+	case p.firstErr != nil && p.count(failed) > 0:
+		v.fault("%s: %s", title, explain(p.firstErr))
+		v.means("Nothing can be read from %s. %s", title, fault.From(p.firstErr).Next)
+	case p.isReadable:
 		v.fine("%s: %d of the %d routes that were tried answer.", title, p.count(answered), p.count(answered)+p.count(failed))
 	}
 	if late := p.count(unfinished); late > 0 {
 		v.isPartial = true
 		v.means("The time ran out before %d routes of %s were checked.", late, title)
 	}
-	if lacking := p.count(unsubscribed); lacking > 0 && p.closed == nil {
+	if lacking := p.count(unsubscribed); lacking > 0 && p.firstErr == nil {
 		v.means("%d routes of %s are outside this account's subscription.", lacking, title)
 	}
 	if p.idsCompared && p.sharedIDs*2 < len(p.clients) {
@@ -98,7 +98,7 @@ func (v *verdict) judgeRoute(r *route, words *vocabulary) {
 		v.fault("%s (%s %s): %s", name, r.tool.Method, r.tool.Path, why)
 		v.means("A tool whose route fails gives an error in place of an answer.")
 	}
-	if r.isNoList {
+	if r.lacksList {
 		v.remark("%s answers with no list of records, so a query cannot use it as a source.", name)
 	}
 	v.judgeFields(r, words)
@@ -115,7 +115,7 @@ func (v *verdict) judgeRoute(r *route, words *vocabulary) {
 	}
 }
 
-// pagesInOneCall is what ScalePad's ten requests a second allow before a client gives up.
+// pagesInOneCall is how many pages load, at ScalePad's ten requests a second, before an MCP client times out.
 const pagesInOneCall = 450
 
 func (v *verdict) judgeFields(r *route, words *vocabulary) {
@@ -188,7 +188,7 @@ func (v *verdict) judgeMatches(c *tableCheck) {
 	}
 }
 
-// explain never quotes ScalePad's own words, which may name a record.
+// explain describes a failure. It never quotes ScalePad's own words, which may name a record.
 func explain(err error) string {
 	failure := fault.From(err)
 	switch {

@@ -60,7 +60,7 @@ func (v *vocabulary) wordsOf(text string) []string {
 	return strings.Fields(strings.ToLower(strings.Join(v.word.FindAllString(text, -1), " ")))
 }
 
-// learnNames takes note of every name and id in a record.
+// learnNames remembers every name and id in a record, so that the report never shows one.
 func (v *vocabulary) learnNames(record gjson.Result) {
 	if record.Type != gjson.JSON {
 		return
@@ -85,7 +85,7 @@ func (v *vocabulary) learnName(name string) {
 	}
 }
 
-// mayShow allows one word that is not ours, as a new status needs. More would be free text.
+// mayShow reports whether a text is safe to print. It may have one unknown word, as a new status does; with more it could be free text.
 func (v *vocabulary) mayShow(text string) bool {
 	foreign := slices.DeleteFunc(v.wordsOf(text), func(word string) bool { return v.ours[word] })
 	return v.label.MatchString(text) && !v.names[spelling.Fold(text)] && (len(foreign) == 0 || len(foreign) == 1 && !v.nameWords[foreign[0]])

@@ -32,15 +32,15 @@ func hostedOperations(t *testing.T) []*spec.Operation {
 			}
 		}
 	}
+	if len(all) < 790 {
+		t.Fatalf("only %d operations", len(all))
+	}
 	return all
 }
 
 func TestEveryOperationSucceedsAndKeepsToTheContract(t *testing.T) {
 	t.Parallel()
 	operations := hostedOperations(t)
-	if len(operations) < 790 {
-		t.Fatalf("only %d operations", len(operations))
-	}
 	for _, schemaOnly := range []bool{false, true} {
 		options := sandbox.Options{Clients: 2, Devices: 20, Today: today(), RateLimit: sandbox.Unlimited, SchemaOnly: schemaOnly}
 		shared := newClient(t, options)
@@ -63,7 +63,7 @@ func TestEveryOperationSucceedsAndKeepsToTheContract(t *testing.T) {
 
 func TestNoFilterOrSortIsIgnored(t *testing.T) {
 	t.Parallel()
-	c := newClient(t, sandbox.Options{Clients: 4, Devices: 24, Today: today(), RateLimit: sandbox.Unlimited})
+	c, checked := newClient(t, sandbox.Options{Clients: 4, Devices: 24, Today: today(), RateLimit: sandbox.Unlimited}), 0
 	for _, operation := range hostedOperations(t) {
 		for _, parameter := range operation.Parameters {
 			name := parameter.Value.Name
@@ -80,14 +80,20 @@ func TestNoFilterOrSortIsIgnored(t *testing.T) {
 			}
 			condition, matchesNothing := unlikelyCondition(parameter.Value)
 			got := c.send(operation.Method, target+"&"+name+"="+condition, body)
-			if c.answersOrSaysWhyNot(operation, got, name) && matchesNothing && got.Get("data.#").Int()+got.Get("0.data.#").Int() > 0 {
+			if !c.answersOrSaysWhyNot(operation, got, name) || !matchesNothing {
+				continue
+			}
+			if checked++; got.Get("data.#").Int()+got.Get("0.data.#").Int() > 0 {
 				t.Errorf("%s ignores %s=%s", operation.Route, name, condition)
 			}
 		}
 	}
+	if checked < 200 {
+		t.Errorf("only %d filters were checked", checked)
+	}
 }
 
-// answersOrSaysWhyNot lets only Lifecycle Manager, whose data is partial, plead that it has none.
+// answersOrSaysWhyNot requires a 200. Only Lifecycle Manager, whose data is partial, may answer NOT_IN_SANDBOX instead.
 func (c client) answersOrSaysWhyNot(operation *spec.Operation, got answer, parameter string) bool {
 	c.Helper()
 	excused := operation.Product == spec.LifecycleManager && got.Get("errors.0.code").Str == "NOT_IN_SANDBOX"

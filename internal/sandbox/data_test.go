@@ -16,14 +16,17 @@ import (
 
 func TestEverySeededRecordKeepsToTheContract(t *testing.T) {
 	t.Parallel()
-	c := newClient(t, small())
+	c, records := newClient(t, small()), 0
 	for _, operation := range hostedOperations(t) {
 		if operation.Query("cursor") == nil || operation.Method != http.MethodGet || strings.Contains(operation.Route, "{") {
 			continue
 		}
 		if target, _ := validRequest(c, operation); strings.HasSuffix(target, "?") && operation.Query("page_size").Schema.Value.VisitJSON(200.0) == nil {
-			c.all(operation.Route)
+			records += len(c.all(operation.Route))
 		}
+	}
+	if records < 1000 {
+		t.Errorf("only %d records were checked", records)
 	}
 	c.must("POST", core+"/contacts?page_size=200", "")
 	c.must("POST", core+"/members?page_size=200", "")
@@ -127,7 +130,6 @@ func TestEvenATidyMSPHasGaps(t *testing.T) {
 		{"quotes under another name", count(data.Quotes, func(q *msp.Quote) bool { return q.ClientName != q.Client.Name }), 10, 150},
 	}
 	for _, test := range tests {
-		t.Log(test.name, test.got)
 		if test.got < test.low || test.got > test.high {
 			t.Errorf("%s: %d, want %d to %d", test.name, test.got, test.low, test.high)
 		}

@@ -26,7 +26,7 @@ type Fault struct {
 	Key          string
 	Skip         int // lets this many chosen requests pass first
 	Times        int // then affects this many; 0 is all
-	Every        int // but of those only the first, and each so-manyth after it
+	Every        int // if n, affects only the first of every n of those
 
 	Edit func(*msp.MSP) // changes the data just before the request is carried out
 
@@ -49,7 +49,7 @@ func Unsubscribed(product string) Fault {
 	return Fault{Product: product, Status: http.StatusPaymentRequired, Detail: "This product needs a subscription."}
 }
 
-// FreshSectionMissing is Quoter's 404 for a section that exists, so many times over.
+// FreshSectionMissing is Quoter's 404 for a section that was just made. It is given this many times.
 func FreshSectionMissing(times int) Fault {
 	return Fault{
 		Route: "/quoter/v1/quotes/{quote_id}/sections/{section_id}/line-items", Times: times,

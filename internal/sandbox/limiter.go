@@ -10,7 +10,7 @@ import (
 	"scalepad-mcp/internal/sandbox/refusal"
 )
 
-// limiter admits so many requests per key in any window.
+// limiter is a sliding-window rate limit for each key.
 type limiter struct {
 	allowance int
 	window    time.Duration

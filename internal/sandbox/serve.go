@@ -65,7 +65,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	deliver(w, r, reply, fault)
 }
 
-// admit fills in who asks for what, and refuses strangers, unknown routes and callers over their limit.
+// admit fills in the request's body, route and key. It refuses a bad credential, a caller over its limit and an unknown route.
 func (h host) admit(request *Request, body io.Reader) (spec.Match, error) {
 	var err error
 	if request.Body, err = io.ReadAll(body); err != nil {

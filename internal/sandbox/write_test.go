@@ -109,8 +109,14 @@ func TestRetiringBackups(t *testing.T) {
 	total := len(c.Data().Backups)
 	copies := count(c.Data().Backups, func(b *msp.Backup) bool { return b.Job == "Off-site copy" })
 	c.expectStatus(c.send("POST", radar+"/backups/retire", `{"reason":"x"}`), http.StatusUnprocessableEntity)
-	for _, step := range []struct{ dryRun, left int }{{1, total}, {0, total - copies}} {
-		body := fmt.Sprintf(`{"reason":"x","job_name":"OFF-SITE COPY","dry_run":%t}`, step.dryRun == 1)
+	if copies == 0 {
+		t.Fatal("there is no job to retire")
+	}
+	for _, step := range []struct {
+		dryRun bool
+		left   int
+	}{{true, total}, {false, total - copies}} {
+		body := fmt.Sprintf(`{"reason":"x","job_name":"OFF-SITE COPY","dry_run":%t}`, step.dryRun)
 		c.expect(c.must("POST", radar+"/backups/retire", body), "data.#", strconv.Itoa(copies))
 		c.expect(c.get(radar+"/clients/devices"), "total_count", strconv.Itoa(step.left))
 	}

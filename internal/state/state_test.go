@@ -43,6 +43,9 @@ func TestAFileIsMadeOnceAndUpgraded(t *testing.T) {
 		t.Errorf("got %d, %v", sum, err)
 	}
 	files, _ := filepath.Glob(filepath.Join(folder, "*"))
+	if len(files) < 2 {
+		t.Errorf("want the file and its write-ahead log, got %q", files)
+	}
 	for _, file := range files { // the -shm file is an index, and holds no data
 		if info, _ := os.Stat(file); runtime.GOOS != "windows" && !strings.HasSuffix(file, "-shm") && info.Mode().Perm() != 0o600 {
 			t.Errorf("%s has mode %v", file, info.Mode())

@@ -216,7 +216,7 @@ func schemaFaults(at string, schema map[string]any) []string {
 	check(kind != "", "does not have one type")
 	check(kind != "array" || schema["items"] != nil, "has no items")
 	check(kind != "object" || properties != nil || schema["additionalProperties"] != nil, "is free-form, and not marked open")
-	check(len(description) <= maxDescription || at == "inputSchema.sql" || at == "inputSchema.steps", "has too long a description") // which list the tables and the everyday writes
+	check(len(description) <= maxDescription || at == "inputSchema.sql" || at == "inputSchema.steps", "has too long a description") // these two list the tables and the everyday writes
 	for _, name := range requiredNames {
 		check(properties[fmt.Sprint(name)] != nil, fmt.Sprint("requires the unlisted ", name))
 	}

@@ -22,7 +22,7 @@ func TestOnlyUndocumentedOperationsKeepLifecycleManagersOldPath(t *testing.T) {
 	}
 }
 
-// The method does not give these effects away. A wrong one would open a secret or a write to remote agents, or close a read.
+// These effects cannot be told from the HTTP method. A wrong one would open a secret or a write to remote agents, or close a read.
 func TestEffectsThatTheMethodHides(t *testing.T) {
 	t.Parallel()
 	for route, want := range map[string]string{

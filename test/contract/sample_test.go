@@ -252,7 +252,7 @@ func (s *sampler) object(schema *jsonSchema) map[string]any {
 	return object
 }
 
-// form is one alternative of a union, which the list lays over the others and words in the description.
+// form is one alternative of a union, which the tool list merges with the others and names in the description.
 type form struct {
 	tag          string
 	needs, lacks []string

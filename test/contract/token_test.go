@@ -30,7 +30,7 @@ func TestTheTokenToolsSendTheBoundCredentialsAndShowNoSecret(t *testing.T) {
 			{name, map[string]any{"grant_type": "client_credentials"}},
 			{"scalepad_read", map[string]any{"tool": name}},
 		} {
-			// A server of its own for each call, which so has no token yet.
+			// Each call gets a new server, which has no token yet.
 			rig := startRig(t, harness.Env{"QUOTER_CLIENT_ID": quoterID, "QUOTER_CLIENT_SECRET": quoterSecret})
 			request := rig.expect(t, tokenRoute, call.tool, call.arguments, want)
 			if request != nil && strings.Contains(request.result, "of-the-contract-tests") {

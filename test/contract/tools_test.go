@@ -55,7 +55,7 @@ func TestEveryToolWithItsRequiredArguments(t *testing.T) {
 
 func TestEveryToolWithAllItsArguments(t *testing.T) {
 	t.Parallel()
-	rig, routes, calls := startRig(t, nil), reached{}, 0
+	rig, routes := startRig(t, nil), reached{}
 	for _, tool := range sortedTools(t) {
 		sent, failed := leaves{}, false
 		for _, arguments := range everything(tool) {
@@ -63,7 +63,6 @@ func TestEveryToolWithAllItsArguments(t *testing.T) {
 			if failed = request == nil; failed {
 				break
 			}
-			calls++
 			routes.add(request)
 			for name, values := range request.sent {
 				sent[name] = append(sent[name], values...)
@@ -74,7 +73,6 @@ func TestEveryToolWithAllItsArguments(t *testing.T) {
 		}
 	}
 	routes.requireEveryOperation(t)
-	t.Logf("%d calls", calls)
 }
 
 // lacking returns the parameters, operators, sort fields and body fields of the contract that were never sent.

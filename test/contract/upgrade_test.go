@@ -114,7 +114,7 @@ func TestOldArgumentsThatChangedAreCarriedOverOrRefusedByName(t *testing.T) {
 
 func TestEveryOtherOldArgumentReachesTheWire(t *testing.T) {
 	t.Parallel()
-	rig, moved, count := startRig(t, nil), movedArguments(), 0
+	rig, moved := startRig(t, nil), movedArguments()
 	for _, old := range typeScriptTools(t) {
 		names := slices.DeleteFunc(old.arguments, func(name string) bool {
 			return slices.ContainsFunc(moved, func(call oldCall) bool { return call.tool == old.name && call.argument == name })
@@ -124,9 +124,7 @@ func TestEveryOtherOldArgumentReachesTheWire(t *testing.T) {
 		}
 		arguments, want := inOldSpelling(t, apiTools(t)[old.name], names)
 		rig.expect(t, old.route, old.name, arguments, want)
-		count += len(names)
 	}
-	t.Logf("%d arguments", count)
 }
 
 // inOldSpelling returns a call with the named arguments and the required ones, and what its request must carry.

@@ -83,7 +83,7 @@ func choicesUsed(name string, values []string) []string {
 	return used
 }
 
-// The other tests are only as good as the validator's power to refuse.
+// The other tests would pass whatever was sent, if the validator refused nothing.
 func TestTheValidatorRefusesBadRequests(t *testing.T) {
 	t.Parallel()
 	const pin = "PUT /app/v1/tasks/7/pin"

@@ -51,10 +51,12 @@ func pages(t *testing.T, folder string) []string {
 func TestRelativeLinksResolve(t *testing.T) {
 	t.Parallel()
 	links := regexp.MustCompile(`\]\(([^):]+)\)`) // an address with a scheme has a colon
+	checked := 0
 	for _, page := range slices.Concat(pages(t, "."), pages(t, "docs")) {
 		for _, link := range links.FindAllStringSubmatch(prose(t, page), -1) {
 			file, anchor, _ := strings.Cut(link[1], "#")
 			target := page
+			checked++
 			if file != "" {
 				target = filepath.Join(filepath.Dir(page), file)
 			}
@@ -64,6 +66,9 @@ func TestRelativeLinksResolve(t *testing.T) {
 				t.Errorf("%s links to %s, which has no such heading", page, link[1])
 			}
 		}
+	}
+	if checked == 0 {
+		t.Error("no link was found")
 	}
 }
 

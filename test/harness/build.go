@@ -68,7 +68,7 @@ func build() (string, error) {
 	return shared, os.Rename(own, shared)
 }
 
-// watchSources lists the binary's source folders, so that go test does not reuse a cached pass after they change.
+// watchSources reads the binary's source folders. go test notes what a test reads, and so reuses no cached pass after they change.
 func watchSources(dir string) {
 	for _, folder := range []string{"cmd", "internal"} {
 		_ = filepath.WalkDir(filepath.Join(dir, folder), func(string, fs.DirEntry, error) error { return nil })
@@ -84,7 +84,7 @@ func Volume(all int) int {
 	return all
 }
 
-// SkipUnderRace leaves a costly test to the plain pass, where the race detector would see no path that other tests do not show it.
+// SkipUnderRace skips a costly test under the race detector. Use it only where other tests run the same concurrent code.
 func SkipUnderRace(t testing.TB, why string) {
 	t.Helper()
 	if hasRaceDetector() {

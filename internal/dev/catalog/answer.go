@@ -40,7 +40,7 @@ func (r route) describeAnswer(op *catalog.Operation) {
 	op.Fields = fields("", record)
 }
 
-// describeRecord names a record's fields from x-record, where the contract does not know the list round them.
+// describeRecord takes a record's fields from x-record, which the contract has where it knows the record but not the list that holds it.
 func (r route) describeRecord(op *catalog.Operation) error {
 	stated, found := r.Extensions["x-record"]
 	if !found {
@@ -89,9 +89,7 @@ func (r route) takesCursor() bool {
 
 // fields names every value below path. An array is named itself, and again with [] for what its items hold.
 func fields(path string, value *schema.Schema) []catalog.Field {
-	if len(value.AnyOf) > 0 {
-		value = value.Merged()
-	}
+	value = value.Flat()
 	var found []catalog.Field
 	if len(value.Properties) == 0 && path != "" && !strings.HasSuffix(path, "[]") {
 		field := catalog.Field{Path: path, Type: value.Type, Remark: value.Description, Enum: value.Enum}

@@ -24,13 +24,13 @@ type route struct {
 
 func (r route) String() string { return r.method + " " + r.path }
 
-// tool is a catalogue entry in the making.
+// tool is a catalogue entry that is being compiled.
 type tool struct {
 	catalog.Tool
 	operation *catalog.Operation
 }
 
-// compile returns every tool, sorted by name, or all that stands in the way.
+// compile returns every tool, sorted by name, and every fault that it found.
 func compile(documents map[catalog.Domain]*openapi3.T, overlay *overlay) ([]*tool, error) {
 	tools := map[string]*tool{}
 	var faults []error
@@ -77,7 +77,7 @@ func routes(documents map[catalog.Domain]*openapi3.T) []route {
 	return all
 }
 
-// tools makes a tool for each kept name of the route. A route with none gets one by rule, unless it is deprecated.
+// tools makes a tool for each of the route's names in kept.tsv. A route with none gets a derived name, unless it is deprecated.
 func (r route) tools(overlay *overlay) ([]*tool, error) {
 	stated, _ := r.Extensions["x-effect"].(string)
 	effect, err := catalog.ParseEffect(stated)

@@ -26,7 +26,8 @@ func TestNewOperation(t *testing.T) {
 			t.Fatal(err)
 		}
 		tools, err := compile(map[catalog.Domain]*openapi3.T{catalog.Core: document}, &overlay{Verbs: []string{"archive"}})
-		if err == nil && tools[0].Name != test.want || err != nil && !strings.Contains(err.Error(), test.want) {
+		wantsName := strings.HasPrefix(test.want, catalog.NamePrefix)
+		if wantsName && (err != nil || tools[0].Name != test.want) || !wantsName && (err == nil || !strings.Contains(err.Error(), test.want)) {
 			t.Errorf("%.50s: got %v (%v), want %s", test.paths, tools, err, test.want)
 		}
 	}

@@ -33,7 +33,7 @@ func (t *tool) listing(overlay *overlay) (string, error) {
 	t.operation.OfferClient(t.Path, input, "") // the instructions describe it once, to keep the list short
 	hints := annotations{ReadOnly: t.Effect == catalog.Read}
 	if !hints.ReadOnly {
-		hints.Destructive = new(t.Effect != catalog.Create) // MCP calls only what adds non-destructive
+		hints.Destructive = new(t.Effect != catalog.Create) // in MCP, a tool is non-destructive only if it just adds
 	}
 	return string(jsonvalue.Encode(struct {
 		Name        string          `json:"name"`
@@ -62,7 +62,7 @@ func listedInput(op *catalog.Operation, overlay *overlay) *schema.Schema {
 		size.Minimum = nil // the server takes 0 as not given
 	}
 	if op.Records == "" {
-		// One record seldom needs these, and an answer that does says so.
+		// One record seldom needs these. If it is too large for a result, that result says how to use them.
 		delete(input.Properties, catalog.SelectArg)
 		delete(input.Properties, catalog.CursorArg)
 	}

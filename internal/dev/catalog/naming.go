@@ -37,7 +37,7 @@ func (r route) name(effect catalog.Effect, overlay *overlay) (string, error) {
 	return name, nil
 }
 
-// words returns the fixed segments after /product/version. All of ControlMap lies under clients, which so says nothing.
+// words returns the fixed segments after /product/version. It drops ControlMap's "clients", which all its paths have.
 func (r route) words() (words []string, version string) {
 	segments := strings.Split(strings.ReplaceAll(r.path, "-", "_"), "/")
 	words = slices.DeleteFunc(segments[3:], func(segment string) bool {
@@ -75,13 +75,13 @@ func nameSuccessors(tools []*tool) {
 	for _, tool := range slices.Backward(tools) {
 		if !tool.Deprecated {
 			names[tool.operation.ID] = tool.Name
-			names[tool.Method+" "+tool.Path] = tool.Name
+			names[tool.Route()] = tool.Name
 		}
 	}
 	pointer := regexp.MustCompile(`((GET|POST|PUT|PATCH|DELETE) )?/[a-z-]+/v\d[\w/{}-]*|\b([A-Z][a-z0-9]+){2,}\b|\bApi\w+`)
 	for _, tool := range tools {
 		tool.operation.Notes = pointer.ReplaceAllStringFunc(tool.operation.Notes, func(text string) string {
-			if name, known := names[text]; known && text != catalog.ControlMap.Title() { // also the id of "map a control"
+			if name, known := names[text]; known && text != catalog.ControlMap.Title() { // the product's name is also an operation's id
 				return name
 			}
 			if name, known := names[tool.Method+" "+text]; known && tool.Deprecated {

@@ -24,7 +24,7 @@ const defaultUploadMB = 25
 // inlineUploadMB fits in a line on stdio as base64, with room for line breaks.
 const inlineUploadMB = 10
 
-// describeRequest lays the path, query and body fields side by side as the operation's Input.
+// describeRequest combines the path, query and body fields into the operation's Input.
 func (r route) describeRequest(op *catalog.Operation, effect catalog.Effect, types converter) error {
 	op.Input = &schema.Schema{Type: schema.Object, Properties: map[string]*schema.Schema{}}
 	for _, parameter := range r.Parameters {
@@ -128,7 +128,7 @@ func queryFilter(field string, parameter *openapi3.Parameter, types converter) (
 }
 
 // spellings returns the values known for a filter that has no enum: its remark's examples, and those of the
-// field that it tests. Others may be valid too, but these must not miss by their letter case.
+// field that it tests. Others may be valid too, but for these a wrong letter case is corrected.
 func spellings(filter catalog.Filter, fields []catalog.Field) map[string]string {
 	var values []string
 	if examples := regexp.MustCompile(`such as (\w+((, | or )([A-Z]\w*|\w+_\w+))*)`).FindStringSubmatch(filter.Value.Description); examples != nil {
@@ -227,7 +227,7 @@ func addUpload(op *catalog.Operation, form *schema.Schema) error {
 	if megabytes > inlineUploadMB {
 		limits += fmt.Sprintf(". Over %d MB, use file_path", inlineUploadMB)
 	}
-	form.Required = slices.DeleteFunc(slices.Clone(form.Required), func(name string) bool { return name == catalog.FileArg })
+	form.MakeOptional(catalog.FileArg)
 	form.Properties[catalog.FileArg] = &schema.Schema{Type: schema.String, Description: "Required unless file_path is given: the content in base64. " + limits}
 	form.Properties[catalog.FileNameArg] = &schema.Schema{Type: schema.String, Description: "Required with file; include the extension"}
 	form.Properties[catalog.FilePathArg] = &schema.Schema{Type: schema.String, Description: "In place of file: a file in the server's files folder"}

@@ -7,7 +7,7 @@ const pageWindow = "3m"
 
 func alertGroups() []alertGroup {
 	return []alertGroup{
-		// The tenants' rules read the state of those before them, so the two share a group, which Prometheus evaluates in order.
+		// The tenant alerts depend on the outage alerts, so the two share a group, which Prometheus evaluates in order.
 		{"calls", append(outageAlerts(), tenantAlerts()...)},
 		{"budget", budgetAlerts()},
 		{"scalepad", scalePadAlerts()},
@@ -46,7 +46,7 @@ func outageAlerts() []alert {
 	}
 }
 
-// tenantAlerts name a tenant that hurts alone. In an outage they stay quiet, since each would fire for every tenant.
+// tenantAlerts name a tenant that has trouble while the others do not. In an outage they stay quiet, since each would fire for every tenant.
 func tenantAlerts() []alert {
 	var (
 		inOutage = unlessAlerting([]string{"CallsFailing", "KeysRefused", "GateRefusing"})

@@ -65,7 +65,7 @@ func dataSource() common.DataSourceRef {
 	return common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
 }
 
-// placed gives a panel what all of them share: its id and the data source.
+// placed is a panel on a board, which gives it an id and the data source.
 type placed struct {
 	panel
 	id uint32

@@ -64,7 +64,7 @@ func (s selector) within(window string, by ...string) string {
 	return installation("sum", fmt.Sprintf("increase(%s[%s])", s.scraped(), window), by...)
 }
 
-// withinCountingNew also counts the events that a series appeared with, which increase() cannot see.
+// withinCountingNew is within, but also counts the first value of a series that is new in the window, which increase() misses.
 func (s selector) withinCountingNew(window string, by ...string) string {
 	return installation("sum", fmt.Sprintf("(%[1]s unless %[1]s offset %[2]s) or increase(%[1]s[%[2]s])", s.scraped(), window), by...)
 }

@@ -14,9 +14,9 @@ import (
 // What a route's score is multiplied by, whatever the question.
 const (
 	deprecatedPrior = 0.5
-	oneRecordPrior  = 0.85 // the asker has no id until a list gives one
+	oneRecordPrior  = 0.85 // it needs an id, so its list is usually wanted first
 	commonPrior     = 1.25 // it is in topics.txt
-	centralPrior    = 1.1  // and has a star there
+	centralPrior    = 1.1  // it has a star in topics.txt
 )
 
 // document is what the index knows of one route.
@@ -37,8 +37,8 @@ func describe(cat *catalog.Catalog, v *vocabulary) ([]*document, error) {
 	var documents []*document
 	seen := map[string]bool{}
 	for _, tool := range cat.Tools() {
-		if !seen[routeOf(tool)] {
-			seen[routeOf(tool)] = true
+		if !seen[tool.Route()] {
+			seen[tool.Route()] = true
 			documents = append(documents, newDocument(tool, v))
 		}
 	}
@@ -49,8 +49,6 @@ func describe(cat *catalog.Catalog, v *vocabulary) ([]*document, error) {
 	}
 	return documents, nil
 }
-
-func routeOf(tool *catalog.Tool) string { return tool.Method + " " + tool.Path }
 
 func newDocument(tool *catalog.Tool, v *vocabulary) *document {
 	operation := tool.Operation()

@@ -9,8 +9,8 @@ import (
 	"scalepad-mcp/internal/tool/search/words"
 )
 
-// spellings returns, by first letter, the words that are worth mending a typo
-// into: those of tool names and of the vocabulary, the most used first.
+// spellings returns, by first letter, the words that a typo may be corrected
+// to: those of tool names and of the vocabulary, the most used first.
 func spellings(documents []*document, v *vocabulary) map[string]string {
 	var texts []string
 	for _, d := range documents {

@@ -44,7 +44,7 @@ func readVocabulary() (*vocabulary, error) {
 		faults = append(faults, v.addVerb(phrase, effects))
 	}
 	for name, phrases := range rules(topicsText) {
-		faults = append(faults, v.addTopics("scalepad_"+name, phrases))
+		faults = append(faults, v.addTopics(catalog.NamePrefix+name, phrases))
 	}
 	return v, errors.Join(faults...)
 }

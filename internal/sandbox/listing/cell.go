@@ -42,8 +42,8 @@ func (c cell) compare(other cell) int {
 	return strings.Compare(c.text, other.text)
 }
 
-// presence says what a record showed about a field's existence. Where a null
-// or an empty list stood in the way, it showed neither.
+// presence says whether any record had a field (seen), and whether any lacked it (missed).
+// A null or an empty list on the way to the field counts as neither.
 type presence struct{ seen, missed bool }
 
 // collect appends the values at path, looking into every element of a list on the way.

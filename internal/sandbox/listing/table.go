@@ -27,7 +27,7 @@ type Object = map[string]any
 // Fields gives the values of filters and sorts that a record does not show under that name.
 type Fields[T any] map[string]func(T) any
 
-// Table is one list. It remembers what it has worked out, so that paging
+// Table is one list. It caches its orders and selections, so that paging
 // through it takes linear time. It is not safe for concurrent use, and must be
 // thrown away when its items change.
 type Table struct {
@@ -104,7 +104,7 @@ func (t *Table) selection(key string, query Query) ([]int, error) {
 		return rows, nil
 	}
 	if query.boundsItsSortKey() {
-		return t.stretch(query)
+		return t.bisect(query)
 	}
 	rows, err := t.candidates(query)
 	if err != nil {
@@ -122,8 +122,8 @@ func (t *Table) selection(key string, query Query) ([]int, error) {
 	return rows, nil
 }
 
-// candidates returns, in the query's order, rows that include all that it selects. A long list is read in many
-// parts, so a part takes its rows from an index, or from the order that all the parts share.
+// candidates returns a sorted superset of the rows that the query selects. A long list gets many
+// queries, so the rows come from an index or from a cached order.
 func (t *Table) candidates(query Query) ([]int, error) {
 	for _, filter := range query.Filters {
 		if text, isLookup := filter.soleText(); isLookup {
@@ -165,8 +165,8 @@ func (q *Query) boundsItsSortKey() bool {
 		len(q.Filters[0].AnyOf) == 1 && q.Filters[0].AnyOf[0].Operator.Bounds()
 }
 
-// stretch answers such a query by bisection, as a list that is read by ranges of time asks a new one for every page.
-func (t *Table) stretch(query Query) ([]int, error) {
+// bisect answers a query that boundsItsSortKey by binary search. A list that is read by ranges of time gets a new one for every page.
+func (t *Table) bisect(query Query) ([]int, error) {
 	rows, err := t.order(query.Sort)
 	if err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ type Backup struct {
 	OldestFirst bool      // the order of its history in the API
 }
 
-// Verdict is the job's standing on a day.
+// Verdict is the job's compliance status on a day.
 func (b *Backup) Verdict(day time.Time) string {
 	const fullDay = 24 * time.Hour
 	switch {
@@ -47,22 +47,22 @@ func (b *Backup) Verdict(day time.Time) string {
 	return OutOfCompliance
 }
 
-// The ways in which a server's backup can stand. The first servers take one each, in this order.
+// The situations that a server's backup can be in. The first servers take one each, in this order.
 const (
 	healthy = iota
 	absent
 	failing
-	sameName // unmatched, but its name gives the server away
+	sameName // unmatched, but under the server's name
 	twoJobs
 	stale
 	oneOfTwoFailing
-	otherName // unmatched, and under a name that leads nowhere
+	otherName // unmatched, and under a name that no device has
 	warning
 	neverRan
 	situations
 )
 
-// situation keeps the servers without a backup to a few dozen, however many servers there are.
+// situation picks the nth server's. It keeps the servers without a backup to a few dozen, however many servers there are.
 func (m *MSP) situation(nth, devices int) int {
 	if nth < situations {
 		return nth

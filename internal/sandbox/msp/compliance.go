@@ -87,7 +87,7 @@ func (m *MSP) addCompliance(client *Client) {
 	entry := func(prefix, title string, statuses ...string) Entry {
 		made := m.NewEntry(c, prefix)
 		made.Title, made.Description, made.Status = title, title+", as recorded at the last assessment.", pick(m, statuses...)
-		made.Owner, made.UpdatedAt = mostly(m, pick(m, m.Members...), 20), m.moment(-m.dice.between(1, 90))
+		made.Owner, made.UpdatedAt = orMissing(m, pick(m, m.Members...), 20), m.moment(-m.dice.between(1, 90))
 		return made
 	}
 	topics := []string{"Access control", "Backup and recovery", "Patching", "Incident response", "Vendor oversight", "Staff training", "Encryption", "Logging"}
@@ -105,8 +105,8 @@ func (m *MSP) addCompliance(client *Client) {
 		c.Risks = append(c.Risks, m.assess(entry("RSK", title, "Not Assessed", "Assessed", "Assessed", "Needs Remediation", "Remediation in progress", "Remediated", "Closed")))
 		c.Actions = append(c.Actions, &Remediation{
 			Entry:    entry("AI", inTurn(n, topics...)+" falls short", "Not Started", "In Progress", "Review", "Completed", "Completed", "Not Applicable"),
-			Priority: pick(m, "Critical", "High", "Medium", "Low", ""), Action: mostly(m, "Close the gap and file evidence.", 20),
-			Hours: m.dice.IntN(24), CostCents: 25_000 * m.dice.IntN(12), Currency: "USD", DueOn: mostly(m, m.day(m.dice.between(-60, 150)), 20),
+			Priority: pick(m, "Critical", "High", "Medium", "Low", ""), Action: orMissing(m, "Close the gap and file evidence.", 20),
+			Hours: m.dice.IntN(24), CostCents: 25_000 * m.dice.IntN(12), Currency: "USD", DueOn: orMissing(m, m.day(m.dice.between(-60, 150)), 20),
 		})
 	}
 }

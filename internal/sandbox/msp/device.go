@@ -121,7 +121,7 @@ func (m *MSP) addDevices(client *Client, count int) {
 			Name: fmt.Sprintf("%s-%s-%03d", client.code, kind.tag, n+1), Type: kind.name, Model: pick(m, kind.models...),
 			OS: pick(m, kind.systems...), RAMBytes: pick(m, kind.memory...) << 30,
 			MAC:         fmt.Sprintf("02:%02X:%02X:%02X:%02X:%02X", m.dice.IntN(256), m.dice.IntN(256), m.dice.IntN(256), m.dice.IntN(256), m.dice.IntN(256)),
-			CheckedInAt: mostly(m, m.moment(-pick(m, 1, 1, 1, 1, 2, 3, 9, 75)), 3),
+			CheckedInAt: orMissing(m, m.moment(-pick(m, 1, 1, 1, 1, 2, 3, 9, 75)), 3),
 		}
 		if n == 0 && client.index%4 == 1 {
 			device.Name = "DC01"
@@ -144,8 +144,8 @@ func (m *MSP) purchase(device *Device) {
 		return
 	}
 	age := m.dice.between(20, pick(m, 4, 5, 6, 8)*365)
-	device.PurchasedAt = mostly(m, m.day(-age), 4)
-	device.WarrantyEndsAt = mostly(m, m.day(-age).AddDate(pick(m, 3, 3, 4, 5), 0, 0), 6)
+	device.PurchasedAt = orMissing(m, m.day(-age), 4)
+	device.WarrantyEndsAt = orMissing(m, m.day(-age).AddDate(pick(m, 3, 3, 4, 5), 0, 0), 6)
 
 	base := map[string]int{Workstation: 450, Server: 3800, Network: 1200}[device.Type]
 	if base > 0 && age < 7*365 && !m.dice.percent(5) {
@@ -157,15 +157,15 @@ func (m *MSP) purchase(device *Device) {
 func (m *MSP) install(device *Device) {
 	device.DiskBytes = pick[int64](m, 256, 512, 1024) << 30
 	device.UsedBytes = device.DiskBytes / 100 * int64(m.dice.between(12, 97))
-	device.Antivirus = mostly(m, pick(m, "RUNNING", "RUNNING", "RUNNING", "RUNNING", "RUNNING", "RUNNING", "UNKNOWN", "DISABLED"), 2)
+	device.Antivirus = orMissing(m, pick(m, "RUNNING", "RUNNING", "RUNNING", "RUNNING", "RUNNING", "RUNNING", "UNKNOWN", "DISABLED"), 2)
 	device.Definitions = pick(m, "UPTODATE", "UPTODATE", "UPTODATE", "UPTODATE", "OUTOFDATE", "UNKNOWN")
 	if device.Type != Workstation {
 		return
 	}
-	device.User = mostly(m, pick(m, device.Client.Contacts...), 15)
+	device.User = orMissing(m, pick(m, device.Client.Contacts...), 15)
 	// Every third client has finished moving to Windows 11.
 	if device.Client.index%3 != 2 && device.AgeYears(m.Today) > 3 && m.dice.percent(70) {
 		device.OS = pick(m, "Windows 10 Pro", "Windows 10 Pro", "Windows 10 Enterprise")
 	}
-	device.OS = mostly(m, device.OS, 1)
+	device.OS = orMissing(m, device.OS, 1)
 }

@@ -7,7 +7,7 @@ import (
 	"strconv"
 )
 
-// dice makes the seeded choices.
+// dice is the seeded source of random values and ids.
 type dice struct {
 	*rand.Rand
 	lastNumber int
@@ -44,8 +44,8 @@ func pick[T any](m *MSP, choices ...T) T {
 	return choices[m.dice.IntN(len(choices))]
 }
 
-// mostly returns the value, but the zero value in so many percent of cases.
-func mostly[T any](m *MSP, value T, missing float64) T {
+// orMissing returns the zero value in this percentage of cases, and otherwise the value.
+func orMissing[T any](m *MSP, value T, missing float64) T {
 	if m.dice.percent(missing) {
 		var zero T
 		return zero

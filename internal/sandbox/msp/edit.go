@@ -38,9 +38,6 @@ func (m *MSP) AddTicket(client *Client, at time.Time) *Ticket {
 	return ticket
 }
 
-// RemoveTicket takes a ticket out of the list of tickets.
-func (m *MSP) RemoveTicket(ticket *Ticket) { m.Tickets = without(m.Tickets, ticket) }
-
 func (m *MSP) recordAt(at time.Time) Record {
 	return Record{ID: m.NewID(), SourceID: m.dice.serial(), CreatedAt: at, UpdatedAt: at}
 }

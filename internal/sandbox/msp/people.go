@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// Person is a name, and how to reach its owner.
+// Person is a name with contact details.
 type Person struct {
 	First, Last  string
 	Title        string
@@ -94,7 +94,7 @@ func (m *MSP) hireMembers() {
 	for index := range 14 {
 		member := &Member{
 			Record: m.pastRecord(1500), Person: m.person(index, Domain), UserID: m.NewID(),
-			HiredAt: mostly(m, m.day(-m.dice.between(60, 3600)), 15), HourlyCents: 50 * m.dice.between(70, 190),
+			HiredAt: orMissing(m, m.day(-m.dice.between(60, 3600)), 15), HourlyCents: 50 * m.dice.between(70, 190),
 		}
 		member.Title = "Managing Director"
 		if index > 0 {
@@ -105,7 +105,7 @@ func (m *MSP) hireMembers() {
 	}
 }
 
-// person returns the nth person at a domain, whose email no other there has.
+// person returns the nth person at a domain, with an email address that is unique there.
 func (m *MSP) person(n int, domain string) Person {
 	first := pick(m, "Ada", "Bram", "Carys", "Dev", "Elif", "Femi", "Greta", "Hiro", "Imani", "Jonas", "Kaia", "Luis",
 		"Mirela", "Noor", "Otis", "Priya", "Quinn", "Renée", "Soren", "Tamsin", "Umar", "Vera", "Wen", "Zoë")
@@ -128,7 +128,7 @@ func slug(name string) string {
 	}, name)
 }
 
-// clientName starts with names that trip up searches and filters, and never repeats.
+// clientName returns a unique name. The first few are ones that trip up searches and filters.
 func clientName(index int) string {
 	awkward := []string{
 		"Brightwater Logistics", "Hale, Ng & Co", "Larkspur Dental", "Larkspur Dental Group",
@@ -162,7 +162,7 @@ func (m *MSP) addClient(index, devices int) *Client {
 	}
 	client := &Client{
 		Record: m.pastRecord(1800), Name: name, Domain: domain, Currency: "USD",
-		Lifecycle: "CUSTOMER", Owner: mostly(m, pick(m, m.Members[1:]...), 8),
+		Lifecycle: "CUSTOMER", Owner: orMissing(m, pick(m, m.Members[1:]...), 8),
 		Segment:  inTurn(index, &Label{"segment-gold", "Gold"}, &Label{"segment-silver", "Silver"}, &Label{"segment-bronze", "Bronze"}, nil),
 		Vertical: inTurn(index, &Label{"vertical-services", "Services"}, nil, &Label{"vertical-health", "Health"}),
 		index:    index, code: fmt.Sprintf("%.3s%d", strings.ToUpper(slug(name)), index+1),
@@ -179,7 +179,7 @@ func (m *MSP) addClient(index, devices int) *Client {
 		contact.Title = "Owner"
 		if n > 0 {
 			contact.Title = pick(m, "Office Manager", "Bookkeeper", "Director, Operations", "Associate", "Receptionist", "")
-			contact.Email, contact.Phone = mostly(m, contact.Email, 4), mostly(m, contact.Phone, 30)
+			contact.Email, contact.Phone = orMissing(m, contact.Email, 4), orMissing(m, contact.Phone, 30)
 		}
 		client.Contacts = append(client.Contacts, contact)
 	}

@@ -38,7 +38,7 @@ type Quote struct {
 	Notes        string
 	Contact      Row
 	Owner        *Member
-	Client       *Client // whom it is really for; nil for a stranger to Core
+	Client       *Client // whom it is really for; nil if that is no client in Core
 	ClientID     string  // Quoter's own id and spelling of the client
 	ClientName   string
 	Initiative   *Initiative
@@ -167,7 +167,7 @@ func (m *MSP) addQuotes(client *Client) {
 		case Expired:
 			quote.ExpiresAt = quote.UpdatedAt
 		case Sent, Published:
-			quote.ExpiresAt = mostly(m, m.day(m.dice.between(3, 45)), 20)
+			quote.ExpiresAt = orMissing(m, m.day(m.dice.between(3, 45)), 20)
 		}
 		m.Quotes = append(m.Quotes, quote)
 	}

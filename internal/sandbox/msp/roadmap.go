@@ -148,7 +148,7 @@ func (m *MSP) addRoadmap(client *Client) {
 		}
 	}
 	m.Notes = append(m.Notes, &Note{
-		Record: m.pastRecord(200), Client: client, Author: m.Members[1], Title: mostly(m, "Account notes", 10), Archived: client.index%8 == 5,
+		Record: m.pastRecord(200), Client: client, Author: m.Members[1], Title: orMissing(m, "Account notes", 10), Archived: client.index%8 == 5,
 		Text: Paragraph(pick(m, "The budget is set in the autumn.", "They prefer calls to email.", "The office lease ends next year.")),
 	})
 }
@@ -159,7 +159,7 @@ func (m *MSP) addInitiative(client *Client, n int) *Initiative {
 		Name:     inTurn(n, "Replace ageing hardware", "Roll out multi-factor sign-in", "Hardware refresh, wider scope", "Network upgrade", "Move files to the cloud"),
 		Status:   inTurn(client.index+n, "Approved", "Proposed", "Declined", "InProgress", "New", "Completed", "OnHold", "Draft"),
 		Priority: pick(m, "None", "Low", "Medium", "High"), Archived: client.index%7 == 4 && n == 0,
-		Schedule: mostly(m, QuarterOf(m.day(m.dice.between(-90, 450))), 20),
+		Schedule: orMissing(m, QuarterOf(m.day(m.dice.between(-90, 450))), 20),
 		Budget:   []BudgetLine{{ID: m.NewID(), Label: "Project labour", Cents: 16_500 * m.dice.between(4, 60), CostType: "Fixed"}},
 	}
 	// The two hardware initiatives share some devices, so a device's latest one may be dead while an older one is live.
@@ -194,7 +194,7 @@ func (m *MSP) addActionItem(client *Client) *ActionItem {
 	item := &ActionItem{
 		Record: m.pastRecord(120), Client: client, Author: m.Members[1], Description: Paragraph("Follow up from the review."),
 		Title: pick(m, "Send the refresh quote", "Confirm the budget", "Review admin accounts", "Book the site visit", "Test a restore"),
-		DueAt: mostly(m, m.day(m.dice.between(-45, 60)), 15),
+		DueAt: orMissing(m, m.day(m.dice.between(-45, 60)), 15),
 	}
 	if m.dice.percent(85) {
 		item.Assignees = []*Member{pick(m, m.Members...)}

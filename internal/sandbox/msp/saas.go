@@ -71,7 +71,7 @@ func (m *MSP) addLicences(client *Client) {
 		default:
 			// Now and then more seats are in use than were bought.
 			licence.Capacity = max(licence.Used+pick(m, 0, 0, 0, 1, 2, 5, 12, -1), 1)
-			licence.EndsAt = mostly(m, m.day(m.dice.between(5, 360)), 10)
+			licence.EndsAt = orMissing(m, m.day(m.dice.between(5, 360)), 10)
 		}
 		m.Licences = append(m.Licences, licence)
 		if n == 0 {
@@ -83,8 +83,8 @@ func (m *MSP) addLicences(client *Client) {
 func (m *MSP) addSeats(licence *Licence) {
 	for n, contact := range licence.Client.Contacts {
 		m.Seats = append(m.Seats, &Seat{
-			Record: m.pastRecord(600), Licence: licence, Contact: mostly(m, contact, 4), Admin: n == 0, MFA: m.dice.percent(85),
-			LastActiveAt: mostly(m, m.moment(-pick(m, 1, 1, 1, 2, 3, 6, 20, 140)), 4),
+			Record: m.pastRecord(600), Licence: licence, Contact: orMissing(m, contact, 4), Admin: n == 0, MFA: m.dice.percent(85),
+			LastActiveAt: orMissing(m, m.moment(-pick(m, 1, 1, 1, 2, 3, 6, 20, 140)), 4),
 		})
 	}
 }

@@ -42,7 +42,7 @@ func (c *Contract) Units() int {
 	return c.Quantity
 }
 
-// Ticket is a request for service. Its Record dates ScalePad's copy, not the ticket.
+// Ticket is a request for service. The dates in its Record are those of ScalePad's copy.
 type Ticket struct {
 	Record
 	LifecycleID string  // Lifecycle Manager's id, which is not Core's
@@ -101,7 +101,7 @@ func (m *MSP) addContracts(client *Client) {
 			Quantity: inTurn(n, len(client.Devices)*2/3+1, len(client.Devices)/10+1, len(client.Devices)*2/3+1, 1),
 		}
 		ends := m.day(m.dice.between(-90, 540))
-		contract.StartsAt, contract.EndsAt = ends.AddDate(-pick(m, 2, 3), 0, 0), mostly(m, ends, 15)
+		contract.StartsAt, contract.EndsAt = ends.AddDate(-pick(m, 2, 3), 0, 0), orMissing(m, ends, 15)
 		if !contract.EndsAt.IsZero() && ends.Before(m.Today) {
 			contract.Status = "EXPIRED"
 		} else if m.dice.percent(5) {
@@ -135,12 +135,12 @@ func (m *MSP) addTickets(client *Client, planned int) {
 	for range count {
 		problem, age := pick(m, problems...), m.dice.between(1, pick(m, 30, 200, oldest))
 		ticket := &Ticket{
-			Record: m.pastRecord(age), LifecycleID: m.NewID(), Client: client, Contact: mostly(m, pick(m, client.Contacts...), 10),
-			Contract: mostly(m, client.Contracts[0], 20), Board: pick(m, "Service Desk", "Service Desk", "Alerts", "Projects"),
+			Record: m.pastRecord(age), LifecycleID: m.NewID(), Client: client, Contact: orMissing(m, pick(m, client.Contacts...), 10),
+			Contract: orMissing(m, client.Contracts[0], 20), Board: pick(m, "Service Desk", "Service Desk", "Alerts", "Projects"),
 			Summary: problem.summary, Category: problem.category, Status: "NEW",
 			Priority: pick(m, "1", "2", "3", "3", "3", "4", "4", "5", "UNASSIGNED"), OpenedAt: m.moment(-age),
 		}
-		// The tickets from before ScalePad had the client all came in at that moment.
+		// Tickets that are older than the client's record were all synced when that was made.
 		ticket.CreatedAt = later(ticket.OpenedAt, client.CreatedAt)
 		ticket.UpdatedAt = later(ticket.UpdatedAt, ticket.CreatedAt)
 		if age > 3 || m.dice.percent(50) {

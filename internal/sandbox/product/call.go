@@ -12,7 +12,7 @@ import (
 	"scalepad-mcp/internal/sandbox/spec"
 )
 
-// maxTables bounds the lists that are kept worked out.
+// maxTables bounds the cache of lists.
 const maxTables = 1024
 
 type object = listing.Object
@@ -29,8 +29,8 @@ type tableKey struct {
 	variant   string
 }
 
-// page answers the request's query from a table that is kept until the next
-// write. Variant must hold whatever else in the request build depends on.
+// page answers the request's query from a table that is cached until the next
+// write. variant is part of the cache key, and must hold whatever build reads from the request.
 func (c *call) page(variant string, build func() *listing.Table) (any, error) {
 	key := tableKey{c.Operation, variant}
 	if c.tables[key] == nil {

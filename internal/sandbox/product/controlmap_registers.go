@@ -45,7 +45,7 @@ func registerRoutes() routes {
 	plainRegister("evidences", "EV", "Not Started", "title", func(c *msp.Compliance) *[]*msp.Entry { return &c.Evidence }).addTo(r, "evidence_id")
 	plainRegister("policies", "POL", "In Review", "title", func(c *msp.Compliance) *[]*msp.Entry { return &c.Policies }).addTo(r, "policy_id")
 
-	// Nobody knows whether rows come by default, so only asking for them brings them.
+	// It is not known whether the live API gives rows by default, so the sandbox gives them only with fetch_items.
 	const evidenceSearch = "POST " + cmClient + "/evidences/search"
 	rows := r[evidenceSearch]
 	r[evidenceSearch] = on((*call).tenant, func(c *call, client *msp.Client) (any, error) {

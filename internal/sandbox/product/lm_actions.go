@@ -34,7 +34,7 @@ func pathActionItem(c *call) (*msp.ActionItem, error) {
 
 func listActionItems(c *call) (any, error) {
 	status := func(a *msp.ActionItem) any {
-		return either(a.CompletedAt.IsZero(), c.standing(a.DueAt, "Upcoming", "Overdue", "Upcoming", "Upcoming"), "Completed")
+		return either(a.CompletedAt.IsZero(), c.dueStatus(a.DueAt, "Upcoming", "Overdue", "Upcoming", "Upcoming"), "Completed")
 	}
 	return list(c, c.ActionItems, c.actionItem, clientFields(func(a *msp.ActionItem) *msp.Client { return a.Client }), listing.Fields[*msp.ActionItem]{
 		"status":        status,

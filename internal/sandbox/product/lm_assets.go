@@ -46,8 +46,8 @@ func deviceType(d *msp.Device) string {
 	return d.Type[:1] + strings.ToLower(d.Type[1:])
 }
 
-// standing picks the word for a date: unknown, past, soon or later.
-func (c *call) standing(date time.Time, unknown, past, soon, later string) string {
+// dueStatus picks a status by whether the date is unknown, past, soon or later.
+func (c *call) dueStatus(date time.Time, unknown, past, soon, later string) string {
 	switch days := c.daysUntil(date); {
 	case date.IsZero():
 		return unknown
@@ -60,11 +60,11 @@ func (c *call) standing(date time.Time, unknown, past, soon, later string) strin
 }
 
 func (c *call) warrantyStatus(d *msp.Device) string {
-	return c.standing(d.WarrantyEndsAt, "None", "Expired", "ExpirySoon", "Covered")
+	return c.dueStatus(d.WarrantyEndsAt, "None", "Expired", "ExpirySoon", "Covered")
 }
 
 func (c *call) replacementStatus(d *msp.Device) any {
-	return c.standing(replacementDue(d), "Unknown", "Due", "DueSoon", "NotDue")
+	return c.dueStatus(replacementDue(d), "Unknown", "Due", "DueSoon", "NotDue")
 }
 
 func replacementDue(d *msp.Device) time.Time {

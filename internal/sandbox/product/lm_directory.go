@@ -65,7 +65,7 @@ func segment(client *msp.Client) object {
 func (c *call) clientRow(client *msp.Client) object {
 	statuses, dueCents := map[string]int{"In": 0, "Out": 0, "Soon": 0, "Unknown": 0}, 0
 	for _, device := range client.Devices {
-		status := c.standing(replacementDue(device), "Unknown", "Out", "Soon", "In")
+		status := c.dueStatus(replacementDue(device), "Unknown", "Out", "Soon", "In")
 		statuses[status]++
 		dueCents += either(status == "Out", device.Model.PriceCents, 0)
 	}

@@ -44,7 +44,7 @@ func pathInitiative(c *call) (*msp.Initiative, error) {
 	return c.initiative(c.idAt(0))
 }
 
-// initiative answers an update of a deleted one with 403, as the live API does.
+// initiative finds one by id. An update of a deleted one gets a 403, as on the live API.
 func (c *call) initiative(id string) (*msp.Initiative, error) {
 	if c.WasDeleted(id) && (c.Method == http.MethodPut || c.Method == http.MethodPatch) {
 		return nil, refusal.New(http.StatusForbidden, "You may not use this resource.")
@@ -126,7 +126,7 @@ func plainText(richText string) any {
 	return orNull(gjson.Get(richText, "content.0.content.0.text").Str)
 }
 
-// richText reads a field of ProseMirror JSON, or makes that from its plain twin.
+// richText reads a field of ProseMirror JSON, or makes that from the plain text field of the same name.
 func (c *call) richText(plainField string) string {
 	if plain := c.Body.Get(plainField).Str; plain != "" {
 		return msp.Paragraph(plain)
@@ -187,7 +187,7 @@ func scheduleInitiative(c *call, i *msp.Initiative) (any, error) {
 	return nil, nil
 }
 
-// applyTemplate takes any id for one template, which replaces the costs and action items.
+// applyTemplate applies the same template for any id. It replaces the costs and action items.
 func applyTemplate(c *call, i *msp.Initiative) {
 	i.Budget, i.Recurring = []msp.BudgetLine{{ID: c.NewID(), Label: "Project labour", Cents: 132_000, CostType: "Fixed"}}, nil
 	for _, item := range linked(c, i.ID, c.ActionItems) {

@@ -54,7 +54,7 @@ func listMeetings(c *call) (any, error) {
 	return c.page(attendees, func() *listing.Table {
 		return listing.NewTable(c.Meetings, view, clientFields(func(m *msp.Meeting) *msp.Client { return m.Client }), listing.Fields[*msp.Meeting]{
 			"status": func(m *msp.Meeting) any {
-				return either(m.Complete, "Completed", c.standing(m.StartsAt, "Upcoming", "OverDue", "Upcoming", "Upcoming"))
+				return either(m.Complete, "Completed", c.dueStatus(m.StartsAt, "Upcoming", "OverDue", "Upcoming", "Upcoming"))
 			},
 			"meeting_type.id":  func(m *msp.Meeting) any { return m.Type },
 			"owned_by.id":      func(m *msp.Meeting) any { return ifAny(m.Owner, userID) },

@@ -13,13 +13,13 @@ import (
 
 const quoter = "/quoter/v1"
 
-// shelf is one of Quoter's plain lists, which all work alike.
-type shelf struct {
+// rowList is one of Quoter's plain lists, which all work alike.
+type rowList struct {
 	name, idPrefix string
 	defaults       object
 }
 
-// reference is a field that names a row of another list. Its twin without "_id", if named, repeats that row's name.
+// reference is a field that names a row of another list. If named is set, the same field without "_id" holds that row's name.
 type reference struct {
 	field, list string
 	named       bool
@@ -35,7 +35,7 @@ func references() []reference {
 
 func catalogRoutes() routes {
 	r := routes{}
-	for _, s := range []shelf{
+	for _, s := range []rowList{
 		{"categories", "cat", object{"parent_category": nil, "parent_category_id": nil}},
 		{"items", "item", object{"pricing_scheme": "per_unit", "recurring": false, "taxable": true, "price_decimal": nil}},
 		{"item-groups", "igrp", nil}, {"item-group-item-assignments", "igia", nil}, {"item-options", "iopt", nil},
@@ -69,21 +69,21 @@ func (a *API) QuoterContactEmail(id string) (email string, found bool) {
 	return fmt.Sprint(contact["billing_email"]), err == nil
 }
 
-func (s shelf) lookUp(c *call) (msp.Row, error) { return c.row(s.name, "id", c.lastID()) }
+func (s rowList) lookUp(c *call) (msp.Row, error) { return c.row(s.name, "id", c.lastID()) }
 
 // view hides the id of a contact that was made through the API, as only the hosted API does.
-func (s shelf) view(c *call, row msp.Row) object {
+func (s rowList) view(c *call, row msp.Row) object {
 	if s.name == "contacts" && row["client"] == nil && !c.Standalone {
 		return with(maps.Clone(row), object{"id": nil})
 	}
 	return row
 }
 
-func (s shelf) show(c *call, row msp.Row) (any, error) {
+func (s rowList) show(c *call, row msp.Row) (any, error) {
 	return listing.Keep(s.view(c, row), c.List.Keep), nil
 }
 
-func (s shelf) list(c *call) (any, error) {
+func (s rowList) list(c *call) (any, error) {
 	return c.page(fmt.Sprint(c.Standalone), func() *listing.Table {
 		return listing.NewTable(c.Quoter[s.name], func(row msp.Row) object { return s.view(c, row) }, either(s.name == "contacts", contactFields(), nil))
 	})
@@ -103,7 +103,7 @@ func contactFields() listing.Fields[msp.Row] {
 	return fields
 }
 
-func (s shelf) create(c *call) (any, error) {
+func (s rowList) create(c *call) (any, error) {
 	fields, err := c.rowFields()
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func (s shelf) create(c *call) (any, error) {
 	return s.show(c, c.AddRow(s.name, s.idPrefix, with(with(object{}, s.defaults), fields), c.Today))
 }
 
-func (s shelf) update(c *call, row msp.Row) (any, error) {
+func (s rowList) update(c *call, row msp.Row) (any, error) {
 	fields, err := c.rowFields()
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func (s shelf) update(c *call, row msp.Row) (any, error) {
 	return s.show(c, with(row, fields))
 }
 
-// rowFields reads the body, and fills in the other half of each reference.
+// rowFields reads the body, and fills in the id or name that each reference lacks.
 func (c *call) rowFields() (object, error) {
 	fields, _ := c.Body.Value().(object)
 	for name := range fields {
@@ -156,7 +156,7 @@ func (c *call) rowFields() (object, error) {
 	return fields, nil
 }
 
-func (s shelf) remove(c *call, row msp.Row) (any, error) {
+func (s rowList) remove(c *call, row msp.Row) (any, error) {
 	for _, ref := range those(references(), func(ref reference) bool { return ref.list == s.name && ref.named }) {
 		for _, rows := range c.Quoter {
 			if slices.ContainsFunc(rows, func(other msp.Row) bool { return other[ref.field] == row["id"] }) {

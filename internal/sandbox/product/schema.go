@@ -66,7 +66,7 @@ func asPlaceholder(value any) any {
 	return value
 }
 
-// adoptClientFilter meets a filter for one real client by making the samples for that client.
+// adoptClientFilter drops a filter for one real client, and has the samples made for that client instead.
 func (c *call) adoptClientFilter() {
 	c.List.Filters = slices.DeleteFunc(c.List.Filters, func(filter listing.Filter) bool {
 		ids := filter.AnyOf[0].Values

@@ -22,5 +22,5 @@ func Logo(hexColor string) (File, error) {
 	}
 	var encoded bytes.Buffer
 	err := png.Encode(&encoded, picture)
-	return File{MediaType: "image/png", Name: "sample.png", Data: encoded.Bytes()}, err
+	return File{MediaType: PNG, Name: "sample.png", Data: encoded.Bytes()}, err
 }

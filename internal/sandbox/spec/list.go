@@ -73,7 +73,7 @@ func (r *Request) pageSize() int {
 	return 0
 }
 
-// addFilter adds every value of one filter. Ends of a range must all hold; of the others, any.
+// addFilter adds every value of one filter. A record must meet every bound, and any one of the other conditions.
 func (r *Request) addFilter(query *listing.Query, field string, parameter *openapi3.Parameter, texts []string) error {
 	var alternatives []listing.Condition
 	for _, text := range texts {

@@ -44,7 +44,7 @@ func hostedQuery(match spec.Match, rawQuery string) (hosted url.Values, page int
 	return hosted, page, nil
 }
 
-// hostedSpelling names a parameter that would pass for a translated one without being in this dialect.
+// hostedSpelling returns a parameter that is spelled as the hosted API does. After translation it would wrongly be accepted.
 func hostedSpelling(given url.Values) string {
 	for name, values := range given {
 		if name == "sort_by" || name == "fields" {

@@ -34,7 +34,7 @@ func Run(ctx context.Context, target Target) {
 	for _, a := range agents() {
 		running.Go(func() { a.play(ctx, target, transport) })
 	}
-	running.Go(func() { knock(ctx, target, transport) })
+	running.Go(func() { sendRefusedRequests(ctx, target, transport) })
 	running.Wait()
 }
 
@@ -67,7 +67,7 @@ func (a agent) play(ctx context.Context, target Target, transport http.RoundTrip
 	}
 }
 
-// converse ignores every error: many are the point, and the server reports them all.
+// converse ignores every error: many are intended, and the server's metrics count them all.
 func (a agent) converse(ctx context.Context, transport mcp.Transport, box *sandbox.Server) {
 	client := mcp.NewClient(&mcp.Implementation{Name: a.program, Version: "1"}, nil)
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: a.version})
@@ -77,15 +77,15 @@ func (a agent) converse(ctx context.Context, transport mcp.Transport, box *sandb
 	defer session.Close()
 	_, _ = session.ListTools(ctx, nil)
 	for _, c := range a.calls {
-		mend := a.disturb(box, c.fault)
+		remove := a.disturb(box, c.fault)
 		_, _ = session.CallTool(ctx, &mcp.CallToolParams{Name: c.tool, Arguments: json.RawMessage(c.arguments)})
-		mend()
+		remove()
 		pause(ctx, a.think)
 	}
 }
 
 // disturb injects the fault or else some latency, as the sandbox answers faster than any real service.
-func (a agent) disturb(box *sandbox.Server, fault sandbox.Fault) (mend func()) {
+func (a agent) disturb(box *sandbox.Server, fault sandbox.Fault) (remove func()) {
 	const least, typical = 10 * time.Millisecond, 20 * time.Millisecond
 	fault.Key = a.key()
 	if fault.Status == 0 {
@@ -94,8 +94,8 @@ func (a agent) disturb(box *sandbox.Server, fault sandbox.Fault) (mend func()) {
 	return box.Inject(fault)
 }
 
-// knock sends requests that the gate must refuse.
-func knock(ctx context.Context, target Target, transport http.RoundTripper) {
+// sendRefusedRequests sends requests that the gate must refuse.
+func sendRefusedRequests(ctx context.Context, target Target, transport http.RoundTripper) {
 	const between = 4 * time.Second
 	for ctx.Err() == nil {
 		for _, header := range refusedHeaders(target.Secret, time.Now()) {

@@ -1,4 +1,4 @@
-// Package prompts words an MSP's recurring jobs for an assistant, with the calls that do them.
+// Package prompts holds the MCP prompts: one for each of an MSP's recurring jobs, with the calls that do it.
 package prompts
 
 import (

@@ -12,7 +12,7 @@ import (
 	"scalepad-mcp/internal/tool/recipes"
 )
 
-// split parts a message into its calls' JSON and its own words.
+// split divides a message into its calls' JSON and its own words.
 func split(message string) (calls []gjson.Result, words string) {
 	for line := range strings.Lines(message) {
 		if strings.HasPrefix(line, "{") && gjson.Valid(line) {
@@ -38,6 +38,24 @@ func TestAnArgumentStaysData(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzANameReachesTheCallWhole(f *testing.F) {
+	for _, seed := range []string{"Acme", "Hale, Ng & Co", "O'Rourke Freight", "Café du Nord"} {
+		f.Add(seed)
+	}
+	review := prompts.All()[0]
+	f.Fuzz(func(t *testing.T, name string) {
+		name = strings.Join(strings.Fields(strings.ToValidUTF8(strings.ReplaceAll(name, `"`, ""), "")), " ")
+		quoted := `"` + name + `"`
+		words := append(strings.Fields(quoted), "", "")
+		for _, arguments := range []map[string]string{{"client": quoted}, {"client": words[0], "from": words[1], "to": words[2]}} {
+			message, err := review.Render(arguments)
+			if calls, _ := split(message); err == nil && (len(calls) != 1 || len(calls[0].Map()) != 1 || calls[0].Get("client").Str != name) {
+				t.Errorf("%q became %s", arguments, calls)
+			}
+		}
+	})
 }
 
 func TestDomainsAreThoseOfTheRecipes(t *testing.T) {

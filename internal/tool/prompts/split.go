@@ -8,15 +8,15 @@ import (
 	"scalepad-mcp/internal/fault"
 )
 
-// rejoin mends what a client did that splits a command at every space, and hands the words to the arguments in order.
-// It joins the words of a quoted value, and moves the later values up. It refuses a value whose end was dropped.
+// rejoin puts a quoted value back together. Some clients split a command at every space, also inside quotes, and give
+// one word to each argument. They drop the words that are left over, so a value whose quote is not closed is refused.
 func (p Prompt) rejoin(given map[string]string) (map[string]string, error) {
 	values := make([]string, len(p.Arguments))
 	for i, argument := range p.Arguments {
 		values[i] = strings.TrimSpace(given[argument.Name])
 	}
-	mended := map[string]string{}
-	maps.Copy(mended, given)
+	joined := map[string]string{}
+	maps.Copy(joined, given)
 	for i, argument := range p.Arguments {
 		if opening, closing := quotesOf(values[i]); opening != "" && !strings.Contains(values[i][len(opening):], closing) {
 			more := slices.IndexFunc(values[i+1:], func(word string) bool { return strings.HasSuffix(word, closing) })
@@ -25,9 +25,9 @@ func (p Prompt) rejoin(given map[string]string) (map[string]string, error) {
 			}
 			values = append(slices.Replace(values, i, i+more+2, strings.Join(values[i:i+more+2], " ")), make([]string, more+1)...)
 		}
-		mended[argument.Name] = unquote(values[i])
+		joined[argument.Name] = unquote(values[i])
 	}
-	return mended, nil
+	return joined, nil
 }
 
 // quotesOf returns the double quote that a value begins with, and the one that would close it.

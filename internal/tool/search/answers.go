@@ -16,9 +16,9 @@ import (
 const (
 	maxAnswers = 2 // of recipes, and of tables
 
-	bySynonym   = 0.7  // how well a word fits through the vocabulary, beside its own 1
-	byDetail    = 0.75 // how well it fits a column or a value, beside a name or title
-	aside       = 0.25 // the weight of a number, or of a word such as "client" that most questions have
+	bySynonym   = 0.7  // the score of a synonym, where the word itself scores 1
+	byDetail    = 0.75 // the score of a match in a column or a value, where one in a name or title scores 1
+	minorWord   = 0.25 // the weight of a number, or of a word such as "client" that most questions have
 	unknownWord = 0.5  // the weight of a word that no table or recipe has
 
 	leastForRecipe = 0.5 // the score below which an answer is not shown
@@ -54,7 +54,7 @@ type candidate struct {
 	title, others, details passage
 }
 
-// library holds the recipes and the tables, each beside its candidate.
+// library holds the recipes and the tables, and their candidates in the same order.
 type library struct {
 	recipes               []recipes.Recipe
 	tables                []*tables.Table
@@ -83,7 +83,7 @@ func columnWords(column tables.Column) string {
 	return column.Name + "," + strings.Join(column.Values, ",")
 }
 
-// passageOf leaves out stop words, and names such as a client's.
+// passageOf splits a text into units. It drops stop words, and gives little weight to a name such as a client's.
 func (t *index) passageOf(text string) (p passage) {
 	for _, c := range t.clausesOf(text) {
 		for at := 0; at < len(c.words); {
@@ -95,7 +95,7 @@ func (t *index) passageOf(text string) (p passage) {
 			next := unit{stem: strings.Join(c.stems[at:at+length], " "), weight: 1}
 			next.terms = strings.Fields(strings.NewReplacer("+", " ", words.HintMark, "").Replace(meaning))
 			if meaning != "" && (isName || unicode.IsDigit(rune(next.stem[0])) || slices.Contains([]string{"client", "list", "count", "each", "total"}, next.terms[0])) {
-				next.weight = aside
+				next.weight = minorWord
 			}
 			if at += length; meaning != "" {
 				p = append(p, next)
@@ -167,7 +167,7 @@ func (x *Index) Answer(query string, domains catalog.Domains) (found Answers) {
 	if len(question) == 0 || len(x.named(query)) > 0 {
 		return found
 	}
-	opensWithNoun := slices.ContainsFunc(l.forTables, func(c candidate) bool { return c.title.fit(question[0]) == 1 }) // as "quote win rate" does
+	opensWithNoun := slices.ContainsFunc(l.forTables, func(c candidate) bool { return c.title.fit(question[0]) == 1 }) // in "quote win rate", quote is no verb
 	if terms.intentOf(terms.clausesOf(query)).onlyChanges() && !opensWithNoun {
 		return found
 	}
@@ -199,7 +199,7 @@ func (t *index) mentioned(table *tables.Table, question passage) (names []string
 	return names
 }
 
-// notHeld knows what people often expect of ScalePad, which only their PSA or RMM has.
+// notHeld names the query's subject if it is data that people expect in ScalePad, but only their PSA or RMM has.
 func notHeld(query string) string {
 	text := " " + strings.Join(words.Split(query), " ") + " "
 	for _, subject := range []struct{ what, phrases string }{

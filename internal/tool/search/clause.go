@@ -12,7 +12,7 @@ import (
 // clause is the words between two punctuation marks, each in three forms.
 type clause struct {
 	typed []string
-	words []string // as the vocabulary spells them, with typos mended
+	words []string // as the vocabulary spells them, with typos corrected
 	stems []string
 }
 
@@ -24,13 +24,13 @@ func (t *index) clausesOf(query string) []clause {
 	return clauses
 }
 
-// readClause leaves an unknown word with a capital alone, since it is likely a name.
+// readClause corrects typos, but not in a capitalised word, which is likely a name.
 func (t *index) readClause(text string) clause {
 	c := clause{typed: words.Fields(text), words: words.Split(text)}
 	for at, word := range c.words {
 		stem := words.Stem(word)
 		if !c.capitalised(at) && !t.knows(word, stem) {
-			// A slip can also mislead the singular: "devcies" gives "devcy".
+			// The word as typed is tried too, since a typo can spoil its singular: "devcies" gives "devcy".
 			c.words[at] = cmp.Or(t.respell(word), t.respell(strings.ToLower(c.typed[at])), word)
 			stem = words.Stem(c.words[at])
 		}

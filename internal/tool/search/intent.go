@@ -10,8 +10,8 @@ import (
 
 // How much of its score a tool keeps when its effect is not one that was asked for.
 const (
-	otherChange   = 0.65 // "add a guest" is an update to ScalePad
-	changeUnasked = 0.6  // the query has no verb: most such want to read
+	otherChange   = 0.65 // the query asks for another kind of change: "add a guest" is an update in ScalePad
+	changeUnasked = 0.6  // the query has no verb, so it most likely wants a read
 	opposite      = 0.45 // a change for a question, or a read for an order
 )
 
@@ -20,9 +20,9 @@ type intent uint8
 
 const reading = intent(1 << catalog.Read)
 
-// intentOf goes by the verb or question word that opens each clause. Where none
-// settles it, an opening that could go either way ("they signed") or a verb
-// elsewhere ("tasks to finish") allows its effects beside reading.
+// intentOf returns the effects of the verb or question word that opens each clause.
+// If there is none, an ambiguous opening ("they signed") or a later verb
+// ("tasks to finish") counts as asking for both a read and that verb's effects.
 func (t *index) intentOf(clauses []clause) intent {
 	var certain, possible intent
 	for _, clause := range clauses {
@@ -48,7 +48,7 @@ func (t *index) intentOf(clauses []clause) intent {
 	return cmp.Or(certain, possible)
 }
 
-// verbOf lets a few keywords end in their verb, as tool names do: "note delete".
+// verbOf returns a clause's opening verb. In a bare list of keywords, such as "note delete", the verb may come last.
 func (t *index) verbOf(clause []string) intent {
 	opening := t.openingVerb(clause)
 	if len(clause) < 2 || opening == reading || opening.onlyChanges() || slices.ContainsFunc(clause, t.isStopWord) {

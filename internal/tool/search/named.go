@@ -15,7 +15,7 @@ func (x *Index) named(query string) []*catalog.Tool {
 	method, sawPath := "", false
 	for field := range strings.FieldsSeq(strings.ToLower(query)) {
 		field = strings.Trim(field, "\"'`(),.?")
-		if tool, ok := x.catalog.Lookup("scalepad_" + strings.TrimPrefix(field, "scalepad_")); ok {
+		if tool, ok := x.catalog.Lookup(catalog.NamePrefix + catalog.ShortName(field)); ok {
 			tools = append(tools, tool)
 		} else if address, err := url.Parse(field); err == nil && !sawPath && strings.Count(address.Path, "/") > 1 {
 			sawPath = true
@@ -26,12 +26,12 @@ func (x *Index) named(query string) []*catalog.Tool {
 	return tools
 }
 
-// atPath returns the tools whose route the path fills in: the closest route
+// atPath returns the tools whose route matches the path: the closest route
 // first, then the method that was asked for, then GET.
 func (x *Index) atPath(method, path string) []*catalog.Tool {
 	var tools []*catalog.Tool
 	for _, tool := range x.catalog.Tools() {
-		if fills(tool.Path, path) {
+		if matchesRoute(tool.Path, path) {
 			tools = append(tools, tool)
 		}
 	}
@@ -44,7 +44,7 @@ func (x *Index) atPath(method, path string) []*catalog.Tool {
 	return tools
 }
 
-func fills(route, path string) bool {
+func matchesRoute(route, path string) bool {
 	for route != "" && path != "" {
 		var wanted, given string
 		wanted, route, _ = strings.Cut(route, "/")

@@ -8,7 +8,7 @@ import (
 	"scalepad-mcp/internal/tool/search/words"
 )
 
-// What a part of a question counts for, beside a plain word's 1.
+// The weights of the parts of a question. A plain word weighs 1.
 const (
 	laterSynonym = 0.85 // every term of a concept but the first
 	hint         = 0.6  // what the vocabulary marks as weak evidence
@@ -95,7 +95,7 @@ func (q *question) add(meaning string, weight float64) {
 	}
 }
 
-// covers says how far the question is about all that a route is about.
+// covers returns the factor for a route's score, which falls with each of its subjects that the question does not mention.
 func (q *question) covers(subjects string) float64 {
 	share := 1.0
 	for subject := range strings.FieldsSeq(subjects) {

@@ -47,8 +47,8 @@ func TestAFittingOperationIsAmongTheFirstFive(t *testing.T) {
 		{"with a misleading name", reworded(questions(t, "tuning"), withName), false, 90},
 		{"held-out", questions(t, "held-out"), false, 90},
 		{"held-out-2", questions(t, "held-out-2"), false, 90},
-		// Search falls well short of 90% on these, so their score is only reported.
-		{"held-out-indirect", questions(t, "held-out-indirect"), false, 0},
+		// Search falls well short of 90% on these, so the test only keeps it from getting worse.
+		{"held-out-indirect", questions(t, "held-out-indirect"), false, 64},
 	} {
 		t.Run(set.name, func(t *testing.T) {
 			hits, firsts := 0, 0
@@ -83,7 +83,7 @@ func reworded(all []question, reword func(string, *rand.Rand) string) []question
 	return all
 }
 
-// withTypo makes one slip in the longest word, after its first letter.
+// withTypo makes one typo in the longest word, after its first letter.
 func withTypo(text string, random *rand.Rand) string {
 	word := slices.MaxFunc(strings.Fields(text), func(a, b string) int { return len(a) - len(b) })
 	at := 1 + random.IntN(len(word)-2)

@@ -11,12 +11,10 @@ import (
 
 const firstFew = 5
 
-func route(tool *catalog.Tool) string { return tool.Method + " " + tool.Path }
-
 func routes(tools []*catalog.Tool) []string {
 	found := make([]string, len(tools))
 	for i, tool := range tools {
-		found[i] = route(tool)
+		found[i] = tool.Route()
 	}
 	return found
 }
@@ -70,10 +68,10 @@ func TestEveryToolIsFoundByItsNameRouteAndSummary(t *testing.T) {
 		if found := index.Find(tool.Name, catalog.AllDomains, 1); len(found) != 1 || found[0] != tool {
 			t.Errorf("%s found %q", tool.Name, routes(found))
 		}
-		if found := routes(index.Find(route(tool), catalog.AllDomains, 1)); !slices.Contains(found, route(tool)) {
-			t.Errorf("%s found %q", route(tool), found)
+		if found := routes(index.Find(tool.Route(), catalog.AllDomains, 1)); !slices.Contains(found, tool.Route()) {
+			t.Errorf("%s found %q", tool.Route(), found)
 		}
-		if found := routes(index.Find(tool.Summary, catalog.AllDomains, len(cat.Tools()))); !slices.Contains(found, route(tool)) {
+		if found := routes(index.Find(tool.Summary, catalog.AllDomains, len(cat.Tools()))); !slices.Contains(found, tool.Route()) {
 			t.Errorf("%s is not in the index: run go generate ./...", tool.Name)
 		}
 	}
@@ -101,10 +99,16 @@ func FuzzResultsAreDistinctAndWithinBounds(f *testing.F) {
 	f.Add("scalepad_core_clients_list /core/v1/clients", uint8(catalog.Quoter), 5)
 	f.Add("contacts", uint8(catalog.Core|catalog.Quoter), 3)
 	f.Add("contacts", uint8(0), 5)
+	f.Add("failed backups", uint8(catalog.Quoter), 5)
 	f.Add("élan Été É taks, aaaa", uint8(catalog.AllDomains), 5)
 	f.Add("%zz/ :// a/b", uint8(catalog.AllDomains), -1)
 	index := search.New(catalog.Load())
 	f.Fuzz(func(t *testing.T, query string, domains uint8, limit int) {
+		for _, recipe := range index.Answer(query, catalog.Domains(domains)).Recipes {
+			if recipe.Needs&^catalog.Domains(domains) != 0 {
+				t.Errorf("%s needs a domain that was not asked for", recipe.Name)
+			}
+		}
 		found := index.Find(query, catalog.Domains(domains), limit)
 		if len(found) > max(limit, 0) {
 			t.Errorf("%d results, with a limit of %d", len(found), limit)
@@ -113,8 +117,8 @@ func FuzzResultsAreDistinctAndWithinBounds(f *testing.F) {
 			if !catalog.Domains(domains).Has(tool.Domain) {
 				t.Errorf("%s is of a domain that was not asked for", tool.Name)
 			}
-			if slices.Contains(routes(found[:i]), route(tool)) {
-				t.Errorf("%s is there twice", route(tool))
+			if slices.Contains(routes(found[:i]), tool.Route()) {
+				t.Errorf("%s is there twice", tool.Route())
 			}
 		}
 	})

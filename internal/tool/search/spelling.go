@@ -6,7 +6,7 @@ import (
 	"scalepad-mcp/internal/tool/search/words"
 )
 
-// shortestWithWrongKey keeps "plate" from being taken for a typo of "place".
+// shortestWithWrongKey is the length from which a wrong letter counts as a typo. Shorter words, such as "plate" and "place", are too alike.
 const shortestWithWrongKey = 6
 
 func (t *index) knows(word, stem string) bool {
@@ -14,22 +14,22 @@ func (t *index) knows(word, stem string) bool {
 	return isPhrase || t.terms[stem] != "" || t.verbs[word] != 0
 }
 
-// respell returns the likeliest word that is one slip away, if there is one.
+// respell returns the likeliest word that is one typo away, if there is one.
 // It trusts the first letter, which people seldom get wrong.
 func (t *index) respell(word string) string {
 	if len(word) < words.ShortestMended {
 		return ""
 	}
 	for meant := range strings.FieldsSeq(t.spellings[word[:1]]) {
-		if oneSlipApart(word, meant) {
+		if oneTypoApart(word, meant) {
 			return words.Singular(meant)
 		}
 	}
 	return ""
 }
 
-// oneSlipApart allows a letter that is missing, extra, wrong, or swapped with the next.
-func oneSlipApart(typed, meant string) bool {
+// oneTypoApart allows a letter that is missing, extra, wrong, or swapped with the next.
+func oneTypoApart(typed, meant string) bool {
 	wrongKeyCounts := len(typed) >= shortestWithWrongKey
 	for typed != "" && meant != "" && typed[0] == meant[0] {
 		typed, meant = typed[1:], meant[1:]
