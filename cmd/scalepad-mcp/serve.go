@@ -41,6 +41,7 @@ func (p *process) serveStdio(ctx context.Context) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		p.tel.Logger().Warn("waiting for an MCP client on stdin; to look around, press Ctrl-C and run `scalepad-mcp demo` or `scalepad-mcp --help`")
 	}
+	enlargeStdout()
 	stdin, restore := polledStdin()
 	defer restore()
 	// Local trust: whoever holds this process's stdin started it with their own key, and may write.

@@ -24,3 +24,10 @@ func isInputOnlyStream(input *os.File) bool {
 	out, outErr := os.Stdout.Stat()
 	return inErr == nil && outErr == nil && in.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 && !os.SameFile(in, out)
 }
+
+// enlargeStdout lets a stdout pipe hold the whole tool list. With Linux's default of 64 KiB, the server and the client
+// would take turns five times to pass it on. The call fails harmlessly if stdout is no pipe, or the system's limit is lower.
+func enlargeStdout() {
+	const pipeBytes = 512 << 10
+	_, _ = unix.FcntlInt(uintptr(unix.Stdout), unix.F_SETPIPE_SZ, pipeBytes)
+}
