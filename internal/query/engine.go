@@ -139,14 +139,8 @@ func BeforeDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // Contain runs work, and turns its panic into an error. Every goroutine that a call starts needs it.
-func (e *Engine) Contain(ctx context.Context, work func() error) (err error) {
-	defer func() {
-		if recover() != nil {
-			e.tel.Panicked(ctx)
-			err = fault.New(fault.Internal, "The server failed unexpectedly.").Then("Give the trace id to the server's operator.")
-		}
-	}()
-	return work()
+func (e *Engine) Contain(ctx context.Context, work func() error) error {
+	return e.tel.Contain(ctx, work)
 }
 
 // namedRows refuses a result that was not kept whole.

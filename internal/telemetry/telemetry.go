@@ -29,6 +29,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"scalepad-mcp/internal/config"
+	"scalepad-mcp/internal/fault"
 )
 
 const (
@@ -190,11 +191,24 @@ func (t *Telemetry) Shutdown() {
 	t.logQueue.flush()
 }
 
-// Panicked reports a recovered panic. Call it in the deferred function, while the stack
-// is still there. It does not take the panic's value, which may quote a caller.
+// Panicked reports a recovered panic. Call it in the deferred function, while the stack is still there.
+// The panic's value is not logged, because it may quote a caller.
 func (t *Telemetry) Panicked(ctx context.Context) {
 	t.metrics.panics.Add(ctx, 1)
 	t.log.ErrorContext(ctx, "recovered from a panic", "stack", string(debug.Stack()))
+}
+
+// Contain runs work. If it panics, the panic is reported and returned as an error.
+// Every goroutine that a call starts needs it, since a panic there would end the process.
+func (t *Telemetry) Contain(ctx context.Context, work func() error) (err error) {
+	defer func() {
+		if recover() != nil {
+			t.Panicked(ctx)
+			err = fault.New(fault.Internal, "The server failed unexpectedly.").
+				Then("Give the trace id to the server's operator. If this was a write, read the record before trying again.")
+		}
+	}()
+	return work()
 }
 
 // TraceID returns the id that the audit line carries, whether or not traces

@@ -148,7 +148,9 @@ func TestMetrics(t *testing.T) {
 		{"the small counters", func(ctx context.Context, tel reporter) {
 			tel.Confirmation(ctx, telemetry.Unasked)
 			tel.CacheLookup(ctx, telemetry.CacheResumed)
-			tel.Panicked(ctx)
+			if fault.KindOf(tel.Contain(ctx, func() error { panic("a bug") })) != fault.Internal {
+				t.Error("a panic did not become an internal error")
+			}
 			tel.Refused(httptest.NewRequest(http.MethodPost, "/mcp", nil), telemetry.ServerBusy)
 		}, []string{
 			`mcp_server_confirmations_total{result="unasked"} 1`, `mcp_server_cache_lookups_total{result="resumed"} 1`,

@@ -66,17 +66,18 @@ type Request struct {
 
 // Call runs a tool within MCP_CALL_TIMEOUT. Whatever goes wrong, a panic too, becomes an error result.
 func (t *Registry) Call(ctx context.Context, request Request) (result Result) {
-	defer func() {
-		if recover() != nil {
-			t.tel.Panicked(ctx)
-			result = Failure(ctx, errPanicked())
-		}
-	}()
+	if panicked := t.tel.Contain(ctx, func() error { result = t.run(ctx, request); return nil }); panicked != nil {
+		return Failure(ctx, panicked)
+	}
+	return result
+}
+
+func (t *Registry) run(ctx context.Context, request Request) Result {
 	ctx, cancel := context.WithTimeout(ctx, t.cfg.CallTimeout)
 	defer cancel()
 	answer, err := t.dispatch(ctx, request)
 	if err != nil {
-		result = failureWithin(ctx, err, t.cfg.MaxResultBytes)
+		result := failureWithin(ctx, err, t.cfg.MaxResultBytes)
 		result.Again = again(request, fault.From(err))
 		return result
 	}

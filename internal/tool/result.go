@@ -64,11 +64,6 @@ func failureWithin(ctx context.Context, err error, limit int) Result {
 	return Result{Text: []byte(page.Shrink(string(text), limit, "Raise MCP_MAX_RESULT_BYTES to see it all.")), Err: &failure}
 }
 
-func errPanicked() error {
-	return fault.New(fault.Internal, "The server failed unexpectedly.").
-		Then("Give the trace id to the server's operator. If this was a write, read the record before trying again.")
-}
-
 // again returns the arguments that carry on a call which ran out of time.
 func again(request Request, failure *fault.Error) []byte {
 	if !failure.Resumable {
