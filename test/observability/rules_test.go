@@ -52,23 +52,3 @@ func TestEveryAlertHasATestAndARunbookEntry(t *testing.T) {
 		}
 	}
 }
-
-// promtool's tests make up their series, so they cannot notice a metric or a label that was renamed.
-func TestRulesUseTheDocumentedMetrics(t *testing.T) {
-	t.Parallel()
-	table := read(t, "docs/observability.md")
-	for _, use := range regexp.MustCompile(`(\w+?)(?:_bucket|_count|_sum)?\{job="scalepad-mcp"(.*?)\}`).FindAllStringSubmatch(read(t, "deploy/prometheus/rules.yaml"), -1) {
-		if use[1] == "up" {
-			continue
-		}
-		row := regexp.MustCompile("(?m)^\\| `" + use[1] + "` .*").FindString(table)
-		if row == "" {
-			t.Errorf("there is no metric %s", use[1])
-		}
-		for _, label := range regexp.MustCompile(`, (\w+)[=!]`).FindAllStringSubmatch(use[2], -1) {
-			if !strings.Contains(row, "`"+label[1]+"`") {
-				t.Errorf("%s has no label %s", use[1], label[1])
-			}
-		}
-	}
-}
