@@ -60,13 +60,13 @@ func (c callCommand) Run(ctx context.Context) error {
 	})
 }
 
-// localSettings suit a single command, even in a server's environment: no HTTP, every write asks, and a quiet log unless LOG_LEVEL is set.
+// localSettings overrides a server's settings for a single command: HTTP is off, every write asks, and the log is quiet unless LOG_LEVEL is set.
 func localSettings() envconfig.Lookuper {
 	fixed := settings{"MCP_TRANSPORT": "stdio", "MCP_CONFIRM": "all"}
 	if os.Getenv("LOG_LEVEL") == "" {
 		fixed["LOG_LEVEL"], fixed["MCP_AUDIT_LOG"] = "error", cmp.Or(os.Getenv("MCP_AUDIT_LOG"), "0")
 	}
-	if os.Getenv("MCP_MAX_RESULT_BYTES") == "" { // the limit protects a model's context, and a shell has none
+	if os.Getenv("MCP_MAX_RESULT_BYTES") == "" { // the default limit protects a model's context, which a shell does not need
 		fixed["MCP_MAX_RESULT_BYTES"] = strconv.Itoa(math.MaxInt32)
 	}
 	return fixed.over(envconfig.OsLookuper())

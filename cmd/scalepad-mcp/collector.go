@@ -10,7 +10,7 @@ const (
 	// minHeadroom is the least that may be allocated between two collections. The live heap is usually
 	// so small that Go's default, which waits for it to double, would collect many times a second.
 	minHeadroom = 16 << 20
-	// minHeap is the size that Go takes any smaller heap to have.
+	// minHeap is Go's minimum heap size: it treats a smaller heap as this large when it plans a collection.
 	minHeap = 4 << 20
 )
 

@@ -59,7 +59,7 @@ func (c reportCommand) Run(ctx context.Context) error {
 
 type reviewSaver struct {
 	folder string
-	said   map[string]bool // remarks, which most reviews of one run share
+	said   map[string]bool // the remarks already printed; most reviews of one run have the same ones
 	flawed int
 }
 

@@ -40,7 +40,7 @@ func (p *process) keepHistory(ctx context.Context) {
 		return
 	}
 	caller := access.Local(p.cfg)
-	if p.cfg.Transport == config.TransportHTTP { // so that its days are in the same zone as its callers'
+	if p.cfg.Transport == config.TransportHTTP { // so that a snapshot's dates use the same time zone as HTTP callers
 		caller = access.Remote(access.Operator(p.cfg), p.cfg.Domains, access.ScopeRead)
 	}
 	ctx, stop := context.WithCancel(ctx)

@@ -10,7 +10,7 @@ import (
 	"scalepad-mcp/internal/serve/httpserver"
 )
 
-// playTraffic gives the made-up tenants a gate of their own, in gateway mode, so that the demo's stays open to the user's client.
+// playTraffic sends the demo's made-up traffic through a second listener in gateway mode, so that the demo's own needs no signature.
 func (p *process) playTraffic(ctx context.Context, mcp http.Handler) error {
 	listener, err := listenTCP("127.0.0.1:0")
 	if err != nil {

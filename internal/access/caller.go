@@ -22,15 +22,15 @@ const (
 type Caller struct {
 	Credentials Credentials
 	Subject     string         // whose token it is, in token and oauth mode
-	NamedUser   string         // as a signed request names them; it must never choose credentials, rights or a cache
+	NamedUser   string         // from X-Gateway-User; it must never choose credentials, rights or a cache
 	Zone        *time.Location // the time zone that the request named, if any
 
 	local, reads, writes bool
 	domains              catalog.Domains
 }
 
-// Local returns the operator who started the process, and who is trusted with all that its settings allow.
-// It is the only way to a Caller that can write.
+// Local returns the operator who started the process, with every right that the settings allow.
+// No other function makes a Caller that can write.
 func Local(cfg *config.Config) Caller {
 	return Caller{Credentials: Operator(cfg), local: true, reads: true, writes: !cfg.ReadOnly, domains: cfg.Domains}
 }
@@ -57,7 +57,7 @@ func (c Caller) Allow(effect catalog.Effect) error {
 	}
 }
 
-// User tells apart those who share a key, so that they take turns at its rate limit and at SQL.
+// User identifies one of the people who share a key, so that the rate limit and SQL can be shared fairly among them.
 func (c Caller) User() string { return cmp.Or(c.NamedUser, c.Subject) }
 
 // Domains returns the products that the caller may list and call.

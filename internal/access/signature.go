@@ -19,7 +19,7 @@ const (
 	HeaderSignature          = "X-Gateway-S2S"
 	HeaderScopes             = "X-Gateway-Scopes"
 	HeaderTenant             = "X-Gateway-Tenant" // labels telemetry, and nothing else
-	HeaderUser               = "X-Gateway-User"   // labels telemetry, and says whose turn it is at a shared key
+	HeaderUser               = "X-Gateway-User"   // labels telemetry, and shares one key's rate limit fairly among its users
 	HeaderAPIKey             = "X-ScalePad-Api-Key"
 	HeaderRegion             = "X-ScalePad-Region"
 	HeaderTimeZone           = "X-ScalePad-Time-Zone"

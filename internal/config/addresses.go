@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// IsLoopback reports whether a host, given without a port, is this machine by its spelling alone.
+// IsLoopback reports whether a host, given without a port, is localhost or a loopback address. It does no DNS lookup.
 func IsLoopback(host string) bool {
 	if strings.EqualFold(host, "localhost") {
 		return true

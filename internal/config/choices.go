@@ -28,7 +28,7 @@ const (
 	TransportHTTP  Transport = "http"
 )
 
-// AuthMode says who vouches for an HTTP request, and whose credentials it uses.
+// AuthMode says how an HTTP request is authenticated, and whose ScalePad credentials it uses.
 type AuthMode string
 
 // The values of AUTH_MODE.

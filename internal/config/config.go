@@ -74,7 +74,7 @@ func (h HTTP) IsOpen() bool {
 	return h.Addr != "" && len(h.SigningSecrets) == 0 && !h.AuthMode.ChecksToken()
 }
 
-// OAuth describes the authorization server of oauth mode, and this server as it knows it.
+// OAuth holds the settings of oauth mode: the authorization server, and how this server is registered there.
 type OAuth struct {
 	Issuer   string
 	Resource string // the URL at which clients reach /mcp

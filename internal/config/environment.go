@@ -122,7 +122,8 @@ func (l *loader) lookup(name string) (string, bool) {
 func (l *loader) written(name string) string {
 	text, _ := l.source.Lookup(name)
 	text = tidy(text)
-	// Desktop clients leave ${…} for a field that the user skipped. For the signing secret that is a fault, not a choice.
+	// Desktop clients leave ${…} for a field that the user skipped, so it counts as unset. The signing secret
+	// is the exception: its placeholder must be refused, rather than turn signatures off.
 	if isUnexpanded(text) && strings.HasSuffix(text, "}") && name != "CONDUIT_S2S_SECRET" {
 		return ""
 	}

@@ -52,7 +52,7 @@ func (l *loader) loadHTTP() {
 	}
 }
 
-// LoadAddress returns where an HTTP server with these settings listens. It asks for no other setting to be right.
+// LoadAddress returns where an HTTP server with these settings listens. It does not check the other settings.
 func LoadAddress(ctx context.Context, source envconfig.Lookuper) (string, error) {
 	l := &loader{source: Pick(source, "MCP_HTTP_HOST", "MCP_HTTP_PORT", "MCP_ALLOW_INSECURE_DEV", "CONDUIT_S2S_SECRET", "CONDUIT_S2S_SECRET_FILE")}
 	if err := l.readEnvironment(ctx); err != nil {
@@ -62,7 +62,7 @@ func LoadAddress(ctx context.Context, source envconfig.Lookuper) (string, error)
 	return address, errors.Join(l.faults...)
 }
 
-// LoadTokensFile returns the path in MCP_TOKENS_FILE. It asks for no other setting to be right.
+// LoadTokensFile returns the path in MCP_TOKENS_FILE. It does not check the other settings.
 func LoadTokensFile(ctx context.Context, source envconfig.Lookuper) (string, error) {
 	l := &loader{source: Pick(source, "MCP_TOKENS_FILE")}
 	if err := l.readEnvironment(ctx); err != nil {

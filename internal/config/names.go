@@ -13,8 +13,9 @@ import (
 	"scalepad-mcp/internal/value/spelling"
 )
 
-// CheckNames refuses a variable whose name nearly is one of ours, unless ours is set too: MCP_READONLY would leave writes on.
-// Other programs use the prefix MCP_ as well, so names that are further off are ignored. environ is as os.Environ returns it.
+// CheckNames refuses a variable that looks like a misspelt setting, unless the real one is set too. For example,
+// ignoring MCP_READONLY would leave writes on. Other programs use the prefix MCP_ as well, so names that differ
+// more are ignored. environ is as os.Environ returns it.
 func CheckNames(environ []string, source envconfig.Lookuper) error {
 	var faults []error
 	known := variableNames()

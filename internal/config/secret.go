@@ -11,7 +11,7 @@ const redacted = "[redacted]"
 
 // Secret is text that cannot be printed, logged or marshalled. Equal texts make equal Secrets.
 type Secret struct {
-	// fmt reads unexported fields without asking their methods. Behind a handle, it finds only an address.
+	// fmt prints an unexported field by reflection, bypassing Format. With a handle, it prints only an address.
 	text unique.Handle[string]
 }
 

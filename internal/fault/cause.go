@@ -11,7 +11,7 @@ import (
 	"syscall"
 )
 
-// Cause says for the log what lay behind err, such as "*url.Error: dial: *os.SyscallError: connection refused".
+// Cause describes for the log the errors that err wraps, such as "*url.Error: dial: *os.SyscallError: connection refused".
 // An error's text may hold a URL, a path or a record, so only types and the standard library's fixed words are shown.
 // It is empty for an Error that has no cause.
 func Cause(err error) string {

@@ -18,8 +18,8 @@ const (
 	NotSubscribed    Kind = "NotSubscribed"  // 402
 	NotFound         Kind = "NotFound"       // 404
 	Rejected         Kind = "Rejected"       // any other 4xx
-	Incomplete       Kind = "Incomplete"     // the data could not be had whole; calling again may finish it
-	RateLimited      Kind = "RateLimited"    // the key's allowance did not free up in time
+	Incomplete       Kind = "Incomplete"     // only part of the data was loaded; calling again may finish it
+	RateLimited      Kind = "RateLimited"    // the key's rate limit had no room in time
 	Upstream         Kind = "UpstreamError"  // 5xx, a network fault or an unreadable answer
 	Timeout          Kind = "Timeout"        // ScalePad did not answer in time
 	OutcomeUnknown   Kind = "OutcomeUnknown" // a write was sent and its answer lost
@@ -27,7 +27,7 @@ const (
 	Internal         Kind = "InternalError"
 )
 
-// Blame says who can mend a failure.
+// Blame says who can fix a failure.
 type Blame string
 
 // Callers' mistakes do not spend the error budget.

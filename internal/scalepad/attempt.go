@@ -15,8 +15,8 @@ import (
 func (c *Client) attempt(ctx context.Context, out *outbound, number int, permit *ratelimit.Permit) (*Response, *failure) {
 	attemptCtx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	var trip journey
-	req, err := out.httpRequest(attemptCtx, &trip)
+	var state sendState
+	req, err := out.httpRequest(attemptCtx, &state)
 	if err != nil {
 		return nil, &failure{err: fault.From(err)}
 	}
@@ -25,7 +25,7 @@ func (c *Client) attempt(ctx context.Context, out *outbound, number int, permit 
 	sent := time.Now()
 	answer, err := c.transport.RoundTrip(req)
 	if err != nil {
-		failed := out.settle(interrupted(attemptCtx, out, err), trip.connected)
+		failed := out.applyWriteRule(interrupted(attemptCtx, out, err), state.connected)
 		span.End(0, failed.err)
 		return nil, failed
 	}
@@ -36,7 +36,7 @@ func (c *Client) attempt(ctx context.Context, out *outbound, number int, permit 
 	if failed != nil {
 		failed.err.Status = answer.StatusCode
 		refused := answer.StatusCode/100 == 4
-		failed = out.settle(failed, !refused)
+		failed = out.applyWriteRule(failed, !refused)
 		span.End(answer.StatusCode, failed.err)
 		return nil, failed
 	}
@@ -70,15 +70,15 @@ func (c *Client) unsuccessful(out *outbound, answer *http.Response, attempt int)
 	}
 	failed.err = statusError(out, answer.StatusCode, failed.retryAfter)
 
-	// The status says enough where the body is too long, or does not arrive.
+	// If the body is too long or does not arrive, the error has only the status.
 	if body, err := c.bodies.read(answer, maxErrorBytes, func(int) error { return nil }); err == nil {
 		addEntries(failed.err, body, out.secrets)
 	}
 	return &failed
 }
 
-// settle applies the rule for writes: one that may have been carried out is never sent again, and says so.
-func (o *outbound) settle(failed *failure, mayBeDone bool) *failure {
+// applyWriteRule stops the retry of a write that may have been carried out, and reports its outcome as unknown.
+func (o *outbound) applyWriteRule(failed *failure, mayBeDone bool) *failure {
 	if !o.isWrite() || !mayBeDone {
 		return failed
 	}

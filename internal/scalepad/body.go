@@ -21,13 +21,13 @@ const (
 	maxErrorBytes = 256 << 10
 )
 
-// jsonCopies is how many times its own size a JSON answer takes of the memory budget: as read, made compact, and cut into records.
+// jsonCopies is how many times a JSON answer's size is charged to the memory budget: as read, as compacted, and as split into records.
 const jsonCopies = 3
 
 const (
 	jsonMediaType   = "application/json"
 	binaryMediaType = "application/octet-stream"
-	// maxScratchBytes keeps one huge answer from being held on to.
+	// maxScratchBytes is the largest buffer that is pooled, so that one huge answer does not stay in memory.
 	maxScratchBytes = 2 << 20
 )
 
@@ -87,7 +87,7 @@ type bodyReader struct {
 	scratch sync.Pool // of *bytes.Buffer, for bodies of unknown length
 }
 
-// read calls charge before it holds more bytes, and gives up if that fails.
+// read returns the body. It calls charge for the bytes that it reads, and gives up if that fails.
 func (r *bodyReader) read(answer *http.Response, limit int, charge func(bytes int) error) ([]byte, error) {
 	if answer.ContentLength > int64(limit) {
 		return nil, tooLarge(limit)

@@ -1,4 +1,4 @@
-// Package scalepad sends requests to ScalePad: to the right host, within the rate limit, and again where that is safe.
+// Package scalepad sends requests to ScalePad. It picks the host, keeps to the rate limit, and retries where that is safe.
 package scalepad
 
 import (

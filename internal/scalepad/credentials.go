@@ -55,10 +55,10 @@ func secretsOf(creds access.Credentials) secrets {
 	return secrets{key: creds.APIKey.Reveal(), clientID: creds.QuoterClientID.Reveal(), clientSecret: creds.QuoterClientSecret.Reveal()}
 }
 
-// redact returns text itself unless it holds a secret, as written or as JSON or a URL would escape it.
+// redact replaces each secret in text, whether it is plain, JSON-escaped or URL-escaped. If there is none, text is not copied.
 func (s secrets) redact(text []byte) []byte {
 	for _, secret := range [...]string{s.token, s.key, s.clientSecret, s.clientID} {
-		// Looking for a part that no encoder changes costs next to nothing, and almost never finds it.
+		// The regular expression is slow, so first look for the longest part of the secret that no escaping changes.
 		if len(secret) >= minSecretLength && bytes.Contains(text, []byte(longestPlainRun(secret))) {
 			text = anySpelling(secret).ReplaceAllLiteral(text, []byte(redacted))
 		}

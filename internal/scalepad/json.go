@@ -9,7 +9,7 @@ import (
 
 // compactJSON checks that text is one JSON value in valid UTF-8, and removes the space between its tokens in place.
 func compactJSON(text []byte) ([]byte, error) {
-	// jsontext's own check of UTF-8 would also refuse half an escaped emoji, which a field cut to length can end in.
+	// UTF-8 is checked here, because jsontext's check also refuses a lone surrogate such as \ud83d. A field that was cut to length can end in one.
 	if !utf8.Valid(text) {
 		return nil, errors.New("invalid UTF-8")
 	}

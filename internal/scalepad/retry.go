@@ -15,7 +15,7 @@ import (
 const (
 	maxAttempts  = 3
 	firstBackoff = 200 * time.Millisecond // doubles with each attempt
-	// defaultPause stands in for a 429's missing Retry-After, and grows with each attempt.
+	// defaultPause is used when a 429 has no Retry-After. It is multiplied by the attempt's number.
 	defaultPause = time.Second
 )
 
@@ -33,7 +33,7 @@ func (c *Client) send(ctx context.Context, out *outbound) (*Response, error) {
 		permit, err := c.admit(ctx, out)
 		if err != nil {
 			if last != nil && ctx.Err() == nil {
-				return nil, last.err // why the request failed says more than why it was not tried again
+				return nil, last.err // the last failure is more useful than the limiter's refusal of the retry
 			}
 			return nil, err
 		}
@@ -85,15 +85,15 @@ func sleep(ctx context.Context, delay time.Duration) error {
 	}
 }
 
-// retryAfter reads the header as seconds or as a date, and returns otherwise where it is neither.
-func retryAfter(headers http.Header, otherwise time.Duration) time.Duration {
+// retryAfter reads the Retry-After header as seconds or as a date. If it is neither, it returns fallback.
+func retryAfter(headers http.Header, fallback time.Duration) time.Duration {
 	text := headers.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds >= 0 {
 		return time.Duration(min(seconds, ratelimit.MaxPause.Seconds()) * float64(time.Second))
 	}
 	until, err := http.ParseTime(text)
 	if err != nil {
-		return otherwise
+		return fallback
 	}
 	// The date is by ScalePad's clock, which need not agree with ours.
 	now, err := http.ParseTime(headers.Get("Date"))

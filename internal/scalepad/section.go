@@ -27,8 +27,8 @@ func addsSectionLines(req *Request) bool {
 	return req.Route == sectionLinesRoute && req.Method == http.MethodPost
 }
 
-// addSectionLines copes with Quoter's 404 for a section made a moment ago.
-// The lines may have been added all the same, so the request goes again only after the quote has shown the section without them.
+// addSectionLines handles the 404 that Quoter gives for a section that was created a moment ago. The lines may have
+// been added despite the 404, so it retries only after reading the quote and finding the section without them.
 func (c *Client) addSectionLines(ctx context.Context, creds access.Credentials, req *Request) (*Response, error) {
 	for attempt := 1; ; attempt++ {
 		response, err := c.doHosted(ctx, creds, req)

@@ -64,7 +64,7 @@ func (c *Client) findContact(ctx context.Context, creds access.Credentials, cont
 	return contact.Pick(found.Body)
 }
 
-// sendWithToken renews a token that Quoter refuses, once. A 401 means that nothing was done, so writes go again too.
+// sendWithToken retries once with a new token if Quoter answers 401. A 401 means that nothing was done, so this is safe for writes too.
 func (c *Client) sendWithToken(ctx context.Context, creds access.Credentials, req *Request) (*Response, error) {
 	for renewed := false; ; renewed = true {
 		token, err := c.token(ctx, creds)

@@ -19,7 +19,7 @@ import (
 const (
 	authorizePath = "/v1/auth/oauth/authorize"
 	maxTokens     = 10_000
-	// tokenLife is what other clients report. Quoter's answer does not say.
+	// tokenLife is the lifetime that other Quoter clients report. Quoter's answer does not give one.
 	tokenLife   = time.Hour
 	tokenMargin = time.Minute
 )
@@ -59,7 +59,7 @@ func (t *tokenCache) discard(pair string, refused token) {
 	})
 }
 
-// AuthorizeQuoter makes sure of a token for standalone Quoter, a new one if fresh is set, and says when it expires.
+// AuthorizeQuoter gets a token for standalone Quoter, and returns its expiry. With fresh set, it does not use the cached one.
 func (c *Client) AuthorizeQuoter(ctx context.Context, creds access.Credentials, fresh bool) (expires time.Time, err error) {
 	if !creds.QuoterClientID.IsSet() {
 		return time.Time{}, fault.New(fault.NotConfigured, "No Quoter client id and secret are set. Quoter's tools use the ScalePad API key, and need no token.").

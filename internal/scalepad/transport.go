@@ -39,7 +39,7 @@ func newTransport() *http.Transport {
 	}
 }
 
-// outbound is a request in the dialect of the host that it goes to.
+// outbound is a request as it is sent to one host: ScalePad's hosted API or standalone Quoter.
 type outbound struct {
 	*Request
 	base       string
@@ -47,7 +47,7 @@ type outbound struct {
 	limit      ratelimit.Key
 	secrets    secrets
 	standalone bool
-	// grantsToken marks the one answer that no caller sees. It is not redacted, as a token may hold the client id.
+	// grantsToken marks Quoter's token request. Its answer reaches no caller, and is not redacted because a token may contain the client id.
 	grantsToken bool
 }
 
@@ -81,20 +81,20 @@ func (o *outbound) headers() http.Header {
 	return headers
 }
 
-// journey follows one request through the transport, whose hooks run on the goroutine that called it.
-type journey struct {
+// sendState records how far one request got in the transport. The transport's hooks run on the calling goroutine, so it needs no lock.
+type sendState struct {
 	started   bool
-	connected bool // kept for writes only; until then, nothing can have left
+	connected bool // set for writes only; while it is false, nothing has been sent
 }
 
-type journeyKey struct{}
+type sendStateKey struct{}
 
-func (o *outbound) httpRequest(ctx context.Context, trip *journey) (*http.Request, error) {
-	ctx = context.WithValue(ctx, journeyKey{}, trip)
+func (o *outbound) httpRequest(ctx context.Context, state *sendState) (*http.Request, error) {
+	ctx = context.WithValue(ctx, sendStateKey{}, state)
 	if o.isWrite() {
 		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-			GetConn: func(string) { trip.connected = false },
-			GotConn: func(httptrace.GotConnInfo) { trip.connected = true },
+			GetConn: func(string) { state.connected = false },
+			GotConn: func(httptrace.GotConnInfo) { state.connected = true },
 		})
 	}
 	req, err := http.NewRequestWithContext(ctx, o.Method, o.url(), bytes.NewReader(o.Body))
@@ -109,10 +109,10 @@ func (o *outbound) httpRequest(ctx context.Context, trip *journey) (*http.Reques
 // pass the rate limit uncounted, and some GETs are writes. The proxy hook is the only one that runs before each try
 // and can refuse it. Other methods are tried again only when not a byte was written, which is safe.
 func proxyUnlessReplayed(req *http.Request) (*url.URL, error) {
-	trip := req.Context().Value(journeyKey{}).(*journey)
-	if trip.started && req.Method == http.MethodGet {
+	state := req.Context().Value(sendStateKey{}).(*sendState)
+	if state.started && req.Method == http.MethodGet {
 		return nil, errConnectionClosed
 	}
-	trip.started = true
+	state.started = true
 	return http.ProxyFromEnvironment(req)
 }

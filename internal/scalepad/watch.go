@@ -25,11 +25,11 @@ func AccountFor(creds access.Credentials, domain catalog.Domain, route string) A
 	return Hosted
 }
 
-// Watcher is a cache of answers, which must hear when they no longer hold.
+// Watcher is a cache of answers. It is told of the events that can make them stale.
 type Watcher interface {
-	// Wrote follows each write, whatever its outcome.
+	// Wrote is called after each write, whatever its outcome.
 	Wrote(access.Credentials, *Request)
-	// Refused follows each 401.
+	// Refused is called after each 401.
 	Refused(access.Credentials, Account)
 	// Close ends the watcher's own requests, before the client closes.
 	Close()

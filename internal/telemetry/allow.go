@@ -25,7 +25,7 @@ const (
 	promptMethod = "prompts/get"
 )
 
-// These tools stand for something else, under which their calls are counted too.
+// Calls of these tools are also counted under their target: the operation or the table that they read.
 const (
 	readTool  = "scalepad_read"
 	queryTool = "scalepad_query"
@@ -37,7 +37,7 @@ type OwnTool struct {
 	Writes bool
 }
 
-// tool is a tool as telemetry may name it. The zero tool is none.
+// tool holds the labels of a tool that is on the allow-list. The zero value means that the request names no tool.
 type tool struct {
 	name   string
 	domain catalog.Domain
@@ -124,7 +124,7 @@ func protocol(version string) (safe, era string) {
 	return safe, legacyEra
 }
 
-// among returns the list's own copy of value, so that no caller's buffer is kept alive.
+// among returns value if it is allowed, and "_OTHER" if not. It returns the list's own copy, so that no caller's buffer is kept alive.
 func among(value string, allowed ...string) string {
 	if i := slices.Index(allowed, value); i >= 0 {
 		return allowed[i]

@@ -57,7 +57,7 @@ type tally struct {
 	requests       int
 	upstreamStatus int // of the request that failed the call, or else of the last one
 	waited         time.Duration
-	peakUsage      int // percent of the key's allowance
+	peakUsage      int // percent of the key's rate limit
 	nested         map[string]int
 	tables         []string
 	confirmation   string

@@ -6,7 +6,7 @@ import (
 	"scalepad-mcp/internal/fault"
 )
 
-// blame says who can mend an outcome. For credentials, that depends on who holds them.
+// blame says who can fix an outcome. For a credential error, that is whoever supplied the credentials.
 func (op *Operation) blame(outcome fault.Kind) fault.Blame {
 	switch {
 	case outcome == fault.Unauthorized && op.t.holdsKey && op.keyRejected.Load():
@@ -18,7 +18,7 @@ func (op *Operation) blame(outcome fault.Kind) fault.Blame {
 	}
 }
 
-// answered notes a status of ScalePad's. A 403 says nothing of the key: asking for the wrong thing draws one too.
+// answered records a status from ScalePad. Only a 401 shows that the key is bad: a good key gets a 403 for something that it may not read.
 func (op *Operation) answered(status int) {
 	if status == http.StatusUnauthorized {
 		op.keyRejected.Store(true)

@@ -19,9 +19,9 @@ func (t *Telemetry) WriteRecorded(ctx context.Context, writeID string) {
 	note(ctx, func(tally *tally) { tally.writeID = writeID })
 }
 
-// TableRead notes that the call reads a table, whether from ScalePad or from the cache. Pass a
-// declared table's name or, for a source, its tool's. Report it before loading, so that a failure is counted under it.
-// The first table that a query reports is the one that its tokens and mistakes are counted under.
+// TableRead records that the call reads a table, from ScalePad or from the cache. Pass the table's name or, for a source,
+// its tool's name. Call it before loading, so that a failure is counted under the table too.
+// A query's result size and mistakes are counted under the first table that it reports.
 func (t *Telemetry) TableRead(ctx context.Context, name string) {
 	name = t.allowed().table(name)
 	note(ctx, func(tally *tally) {

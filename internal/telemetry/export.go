@@ -67,7 +67,7 @@ func readExports(ctx context.Context) (exports, error) {
 	var e exports
 	fold := envconfig.MutatorFunc(func(_ context.Context, _, _, _, value string) (string, bool, error) {
 		value = strings.ToLower(strings.TrimSpace(value))
-		if strings.HasPrefix(value, "${") { // left by a desktop client, and so unset
+		if strings.HasPrefix(value, "${") { // a placeholder that a desktop client did not fill in counts as unset
 			value = ""
 		}
 		return value, false, nil
@@ -172,8 +172,8 @@ func describeProcess(ctx context.Context, version string) *resource.Resource {
 	return process
 }
 
-// reportExportErrors takes over the SDK's two process-wide outlets, which print plain text.
-// Its logger is dropped because it quotes malformed settings, and OTLP headers hold secrets.
+// reportExportErrors replaces the SDK's global error handler and logger, which print plain text.
+// The logger is discarded because it quotes malformed settings, and OTLP headers hold secrets.
 func reportExportErrors(log *slog.Logger) {
 	occasionally := &rate.Sometimes{Interval: exportErrorInterval}
 	otel.SetLogger(logr.Discard())

@@ -45,7 +45,7 @@ func labelValue(name string) string {
 	return fault.Clip(strings.ToValidUTF8(name, "\uFFFD"), MaxNameBytes)
 }
 
-// hasher names keys and arguments without revealing them.
+// hasher makes keyed hashes, which identify API keys and arguments without revealing them.
 type hasher struct{ macs sync.Pool }
 
 func newHasher(secret config.Secret) *hasher {
@@ -71,8 +71,8 @@ func (h *hasher) arguments(tenant, user, tool string, arguments []byte) string {
 // maxCanonicalBytes keeps the hash of a large call cheap. Longer arguments are hashed as they came.
 const maxCanonicalBytes = 4 << 10
 
-// canonical writes the same arguments in one way: in order, without spaces, and without
-// what a client adds for itself, such as n8n's id that is new for each call.
+// canonical normalizes arguments, so that equal calls get equal hashes. It sorts names, and removes spaces and
+// the fields that a client adds for itself, such as the id that n8n makes for each call.
 func canonical(arguments []byte) []byte {
 	if len(arguments) > maxCanonicalBytes {
 		return arguments
@@ -90,7 +90,8 @@ func canonical(arguments []byte) []byte {
 	return jsonvalue.Encode(meant)
 }
 
-// sum needs a head that starts with a fixed word. Otherwise a text such as "t=123" would put part of a gateway signature in the log.
+// sum hashes head and body. head must start with a fixed word, because the key also signs gateway requests:
+// hashing a caller's text such as "t=123" alone would put part of a valid signature in the log.
 func (h *hasher) sum(head string, body []byte) string {
 	mac := h.macs.Get().(hash.Hash)
 	defer h.macs.Put(mac)
@@ -103,7 +104,7 @@ func (h *hasher) sum(head string, body []byte) string {
 
 // clientProgram returns the known program that a client's own name or, failing that, its User-Agent points to.
 func clientProgram(name, userAgent string) string {
-	// The first match wins, so a longer word stands before one that it contains, and a library after the programs built on it.
+	// The first match wins, so specific names come before general ones.
 	programs := [...]struct{ word, program string }{
 		{"mcp-remote", "mcp-remote"}, {"claude-code", "claude-code"}, {"claude code", "claude-code"}, {"claude", "claude"}, {"anthropic", "claude"},
 		{"codex", "codex"}, {"chatgpt", "chatgpt"}, {"openai-mcp", "chatgpt"}, {"openai", "openai-agents"},

@@ -55,7 +55,8 @@ func (q *logQueue) drain() {
 	}
 }
 
-// take swaps the pending lines for a spent buffer. With none pending it returns nil, and the writer must stop.
+// take returns the pending lines, and reuses the buffer that has just been written. If none are pending
+// it returns nil, and the writer must stop.
 func (q *logQueue) take(spent []byte) []byte {
 	q.mu.Lock()
 	defer q.mu.Unlock()

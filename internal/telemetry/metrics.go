@@ -110,8 +110,8 @@ func newInstruments(meter metric.Meter) *instruments {
 	}
 }
 
-// start describes the process, and creates at zero the counters whose labels are
-// fixed: rate() cannot see the first events of a series that appears with them.
+// start records the metrics that describe the process. It also sets the counters with fixed labels to zero,
+// because rate() misses the events with which a series first appears.
 func (m *instruments) start(ctx context.Context, opts Options) {
 	m.build.Record(ctx, 1, labelled(
 		attribute.String("version", opts.Version), attribute.String("go_version", runtime.Version()),

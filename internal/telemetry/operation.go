@@ -60,7 +60,7 @@ type Operation struct {
 	tally         tally
 	rpcCode       int64
 	keyRejected   atomic.Bool
-	nestedRefusal atomic.Bool // its scope refusal is counted already, under the operation that it asked for
+	nestedRefusal atomic.Bool // a scope refusal was already counted under the nested operation
 }
 
 type operationKey struct{}
@@ -85,7 +85,7 @@ func (t *Telemetry) Start(ctx context.Context, msg Message) (context.Context, *O
 
 	options := []trace.SpanStartOption{trace.WithSpanKind(trace.SpanKindServer)}
 	if parent := parseTraceParent(msg.TraceParent); parent.IsValid() {
-		// The caller's span takes the HTTP span's place as the parent, so a link keeps that in reach.
+		// The span in _meta becomes the parent instead of the HTTP span, so the HTTP span is added as a link.
 		options = append(options, trace.WithLinks(trace.LinkFromContext(ctx)))
 		ctx = trace.ContextWithRemoteSpanContext(ctx, parent)
 	}
@@ -129,7 +129,7 @@ type ending struct {
 	elapsed     time.Duration
 	resultBytes int
 	target      string
-	run         int // its place in a run of identical calls
+	run         int // how many identical calls have come in a row, this one included
 }
 
 // End records the span, the metrics and, for a tool call, the audit line. The outcome of a

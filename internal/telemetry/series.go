@@ -8,8 +8,8 @@ import (
 	"go.opentelemetry.io/otel/metric"
 )
 
-// series remembers the label sets of the per-call path, because building one
-// costs more than recording under it. The keys hold allow-listed values only.
+// series caches the label sets that each call uses, because building one costs more than
+// recording a value. The keys hold allow-listed values only, so the caches stay small.
 type series struct {
 	operations memo[operationLabels]
 	tools      memo[tool]

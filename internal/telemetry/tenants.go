@@ -24,18 +24,18 @@ const (
 
 // tenantMetrics counts by tenant and by user, each up to MCP_TENANT_METRICS.
 type tenantMetrics struct {
-	tenants, users ledger
+	tenants, users counterTable
 
-	calls, resultBytes, requests, denials, waits, sqlWaits, repeats *ledgerCounter
-	userCalls, userResultBytes                                      *ledgerCounter
+	calls, resultBytes, requests, denials, waits, sqlWaits, repeats *tableCounter
+	userCalls, userResultBytes                                      *tableCounter
 }
 
 func newTenantMetrics(meter metric.Meter, limit int) *tenantMetrics {
 	var instruments []metric.Observable
-	define := func(name, unit string, label attribute.Key, help string) *ledgerCounter {
+	define := func(name, unit string, label attribute.Key, help string) *tableCounter {
 		instrument := usable(meter.Float64ObservableCounter(name, metric.WithUnit(unit), metric.WithDescription(help)))
 		instruments = append(instruments, instrument)
-		return &ledgerCounter{instrument, label}
+		return &tableCounter{instrument, label}
 	}
 	m := &tenantMetrics{
 		calls:           define("mcp.server.tenant.calls", "", outcomeKey, "A tenant's tool calls, and as GateRefused its signed requests that the gate refused."),
@@ -48,11 +48,11 @@ func newTenantMetrics(meter metric.Meter, limit int) *tenantMetrics {
 		userCalls:       define("mcp.server.user.calls", "", "", "Tool calls of a user that the gateway or a token names."),
 		userResultBytes: define("mcp.server.user.result", "By", "", "Size of a user's results."),
 	}
-	m.tenants.limit, m.tenants.accounts = limit, map[holder]*list.Element{}
-	m.users.limit, m.users.accounts = limit, map[holder]*list.Element{}
-	m.tenants.opening = []column{{m.calls, string(fault.OK)}}
+	m.tenants.limit, m.tenants.rows = limit, map[owner]*list.Element{}
+	m.users.limit, m.users.rows = limit, map[owner]*list.Element{}
+	m.tenants.zeroed = []column{{m.calls, string(fault.OK)}}
 	for _, status := range deniedStatuses() {
-		m.tenants.opening = append(m.tenants.opening, column{m.denials, strconv.Itoa(status)})
+		m.tenants.zeroed = append(m.tenants.zeroed, column{m.denials, strconv.Itoa(status)})
 	}
 	usable(meter.RegisterCallback(func(_ context.Context, observer metric.Observer) error {
 		m.tenants.observe(observer)
@@ -64,39 +64,39 @@ func newTenantMetrics(meter metric.Meter, limit int) *tenantMetrics {
 
 func deniedStatuses() []int { return []int{401, 403, 429} }
 
-// called counts a finished call, and returns its place in a run of identical ones.
+// called counts a finished call, and returns how many identical calls have now come in a row.
 func (m *tenantMetrics) called(op *Operation, outcome fault.Kind, resultBytes int) (run int) {
-	m.tenants.update(holder{tenant: op.tenant}, func(a *account) {
-		a.add(m.calls, string(outcome), 1)
-		a.add(m.resultBytes, "", float64(resultBytes))
-		if run = a.recent.count(op.argumentsHash, op.started); run >= loopLength {
+	m.tenants.update(owner{tenant: op.tenant}, func(r *row) {
+		r.add(m.calls, string(outcome), 1)
+		r.add(m.resultBytes, "", float64(resultBytes))
+		if run = r.recent.count(op.argumentsHash, op.started); run >= loopLength {
 			result := "failed"
 			if outcome == fault.OK {
 				result = "ok"
 			}
-			a.add(m.repeats, result, 1)
+			r.add(m.repeats, result, 1)
 		}
 	})
 	if op.user != "" {
-		m.users.update(holder{op.tenant, op.user}, func(a *account) {
-			a.add(m.userCalls, "", 1)
-			a.add(m.userResultBytes, "", float64(resultBytes))
+		m.users.update(owner{op.tenant, op.user}, func(r *row) {
+			r.add(m.userCalls, "", 1)
+			r.add(m.userResultBytes, "", float64(resultBytes))
 		})
 	}
 	return run
 }
 
 func (m *tenantMetrics) attempted(tenant string, domain catalog.Domain, status int) {
-	m.tenants.update(holder{tenant: tenant}, func(a *account) {
-		a.add(m.requests, domain.String(), 1)
+	m.tenants.update(owner{tenant: tenant}, func(r *row) {
+		r.add(m.requests, domain.String(), 1)
 		if slices.Contains(deniedStatuses(), status) {
-			a.add(m.denials, strconv.Itoa(status), 1)
+			r.add(m.denials, strconv.Itoa(status), 1)
 		}
 	})
 }
 
-func (m *tenantMetrics) add(tenant string, counter *ledgerCounter, value string, amount float64) {
-	m.tenants.update(holder{tenant: tenant}, func(a *account) { a.add(counter, value, amount) })
+func (m *tenantMetrics) add(tenant string, counter *tableCounter, value string, amount float64) {
+	m.tenants.update(owner{tenant: tenant}, func(r *row) { r.add(counter, value, amount) })
 }
 
 // Identical calls form a run while each starts within loopGap of the last. From loopLength on, the run counts as a loop.

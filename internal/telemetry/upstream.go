@@ -17,7 +17,7 @@ import (
 	"scalepad-mcp/internal/scalepad/catalog"
 )
 
-// shortestWait tells waiting for the allowance from the time that it takes to ask for it.
+// shortestWait is the least delay that counts as waiting for the rate limit. A shorter one is only the cost of asking the limiter.
 const shortestWait = 5 * time.Millisecond
 
 // Request is one attempt at ScalePad.
@@ -79,8 +79,8 @@ func (a Attempt) End(status int, err error) {
 	a.span.End()
 }
 
-// RateLimitWaited reports one passage through a key's rate limit, also one that gave up: how
-// long it waited, and how many of the limit's requests the window then held, this one included.
+// RateLimitWaited reports how long a request waited for its key's rate limit, also if it gave up.
+// used is how many requests the limit's window then held, this one included.
 func (t *Telemetry) RateLimitWaited(ctx context.Context, waited time.Duration, used, limit int) {
 	usage := min(float64(used)/float64(max(limit, 1)), 1)
 	t.metrics.allowance.Record(ctx, usage)
@@ -95,7 +95,7 @@ func (t *Telemetry) RateLimitWaited(ctx context.Context, waited time.Duration, u
 	})
 }
 
-// recordWait keeps two kinds apart. A load or a batch is meant to use the whole allowance, while a single read that waits is trouble.
+// recordWait labels a wait as bulk or single. Loads and batches are expected to wait, but a single read that waits is a problem.
 func (t *Telemetry) recordWait(ctx context.Context, waited time.Duration) {
 	kind := "bulk"
 	if op := operationOf(ctx); op != nil {

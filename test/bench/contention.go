@@ -31,7 +31,7 @@ const (
 
 func tenantKey(kind string, number int) string { return fmt.Sprintf("bench-%s-%d", kind, number) }
 
-// crowd is callers who each repeat something until they are stopped.
+// crowd is a group of callers, each of which repeats a request until it is stopped.
 type crowd struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -74,8 +74,8 @@ func (r *refusals) note(response *http.Response, start []byte) {
 	}
 }
 
-// stall sends a request on a connection of its own, reads the start of the answer, and leaves the rest unread.
-// With missing above zero, it promises a body of so many more bytes, and sends all but the last.
+// stall sends a request on its own connection, reads the start of the answer, and leaves the rest unread.
+// If missing is above zero, it declares a body that is longer by that many bytes, and never sends the last one.
 func (r *refusals) stall(ctx context.Context, p *process, call request, missing int) {
 	outgoing, err := p.client.(*httpClient).prepare(call)
 	if err != nil {

@@ -6,7 +6,7 @@ const (
 	bareWriteRoute = "PUT /cs/v1/meetings/sync/settings"
 )
 
-// journal sets a write beside a small read in one process. Each makes one request, so the difference is what the journal costs.
+// journal compares a write with a small read in one process. Each makes one request, so the difference is what the journal costs.
 func (b *bench) journal() error {
 	b.table("The journal", "Milliseconds per call on stdio, one at a time. A write waits for the disk once.",
 		"call", "CPU", "p50", "p99", "p50 over the read's")

@@ -77,7 +77,7 @@ func (e effort) String() string {
 	return fmt.Sprintf("calls: %d, %.1f s, requests: %d", e.calls, e.elapsed.Seconds(), e.requests)
 }
 
-// persist makes a call on each server in turn, for as long as it is told to call again.
+// persist makes a call on each server in turn, and repeats it for as long as the answer says to call again.
 func persist(servers []*process, msp *sandbox.Server, r request) (e effort, _ error) {
 	const mostCalls = 100
 	before, started := msp.RequestCount(), time.Now()

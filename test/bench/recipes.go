@@ -48,7 +48,7 @@ func (b *bench) recipes() error {
 	})
 }
 
-// recipeJob is a recipe, and the fewest lists from which an assistant could work its answer out.
+// recipeJob is a recipe, and the fewest lists that an assistant would have to read to get the same answer without it.
 type recipeJob struct {
 	recipe string
 	lists  map[string]object // the arguments, by tool

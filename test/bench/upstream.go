@@ -23,7 +23,7 @@ const (
 	hugePage   = 3_000_000
 )
 
-// upstream stands for ScalePad, and answers from memory so that it takes little CPU from the servers.
+// upstream is a fake ScalePad. It answers from memory, so that it takes little CPU from the servers.
 // Its pages are made of the sandbox's devices.
 type upstream struct {
 	*httptest.Server

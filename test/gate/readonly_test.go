@@ -69,7 +69,7 @@ func TestNoWriteToolRunsOverHTTP(t *testing.T) {
 	}
 }
 
-// detours are the calls that reach a tool without naming it in tools/call.
+// detours are the calls that reach a tool indirectly, such as through scalepad_read or a query's source.
 func detours(tool, arguments string) [][2]string {
 	target := fmt.Sprintf(`"tool": %q, "arguments": %s`, tool, arguments)
 	return [][2]string{

@@ -81,7 +81,7 @@ func gatewayDropsKeys(t *testing.T) {
 		firingAt(onset+5, `alertname="ScalePadMCPGateRefusing", severity="critical", reason="missing_key"`))
 }
 
-// loneTroubles wakes nobody, although the loop alone makes more than half of all calls.
+// loneTroubles must fire no critical alert, although the loop alone makes more than half of all calls.
 func loneTroubles(t *testing.T) {
 	const revoked, looping, waiting, minutes = 7, 8, 9, 10
 	const slowRoute, slowness = "/core/v1/service/tickets", 20 * time.Second

@@ -32,7 +32,7 @@ type stage struct {
 	noKeys  bool                // the gateway has stopped sending keys
 }
 
-// newStage lets front, if given, stand before the sandbox. It plays three healthy minutes.
+// newStage starts the server and plays three healthy minutes. front, if given, is middleware in front of the sandbox.
 func newStage(t *testing.T, front func(http.Handler) http.Handler) *stage {
 	t.Helper()
 	box := sandbox.New(sandbox.Options{Clients: 60, Devices: 60, RateLimit: sandbox.Unlimited})

@@ -26,8 +26,8 @@ func (c check) matches(pattern string) bool {
 	return scenario || single
 }
 
-// TestConformance holds the suite's findings to docs/protocol.md: what is not listed there must pass,
-// and what is listed must still be a check that does not.
+// TestConformance compares the suite's findings with docs/protocol.md. Every check that is not listed there must pass,
+// and every one that is listed must still fail.
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	exempt := notApplicable(t)

@@ -44,7 +44,7 @@ func (c *claims) grant(settings config.OAuth, now time.Time) (Grant, error) {
 	case c.NotBefore != nil && now.Add(ClockSkew).Before(c.NotBefore.Time()):
 		return Grant{}, errors.New("the token is not valid yet")
 	case len(c.Confirmation) > 0:
-		// Taking it as a plain bearer token would undo the binding.
+		// A sender-constrained token (DPoP or mutual TLS) would lose its protection if it were accepted as a bearer token.
 		return Grant{}, errors.New("the token is bound to a key, and this server takes only bearer tokens")
 	}
 	scopes := c.scopes()

@@ -27,15 +27,15 @@ const (
 	// KeyLifetime is how long the issuer's metadata and keys are kept, and so how long a withdrawn key is still trusted.
 	KeyLifetime = 15 * time.Minute
 
-	// Anyone can make us ask the issuer, so they get only so many connections.
+	// An unauthenticated request can cause a request to the issuer, so the connections to it are limited.
 	maxIssuerConnections = 32
 	maxAnswerBytes       = 1 << 20
 )
 
-// ErrIssuerUnavailable says that a token is neither good nor bad: it could not be checked.
+// ErrIssuerUnavailable means that a token could not be checked. It may well be valid.
 var ErrIssuerUnavailable = errors.New("the issuer is unavailable")
 
-// Verifier checks tokens. It contacts the issuer only once there is one, so the server starts while the issuer is down.
+// Verifier checks tokens. It first contacts the issuer when a token arrives, so the server can start while the issuer is down.
 type Verifier struct {
 	settings config.OAuth
 	log      *slog.Logger
@@ -111,7 +111,7 @@ func (v *Verifier) discover(ctx context.Context) error {
 	if v.introspects() {
 		field, needed = "introspection_endpoint", metadata.IntrospectionEndpoint
 	}
-	needed, _, _ = strings.Cut(needed, "?") // some issuers put a parameter there, which a setting may not have
+	needed, _, _ = strings.Cut(needed, "?") // some issuers add a query, which ParseSecureURL would refuse
 	if _, err := config.ParseSecureURL(needed); err != nil {
 		return fmt.Errorf("the issuer's %s %w", field, err)
 	}
@@ -142,7 +142,7 @@ func (v *Verifier) introspect(ctx context.Context, server *issuer, token string)
 		Active bool `json:"active"`
 		claims
 	}{}
-	answer.Issuer = v.settings.Issuer // optional here, as we know who answers
+	answer.Issuer = v.settings.Issuer // iss is optional in an introspection answer
 	if err := v.post(ctx, server.introspectionURL, url.Values{"token": {token}, "token_type_hint": {"access_token"}}, &answer); err != nil {
 		return nil, v.unavailable(ctx, err)
 	}

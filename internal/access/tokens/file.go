@@ -35,8 +35,8 @@ func List(path string) ([]Token, error) {
 	return parse(content)
 }
 
-// read refuses a file that has been replaced but is still what the path leads to. That happens where
-// the file itself is mounted into a container, and serving it would keep revoked tokens alive.
+// read refuses a file that has been replaced on the host. If the file itself is mounted into a container,
+// the path still opens the old copy, and using that would keep revoked tokens working.
 func read(path string) ([]byte, error) {
 	// A change can also land between opening the file and checking it. The next attempt then finds the new file.
 	for range 5 {
@@ -62,7 +62,7 @@ func readOnce(path string) (content []byte, isCurrent bool, err error) {
 	return buffer.Bytes(), !isUnlinked(info), err
 }
 
-// parse refuses a field that it does not know, since ignoring a misspelt "expires" would widen a token.
+// parse refuses an unknown field, since ignoring a misspelt "expires" would make a token last for ever.
 func parse(content []byte) ([]Token, error) {
 	var stored document
 	err := json.Unmarshal(content, &stored, json.RejectUnknownMembers(true))

@@ -90,7 +90,7 @@ func Revoke(path, nameOrToken string) (name string, err error) {
 	return name, err
 }
 
-// checkName keeps out of the audit line and the terminal what does not belong there.
+// checkName refuses a name that is unsafe to show in the audit log or in a terminal.
 func checkName(name string) error {
 	switch {
 	case name == "" || utf8.RuneCountInString(name) > MaxNameLength:

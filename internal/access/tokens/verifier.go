@@ -34,7 +34,7 @@ func NewVerifier(path string, log *slog.Logger) *Verifier {
 	return verifier
 }
 
-// Ready returns ErrUnreadable while the file lets nobody in.
+// Ready returns ErrUnreadable while the tokens file is missing or invalid.
 func (v *Verifier) Ready() error {
 	_, err := v.current()
 	return err

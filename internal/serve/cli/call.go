@@ -26,7 +26,7 @@ func (c *Console) Call(ctx context.Context, tools Tools, tel *telemetry.Telemetr
 }
 
 func (c *Console) finish(ctx context.Context, tools Tools, request tool.Request) tool.Result {
-	// Even without a terminal: a caller that cannot be asked gets some writes through unasked.
+	// CanAsk is set even without a terminal, because otherwise some writes would go ahead unconfirmed.
 	request.CanAsk, request.Approves = true, c.Approves
 	if c.ShowsProgress {
 		request.Progress = c.showProgress

@@ -50,7 +50,7 @@ func (c *Console) Arguments(ctx context.Context, given string) ([]byte, error) {
 	case len(piped) > MaxArgumentBytes:
 		return nil, fmt.Errorf("the arguments are over the limit of %d bytes", MaxArgumentBytes)
 	case len(bytes.TrimSpace(piped)) == 0:
-		// What a failed command leaves in a pipe must not pass for a call with no filter.
+		// An empty pipe usually means that the command before it failed. It must not become a call with no filter.
 		return nil, errors.New("stdin is empty: for a call with no arguments, leave out the -")
 	}
 	return piped, nil
@@ -92,7 +92,7 @@ func (c *Console) showProgress(done, total int, message string) {
 	c.setProgressLine(oneLine(message))
 }
 
-// setProgressLine overwrites the last one with spaces, which every terminal understands. Empty text clears it.
+// setProgressLine replaces the progress line. It pads with spaces rather than escape codes, so it works in every terminal. Empty text clears it.
 func (c *Console) setProgressLine(text string) {
 	const widest = 78 // a line that wraps cannot be overwritten
 	c.mutex.Lock()
@@ -103,7 +103,7 @@ func (c *Console) setProgressLine(text string) {
 	c.progressWidth = min(len(text), widest)
 }
 
-// printable drops the control characters with which a record's text could redraw the question about it.
+// printable removes control characters, so that a record's text cannot change how the confirmation looks in a terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {

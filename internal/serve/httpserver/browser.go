@@ -11,8 +11,8 @@ import (
 
 // checkBrowser keeps foreign web pages out, and lets the allowed ones read the answer.
 func (g *Gate) checkBrowser(w http.ResponseWriter, r *http.Request) *refusal {
-	// Where nothing else authenticates, a page could point its own host name at 127.0.0.1.
-	// Elsewhere any Host is fine: a gateway on the same machine passes on the public one.
+	// With no signature or token, a page could reach us by pointing its own host name at 127.0.0.1 (DNS rebinding).
+	// Otherwise any Host is accepted, since a gateway on the same machine passes on the public one.
 	if g.cfg.HTTP.IsOpen() && !config.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
 		return newRefusal(telemetry.BadHost, http.StatusForbidden, "Without a signing secret, the server answers only as localhost or 127.0.0.1.")
 	}

@@ -14,27 +14,27 @@ import (
 )
 
 const (
-	// bytesPerRequest is what a request holds beside its body and ScalePad's answers: stacks, buffers and its result.
+	// bytesPerRequest is the memory that a request needs besides its body and ScalePad's answers: stacks, buffers and its result.
 	bytesPerRequest = 64 << 10
 	// bodyCopies is how many times its own size a body takes while it is read and decoded.
 	bodyCopies = 6
-	// smallBody is how much of a body of unknown length is read to see whether it ends. If not, it counts as the largest.
+	// smallBody is how much of a body with no Content-Length is read ahead. A longer body is charged as MaxBodyBytes.
 	smallBody = 16 << 10
 )
 
-// A client must take each ReadStep bytes of its answer within ReadStepTimeout, or it is cut off.
+// A client must read each ReadStep bytes of its answer within ReadStepTimeout, or it is disconnected.
 const (
 	ReadStep        = 256 << 10
 	ReadStepTimeout = 10 * time.Second
 )
 
-// withinBudget gives each request a claim on the budget, from before its body is read until its answer has been.
+// withinBudget reserves memory for each request, from before its body is read until its answer has been sent.
 func (g *Gate) withinBudget(budget *memory.Budget, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		claim := budget.Claim(ownerOf(access.FromContext(r.Context())))
 		defer claim.Release()
 		if claim.Grow(bytesPerRequest+bodyCopies*bodySize(r)) != nil {
-			w.Header().Set("Connection", "close") // or net/http would read on in the body before it answers
+			w.Header().Set("Connection", "close") // otherwise net/http would read the rest of the body before it answers
 			g.refuse(w, r, newRefusal(telemetry.ServerBusy, http.StatusServiceUnavailable, "The server has no memory to spare for this message. Try again shortly."))
 			return
 		}
@@ -43,7 +43,7 @@ func (g *Gate) withinBudget(budget *memory.Budget, next http.Handler) http.Handl
 	})
 }
 
-// ownerOf keeps apart the staff who share one key, so that one's downloads do not use up another's part of the budget.
+// ownerOf gives each user of a shared key a separate part of the memory budget, so that one user's downloads cannot starve another.
 func ownerOf(caller access.Caller) memory.Owner {
 	owner := caller.Credentials.Fingerprint()
 	if caller.Subject == "" {
@@ -57,7 +57,7 @@ func bodySize(r *http.Request) int {
 		return int(r.ContentLength)
 	}
 	buffered := bufio.NewReaderSize(r.Body, smallBody)
-	start, _ := buffered.Peek(smallBody) // the handler meets the same error when it reads on
+	start, _ := buffered.Peek(smallBody) // the handler gets the same error when it reads the body
 	r.Body = struct {
 		io.Reader
 		io.Closer
@@ -68,11 +68,11 @@ func bodySize(r *http.Request) int {
 	return MaxBodyBytes
 }
 
-// pacedWriter cuts off a client that stops reading a large answer, which would hold its memory all the while.
+// pacedWriter disconnects a client that stops reading a large answer, so that the answer's memory is freed.
 type pacedWriter struct {
 	http.ResponseWriter
 	claim  *memory.Claim
-	latest time.Time // for the whole answer
+	latest time.Time // the deadline for the whole answer
 }
 
 // Unwrap lets a stream be flushed.
@@ -83,7 +83,7 @@ func (w *pacedWriter) WriteHeader(status int) {
 	w.ResponseWriter.WriteHeader(status)
 }
 
-// adviseRetry marks the answer of a call that found no memory halfway, such as for a download.
+// adviseRetry sets Retry-After if the call ran out of memory budget while it ran, as a download can.
 func (w *pacedWriter) adviseRetry() {
 	if w.claim.Refused() {
 		w.Header().Set("Retry-After", "1")

@@ -33,13 +33,13 @@ func (g *Gate) checkSignature(r *http.Request) *refusal {
 	return newRefusal(reason, http.StatusUnauthorized, "Unauthorized: %v.", err)
 }
 
-// bindCaller gives the request its credentials, and the part of its grant that X-Gateway-Scopes leaves.
+// bindCaller builds the caller from the request's credentials and its grant, narrowed by X-Gateway-Scopes.
 func (g *Gate) bindCaller(header http.Header, granted grant) (access.Caller, *refusal) {
 	credentials, refused := g.bindCredentials(header)
 	if refused != nil {
 		return access.Caller{}, refused
 	}
-	// Each such header narrows, so one that a client adds beside the gateway's cannot widen.
+	// Every X-Gateway-Scopes header only removes scopes, so a client cannot gain any by adding one to the gateway's.
 	for _, named := range header.Values(access.HeaderScopes) {
 		scopes := strings.Fields(named)
 		granted.scopes = slices.DeleteFunc(granted.scopes, func(scope string) bool { return !slices.Contains(scopes, scope) })
@@ -74,7 +74,7 @@ func (g *Gate) bindCredentials(header http.Header) (access.Credentials, *refusal
 	return access.Operator(g.cfg), nil
 }
 
-// tenantCredentials sees only the headers, so it has nothing to fall back on.
+// tenantCredentials reads a tenant's credentials. It is given only the headers, so it cannot fall back on the operator's.
 func tenantCredentials(header http.Header) (access.Credentials, *refusal) {
 	var secrets [3]config.Secret
 	for i, name := range [...]string{access.HeaderAPIKey, access.HeaderQuoterClientID, access.HeaderQuoterClientSecret} {

@@ -60,7 +60,7 @@ func (g *Gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// serveMCP is the chain of checks. No credential is read before the sender is known, and no body before all have passed.
+// serveMCP runs the checks in order. ScalePad credentials are read only after authentication, and the body only after every check.
 func (g *Gate) serveMCP(w http.ResponseWriter, r *http.Request) *refusal {
 	if refused := g.checkBrowser(w, r); refused != nil {
 		return refused
@@ -94,7 +94,7 @@ func (g *Gate) serveMCP(w http.ResponseWriter, r *http.Request) *refusal {
 	return nil
 }
 
-// recoverPanic stands in for net/http's own recovery, which would log the panic's value.
+// recoverPanic replaces net/http's own recovery, which would log the panic's value. That value may quote a caller.
 func (g *Gate) recoverPanic(w http.ResponseWriter, r *http.Request) {
 	if recover() != nil {
 		g.tel.Panicked(r.Context())

@@ -14,7 +14,8 @@ import (
 // MaxBodyBytes is the size of the largest request body.
 const MaxBodyBytes = 4 << 20
 
-// limitBody refuses a body that says it is too large. One that only turns out so fails the handler's read with an *http.MaxBytesError.
+// limitBody refuses a request whose Content-Length is too large. If a body of unknown length is too large,
+// the handler's read fails with an *http.MaxBytesError.
 func (g *Gate) limitBody(w http.ResponseWriter, r *http.Request) *refusal {
 	if r.ContentLength > MaxBodyBytes {
 		return newRefusal(telemetry.BodyTooLarge, http.StatusRequestEntityTooLarge, "The message is over the limit of %d bytes.", MaxBodyBytes)
@@ -53,7 +54,7 @@ type inFlight struct {
 	byTenant map[tenant]int
 }
 
-// tenant is whoever holds one key or, where staff sign in and share the key, one person.
+// tenant is the unit that the limit applies to: one API key or, where users sign in and share a key, one user.
 type tenant struct {
 	key     config.Secret
 	subject string

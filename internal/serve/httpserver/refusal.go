@@ -42,7 +42,7 @@ func (g *Gate) refuse(w http.ResponseWriter, r *http.Request, refused *refusal) 
 	writeError(w, refused.status, code, refused.message)
 }
 
-// writeError answers with a JSON-RPC error. The body has not been read, so it has no id: MCP allows no null one.
+// writeError answers with a JSON-RPC error. It has no id, because the body has not been read and MCP forbids a null id.
 func writeError(w http.ResponseWriter, status, code int, message string) {
 	writeJSON(w, status, map[string]any{"jsonrpc": "2.0", "error": map[string]any{"code": code, "message": message}})
 }

@@ -13,14 +13,14 @@ import (
 	"scalepad-mcp/internal/telemetry"
 )
 
-// What one connection may take.
+// The limits of one connection.
 const (
 	MaxHeaderBytes = 32 << 10 // room for a token with many groups
 	HeaderTimeout  = 10 * time.Second
 	RequestTimeout = 30 * time.Second // headers and body
 	// idleTimeout is above the usual balancer's, so that the balancer is the one to close a connection.
 	idleTimeout = 11 * time.Minute
-	// drainMargin is how long after its deadline a call may take to write its answer, once draining.
+	// drainMargin is the extra time, after the call timeout, that a call gets to write its answer during shutdown.
 	drainMargin = 5 * time.Second
 )
 
@@ -43,7 +43,7 @@ func newHTTPServer(cfg *config.Config, tel *telemetry.Telemetry, handler http.Ha
 		MaxHeaderBytes:    MaxHeaderBytes,
 		ReadHeaderTimeout: HeaderTimeout,
 		ReadTimeout:       RequestTimeout,
-		// Frees the place of a client that never reads its answer.
+		// Frees the in-flight slot of a client that never reads its answer.
 		WriteTimeout: writeTimeout(cfg),
 		IdleTimeout:  idleTimeout,
 		ErrorLog:     slog.NewLogLogger(tel.Logger().Handler(), slog.LevelWarn),

@@ -21,7 +21,7 @@ func form(question *tool.Question) *mcp.ElicitParams {
 	return &mcp.ElicitParams{Mode: "form", Message: question.Message, RequestedSchema: json.RawMessage(confirmForm)}
 }
 
-// canAsk reports whether the client declared that it shows forms. Naming no mode means forms.
+// canAsk reports whether the client can show a form. A client that declares elicitation with no mode supports forms.
 func canAsk(request *mcp.CallToolRequest) bool {
 	capabilities := request.ClientCapabilities()
 	if capabilities == nil || capabilities.Elicitation == nil {
@@ -60,8 +60,8 @@ func (s *Server) inputRequired(ctx context.Context, question *tool.Question) *mc
 	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{confirmKey: form(question)}, RequestState: question.Token}
 }
 
-// callWithAnswer runs a 2026-era call. Its state is the token of a waiting plan, and the registry
-// asks again if that is another call's.
+// callWithAnswer runs a 2026-era call, which may carry the user's answer to a confirmation. Its requestState is
+// the token of a waiting plan. If that plan belongs to a different call, the registry asks again.
 func (s *Server) callWithAnswer(ctx context.Context, request *mcp.CallToolRequest, call tool.Request) tool.Result {
 	token := request.Params.RequestState
 	if call.CanAsk = canAsk(request); token == "" {

@@ -10,16 +10,16 @@ import (
 	"scalepad-mcp/internal/telemetry"
 )
 
-// exchange is one request on its way to an answer.
+// exchange holds the state of one request while it is handled.
 type exchange struct {
 	*link
 	stateless   bool       // the request is of the 2026 era
-	outcome     fault.Kind // set by a handler where its error does not tell
+	outcome     fault.Kind // set by a handler whose error does not show the outcome
 	resultBytes int
 }
 
-// served reports whether a request's method is one that the capabilities promise.
-func served(method string) bool {
+// isServed reports whether a request's method is one that the capabilities promise.
+func isServed(method string) bool {
 	switch method {
 	case "initialize", "server/discover", "ping", "subscriptions/listen",
 		"tools/list", "tools/call", "prompts/list", "prompts/get", "completion/complete",
@@ -30,7 +30,7 @@ func served(method string) bool {
 	}
 }
 
-// receive stands before the SDK's handlers. It gives each request its cancellation, its telemetry and a net for panics.
+// receive is the middleware in front of the SDK's handlers. It adds cancellation, telemetry and panic recovery to each request.
 func (s *Server) receive(sdk mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (result mcp.Result, err error) {
 		if !request.GetID().IsValid() {
@@ -39,12 +39,12 @@ func (s *Server) receive(sdk mcp.MethodHandler) mcp.MethodHandler {
 		growStack()
 		ex := &exchange{link: linkFrom(ctx), stateless: metaString(request, mcp.MetaKeyProtocolVersion) >= firstStatelessVersion}
 
-		// The SDK keeps a closed connection from cancelling its calls.
+		// The SDK does not cancel a call when its connection closes, so we do.
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(ex.open, cancel)()
 
-		ex.answers.claim(request.GetID())
+		ex.answers.markHandled(request.GetID())
 		ctx, operation := s.tel.Start(ctx, ex.describe(method, request))
 		defer func() {
 			if recover() != nil {
@@ -58,10 +58,10 @@ func (s *Server) receive(sdk mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func (s *Server) route(ctx context.Context, ex *exchange, method string, request mcp.Request, sdk mcp.MethodHandler) (mcp.Result, error) {
-	if !served(method) {
+	if !isServed(method) {
 		return nil, methodNotFound(method)
 	}
-	// The SDK would lend this request the capabilities of an earlier one, and those decide whether a write asks.
+	// Without a handshake, the SDK would reuse the capabilities of an earlier request. They decide whether a write asks for confirmation.
 	if !ex.stateless && ex.lacksHandshake.Load() && method != "initialize" && method != "ping" {
 		return nil, protocolError(jsonrpc.CodeInvalidParams, "Without initialize, every request must give its protocol version and capabilities in _meta.")
 	}
@@ -91,7 +91,8 @@ func (s *Server) route(ctx context.Context, ex *exchange, method string, request
 	}
 }
 
-// discover leaves the era open. The SDK's would shut out a client that tired of waiting, and went on to initialize.
+// discover answers server/discover without fixing the protocol version. The SDK's handler fixes it, and would then
+// refuse a client that gave up waiting for this answer and sent initialize instead.
 func (s *Server) discover(ex *exchange) mcp.Result {
 	return &mcp.DiscoverResult{
 		SupportedVersions: mcp.SupportedProtocolVersions(),

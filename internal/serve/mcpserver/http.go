@@ -36,7 +36,7 @@ func newEndpoint(server *mcp.Server, plainJSON bool) http.Handler {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer := &httpAnswer{ResponseWriter: w, buffers: &s.buffers}
 	client := &link{open: r.Context(), caller: access.FromContext(r.Context()), surface: s.surface, answers: answer}
-	if err := client.choose(r.URL.RawQuery); err != nil {
+	if err := client.applyQuery(r.URL.RawQuery); err != nil {
 		s.tel.Refused(r, telemetry.BadRequest)
 		answer.refuse(http.StatusBadRequest, refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "The server's URL is wrong: %v.", err))
 		return
@@ -45,12 +45,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.pass(answer, r.WithContext(client.attach(r.Context())))
-	if answer.claimed.Load() {
+	if answer.handled.Load() {
 		return
 	}
 	message, _ := jsonrpc.DecodeMessage(answer.request)
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-		s.reportUnclaimed(r.Context(), client, request, fault.InvalidArguments, answer.errorCode.Load())
+		s.reportUnhandled(r.Context(), client, request, fault.InvalidArguments, answer.errorCode.Load())
 	}
 }
 
@@ -81,8 +81,8 @@ func accepts(header http.Header, mediaType string) bool {
 	})
 }
 
-// choose applies the URL's surface and domains. Other parameters may be a gateway's own, and are left alone.
-func (l *link) choose(rawQuery string) error {
+// applyQuery applies the URL's surface and domains. Other parameters may belong to a gateway, and are ignored.
+func (l *link) applyQuery(rawQuery string) error {
 	if rawQuery == "" {
 		return nil
 	}
@@ -98,7 +98,7 @@ func (l *link) choose(rawQuery string) error {
 		case "domains":
 			err = l.narrow(list)
 		case "domain", "surfaces":
-			// Ignoring the slip would serve more than was meant.
+			// Ignoring a misspelt parameter would expose more tools than the user meant to.
 			err = fmt.Errorf("unknown parameter %q: use surface or domains", name)
 		}
 		if err != nil {
@@ -117,7 +117,7 @@ func (l *link) narrow(list string) error {
 	return nil
 }
 
-// admit reads the body, and answers in the SDK's place where the request must not reach it.
+// admit reads and checks the body. If the request must not reach the SDK, it sends the error and returns false.
 func (s *Server) admit(answer *httpAnswer, r *http.Request) bool {
 	if r.Method != http.MethodPost {
 		return true // the SDK answers 405
@@ -130,7 +130,7 @@ func (s *Server) admit(answer *httpAnswer, r *http.Request) bool {
 		answer.refuse(http.StatusBadRequest, refusal(jsonrpc.ID{}, jsonrpc.CodeParseError, "The message did not arrive whole."))
 		return false
 	}
-	if refused := screen(body); refused != nil {
+	if refused := precheck(body); refused != nil {
 		s.tel.Refused(r, telemetry.BadRequest)
 		answer.refuse(http.StatusBadRequest, refused)
 		return false
@@ -147,7 +147,7 @@ func unknownLegacyMethod(r *http.Request, body []byte) *jsonrpc.Response {
 		return nil
 	}
 	method := gjson.GetBytes(body, "method")
-	if method.Type != gjson.String || served(method.Str) {
+	if method.Type != gjson.String || isServed(method.Str) {
 		return nil
 	}
 	if version != "" && !slices.Contains(mcp.SupportedProtocolVersions(), version) {

@@ -17,15 +17,15 @@ type httpAnswer struct {
 	http.ResponseWriter
 	buffers   *buffers
 	request   []byte
-	items     atomic.Pointer[listItems] // a stream's keep-alive writes from a goroutine of its own
-	claimed   atomic.Bool
-	errorCode atomic.Int64 // of the answer to a request that was not claimed
+	items     atomic.Pointer[listItems] // atomic, because a stream's keep-alives are written from another goroutine
+	handled   atomic.Bool
+	errorCode atomic.Int64 // of the answer to a request that never reached the handlers
 	plainText bool
 }
 
-func (a *httpAnswer) claim(jsonrpc.ID) { a.claimed.Store(true) }
+func (a *httpAnswer) markHandled(jsonrpc.ID) { a.handled.Store(true) }
 
-func (a *httpAnswer) fill(_ jsonrpc.ID, items *listItems) { a.items.Store(items) }
+func (a *httpAnswer) setItems(_ jsonrpc.ID, items *listItems) { a.items.Store(items) }
 
 // Unwrap lets the SDK flush a stream.
 func (a *httpAnswer) Unwrap() http.ResponseWriter { return a.ResponseWriter }
@@ -45,7 +45,7 @@ func (a *httpAnswer) Write(message []byte) (int, error) {
 		}
 		return len(message), a.send(refusal(id, jsonrpc.CodeInvalidRequest, "%s", bytes.TrimSpace(message)))
 	}
-	if !a.claimed.Load() {
+	if !a.handled.Load() {
 		if code := gjson.GetBytes(message, "error.code"); code.Exists() {
 			a.errorCode.Store(code.Int())
 		}
@@ -60,7 +60,7 @@ func (a *httpAnswer) Write(message []byte) (int, error) {
 	return len(message), err
 }
 
-// refuse answers in the SDK's place.
+// refuse sends an error response without involving the SDK.
 func (a *httpAnswer) refuse(status int, response *jsonrpc.Response) {
 	a.Header().Set("Content-Type", "application/json")
 	a.ResponseWriter.WriteHeader(status)

@@ -6,8 +6,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
-// MaxStdioCalls is how many requests may await their answers on stdio. One more is refused at once:
-// pausing the input instead would also hold back the cancellations and confirmations that free a place.
+// MaxStdioCalls is how many requests may be in flight on stdio. Any more are refused at once. Pausing the input
+// instead would also hold back the cancellations and confirmations that let requests finish.
 const MaxStdioCalls = 256
 
 // codeBusy lies outside the range that JSON-RPC reserves, as MCP asks of a server's own codes.
@@ -15,7 +15,7 @@ const codeBusy = 429
 
 // inFlight tracks the requests on stdio from their arrival until their answers are written.
 type inFlight struct {
-	places chan struct{}
+	slots chan struct{}
 
 	mu    sync.Mutex
 	calls map[jsonrpc.ID]*pendingCall
@@ -24,15 +24,15 @@ type inFlight struct {
 type pendingCall struct {
 	request   *jsonrpc.Request
 	items     *listItems
-	claimed   bool
+	handled   bool
 	cancelled bool
 }
 
 func newInFlight() *inFlight {
-	return &inFlight{places: make(chan struct{}, MaxStdioCalls), calls: map[jsonrpc.ID]*pendingCall{}}
+	return &inFlight{slots: make(chan struct{}, MaxStdioCalls), calls: map[jsonrpc.ID]*pendingCall{}}
 }
 
-// admit takes a place for a request, or returns its refusal.
+// admit takes a slot for a request, or returns the error response that refuses it.
 func (f *inFlight) admit(request *jsonrpc.Request) *jsonrpc.Response {
 	id := request.ID
 	f.mu.Lock()
@@ -41,7 +41,7 @@ func (f *inFlight) admit(request *jsonrpc.Request) *jsonrpc.Response {
 		return refusal(id, jsonrpc.CodeInvalidRequest, "The id %v belongs to a request that is still in flight.", id.Raw())
 	}
 	select {
-	case f.places <- struct{}{}:
+	case f.slots <- struct{}{}:
 		f.calls[id] = &pendingCall{request: request}
 		return nil
 	default:
@@ -63,7 +63,7 @@ func (f *inFlight) update(id jsonrpc.ID, change func(*pendingCall)) {
 	}
 }
 
-// finish frees a request's id and place, and returns what is known of it.
+// finish frees a request's id and slot, and returns its state.
 func (f *inFlight) finish(id jsonrpc.ID) pendingCall {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -72,13 +72,13 @@ func (f *inFlight) finish(id jsonrpc.ID) pendingCall {
 		return pendingCall{}
 	}
 	delete(f.calls, id)
-	<-f.places
+	<-f.slots
 	return *call
 }
 
 // drain returns when every request has finished, and admits no more.
 func (f *inFlight) drain() {
 	for range MaxStdioCalls {
-		f.places <- struct{}{}
+		f.slots <- struct{}{}
 	}
 }

@@ -15,8 +15,8 @@ const MaxLineBytes = 16 << 20
 // tailBytes is how much of an oversized line's end is kept, to find its id there.
 const tailBytes = 256
 
-// readMessage returns the next message, or else the refusal that answers the next line, or else
-// the error that ended the input. It skips blank lines, and takes a last line without a newline.
+// readMessage reads the next line. It returns its message, or the error response for a bad line, or the error
+// that ended the input. It skips blank lines, and accepts a last line that has no newline.
 func readMessage(in *bufio.Reader) (jsonrpc.Message, *jsonrpc.Response, error) {
 	for {
 		line, size, err := readLine(in)
@@ -34,7 +34,7 @@ func readMessage(in *bufio.Reader) (jsonrpc.Message, *jsonrpc.Response, error) {
 	}
 }
 
-// readLine returns a line and its size. Of one that is over the limit, it keeps the start and the end.
+// readLine returns a line and its full size. If the line is over the limit, only its start and end are returned.
 func readLine(in *bufio.Reader) (line []byte, size int, err error) {
 	for {
 		part, err := in.ReadSlice('\n')
@@ -50,7 +50,7 @@ func readLine(in *bufio.Reader) (line []byte, size int, err error) {
 }
 
 func decode(line []byte) (jsonrpc.Message, *jsonrpc.Response) {
-	if refused := screen(line); refused != nil {
+	if refused := precheck(line); refused != nil {
 		return nil, refused
 	}
 	message, err := jsonrpc.DecodeMessage(line)
@@ -60,7 +60,7 @@ func decode(line []byte) (jsonrpc.Message, *jsonrpc.Response) {
 	broken := gjson.ParseBytes(line)
 	refused := refusal(readID(broken.Get("id")), jsonrpc.CodeInvalidRequest, "The message is not JSON-RPC 2.0: %v.", err)
 	if isReply(broken) {
-		return refused, nil // a reply is never answered: this fails the question that waits for it, if one does
+		return refused, nil // a broken reply gets no answer; passing it on as an error fails the confirmation that waits for it
 	}
 	return nil, refused
 }

@@ -12,15 +12,15 @@ import (
 
 const overLimit = "The message is over the limit of %d bytes."
 
-// screen answers a message that the SDK would drop, misread or take as the end of the connection.
-// It returns nil for one that may go on.
-func screen(data []byte) *jsonrpc.Response {
+// precheck returns an error response for a message that the SDK would drop, misread or treat as the end
+// of the connection. It returns nil if the message may go on to the SDK.
+func precheck(data []byte) *jsonrpc.Response {
 	if !json.Valid(data) {
 		return refusal(jsonrpc.ID{}, jsonrpc.CodeParseError, "The message is not valid JSON.")
 	}
 	message := gjson.ParseBytes(data)
 	if !message.IsObject() {
-		// The calls of a batch would all pass the limit on calls in flight as one.
+		// A batch would count as one request against the limit on calls in flight, however many calls it held.
 		return refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "A message must be one JSON object. Batches are not supported.")
 	}
 	if id := message.Get("id"); id.Exists() && !readID(id).IsValid() && message.Get("method").Exists() {
@@ -35,7 +35,7 @@ func screen(data []byte) *jsonrpc.Response {
 	return nil
 }
 
-// isReply reports whether a message answers a request of the server's. Its id is then none of the client's own.
+// isReply reports whether a message answers a request from the server. Its id is then the server's, not the client's.
 func isReply(message gjson.Result) bool {
 	return !message.Get("method").Exists() && (message.Get("result").Exists() || message.Get("error").Exists())
 }
@@ -48,7 +48,7 @@ func readID(value gjson.Result) jsonrpc.ID {
 	} else if _, err := strconv.ParseInt(value.Raw, 10, 64); err == nil {
 		raw = json.Number(value.Raw)
 	}
-	id, _ := jsonrpc.MakeID(raw) // takes each of the three
+	id, _ := jsonrpc.MakeID(raw) // cannot fail for a string, a json.Number or nil
 	return id
 }
 

@@ -56,7 +56,8 @@ func handshakeOf(request mcp.Request) *mcp.InitializeParams {
 	return request.GetSession().(*mcp.ServerSession).InitializeParams()
 }
 
-// legacyVersion returns the version that a 2025-era client named in its handshake, unless it cannot be that era's.
+// legacyVersion returns the protocol version in the client's initialize request. It is empty if there was none,
+// or if the client named a version that has no handshake.
 func legacyVersion(request mcp.Request) string {
 	handshake := handshakeOf(request)
 	if handshake == nil || handshake.ProtocolVersion >= firstStatelessVersion {
@@ -79,9 +80,9 @@ func (ex *exchange) end(ctx context.Context, operation *telemetry.Operation, err
 	operation.End(cmp.Or(ex.outcome, outcome), ex.resultBytes)
 }
 
-// reportUnclaimed gives its operation to a request that was turned away before it reached the handlers.
-// The code is that of the JSON-RPC error that answered it, or 0 if nothing did.
-func (s *Server) reportUnclaimed(ctx context.Context, l *link, request *jsonrpc.Request, outcome fault.Kind, code int64) {
+// reportUnhandled records the telemetry of a request that was refused before it reached the handlers.
+// The code is that of the JSON-RPC error in its answer, or 0 if it got no answer.
+func (s *Server) reportUnhandled(ctx context.Context, l *link, request *jsonrpc.Request, outcome fault.Kind, code int64) {
 	params := gjson.ParseBytes(request.Params)
 	meta := params.Get("_meta").Map()
 	_, operation := s.tel.Start(ctx, telemetry.Message{

@@ -14,7 +14,7 @@ import (
 // maxCompletions is the protocol's limit on one answer.
 const maxCompletions = 100
 
-// prompts returns those whose domains are all on for this client.
+// prompts returns the prompts whose domains are all enabled for this client.
 func (l *link) prompts() []prompts.Prompt {
 	on := l.caller.Domains()
 	return slices.DeleteFunc(prompts.All(), func(p prompts.Prompt) bool { return on == 0 || p.Domains&on != p.Domains })

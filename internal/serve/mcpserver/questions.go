@@ -13,7 +13,7 @@ type questions struct {
 	input context.Context // done when no answer can arrive any more
 }
 
-// await sends a form to a 2025-era client, and waits for as long as an answer can still count.
+// await sends a form to a 2025-era client, and waits for the answer until the plan expires or the input ends.
 func (q *questions) await(ctx context.Context, session *mcp.ServerSession, form *mcp.ElicitParams) (*mcp.ElicitResult, error) {
 	ctx, cancel := context.WithTimeout(ctx, approve.Lifetime)
 	defer cancel()

@@ -13,7 +13,7 @@ import (
 	"scalepad-mcp/internal/tool"
 )
 
-// firstLinkVersion brought resource_link. An older client would refuse a result that holds one.
+// firstLinkVersion is the first protocol version with resource_link. An older client would refuse a result that holds one.
 const firstLinkVersion = "2025-06-18"
 
 // richContent returns a result's text, followed by its files and its links to files.
@@ -35,7 +35,7 @@ func contentsOf(uri string, file tool.File) *mcp.ResourceContents {
 	return &mcp.ResourceContents{URI: uri, MIMEType: file.MediaType, Blob: file.Data}
 }
 
-// listResources lists the view, and no file: a link is given only to the caller that asked for its file.
+// listResources lists only the report view. Files are not listed, because a file's link is for the caller that asked for it.
 func listResources(request *mcp.ListResourcesRequest) (mcp.Result, error) {
 	if request.Params != nil && request.Params.Cursor != "" {
 		return nil, unknownCursor()
@@ -50,7 +50,7 @@ func listResourceTemplates() mcp.Result {
 
 func (s *Server) readResource(ctx context.Context, ex *exchange, request *mcp.ReadResourceRequest) (mcp.Result, error) {
 	uri := request.Params.URI
-	// A saved chat names the view of the release that it was made with.
+	// Any version of the view's URI is accepted, because a saved chat keeps the URI of an earlier release.
 	if strings.HasPrefix(uri, page.ViewURIPrefix) {
 		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{URI: uri, MIMEType: page.ViewMediaType, Text: page.View()}}, Cacheable: cacheHints()}, nil
 	}

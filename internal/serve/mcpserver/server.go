@@ -22,7 +22,7 @@ import (
 // Name is the server's name in serverInfo.
 const Name = "scalepad-mcp"
 
-// firstStatelessVersion opens the era without initialize. Versions are dates, so they compare as text.
+// firstStatelessVersion is the first protocol version that has no initialize handshake. Versions are dates, so they compare as text.
 const firstStatelessVersion = "2026-07-28"
 
 // listTTL is how long a client may keep a list. Lists change only when the operator restarts the server.
@@ -35,7 +35,7 @@ type Toolbox interface {
 	Instructions(access.Caller) string
 	Call(context.Context, tool.Request) tool.Result
 	Awaits(token string) bool
-	Withdraw(token string) // of a Question that got no yes
+	Withdraw(token string) // discards the plan of a Question that was not confirmed
 	ReadLink(ctx context.Context, caller access.Caller, uri string) tool.Result
 	CompleteClient(ctx context.Context, caller access.Caller, prefix string) ([]string, error)
 }
@@ -88,12 +88,12 @@ type link struct {
 	lacksHandshake atomic.Bool // on stdio, until initialize is answered
 }
 
-// answers is the transport's side of a request, which the SDK hides from the handlers.
+// answers gives the handlers access to the transport, which the SDK hides from them.
 type answers interface {
-	// claim says that the request reached the handlers, which report it to telemetry.
-	claim(jsonrpc.ID)
-	// fill gives what goes into the result's empty list, when the SDK writes it.
-	fill(jsonrpc.ID, *listItems)
+	// markHandled records that the request reached the handlers. They report it to telemetry, so the transport need not.
+	markHandled(jsonrpc.ID)
+	// setItems gives the items to splice into the result's empty list when the SDK writes it.
+	setItems(jsonrpc.ID, *listItems)
 }
 
 type linkKey struct{}

@@ -9,9 +9,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// The SDK encodes and rescans a result several times, which for a tool list or a large page costs more than the
-// rest of the call. So for those two it is given a result whose list is empty, and the transport splices the items
-// in while it writes the answer. Every other result, such as one with files, goes through the SDK alone.
+// The SDK encodes and rescans a result several times. For a tool list or a large page, that costs more than the
+// rest of the call. So for those we give the SDK a result with an empty list, and splice the items in while the
+// answer is written. Every other result, such as one with files, is encoded by the SDK alone.
 
 // listItems is what goes into the list that a result leaves empty.
 type listItems struct {
@@ -19,9 +19,9 @@ type listItems struct {
 	text  []byte // a call's one text block
 }
 
-// splice appends to dst what the SDK wrote: a JSON-RPC message, alone or in an event of a stream. If that is a result,
-// the items go into its list. The list is found by its place in the message, so no value can be mistaken for it.
-// A result without that empty list is replaced by an error, as it would otherwise pass for an empty success.
+// splice appends to dst what the SDK wrote: a JSON-RPC message, alone or inside a stream event. If it is a result,
+// the items are inserted into its empty list. The list is found by its JSON path, so no other value can be mistaken for it.
+// A result that lacks the empty list is replaced by an error, so that it cannot look like an empty success.
 func splice(dst, written []byte, items *listItems) []byte {
 	start, end := bytes.IndexByte(written, '{'), bytes.LastIndexByte(written, '}')+1
 	if items == nil || start < 0 || end < start {
@@ -62,7 +62,7 @@ func (l *listItems) appendTo(dst []byte) []byte {
 // maxPooledBytes keeps the buffer of a rare large file from staying in memory.
 const maxPooledBytes = 1 << 20
 
-// buffers lends the memory in which answers are put together.
+// buffers is a pool of the byte slices in which answers are assembled.
 type buffers struct{ pool sync.Pool }
 
 func (b *buffers) get() *[]byte {

@@ -71,7 +71,7 @@ func TestToolListEqualsTheSDKsOwn(t *testing.T) {
 	})
 }
 
-// FuzzSplice holds every way of writing a result (plain JSON, a stream, stdio) to the SDK's own answer.
+// FuzzSplice checks that a result equals the SDK's own answer, whether it is written as plain JSON, as a stream or on stdio.
 func FuzzSplice(f *testing.F) {
 	var everyByte []byte
 	for c := range 256 {

@@ -26,8 +26,8 @@ func (s *Server) ServeStdio(ctx context.Context, caller access.Caller, in io.Rea
 	defer conn.Close()
 	client := &link{open: open, caller: caller, surface: s.surface, answers: conn, questions: &questions{input: conn.input}}
 	client.lacksHandshake.Store(true)
-	conn.unclaimed = func(request *jsonrpc.Request, outcome fault.Kind, code int64) {
-		s.reportUnclaimed(ctx, client, request, outcome, code)
+	conn.onUnhandled = func(request *jsonrpc.Request, outcome fault.Kind, code int64) {
+		s.reportUnhandled(ctx, client, request, outcome, code)
 	}
 	if _, err := s.sdk.Connect(client.attach(ctx), conn, nil); err != nil {
 		return fmt.Errorf("starting the MCP session: %w", err)

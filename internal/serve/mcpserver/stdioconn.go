@@ -13,8 +13,8 @@ import (
 	"scalepad-mcp/internal/fault"
 )
 
-// stdioConn is the SDK's connection on stdio. The SDK's own ends at the first bad line,
-// drops the calls in flight when the input ends, and takes any number of them.
+// stdioConn is our mcp.Connection for stdio. It replaces the SDK's, which stops at the first bad line,
+// drops the calls in flight when the input ends, and has no limit on how many there are.
 type stdioConn struct {
 	in       *bufio.Reader
 	input    context.Context // done when the input has ended
@@ -25,7 +25,7 @@ type stdioConn struct {
 	closed   chan struct{}
 	close    func()
 
-	unclaimed func(request *jsonrpc.Request, outcome fault.Kind, code int64) // hears of each request that ends before it reaches the handlers
+	onUnhandled func(request *jsonrpc.Request, outcome fault.Kind, code int64) // called for each request that ends before it reaches the handlers
 
 	writing  sync.Mutex
 	out      io.Writer
@@ -54,12 +54,12 @@ func (c *stdioConn) Read(context.Context) (jsonrpc.Message, error) {
 		message, refused, err := readMessage(c.in)
 		if err != nil {
 			c.endInput(err)
-			<-c.closed // told any sooner, the SDK would cancel the calls in flight
+			<-c.closed // returning EOF any sooner would make the SDK cancel the calls in flight
 			return nil, io.EOF
 		}
 		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 			if refused = c.calls.admit(request); refused != nil {
-				c.unclaimed(request, fault.LimitExceeded, errorCode(refused))
+				c.onUnhandled(request, fault.LimitExceeded, errorCode(refused))
 			}
 		}
 		if refused == nil {
@@ -75,15 +75,15 @@ func (c *stdioConn) Write(_ context.Context, message jsonrpc.Message) error {
 	defer c.writing.Unlock()
 	var call pendingCall
 	if response, ok := message.(*jsonrpc.Response); ok {
-		call = c.calls.finish(response.ID) // before the client can see the answer, and send another
+		call = c.calls.finish(response.ID) // first, since the client may reuse the id as soon as it sees the answer
 	}
 	outcome := fault.Cancelled
 	if !call.cancelled {
 		outcome = fault.InvalidArguments
 		c.sendLocked(message, call.items)
 	}
-	if call.request != nil && !call.claimed {
-		c.unclaimed(call.request, outcome, errorCode(message))
+	if call.request != nil && !call.handled {
+		c.onUnhandled(call.request, outcome, errorCode(message))
 	}
 	return nil
 }
@@ -93,11 +93,11 @@ func (c *stdioConn) DropResponse(id jsonrpc.ID) {
 	c.calls.update(id, func(call *pendingCall) { call.cancelled = true })
 }
 
-func (c *stdioConn) claim(id jsonrpc.ID) {
-	c.calls.update(id, func(call *pendingCall) { call.claimed = true })
+func (c *stdioConn) markHandled(id jsonrpc.ID) {
+	c.calls.update(id, func(call *pendingCall) { call.handled = true })
 }
 
-func (c *stdioConn) fill(id jsonrpc.ID, items *listItems) {
+func (c *stdioConn) setItems(id jsonrpc.ID, items *listItems) {
 	c.calls.update(id, func(call *pendingCall) { call.items = items })
 }
 

@@ -12,7 +12,7 @@ import (
 	"scalepad-mcp/internal/tool"
 )
 
-// listKey has under a hundred values, which bounds the lists that are kept.
+// listKey identifies a cached tool list. There are fewer than a hundred keys, so the cache needs no eviction.
 type listKey struct {
 	surface catalog.Surface
 	domains catalog.Domains
@@ -27,7 +27,7 @@ func (s *Server) listTools(ex *exchange, request *mcp.ListToolsRequest) (mcp.Res
 	if !ok {
 		list, _ = s.toolLists.LoadOrStore(key, strings.Join(s.tools.List(key.surface, key.domains), ","))
 	}
-	ex.answers.fill(request.ID, &listItems{tools: list.(string)})
+	ex.answers.setItems(request.ID, &listItems{tools: list.(string)})
 	return &mcp.ListToolsResult{Tools: []*mcp.Tool{}, Cacheable: cacheHints()}, nil
 }
 
@@ -64,18 +64,18 @@ func (s *Server) callTool(ctx context.Context, ex *exchange, request *mcp.CallTo
 
 func (s *Server) deliver(ex *exchange, request *mcp.CallToolRequest, result tool.Result) (mcp.Result, error) {
 	ex.outcome, ex.resultBytes = result.Outcome(), result.Size()
-	// A wrong name inside scalepad_read is a wrong argument, but the tool's own name is the protocol's business.
+	// MCP requires a protocol error for an unknown tool. An unknown name inside scalepad_read is only a wrong argument.
 	if result.Outcome() == fault.UnknownTool && !s.tools.Has(request.Params.Name) {
 		return nil, failureAsError(jsonrpc.CodeInvalidParams, result)
 	}
 	if len(result.Files)+len(result.Links) > 0 {
 		return &mcp.CallToolResult{Content: richContent(result), IsError: result.Err != nil}, nil
 	}
-	ex.answers.fill(request.ID, &listItems{text: result.Text})
+	ex.answers.setItems(request.ID, &listItems{text: result.Text})
 	return &mcp.CallToolResult{Content: []mcp.Content{}, IsError: result.Err != nil}, nil
 }
 
-// failureAsError carries the error result as its data, and its advice in the message, which is all that most clients show.
+// failureAsError turns an error result into a JSON-RPC error. The advice goes into the message, since most clients show nothing else.
 func failureAsError(code int64, result tool.Result) error {
 	message := result.Err.Message + " " + result.Err.Next
 	return &jsonrpc.Error{Code: code, Message: strings.TrimSpace(message), Data: result.Text}
