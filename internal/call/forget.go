@@ -11,8 +11,10 @@ import (
 // forgetter drops from the executor's own caches what no longer holds.
 type forgetter struct{ *Executor }
 
-// Wrote drops the clients' names, or a call by name could reach a client that has just been renamed.
+// Wrote drops the oversized answers, or a cursor would show records as they were before the write.
+// It also drops the clients' names, or a call by name could reach a client that has just been renamed.
 func (f forgetter) Wrote(creds access.Credentials, write *scalepad.Request) {
+	f.forgetWalks(creds.Fingerprint())
 	if strings.Contains(write.Route, "/clients") {
 		f.forgetClients(creds.Fingerprint())
 	}
@@ -24,6 +26,10 @@ func (f forgetter) Refused(creds access.Credentials, account scalepad.Account) {
 		f.forgetClients(tenant)
 		f.zones().Invalidate(tenant)
 	}
+	f.forgetWalks(tenant)
+}
+
+func (f forgetter) forgetWalks(tenant [32]byte) {
 	for key := range f.walks().Keys() {
 		if key.tenant == tenant {
 			f.walks().Invalidate(key)

@@ -121,3 +121,27 @@ func TestRecordsThatLookAlikeWithTheChosenFieldsAreAllCounted(t *testing.T) {
 		t.Errorf("sent %s", sent[len(sent)-1].Query)
 	}
 }
+
+func TestACursorDoesNotShowRecordsAsTheyWereBeforeAWrite(t *testing.T) {
+	t.Parallel()
+	var writes atomic.Int32
+	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		if r.Method == http.MethodPost {
+			fmt.Fprintf(w, `{"id":"new%d"}`, writes.Add(1))
+			return
+		}
+		record := fmt.Sprintf(`{"id":"s","name":%q,"writes":%d}`, strings.Repeat("n", 500), writes.Load())
+		fmt.Fprintf(w, `{"data":[%s%s],"next_cursor":null}`, strings.Repeat(record+",", 20), record)
+	}))
+	t.Cleanup(upstream.Close)
+	session := harness.StartStdio(t, harness.Env{"SCALEPAD_BASE_URL": upstream.URL, "SCALEPAD_API_KEY": "key", "MCP_MAX_RESULT_BYTES": "2000"}, harness.Client{})
+
+	const list = "scalepad_quoter_suppliers_list"
+	rest := object{"cursor": gjson.Get(session.OK(t, list, object{}), "next_cursor").Str}
+	session.OK(t, list, rest)
+	session.OK(t, "scalepad_quoter_suppliers_create", object{"name": "Dock Supply"})
+	if got := session.Call(t, list, rest); got.Note != fault.Incomplete {
+		t.Errorf("got %.200s, want to hear that the data has changed", got.Text)
+	}
+}
