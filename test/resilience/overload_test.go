@@ -100,6 +100,9 @@ func TestMeasureANoisyTenant(t *testing.T) {
 		took := stop()
 		t.Logf("p99 beside a %s: %s, %.2f times that (it had %d calls answered and %d refused)",
 			key, beside, float64(beside)/float64(alone), len(took[http.StatusOK]), len(took[http.StatusTooManyRequests]))
+		if beside > 2*alone || len(took[http.StatusTooManyRequests]) == 0 {
+			t.Errorf("want the %s to be refused, and the bystander's p99 at most doubled", key)
+		}
 	}
 }
 
@@ -119,4 +122,7 @@ func TestMeasureTenTimesCapacity(t *testing.T) {
 		t.Fatal("no call was shed")
 	}
 	t.Logf("1,280 callers for 128 places: %d calls shed with a p99 of %s; health checks had a p99 of %s", len(shed), p99(shed), health)
+	if limit := 100 * time.Millisecond; max(p99(shed), health) > limit {
+		t.Errorf("want both within %s", limit)
+	}
 }
