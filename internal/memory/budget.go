@@ -16,8 +16,8 @@ import (
 // DefaultBytes is the size of the budget where GOMEMLIMIT is not set.
 const DefaultBytes = 512 << 20
 
-// timesFree bounds each owner at this many times what is still free. So an owner alone can use three
-// quarters of the budget, and however many fill it, there is room left for one who needs little.
+// An owner may hold at most timesFree times the bytes that are still free. So an owner alone can use three
+// quarters of the budget, and however many owners fill it, some room is left for a small request.
 const timesFree = 3
 
 // Size returns three quarters of GOMEMLIMIT, which leaves the rest to garbage and connections, or else DefaultBytes.
@@ -31,7 +31,8 @@ func Size() int {
 // Owner is whom bytes count against, such as the fingerprint of a tenant's credentials.
 type Owner = [32]byte
 
-// Budget never waits: it evicts what is parked, or refuses. It is safe for concurrent use.
+// Budget hands out bytes as claims. It never waits: it evicts parked claims, which are idle caches, or refuses.
+// It is safe for concurrent use.
 type Budget struct {
 	size      int
 	onRefusal []func(context.Context)

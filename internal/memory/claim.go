@@ -117,7 +117,8 @@ func Charge(ctx context.Context, bytes int) error {
 	return nil
 }
 
-// NoteFailure marks the context's claim as refused if its call failed because any claim was, such as that of a load.
+// NoteFailure marks the context's claim as refused if err is the refusal of any claim, such as a load's.
+// The HTTP server then adds Retry-After.
 func NoteFailure(ctx context.Context, err error) {
 	if claim, found := ctx.Value(claimKey{}).(*Claim); found && errors.Is(err, errNoRoom) {
 		claim.budget.mu.Lock()

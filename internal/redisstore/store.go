@@ -15,8 +15,8 @@ import (
 const Prefix = "scalepad-mcp:"
 
 const (
-	// Timeout is the most that a store which hangs can add to a call, once.
-	Timeout = 500 * time.Millisecond
+	// timeout bounds one command. After a failure the store counts as down, so a call waits this long only once.
+	timeout = 500 * time.Millisecond
 
 	checkEvery     = 500 * time.Millisecond
 	maxConnections = 16
@@ -28,7 +28,7 @@ var ErrDown = errors.New("the store is down")
 // Script is a Lua script, which the store runs atomically.
 type Script = redis.Script
 
-// NewScript returns a script whose first arguments are so many keys.
+// NewScript returns a script. keys is how many of its arguments, from the first, are keys.
 func NewScript(keys int, source string) *Script { return redis.NewScript(keys, source) }
 
 // Runner runs a script with its keys and arguments.
@@ -92,7 +92,7 @@ func (s *Store) Close() {
 }
 
 func (s *Store) run(script *Script, keysAndArguments ...any) (any, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), Timeout)
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	conn, err := s.pool.Load().GetContext(ctx)
 	if err != nil {
@@ -114,12 +114,12 @@ func (s *Store) note(err error) {
 	}
 }
 
-// reconnect drops every connection. After a restart each would fail in its turn, and after a failover for ever.
+// reconnect drops every connection. After a restart each old one would fail once, and after a failover they would keep reaching the old server.
 func (s *Store) reconnect() {
 	fresh := &redis.Pool{
 		MaxActive: maxConnections, MaxIdle: maxConnections, IdleTimeout: 30 * time.Second, Wait: true,
 		DialContext: func(ctx context.Context) (redis.Conn, error) {
-			return redis.DialURLContext(ctx, s.url, redis.DialReadTimeout(Timeout), redis.DialWriteTimeout(Timeout), redis.DialTLSHandshakeTimeout(Timeout))
+			return redis.DialURLContext(ctx, s.url, redis.DialReadTimeout(timeout), redis.DialWriteTimeout(timeout), redis.DialTLSHandshakeTimeout(timeout))
 		},
 	}
 	if old := s.pool.Swap(fresh); old != nil {

@@ -32,7 +32,7 @@ type List struct {
 	key      string   // the member of the page that holds the records
 }
 
-// member is one of an object's. Finding where a value ends takes a pass over it, so that is done once.
+// member is one name and value of an object. Finding where a value ends takes a pass over it, so that is done once.
 type member struct{ name, value gjson.Result }
 
 func membersOf(object gjson.Result) []member {
@@ -78,8 +78,9 @@ func findIn(root []member, where string) (*List, bool) {
 	return onlyList(root, where)
 }
 
-// onlyList takes the one member that is a page, or else the one that is an array. Of several it guesses none. Where the
-// contract names another place, an array needs that name or paging beside it: an empty "warnings" is not "no records".
+// onlyList takes the only member that is a page, or else the only one that is an array. If the contract expects the
+// list elsewhere, the array must have the expected name, or a cursor or total beside it. Otherwise an empty
+// "warnings" array would read as "no records".
 func onlyList(root []member, where string) (*List, bool) {
 	var pages, arrays []string
 	for _, m := range root {

@@ -30,7 +30,7 @@ type field struct {
 }
 
 // Shrink keeps as many of a record's smaller fields as fit in room, and adds
-// "_omitted", which names the others and says how to get them. room must leave 400 bytes beside how.
+// "_omitted", which names the others and says how to get them. room must be at least len(how) + 400.
 func Shrink(record string, room int, how string) string {
 	if len(record) <= room {
 		return record

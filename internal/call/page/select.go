@@ -17,9 +17,9 @@ const MaxSelected = 200
 
 // Selection is the fields to keep of each record. The nil Selection keeps all. It serves one call.
 type Selection struct {
-	root  node
-	known []string         // the contract's paths
-	doubt map[string]*node // the paths that the contract lacks, which only the records can vouch for
+	root     node
+	known    []string         // the contract's paths
+	unlisted map[string]*node // the paths that the contract lacks; each must appear in some record
 }
 
 type node struct {
@@ -37,7 +37,7 @@ func Select(paths []string, known func() []string) (*Selection, error) {
 	if len(paths) > MaxSelected {
 		return nil, fault.Invalid("select names %d fields; the limit is %d.", len(paths), MaxSelected)
 	}
-	selection := &Selection{known: known(), doubt: map[string]*node{}}
+	selection := &Selection{known: known(), unlisted: map[string]*node{}}
 	for _, given := range paths {
 		given = strings.ReplaceAll(strings.TrimSpace(given), "[]", "")
 		names := strings.Split(given, ".")
@@ -47,7 +47,7 @@ func Select(paths []string, known func() []string) (*Selection, error) {
 		if path, ok := spelling.Match(given, selection.known); ok {
 			selection.root.add(strings.Split(path, "."))
 		} else {
-			selection.doubt[given] = selection.root.add(names)
+			selection.unlisted[given] = selection.root.add(names)
 		}
 	}
 	return selection, nil
@@ -56,7 +56,7 @@ func Select(paths []string, known func() []string) (*Selection, error) {
 // AllowAbsent lets the selection name fields that the answer does not have.
 func (s *Selection) AllowAbsent() {
 	if s != nil {
-		s.doubt = nil
+		s.unlisted = nil
 	}
 }
 
@@ -107,8 +107,8 @@ func (s *Selection) check(sample string) error {
 	if s == nil {
 		return nil
 	}
-	for _, path := range slices.Sorted(maps.Keys(s.doubt)) {
-		if s.doubt[path].seen {
+	for _, path := range slices.Sorted(maps.Keys(s.unlisted)) {
+		if s.unlisted[path].seen {
 			continue
 		}
 		candidates := s.known

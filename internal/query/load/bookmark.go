@@ -2,7 +2,7 @@ package load
 
 import "time"
 
-// bookmark names a call that ran out of time. It is kept with the call's start, for the same call made again within MaxAge.
+// bookmark identifies a call that ran out of time. Its start time is kept for MaxAge, so that the same call can resume.
 type bookmark struct {
 	tenant    Tenant
 	key       string

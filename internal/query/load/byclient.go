@@ -47,16 +47,16 @@ func (l *loader) byClient(ctx context.Context) error {
 		return errors.Join(ctx.Err(), errNoSplit)
 	}
 	s := &clientSplit{loader: l, ids: ids}
-	wanted := 2 * l.total / l.share(l.total)
+	wanted := 2 * l.total / l.partSize(l.total)
 	if err := s.readGroups(ctx, min(len(ids)/max(wanted, 1)+1, clients.AtOnce), ids); err != nil {
 		return err
 	}
 	counted, missing, err := s.countAll(ctx)
 	if err == nil && missing > 0 {
-		err = s.findStrays(ctx, missing)
+		err = s.findUngrouped(ctx, missing)
 	}
 	if err == nil && recordsIn(counted) != recordsIn(s.groups) {
-		err = s.mend(ctx, counted)
+		err = s.rereadGrown(ctx, counted)
 	}
 	// Records of different groups may share a key, or a group may have been refused again.
 	if err == nil && l.records.counted() < max(recordsIn(s.groups), recordsIn(counted))+missing {
@@ -87,9 +87,9 @@ func (s *clientSplit) readGroup(ctx context.Context, ids []string) error {
 	rising, err := s.open(ctx, part)
 	if err != nil {
 		s.note(group{ids: ids})
-		return unlessClosed(err)
+		return ignoreRefusedClient(err)
 	}
-	isLarge := rising.left() > s.share(s.total)
+	isLarge := rising.left() > s.partSize(s.total)
 	if isLarge && len(ids) > 1 {
 		return s.readGroups(ctx, (len(ids)+1)/2, ids)
 	}
@@ -105,7 +105,7 @@ func (s *clientSplit) readGroup(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
-	return s.meet(ctx, [2]*chain{rising, falling}, 0, (*chain).ended)
+	return s.readFromBothEnds(ctx, [2]*chain{rising, falling}, 0, (*chain).ended)
 }
 
 func (s *clientSplit) note(read group) {
@@ -114,8 +114,9 @@ func (s *clientSplit) note(read group) {
 	s.groups = append(s.groups, read)
 }
 
-// unlessClosed takes a client that the product does not know, or has no licence for, as having no records. The count will tell.
-func unlessClosed(err error) error {
+// ignoreRefusedClient treats a client that the product does not know, or has no licence for, as having no records.
+// If it does have some, the groups will not add up to the whole.
+func ignoreRefusedClient(err error) error {
 	if status := fault.From(err).Status; status == http.StatusForbidden || status == http.StatusNotFound {
 		return nil
 	}
@@ -163,15 +164,15 @@ func (s *clientSplit) recount(ctx context.Context, groups []group) ([]group, err
 	return now, s.each(ctx, len(groups), func(ctx context.Context, i int) error {
 		count, err := s.count(ctx, Part{Clients: groups[i].ids})
 		if now[i] = (group{groups[i].ids, count}); err != nil {
-			return unlessClosed(err)
+			return ignoreRefusedClient(err)
 		}
 		return nil
 	})
 }
 
-// mend reads again the groups that have more records than when they were read. A record may have moved to one
+// rereadGrown reads again the groups that have more records than when they were read. A record may have moved to one
 // from a group that was read later, or ScalePad may have refused the group for a moment.
-func (s *clientSplit) mend(ctx context.Context, now []group) (err error) {
+func (s *clientSplit) rereadGrown(ctx context.Context, now []group) (err error) {
 	read := s.groups
 	if s.read.Clients.AtOnce > 1 { // countAll's groups were larger ones
 		if now, err = s.recount(ctx, read); err != nil {
@@ -188,9 +189,9 @@ func (s *clientSplit) mend(ctx context.Context, now []group) (err error) {
 	})
 }
 
-// findStrays looks for the records with no client at both ends of the list as sorted by client, where databases put nulls.
-func (s *clientSplit) findStrays(ctx context.Context, missing int) error {
-	path, strays := s.read.Clients.Path, map[key]bool{}
+// findUngrouped looks for the records with no client at both ends of the list as sorted by client, where databases put nulls.
+func (s *clientSplit) findUngrouped(ctx context.Context, missing int) error {
+	path, ungrouped := s.read.Clients.Path, map[key]bool{}
 	if path == "" {
 		return errNoSplit
 	}
@@ -200,17 +201,17 @@ func (s *clientSplit) findStrays(ctx context.Context, missing int) error {
 		}
 		c, err := s.open(ctx, Part{Sort: order})
 		for ; err == nil; err = c.next(ctx) {
-			isStray := false
+			isUngrouped := false
 			for i, record := range c.last.Records {
 				_, listed := slices.BinarySearch(s.ids, gjson.Get(record, path).String())
-				if isStray = !listed; isStray {
-					strays[c.last.keys[i]] = true
+				if isUngrouped = !listed; isUngrouped {
+					ungrouped[c.last.keys[i]] = true
 				}
 			}
-			if len(strays) >= missing {
+			if len(ungrouped) >= missing {
 				return nil
 			}
-			if !isStray || c.ended() {
+			if !isUngrouped || c.ended() {
 				break
 			}
 		}

@@ -14,7 +14,7 @@ import (
 const (
 	// maxOverlap is the most records that a range reads twice to avoid following a cursor.
 	maxOverlap = 8
-	// minLargeTie is the pages of one second from which another way of splitting is tried first.
+	// A tie is many records with the same second. Over minLargeTie pages of one, another way of splitting is tried first.
 	minLargeTie = 60
 	// farFuture is a second later than any record's, in 2200.
 	farFuture = 7_258_118_400
@@ -27,9 +27,9 @@ const (
 // Times are whole seconds here, as ScalePad may keep more digits than it shows.
 type timeSplit struct {
 	*loader
-	field   TimeField
-	size    int  // of the whole read
-	patient bool // read a large tie too, though only two cursors can
+	field      TimeField
+	size       int  // of the whole read
+	lastResort bool // read even a large tie, although only two cursors can work on it
 
 	added atomic.Int64 // by how much the ranges' counts rose, and so how many records may have come to one that was already read
 }
@@ -45,8 +45,8 @@ func (f TimeField) of(record string) (time.Time, bool) {
 	return at, err == nil
 }
 
-func (l *loader) byTime(ctx context.Context, field TimeField, patient bool) error {
-	s := &timeSplit{loader: l, field: field, patient: patient}
+func (l *loader) byTime(ctx context.Context, field TimeField, lastResort bool) error {
+	s := &timeSplit{loader: l, field: field, lastResort: lastResort}
 	end := int64(farFuture)
 	if !field.Before.IsZero() {
 		end = field.Before.Add(time.Second - 1).Unix()
@@ -68,9 +68,9 @@ func (l *loader) byTime(ctx context.Context, field TimeField, patient bool) erro
 	if start.second == newest && s.isLargeTie(s.size) {
 		return errNoSplit
 	}
-	cuts := append(spaced(start.second, newest, s.size/l.share(s.size)), newest+1)
+	cuts := append(spaced(start.second, newest, s.size/l.partSize(s.size)), newest+1)
 	// A first sync gives many records one time, which is the oldest. Count those first, to see whether they are too many.
-	if last, _ := field.of(bottom.last.Records[len(bottom.last.Records)-1]); last.Unix() == start.second && !patient {
+	if last, _ := field.of(bottom.last.Records[len(bottom.last.Records)-1]); last.Unix() == start.second && !lastResort {
 		count, err := l.count(ctx, s.before(start.second+1))
 		if err != nil {
 			return err
@@ -201,11 +201,11 @@ func (s *timeSplit) scan(ctx context.Context, c *chain, start edge) error {
 		}
 		first, last := seconds[0], seconds[len(seconds)-1]
 		left, tied := c.left()-start.older, len(seconds)-slices.Index(seconds, last)
-		switch isMuch := left > s.share(s.size)*3/2; {
+		switch isMuch := left > s.partSize(s.size)*3/2; {
 		case isMuch && last > start.second:
 			return s.cut(ctx, c, s.cuts(start.second, first, last, left, tied), start)
 		case isMuch && (s.read.SortsByID || s.isLargeTie(left)):
-			return s.tie(ctx, c, start, left)
+			return s.readTie(ctx, c, start, left)
 		case tied <= maxOverlap && first > last:
 			// A new request from the last time overlaps this page, so no change meanwhile can hide a record, as it can behind a cursor.
 			expected := c.left() + tied
@@ -231,14 +231,14 @@ func (s *timeSplit) cuts(start, first, last int64, left, tied int) []int64 {
 	}
 	// Records come in bursts. If they go on as densely as on this page, they end long before the range does.
 	reach := max(start, last-(first-last)*int64(left)/int64(s.pageSize))
-	cuts := spaced(reach, last, min(left/s.share(s.size)+1, 3))
+	cuts := spaced(reach, last, min(left/s.partSize(s.size)+1, 3))
 	if len(cuts) == 0 {
 		return []int64{last}
 	}
 	return cuts
 }
 
-// spaced returns the rising seconds, after from and up to to, that cut that time into at most n equal ranges.
+// spaced returns, in order, the seconds that cut the time from..to into at most n equal ranges.
 func spaced(from, to int64, n int) (cuts []int64) {
 	for i := 1; i < n; i++ {
 		if cut := from + (to+1-from)*int64(i)/int64(n); cut > from {
@@ -248,13 +248,13 @@ func spaced(from, to int64, n int) (cuts []int64) {
 	return slices.Compact(cuts)
 }
 
-// cut opens a range that ends at each of the rising cuts, and reads them side by side. The chain above, if any, goes on to the last cut.
+// cut reads, side by side, one range that ends at each of the sorted cuts. The chain above, if any, reads on down to the last cut.
 func (s *timeSplit) cut(ctx context.Context, above *chain, cuts []int64, start edge) error {
 	parts := make([]Part, len(cuts))
 	for i, cut := range cuts {
 		parts[i] = s.before(cut)
 	}
-	// These go ahead of the other ranges, as a long part that is found late ends late.
+	// These requests skip the queue: they reveal the long ranges, which must start early if the load is to end early.
 	chains, err := s.openAll(context.WithValue(ctx, urgent{}, true), parts...)
 	if err != nil {
 		return err
@@ -270,11 +270,11 @@ func (s *timeSplit) cut(ctx context.Context, above *chain, cuts []int64, start e
 }
 
 func (s *timeSplit) isLargeTie(records int) bool {
-	return !s.patient && records > max(s.size/4, minLargeTie*s.pageSize)
+	return !s.lastResort && records > max(s.size/4, minLargeTie*s.pageSize)
 }
 
-// tie reads the records of one second from both ends, as no bound can part them.
-func (s *timeSplit) tie(ctx context.Context, falling *chain, start edge, left int) error {
+// readTie reads the records of one second from both ends, as no filter can divide them.
+func (s *timeSplit) readTie(ctx context.Context, falling *chain, start edge, left int) error {
 	if s.isLargeTie(left) {
 		return errNoSplit
 	}
@@ -285,7 +285,7 @@ func (s *timeSplit) tie(ctx context.Context, falling *chain, start edge, left in
 		return err
 	}
 	defer func() { s.added.Add(int64(falling.changes.rose + rising.changes.rose)) }()
-	return s.meet(ctx, [2]*chain{falling, rising}, start.older, func(c *chain) bool {
+	return s.readFromBothEnds(ctx, [2]*chain{falling, rising}, start.older, func(c *chain) bool {
 		_, last, err := s.span(c)
 		return c.ended() || err == nil && last < start.second
 	})

@@ -90,7 +90,7 @@ func (c *Cache) dropAll(tenant Tenant, matches func(*entry) bool) {
 	for _, e := range c.entries[tenant] {
 		if matches(e) {
 			c.unlist(e)
-			e.settle()
+			e.releaseIfUnused()
 		}
 	}
 }
@@ -102,7 +102,7 @@ func (c *Cache) join(ctx context.Context, job *Job, read Read) (*entry, int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e := c.usable(job, read.Key, notBefore)
-	if e != nil && e.want() {
+	if e != nil && e.keepAlive() {
 		use := telemetry.CacheResumed
 		if e.set != nil {
 			use = telemetry.CacheHit
@@ -112,7 +112,7 @@ func (c *Cache) join(ctx context.Context, job *Job, read Read) (*entry, int) {
 		e = c.start(ctx, job, read, notBefore)
 	}
 	e.users++
-	e.settle()
+	e.releaseIfUnused()
 	return e, e.Rows
 }
 
@@ -135,7 +135,7 @@ func (c *Cache) start(callCtx context.Context, job *Job, read Read, notBefore ti
 		cache: c, tenant: job.Tenant, key: read.Key, tool: read.Tool, account: read.Account,
 		started: time.Now(), claim: c.Budget.Claim(job.Tenant), paceFrom: time.Now(), state: state{changed: make(chan struct{})},
 	}
-	if e.started.Before(job.since) { // a refresh looks just past now, which a coarse clock has not reached
+	if e.started.Before(job.since) { // a refresh's start is 1 ns ahead, and a coarse clock may not have reached it
 		e.started = job.since
 	}
 	// A finished entry must not keep its call's context alive, so it holds only a way to reach stop.
@@ -186,7 +186,7 @@ func (c *Cache) leave(ctx context.Context, e *entry) {
 func (c *Cache) list(e *entry) {
 	if older := c.entries[e.tenant][e.key]; older != nil {
 		c.unlist(older)
-		older.settle()
+		older.releaseIfUnused()
 	}
 	if c.entries[e.tenant] == nil {
 		c.entries[e.tenant] = map[string]*entry{}

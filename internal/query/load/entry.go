@@ -39,7 +39,7 @@ type state struct {
 	progress
 	set     *Set  // once it is done
 	failed  error // once it cannot go on
-	paused  error // while it waits for a call to want it again
+	paused  error // why it waits for another call before it goes on
 	movedAt time.Time
 	changed chan struct{} // closed at the next change
 }
@@ -133,7 +133,7 @@ func (e *entry) advance(now tally) error {
 	return err
 }
 
-// pause stops the load's requests, and tells the jobs that wait why. A load with no record yet has nothing to keep.
+// pause stops the load's requests, and tells the jobs that wait why. A load with no record yet fails instead.
 func (e *entry) pause(cause error) {
 	e.update(func() {
 		if e.Rows == 0 {
@@ -167,8 +167,8 @@ func (e *entry) awaitResume(ctx context.Context) error {
 	}
 }
 
-// want keeps the entry for another MaxAge, and ends its pause. It returns false if the entry has been evicted.
-func (e *entry) want() bool {
+// keepAlive keeps the entry for another MaxAge, and ends its pause. It returns false if the entry has been evicted.
+func (e *entry) keepAlive() bool {
 	if !e.claim.Use() {
 		e.cache.unlist(e)
 		return false
@@ -192,13 +192,14 @@ func (e *entry) update(change func()) {
 	e.cache.mu.Lock()
 	defer e.cache.mu.Unlock()
 	change()
-	e.settle()
+	e.releaseIfUnused()
 	close(e.changed)
 	e.changed = make(chan struct{})
 }
 
-// settle frees what an entry with no user does not need. One that is still loading keeps its memory, so that it can finish.
-func (e *entry) settle() {
+// releaseIfUnused frees an entry that no job uses or can find. One that jobs can still find becomes evictable,
+// unless it is loading. It also reports the end of a background load.
+func (e *entry) releaseIfUnused() {
 	if e.users == 0 && !e.listed {
 		e.stop()
 		e.idle.Stop()
@@ -226,7 +227,7 @@ func (e *entry) outcome() error {
 
 func (e *entry) drop() { e.update(func() { e.cache.unlist(e) }) }
 
-// check refuses as soon as a limit is sure to be passed.
+// check fails as soon as the counts show that a limit will be passed.
 func (t tally) check() error {
 	const advice = "Filter the sources, for example by client, type or date."
 	switch {

@@ -62,8 +62,8 @@ type use struct {
 	wasCutShort bool // by the end of the call
 }
 
-// Begin starts a job, or takes up one that was suspended. That one keeps its start: otherwise
-// a refresh, or a job whose loads end far apart, would start over for ever. The caller must End it.
+// Begin starts a job, or resumes one that was suspended. The caller must End it. A resumed job keeps its first
+// start time. Otherwise each call would find the previous call's loads too old, and would start them over.
 func (c *Cache) Begin(order Order) *Job {
 	job := &Job{Order: order, cache: c, since: time.Now(), reads: map[string]*use{}}
 	if order.Freshness == Refresh {
@@ -134,7 +134,7 @@ func (j *Job) accepts(set *Set) bool {
 	return !set.Started.Before(j.oldestStart()) && j.since.Sub(set.Ended) < MaxAge
 }
 
-// notBefore returns the time by which another replica has replaced the read, or seen its credentials refused.
+// notBefore returns when any replica last loaded the read, or saw its credentials refused. A set that ended earlier is stale.
 func (j *Job) notBefore(read Read) time.Time {
 	if j.cache.Store == nil || j.Freshness == Fresh {
 		return time.Time{}
@@ -226,7 +226,7 @@ func (j *Job) use(ctx context.Context, read Read) *use {
 	return own
 }
 
-// count moves one load's share of the job's total, and checks the limits. It holds
+// count updates one load's share of the job's total, and checks the limits. It holds
 // the lock while it calls Progress, so that the counts arrive in order.
 func (j *Job) count(own *use, now tally) error {
 	j.mu.Lock()

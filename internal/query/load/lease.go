@@ -50,12 +50,12 @@ func (s *Store) lease(secret []byte, key string, e *entry) *lease {
 // acquire waits until no other replica loads the read, and shows that one's progress meanwhile. The caller must release it.
 func (l *lease) acquire(ctx context.Context, oldestStart time.Time) error {
 	for {
-		held, news := l.ask(oldestStart)
+		held, reply := l.ask(oldestStart)
 		if held {
 			break
 		}
 		var reported progress
-		if text, err := l.seal.open("progress", news); err == nil && json.Unmarshal(text, &reported) == nil {
+		if text, err := l.seal.open("progress", reply); err == nil && json.Unmarshal(text, &reported) == nil {
 			l.entry.update(func() {
 				if reported.Rows != l.entry.Rows {
 					l.entry.progress, l.entry.movedAt = reported, time.Now()
@@ -74,19 +74,19 @@ func (l *lease) acquire(ctx context.Context, oldestStart time.Time) error {
 	return nil
 }
 
-// ask takes or renews the lease. While the store is down, every replica holds it.
-func (l *lease) ask(oldestStart time.Time) (held bool, news []byte) {
+// ask takes or renews the lease; lease.lua describes the reply. While the store is down, every replica holds it.
+func (l *lease) ask(oldestStart time.Time) (held bool, reply []byte) {
 	e := l.entry
 	e.cache.mu.Lock()
 	own, waiting := e.progress, e.users > 0
 	e.cache.mu.Unlock()
-	reply, err := redis.Values(l.store.redis.Run(l.store.take, l.name+":lease", l.name+":replaced",
+	values, err := redis.Values(l.store.redis.Run(l.store.take, l.name+":lease", l.name+":replaced",
 		l.id, e.started.UnixMilli(), oldestStart.UnixMilli(), leaseLife.Milliseconds(), l.seal.close("progress", jsonvalue.Encode(own)), waiting,
 		MaxAge.Milliseconds()))
 	if err == nil {
-		_, err = redis.Scan(reply, &held, &news)
+		_, err = redis.Scan(values, &held, &reply)
 	}
-	return held || err != nil, news
+	return held || err != nil, reply
 }
 
 // renew keeps the lease, and keeps the load going for the calls that wait on other replicas.
@@ -94,10 +94,10 @@ func (l *lease) renew(ctx context.Context) {
 	for ticks := time.Tick(renewEach); ; {
 		select {
 		case <-ticks:
-			switch held, news := l.ask(time.Time{}); {
-			case held && string(news) == "1":
-				l.entry.update(func() { l.entry.want() })
-			case !held && string(news) == "replaced":
+			switch held, reply := l.ask(time.Time{}); {
+			case held && string(reply) == "1":
+				l.entry.update(func() { l.entry.keepAlive() })
+			case !held && string(reply) == "replaced":
 				l.entry.drop() // as after a refresh on this replica: it goes on only for the calls that already wait
 				return
 			}

@@ -22,7 +22,7 @@ const (
 	slowPage = 200 * time.Millisecond
 	// A list is split if it has minSplitPages left, into parts of up to minPartPages or its share of maxAtOnce.
 	minSplitPages, minPartPages = 12, 6
-	// bytesPerKey is what a load under way keeps for each record, to know it again.
+	// bytesPerKey is the memory that a running load needs for each record, to detect repeats.
 	bytesPerKey = 48
 )
 
@@ -48,7 +48,7 @@ func newLoader(e *entry, read Read, set *Set) *loader {
 }
 
 // load follows the list's own cursor, unless its first pages show that it is long and slow.
-// Then it tries each way of splitting in turn. They all add to one set, so the next only has to fill what one left open.
+// Then it tries each way of splitting in turn. They all add to one set, so what a failed way has read is kept.
 func (l *loader) load(ctx context.Context) error {
 	whole, err := l.open(ctx, Part{})
 	if err != nil {
@@ -82,7 +82,7 @@ func (l *loader) load(ctx context.Context) error {
 	return err
 }
 
-// isLong takes a list of unknown length for long. Only a split that can count it goes on from there.
+// isLong reports whether enough is left for a split to pay. A list with no count is assumed to be long.
 func isLong(whole *chain, pageSize int) bool {
 	return !whole.ended() && pageSize > 0 && (whole.total < 0 || whole.left() >= max(minSplitPages*pageSize, whole.total/4))
 }
@@ -112,8 +112,8 @@ func (l *loader) atOnce() int64 {
 // speedup returns how many requests the rate limit allows in the time that one cursor takes for a page.
 func (l *loader) speedup() float64 { return l.entry.cache.RequestsPerSecond * l.pageTime.Seconds() }
 
-// share returns the most records that one part should have, so that the parts end at about the same time.
-func (l *loader) share(records int) int { return max(records/maxAtOnce, minPartPages*l.pageSize) }
+// partSize returns the most records that one part should have, so that the parts end at about the same time.
+func (l *loader) partSize(records int) int { return max(records/maxAtOnce, minPartPages*l.pageSize) }
 
 // each runs work for 0 to n-1, side by side, and returns the first error.
 func (l *loader) each(ctx context.Context, n int, work func(ctx context.Context, i int) error) error {
@@ -220,9 +220,9 @@ func (l *loader) count(ctx context.Context, part Part) (int, error) {
 	return got.Total, err
 }
 
-// meet reads some records from both ends, until the two chains have crossed. They must be in opposite orders, and may
-// go on into so many other records, where isPast says that one of them has read all that is wanted by itself.
-func (l *loader) meet(ctx context.Context, ends [2]*chain, others int, isPast func(*chain) bool) error {
+// readFromBothEnds follows two chains that list the same records in opposite orders, until they have crossed or
+// isPast says that one has read them all alone. others is how many unwanted records follow in each chain.
+func (l *loader) readFromBothEnds(ctx context.Context, ends [2]*chain, others int, isPast func(*chain) bool) error {
 	// Such a part cannot be split further and would end last, so it does not take turns with the others.
 	if err := l.slots.Acquire(ctx, int64(len(ends))); err != nil {
 		return err
@@ -244,7 +244,7 @@ func (l *loader) meet(ctx context.Context, ends [2]*chain, others int, isPast fu
 	}
 }
 
-// crossed reports whether two chains have seen all the records between them, but for those that came or went.
+// crossed reports whether two chains together have seen every record, allowing for those that were added or removed.
 func crossed(one, other *chain, others int) bool {
 	distinct := len(one.seen)
 	for key := range other.seen {

@@ -19,7 +19,7 @@ func derive(secret []byte, purpose string) []byte {
 	return key
 }
 
-// storeName returns the name in the store of something of the tenant's. It tells nothing of either.
+// storeName returns the name in the store of something of the tenant's. It reveals neither the tenant nor the thing.
 func storeName(secret []byte, what string) string {
 	return redisstore.Prefix + "cache:" + hex.EncodeToString(derive(secret, "name of "+what)[:16])
 }
@@ -34,7 +34,7 @@ func newSeal(secret []byte, what string) seal {
 	return seal{aead}
 }
 
-// close binds a value to its place, so that it cannot be passed off as another.
+// close encrypts a value and binds it to its place, so that it cannot be passed off as another.
 func (s seal) close(place string, value []byte) []byte {
 	return s.aead.Seal(nil, nil, value, []byte(place))
 }

@@ -41,7 +41,7 @@ func newCodec() *codec {
 	return &codec{encoder, decoder}
 }
 
-// recordEnd cannot stand inside JSON.
+// recordEnd separates the records of a page. JSON text never contains it.
 const recordEnd = "\x00"
 
 func (s *Set) add(records []string) {

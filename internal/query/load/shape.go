@@ -22,7 +22,7 @@ type Kinds uint16
 // The sorts of value that decide a column's type.
 const (
 	Text  Kinds = 1 << iota
-	Blank       // "", which stands for null where the other values are no text
+	Blank       // "", which counts as null in a column of numbers or dates
 	Date
 	Timestamp
 	Integer
@@ -34,7 +34,7 @@ const (
 	Object
 )
 
-// Field is a place in a record, reached through objects. The path of a record that is no object is empty.
+// Field is a place in a record, reached through objects. A record that is not an object has one field, with an empty path.
 type Field struct {
 	Path  string
 	Kinds Kinds
@@ -156,7 +156,7 @@ func walkObject(object gjson.Result, prefix []byte, visit func([]byte, gjson.Res
 }
 
 // Picker returns a function that finds the values at these paths in one pass
-// over a record, and puts each where its path's number says. It leaves the place of an absent one alone.
+// over a record, and stores each at values[places[path]]. An absent one is left unchanged.
 func Picker(places map[string]int) func(record gjson.Result, values []gjson.Result) {
 	parents := Parents(maps.Keys(places))
 	return func(record gjson.Result, values []gjson.Result) {

@@ -9,7 +9,7 @@ import (
 	"scalepad-mcp/internal/query/sqldb/typed"
 )
 
-// prepare compiles SQL under SQLite's authorizer, which stays in force while it runs. No safety rests on the typed pass.
+// prepare compiles SQL under SQLite's authorizer, which stays in force while it runs. So safety does not depend on the type checker.
 func (db *database) prepare(sql string) (*sqlite3.Stmt, error) {
 	db.conn.Limit(sqlite3.LIMIT_ATTACHED, 0)
 	db.conn.Limit(sqlite3.LIMIT_LIKE_PATTERN_LENGTH, MaxPatternBytes)

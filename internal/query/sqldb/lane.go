@@ -31,7 +31,7 @@ type sharer struct {
 }
 
 type share struct {
-	running, present int // present counts the waiting too
+	running, present int // present is those that run plus those that wait
 	lastTurn         int
 }
 

@@ -122,7 +122,7 @@ func (db *database) snapshot(table *builtTable) error {
 	return err
 }
 
-// indexGroups spares the commonest follow-up its sort: a count for each client, over columns of few values.
+// indexGroups indexes the client and the columns with few values, so that the commonest follow-up, a count for each client, needs no sort.
 func (db *database) indexGroups(table *builtTable, columns []Column) error {
 	first := slices.IndexFunc(columns, func(column Column) bool { return column.Names != nil })
 	if first < 0 {
@@ -160,7 +160,7 @@ func (db *database) index(program *typed.Program) error {
 				}
 			}
 			if len(table.indexes) > before {
-				if err := db.account(table, !computed); err != nil {
+				if err := db.finishIndexes(table, !computed); err != nil {
 					return err
 				}
 			}
@@ -169,8 +169,8 @@ func (db *database) index(program *typed.Program) error {
 	return nil
 }
 
-// account finishes a table's new indexes, and counts their bytes.
-func (db *database) account(table *builtTable, keep bool) error {
+// finishIndexes analyses a table's new indexes, and charges their bytes to the budget.
+func (db *database) finishIndexes(table *builtTable, keep bool) error {
 	// Without statistics, the planner would think an index of few values as good as one of ids.
 	if err := db.conn.Exec("PRAGMA analysis_limit=1000; ANALYZE " + table.schema); err != nil {
 		return err

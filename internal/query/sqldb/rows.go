@@ -70,7 +70,7 @@ func (c cursor) value(column int) any {
 	}
 }
 
-// float writes the 15 digits that a float is sure of, so that 0.1 + 0.2 is 0.3.
+// float writes 15 significant digits, which a float64 always holds exactly, so that 0.1 + 0.2 is 0.3.
 func float(number float64) any {
 	text := strconv.FormatFloat(number, 'g', 15, 64)
 	if math.IsInf(number, 0) {

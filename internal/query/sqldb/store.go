@@ -11,7 +11,7 @@ import (
 	"scalepad-mcp/internal/query/sqldb/typed"
 )
 
-// keptFor is how long a table is kept after its last use. The records behind it go stale as soon.
+// keptFor is how long a table is kept after its last use. The records behind it are stale by then.
 const keptFor = 5 * time.Minute
 
 // image is a built table, as a database file in memory. It never changes: each statement works on a copy-on-write view.

@@ -29,8 +29,8 @@ type fleet struct {
 	replicas atomic.Int64
 }
 
-// errand is what one run of the script does. The zero errand signs the replica off.
-type errand struct {
+// scriptArgs says what one run of fleet.lua does. The zero value signs the replica off.
+type scriptArgs struct {
 	aliveFor time.Duration
 	key      Key
 	pause    time.Duration
@@ -40,13 +40,13 @@ type errand struct {
 func joinFleet(redisURL string, report func(error)) *fleet {
 	f := &fleet{script: redisstore.NewScript(3, fleetScript), id: rand.Text()}
 	f.store = redisstore.Open(redisURL, func(run redisstore.Runner) error {
-		_, _, err := f.send(run, errand{aliveFor: goneAfter})
+		_, _, err := f.send(run, scriptArgs{aliveFor: goneAfter})
 		return err
 	}, report)
 	return f
 }
 
-func (f *fleet) send(run redisstore.Runner, task errand) (delay time.Duration, used int, err error) {
+func (f *fleet) send(run redisstore.Runner, task scriptArgs) (delay time.Duration, used int, err error) {
 	hash, rule := hex.EncodeToString(task.key.hash[:]), task.key.rule
 	reply, err := redis.Ints(run(f.script,
 		redisstore.Prefix+"fleet", redisstore.Prefix+"window:"+hash, redisstore.Prefix+"pause:"+hash,
@@ -67,7 +67,7 @@ func (f *fleet) take(lane *lane) (*Permit, time.Duration) {
 		return nil, delay
 	}
 	slot := f.id + strconv.FormatUint(f.slots.Add(1), 10)
-	delay, used, err := f.send(f.store.Run, errand{aliveFor: goneAfter, key: lane.key, slot: slot})
+	delay, used, err := f.send(f.store.Run, scriptArgs{aliveFor: goneAfter, key: lane.key, slot: slot})
 	switch {
 	case err != nil:
 		permit.giveBack()
@@ -80,13 +80,13 @@ func (f *fleet) take(lane *lane) (*Permit, time.Duration) {
 	return permit, 0
 }
 
-// pause does its best: a replica that does not hear of it gets a 429 of its own.
+// pause ignores errors: a replica that does not hear of it gets a 429 of its own.
 func (f *fleet) pause(key Key, pause time.Duration) {
-	_, _, _ = f.send(f.store.Run, errand{aliveFor: goneAfter, key: key, pause: pause + time.Millisecond})
+	_, _, _ = f.send(f.store.Run, scriptArgs{aliveFor: goneAfter, key: key, pause: pause + time.Millisecond})
 }
 
-// leave does its best: a replica that could not sign off is forgotten after goneAfter.
+// leave ignores errors: a replica that could not sign off is forgotten after goneAfter.
 func (f *fleet) leave() {
-	_, _, _ = f.send(f.store.Run, errand{})
+	_, _, _ = f.send(f.store.Run, scriptArgs{})
 	f.store.Close()
 }

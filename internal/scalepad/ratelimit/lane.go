@@ -22,8 +22,8 @@ type Permit struct {
 	Waited time.Duration // in line
 	Used   int           // of the allowance, counting this request; by all replicas while they share
 
-	lane   *lane
-	flight *list.Element
+	lane    *lane
+	request *list.Element
 }
 
 // Answered says that the receiver has replied, and so has counted the request by now.
@@ -31,13 +31,13 @@ type Permit struct {
 func (p *Permit) Answered() {
 	p.lane.mu.Lock()
 	defer p.lane.mu.Unlock()
-	p.lane.window.land(p.flight, time.Now(), p.lane.key.rule)
+	p.lane.window.arrive(p.request, time.Now(), p.lane.key.rule)
 }
 
 func (p *Permit) giveBack() {
 	p.lane.mu.Lock()
 	defer p.lane.mu.Unlock()
-	p.lane.window.abandon(p.flight)
+	p.lane.window.remove(p.request)
 }
 
 func (l *lane) take(allowance int) (*Permit, time.Duration) {
@@ -47,8 +47,8 @@ func (l *lane) take(allowance int) (*Permit, time.Duration) {
 	if delay := l.delay(now, allowance); delay > 0 {
 		return nil, delay
 	}
-	flight := l.window.launch(now)
-	return &Permit{Used: l.window.used(), lane: l, flight: flight}, 0
+	request := l.window.send(now)
+	return &Permit{Used: l.window.used(), lane: l, request: request}, 0
 }
 
 func (l *lane) delay(now time.Time, allowance int) time.Duration {

@@ -18,7 +18,7 @@ const (
 
 	// headroom is the least time that a request must have left after waiting. With less it would only time out.
 	headroom = 250 * time.Millisecond
-	// recheck bounds a sleep, as the terms change when Redis goes or comes back.
+	// recheck bounds a sleep, as this replica's allowance changes when Redis fails or comes back.
 	recheck = time.Second
 	// idleCheck is how often a key is looked at, to see whether it can be forgotten.
 	idleCheck = 10 * time.Second

@@ -17,9 +17,9 @@ const (
 // The receiver counts a request from its arrival, which cannot be seen from here. It lies before the answer and
 // within transit of the sending, so a slot is held for one window from whichever of those two comes first.
 type window struct {
-	flying list.List // of time.Time: when each request that may not have arrived yet was sent
-	landed []batch   // in order of time
-	held   int       // the sum of landed
+	inTransit list.List // of time.Time: when each request that may not have arrived yet was sent
+	arrived   []batch   // in order of time
+	held      int       // the sum of arrived
 }
 
 type batch struct {
@@ -27,53 +27,53 @@ type batch struct {
 	slots  int
 }
 
-func (w *window) used() int { return w.flying.Len() + w.held }
+func (w *window) used() int { return w.inTransit.Len() + w.held }
 
-func (w *window) launch(now time.Time) *list.Element { return w.flying.PushBack(now) }
+func (w *window) send(now time.Time) *list.Element { return w.inTransit.PushBack(now) }
 
-// abandon reports whether the request was still flying.
-func (w *window) abandon(flight *list.Element) bool {
-	before := w.flying.Len()
-	w.flying.Remove(flight)
-	return w.flying.Len() < before
+// remove reports whether the request was still in transit.
+func (w *window) remove(request *list.Element) bool {
+	before := w.inTransit.Len()
+	w.inTransit.Remove(request)
+	return w.inTransit.Len() < before
 }
 
-func (w *window) land(flight *list.Element, now time.Time, rule Rule) {
+func (w *window) arrive(request *list.Element, now time.Time, rule Rule) {
 	w.advance(now, rule)
-	if w.abandon(flight) {
+	if w.remove(request) {
 		w.hold(now.Add(rule.Window))
 	}
 }
 
 func (w *window) hold(until time.Time) {
 	w.held++
-	if last := len(w.landed) - 1; last >= 0 && !until.After(w.landed[last].freeAt) {
-		w.landed[last].slots++
+	if last := len(w.arrived) - 1; last >= 0 && !until.After(w.arrived[last].freeAt) {
+		w.arrived[last].slots++
 		return
 	}
-	w.landed = append(w.landed, batch{freeAt: until.Add(grain), slots: 1})
+	w.arrived = append(w.arrived, batch{freeAt: until.Add(grain), slots: 1})
 }
 
-// advance lands the requests that must have arrived, and frees the slots whose time is up.
+// advance counts as arrived the requests that must have by now, and frees the slots whose time is up.
 func (w *window) advance(now time.Time, rule Rule) {
-	for oldest := w.flying.Front(); oldest != nil; oldest = w.flying.Front() {
-		arrived := oldest.Value.(time.Time).Add(transit)
-		if arrived.After(now) {
+	for oldest := w.inTransit.Front(); oldest != nil; oldest = w.inTransit.Front() {
+		arrival := oldest.Value.(time.Time).Add(transit)
+		if arrival.After(now) {
 			break
 		}
-		w.flying.Remove(oldest)
-		w.hold(arrived.Add(rule.Window))
+		w.inTransit.Remove(oldest)
+		w.hold(arrival.Add(rule.Window))
 	}
-	for len(w.landed) > 0 && !w.landed[0].freeAt.After(now) {
-		w.held -= w.landed[0].slots
-		w.landed = w.landed[1:]
+	for len(w.arrived) > 0 && !w.arrived[0].freeAt.After(now) {
+		w.held -= w.arrived[0].slots
+		w.arrived = w.arrived[1:]
 	}
 }
 
 // nextFree returns the least time until a slot comes free.
 func (w *window) nextFree(now time.Time, rule Rule) time.Duration {
-	if len(w.landed) == 0 {
+	if len(w.arrived) == 0 {
 		return rule.Window
 	}
-	return w.landed[0].freeAt.Sub(now)
+	return w.arrived[0].freeAt.Sub(now)
 }
