@@ -29,11 +29,13 @@ type Call struct {
 	selected  []string // the select argument
 	request   *scalepad.Request
 
-	isSource   bool             // every page is wanted
-	pageSize   int              // of a source; 0 for the largest
-	unverified []filter.Matcher // the filters that the answer must bear out
-	zone       *time.Location   // set if an argument depended on it
-	client     *clients.Client  // set if the client argument named one
+	isSource   bool               // every page is wanted
+	pageSize   int                // of a source; 0 for the largest
+	unverified []filter.Matcher   // the filters that the answer must bear out
+	guessed    []filter.Condition // those whose values nobody has documented
+	noMatch    string             // what the list has in place of a guessed value
+	zone       *time.Location     // set if an argument depended on it
+	client     *clients.Client    // set if the client argument named one
 }
 
 // Tool returns the tool that the call uses.

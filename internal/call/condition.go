@@ -8,6 +8,7 @@ import (
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/scalepad/filter"
+	"scalepad-mcp/internal/scalepad/quoter"
 	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/value/dates"
 	"scalepad-mcp/internal/value/jsonvalue"
@@ -40,9 +41,26 @@ func (c *Call) addTerms(field catalog.Filter, terms []term, zone schema.Zone) er
 		if err != nil {
 			return err
 		}
+		if isEquality := slices.Contains([]filter.Operator{filter.Bare, filter.Equal, filter.In}, condition.Operator); isEquality {
+			condition = c.guess(field, condition)
+		}
 		c.filters = append(c.filters, condition)
 	}
 	return c.checkConditions(field)
+}
+
+// guess notes the values of an equality that ScalePad may not know, and spells out those of Quoter's that stand for several.
+func (c *Call) guess(field catalog.Filter, condition filter.Condition) filter.Condition {
+	if c.tool.Domain == catalog.Quoter && field.Field == "stage" {
+		if stages := quoter.Stages(condition.Values); len(stages) > len(condition.Values) {
+			condition.Operator, condition.Values = filter.In, stages
+			return condition
+		}
+	}
+	if takesUndocumentedWords(field) {
+		c.guessed = append(slices.Clip(c.guessed), condition)
+	}
+	return condition
 }
 
 // spanDay reads "equals this date", on a timestamp, as the range of that day.

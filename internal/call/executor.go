@@ -75,6 +75,9 @@ func (e *Executor) Run(ctx context.Context, caller access.Caller, name string, a
 	if err != nil {
 		return Result{}, err
 	}
+	if err := e.explainOnlyPage(ctx, call, response.Body); err != nil {
+		return Result{}, err
+	}
 	return e.shape(call, response)
 }
 

@@ -15,11 +15,12 @@ type Notes struct {
 	Client   *clients.Client `json:"_client,omitempty"`    // whom the client argument named
 	TimeZone string          `json:"_time_zone,omitempty"` // in which a date or a time without a zone was read
 	LeftOut  string          `json:"_left_out,omitempty"`  // the records that ScalePad does not list unless asked
+	NoMatch  string          `json:"_no_match,omitempty"`  // a filter's value that no record has, and those that some do
 }
 
 // Notes returns what the call's result must say beside ScalePad's answer.
 func (c *Call) Notes() Notes {
-	notes := Notes{Client: c.client}
+	notes := Notes{Client: c.client, NoMatch: c.noMatch}
 	if c.zone != nil {
 		notes.TimeZone = dates.ZoneName(c.zone)
 	}

@@ -23,7 +23,7 @@ func (c *Call) takeOpenFilter(given map[string]any) error {
 		}
 		for _, term := range terms {
 			condition := filter.Condition{Field: field, Operator: term.operator, Values: schema.Texts(term.values)}
-			c.unverified = append(c.unverified, condition.Matcher(field))
+			c.unverified, c.guessed = append(c.unverified, condition.Matcher(field)), append(c.guessed, condition)
 		}
 	}
 	c.arguments[catalog.FilterArg] = used

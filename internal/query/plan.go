@@ -8,6 +8,7 @@ import (
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query/sqldb"
+	"scalepad-mcp/internal/query/sqldb/typed"
 	"scalepad-mcp/internal/report/sheet"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/jsonvalue"
@@ -22,8 +23,9 @@ const (
 // source is a Source that has been checked, and then loaded.
 type source struct {
 	Source
-	sheet   *sheet.Table // for a file or pasted rows, which has none of the next four
+	sheet   *sheet.Table // for a file or pasted rows, which has none of the next five
 	tool    *catalog.Tool
+	ownIDs  *typed.OwnIDs
 	call    *call.Call // unless it has a for_each
 	forEach *statement // if it has one
 	needs   []*source  // the sources that its for_each reads
@@ -74,7 +76,7 @@ func (s *Session) planSource(ctx context.Context, given Source, earlier []*sourc
 	if planned.tool, err = s.engine.exec.Readable(ctx, s.caller, given.Tool); err != nil {
 		return nil, err
 	}
-	planned.layout = newLayout(planned.tool, nil, nil)
+	planned.layout, planned.ownIDs = newLayout(planned.tool, nil, nil), s.ownIDs(ctx, planned.tool.Domain)
 	if strings.TrimSpace(given.ForEach) == "" {
 		planned.call, err = s.sourceCall(ctx, given.Tool, given.Arguments)
 		return planned, err

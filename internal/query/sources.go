@@ -101,6 +101,30 @@ func (s *Session) loadSource(ctx context.Context, src *source) (err error) {
 		return worst(src.reads, err)
 	}
 	src.layout = newLayout(src.tool, src.forEachResult.Columns, src.reads)
+	return s.explainUnmatched(ctx, src)
+}
+
+// explainUnmatched notes a filter value that found no record in any of a source's reads.
+func (s *Session) explainUnmatched(ctx context.Context, src *source) error {
+	const maxTried = 3 // a client's list may be empty without the filter too
+	records := func(yield func(string) bool) {
+		for _, next := range src.reads {
+			for record := range next.set.Records() {
+				if !yield(record.Raw) {
+					return
+				}
+			}
+		}
+	}
+	for _, next := range src.reads[:min(len(src.reads), maxTried)] {
+		note, err := s.engine.exec.ExplainUnmatched(ctx, next.call, records)
+		if note != "" {
+			src.coverage.Notes = append(src.coverage.Notes, "Source "+src.Name+": "+note)
+		}
+		if note != "" || err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -1,16 +1,34 @@
 package query
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"iter"
+	"slices"
+	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/query/load"
 	"scalepad-mcp/internal/query/sqldb"
+	"scalepad-mcp/internal/query/sqldb/typed"
+	"scalepad-mcp/internal/scalepad/catalog"
 )
+
+// ownIDs is nil for a product whose ids of clients are Core's.
+func (s *Session) ownIDs(ctx context.Context, product catalog.Domain) *typed.OwnIDs {
+	if product == catalog.Core || product == catalog.BackupRadar {
+		return nil
+	}
+	return &typed.OwnIDs{Product: product.Title(), ToCore: sync.OnceValues(func() (map[string]string, error) { return s.tables.CoreIDs(ctx, product) })}
+}
+
+func (c column) holdsClientID() bool {
+	return slices.Contains([]string{"client_id", "filter_client_id", "client.id", "client.client_id"}, strings.ReplaceAll(c.path, load.Separator, "."))
+}
 
 // table presents a source to SQL. Until it is loaded, it has the contract's columns and no rows.
 func (src *source) table(isLoaded bool) sqldb.Table {
@@ -19,6 +37,9 @@ func (src *source) table(isLoaded bool) sqldb.Table {
 		declared := sqldb.Column{Name: column.Name, Type: column.Type, Currency: src.layout.currencyOf(column)}
 		if src.sheet != nil {
 			declared.Currency = src.sheetCurrency(column)
+		}
+		if column.holdsClientID() {
+			declared.OwnIDs = src.ownIDs
 		}
 		if column.Enum != nil && column.Type == sqldb.Text {
 			declared.Set, declared.Values = sqldb.Observed, column.Enum

@@ -108,7 +108,7 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 		if column.Internal && s.outsiders {
 			continue
 		}
-		next := sqldb.Column{Name: column.Name, Type: sqlType(column.Type), Meaning: column.Meaning, Values: column.Values, SnakeCase: column.Open}
+		next := sqldb.Column{Name: column.Name, Type: sqlType(column.Type), Meaning: column.Meaning, Values: column.Values, SnakeCase: column.Open, Ranked: column.Ranked}
 		if s.explains && !s.engine.isExtra(table) {
 			next.Null = sqlNull(column)
 		}
@@ -118,7 +118,8 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 		case column.Name == tables.ClientColumn && !s.engine.isExtra(table):
 			next.Names = sync.OnceValues(func() ([]string, error) { return s.clientNames(ctx, table) })
 		case column.Open && column.Values != nil:
-			next.Set, next.Values = sqldb.Observed, slices.Concat(column.Values, s.seen[[2]string{table.Name, column.Name}])
+			seen, isSought := s.seen[[2]string{table.Name, column.Name}]
+			next.Set, next.Values, next.HasUnlisted = sqldb.Observed, slices.Concat(column.Values, seen), isSought && seen == nil
 		case column.Values != nil:
 			next.Set = sqldb.Closed
 		}

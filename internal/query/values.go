@@ -11,6 +11,7 @@ import (
 )
 
 // seenValues holds, by table and column, values that rows have although no declaration or list of clients does.
+// An entry without values means that there are some, in rows that would take too long to load.
 // They are looked for only after a value was refused, since that takes a pass over the whole table.
 type seenValues map[[2]string][]string
 
@@ -34,7 +35,7 @@ func (s *Session) strayClients(ctx context.Context, named []*tables.Table) seenV
 	seen := seenValues{}
 	for _, table := range named {
 		if s.clientID == "" && table.IsAboutClients() && !s.engine.isExtra(table) {
-			seen.add(table, tables.ClientColumn, s.tables.AtHand(ctx, table, tables.Request{Columns: []string{tables.ClientColumn}}))
+			seen.add(table, tables.ClientColumn, s.tables.Cached(ctx, table, tables.Request{Columns: []string{tables.ClientColumn}}))
 		}
 	}
 	return seen
@@ -50,12 +51,14 @@ func (s *Session) unlistedValues(ctx context.Context, stmt *statement) seenValue
 			continue
 		}
 		request := tables.Request{Columns: columns}
-		whole := s.tables.AtHand(ctx, table, request)
+		whole := s.tables.Cached(ctx, table, request)
 		if whole == nil && s.tables.IsQuick(ctx, table) {
 			whole, _ = s.tables.Load(ctx, table, request) // if this fails, the refusal stands
 		}
 		for _, name := range columns {
-			seen.add(table, name, whole)
+			if seen.add(table, name, whole); whole == nil && s.tables.HasUnlisted(ctx, table, name) {
+				seen[[2]string{table.Name, name}] = nil
+			}
 		}
 	}
 	return seen

@@ -22,7 +22,7 @@ func TestArgumentsReachTheWire(t *testing.T) {
 	for _, test := range []struct{ tool, arguments, want string }{
 		{"core_clients_list", `{"page_size":"10"}`, clients + " | page_size=10"},
 		{"core_clients_list", `{"cursor":"","sort":null,"page_size":0,"filter":{},"select":[],"filter_name":""}`, clients},
-		{"core_clients_list", `{"filter":{"name":"","id":null,"lifecycle":"CUSTOMER"}}`, clients + " | filter[lifecycle]=eq:CUSTOMER"},
+		{"core_clients_list", `{"filter":{"lifecycle":"","id":null,"name":"Acme"}}`, clients + " | filter[name]=eq:Acme"},
 		{"core_clients_list", `{"filter":{"name":"Hale, Ng & Co"},"sort":"+name"}`, clients + ` | filter[name]=eq:"Hale, Ng & Co" | sort=+name`},
 		{"core_clients_list", `{"filter":{"name":"eq:\"Hale, Ng\""}}`, clients + ` | filter[name]=eq:"Hale, Ng"`},
 		{"core_clients_list", `{"filter":{"name":"CONT:27\" screen"}}`, clients + ` | filter[name]=cont:"27\" screen"`},

@@ -121,7 +121,7 @@ func TestControlMapFiltersAreCheckedAgainstTheRecords(t *testing.T) {
 		`{"score":"gt:9"}`: fault.OK, `{"score":"lt:9"}`: fault.Rejected, `{"at":"lte:2027-03-01"}`: fault.OK, `{"nonsense":"x"}`: fault.Rejected,
 	} {
 		result := session.Call(t, "scalepad_cm_risks_search", `{"client_id":"c","filter":`+filter+`}`)
-		if sent := scalepad.sent(); result.Note != want || !strings.HasSuffix(sent, `{"filter":`+filter+`}`) {
+		if sent := scalepad.sent(); result.Note != want || !strings.Contains(sent, `{"filter":`+filter+`}`) {
 			t.Errorf("%s: sent %s, got %s", filter, sent, result.Text)
 		}
 	}

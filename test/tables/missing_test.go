@@ -18,7 +18,9 @@ func TestOnlyTheClientsAskedAboutAreCalledUncovered(t *testing.T) {
 	if len(without) < 2 {
 		t.Fatal("the sandbox has too few clients without Backup Radar")
 	}
-	r.box.Edit(func(*msp.MSP) { covered.Sites[0].City, without[0].Sites[0].City, without[0].Name = "Timbuktu", "Timbuktu", "Zed Zebra" })
+	r.box.Edit(func(*msp.MSP) {
+		covered.Sites[0].City, without[0].Sites[0].City, without[0].Name = "Timbuktu", "Timbuktu", "Zed Zebra"
+	})
 	for _, sql := range []string{
 		"SELECT count(*) FROM backups WHERE lower(client) LIKE 'zed%' AND status = 'failing'",
 		"SELECT name FROM devices WHERE backup = 'none' AND (client LIKE 'zed%' OR name = 'nothing')",

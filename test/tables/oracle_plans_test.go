@@ -20,7 +20,7 @@ func (r *rig) initiatives() []record {
 			return sum
 		}
 		return r.of(i.Client, record{
-			"initiative_id": i.ID, "name": i.Name, "status": snake(i.Status), "is_live": i.Live(), "priority": snake(i.Priority), "owner": nameOf(i.Owner),
+			"initiative_id": i.ID, "name": i.Name, "status": snake(i.Status), "is_live": i.Live(), "priority": snake(i.Priority), "owner": r.staffName(i.Owner),
 			"quarter":   pick(i.Schedule.Year == 0, nil, fmt.Sprintf("%d-Q%d", i.Schedule.Year, i.Schedule.Quarter)),
 			"starts_on": day(i.Schedule.From), "ends_on": day(i.Schedule.To), "one_time_budget": total(i.Budget), "monthly_budget": total(i.Recurring),
 			"currency": i.Client.Currency, "device_count": len(i.Assets), "is_internal": i.Internal, "created_at": stamp(i.CreatedAt), "updated_at": stamp(i.UpdatedAt),
@@ -39,7 +39,7 @@ func (r *rig) goals() []record {
 func (r *rig) meetings() []record {
 	return each(r.data.Meetings, func(m *msp.Meeting) record {
 		return r.of(m.Client, record{
-			"meeting_id": m.ID, "title": m.Title, "type": snake(m.Type), "starts_at": stamp(m.StartsAt), "ends_at": stamp(m.EndsAt), "is_done": m.Complete, "owner": nameOf(m.Owner),
+			"meeting_id": m.ID, "title": m.Title, "type": snake(m.Type), "starts_at": stamp(m.StartsAt), "ends_at": stamp(m.EndsAt), "is_done": m.Complete, "owner": r.staffName(m.Owner),
 		})
 	})
 }
@@ -55,7 +55,7 @@ func (r *rig) tasks() []record {
 			"assignees": nil, "initiative": nil, "initiative_id": nil, "is_internal": false, "created_at": stamp(a.CreatedAt), "done_at": stamp(a.CompletedAt),
 		}
 		for _, assignee := range a.Assignees {
-			row["assignees"] = assignee.Name()
+			row["assignees"] = r.staffName(assignee)
 		}
 		for _, i := range those(r.data.Initiatives, func(i *msp.Initiative) bool { return r.data.Linked(i.ID, a.ID) }) {
 			row["initiative"], row["initiative_id"], row["is_internal"] = i.Name, i.ID, i.Internal || i.Status == "Draft"
@@ -86,7 +86,7 @@ func (r *rig) opportunities() []record {
 	return each(r.data.Opportunities, func(o *msp.Opportunity) record {
 		return r.of(o.Client, record{
 			"opportunity_id": o.ID, "title": o.Title, "stage": o.Stage, "status": pick(o.Active(), "Open", o.Stage), "is_open": o.Active(),
-			"probability": o.Probability, "owner": nameOf(o.Owner), "updated_at": stamp(o.UpdatedAt),
+			"probability": o.Probability, "owner": r.staffName(o.Owner), "updated_at": stamp(o.UpdatedAt),
 		})
 	})
 }

@@ -49,6 +49,14 @@ func nameOf(member *msp.Member) any {
 	return member.Name()
 }
 
+// staffName tells namesakes apart by their email address.
+func (r *rig) staffName(member *msp.Member) any {
+	if member != nil && len(those(r.data.Members, func(other *msp.Member) bool { return other.Name() == member.Name() })) > 1 {
+		return member.Name() + " (" + member.Email + ")"
+	}
+	return nameOf(member)
+}
+
 func those[T any](items []T, keeps func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keeps(item) })
 }
@@ -113,7 +121,7 @@ func (r *rig) clients() []record {
 			}
 		}
 		row := record{
-			"lifecycle": snake(c.Lifecycle), "account_owner": nameOf(c.Owner), "segment": "Unassigned", "domain": c.Domain, "city": c.Sites[0].City,
+			"lifecycle": snake(c.Lifecycle), "account_owner": r.staffName(c.Owner), "segment": "Unassigned", "domain": c.Domain, "city": c.Sites[0].City,
 			"device_count": len(c.Devices), "contact_count": len(c.Contacts), "last_meeting_on": nil, "next_meeting_on": nil,
 			"open_tickets": open, "tickets_90_days": recent, "hours_90_days": hours, "monthly_revenue": revenue, "monthly_cost": cost,
 			"currency": pick(revenue == 0, nil, c.Currency), "devices_due": due, "replacement_value": math.Floor(msp.Units(dueCents, c.Currency)), "lifecycle_manager_id": c.LifecycleID,
@@ -262,7 +270,7 @@ func (r *rig) tickets() []record {
 		priority, err := strconv.Atoi(t.Priority)
 		row := record{
 			"ticket_id": t.ID, "number": t.SourceID, "summary": t.Summary, "status": snake(t.Status), "is_open": isOpen(t), "priority": pick(err == nil, priority, nil),
-			"category": snake(t.Category), "board": t.Board, "source": pick(t.Contact == nil, "Monitoring", "Email"), "technician": nameOf(t.Owner),
+			"category": snake(t.Category), "board": t.Board, "source": pick(t.Contact == nil, "Monitoring", "Email"), "technician": r.staffName(t.Owner),
 			"contact": nil, "contract_id": nil, "opened_at": stamp(t.OpenedAt), "closed_at": stamp(t.ClosedAt), "age_days": r.daysSince(t.OpenedAt),
 			"updated_at": stamp(cmp.Or(t.ClosedAt, t.RespondedAt, t.OpenedAt)), "hours_worked": float64(t.Minutes) / 60,
 			"hours_to_respond": hoursTo(t.RespondedAt), "hours_to_resolve": hoursTo(t.ClosedAt),
@@ -334,7 +342,7 @@ func (r *rig) contacts() []record {
 func (r *rig) staff() []record {
 	return each(r.data.Members, func(m *msp.Member) record {
 		return record{
-			"staff_id": m.ID, "name": m.Name(), "title": m.Title, "email": m.Email, "manager": nameOf(m.Manager), "hired_on": day(m.HiredAt),
+			"staff_id": m.ID, "name": r.staffName(m), "title": m.Title, "email": m.Email, "manager": r.staffName(m.Manager), "hired_on": day(m.HiredAt),
 			"daily_hours": 8, "hourly_cost": float64(m.HourlyCents) / 100, "currency": "USD",
 		}
 	})

@@ -13,9 +13,17 @@ import (
 
 var errCheckTooLong = errors.New("the check takes too long")
 
-// check tells what missing data did to an answer. Where a check fails or takes too long, the result assumes the worst.
+// check tells what gaps, nulls and currencies did to an answer. Where a check fails or takes too long, the result assumes the worst.
 func (db *database) check(program *typed.Program, result *Result) {
 	db.env.Stop = func(error) {} // a check may meet a row that the statement did not, and that is no reason to refuse it
+	db.checkGaps(program, result)
+	db.checkNulls(program, result)
+	if program.CurrencyCheck != nil {
+		db.checkCurrencies(program.CurrencyCheck, result)
+	}
+}
+
+func (db *database) checkGaps(program *typed.Program, result *Result) {
 	result.Touched = map[string][][]string{}
 	for _, check := range program.GapChecks {
 		gaps := db.tables[check.Table].Gaps
@@ -29,7 +37,24 @@ func (db *database) check(program *typed.Program, result *Result) {
 			}
 		}
 	}
+}
 
+func (db *database) checkCurrencies(check *typed.CurrencyCheck, result *Result) {
+	const maxListed = 30
+	var found []string
+	isSure := check.SQL != nil
+	for _, sql := range check.SQL {
+		isSure = db.runCheck(sql, func(row *sqlite3.Stmt) { found = append(found, row.ColumnText(0)) }) == nil && isSure
+	}
+	switch codes := slices.DeleteFunc(slices.Clone(check.Codes), func(code string) bool { return isSure && !slices.Contains(found, code) }); {
+	case len(codes) == 1:
+		result.Notes = append(result.Notes, fmt.Sprintf("Amounts are in %.20s.", codes[0]))
+	case len(codes) > 1:
+		result.Notes = append(result.Notes, fmt.Sprintf("The rows have amounts in %s. Select currency to see which each is in.", strings.Join(codes[:min(len(codes), maxListed)], ", ")))
+	}
+}
+
+func (db *database) checkNulls(program *typed.Program, result *Result) {
 	var told []string
 	for _, check := range program.NullChecks {
 		rows, columns := "some rows", check.Columns

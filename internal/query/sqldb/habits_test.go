@@ -175,12 +175,12 @@ func refused() []example {
 	return examples(`
 		devices: type = 'laptop' => 'server', 'workstation', 'mobile'
 		tickets: status NOT IN ('Closed', 'Resolved') => 'Closed', 'OnHold', 'InProgress', 'Waiting'
-		SELECT * FROM (SELECT status AS s FROM tickets) WHERE s = 'Open' => No row has status 'Open'
+		SELECT * FROM (SELECT status AS s FROM tickets) WHERE s = 'Open' => No row of tickets has status 'Open'
 		devices: lower(coalesce(type, '')) = 'laptop' => 'server', 'workstation', 'mobile'
 		devices: client_id = 'Alder Clinic' => client = 'Alder Clinic'
 		tickets: client = 'Alder' => 'Alder Clinic', 'Alder Law'
-		tickets: client = 'Acme' => No row has client 'Acme'
-		tickets: client LIKE '%Acme%' => No client is like
+		tickets: client = 'Acme' => No row of tickets has client 'Acme'
+		tickets: client LIKE '%Acme%' => No tickets.client is like
 		tickets: status = 'Closed' OR 'Waiting' => column IN
 		tickets: status = 'Closed' || status = 'Waiting' => AND or OR
 		tickets: status >= 'Closed' => alphabet

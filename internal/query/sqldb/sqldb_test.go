@@ -16,6 +16,7 @@ import (
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/memory"
 	"scalepad-mcp/internal/query/sqldb"
+	"scalepad-mcp/internal/query/sqldb/typed"
 	"scalepad-mcp/internal/telemetry"
 	"scalepad-mcp/internal/value/jsonvalue"
 )
@@ -284,6 +285,26 @@ func TestJoinsUseIndexes(t *testing.T) {
 	}
 }
 
+// withMissingData makes a statement over the tables run its checks of nulls and gaps too.
+func withMissingData(tables []sqldb.Table) []sqldb.Table {
+	for i := range tables {
+		table, namesClient := &tables[i], 0
+		for j := range table.Columns {
+			column := &table.Columns[j]
+			if column.Null = typed.Unknown + typed.Null(j%4); column.Name == "client" || column.Name == "client_id" {
+				namesClient++
+			}
+		}
+		if namesClient == 2 {
+			table.Gaps = []sqldb.Gap{{Clients: []sqldb.Client{{ID: "z", Name: "Zed's"}}}}
+			if i%2 == 1 {
+				table.Gaps[0].Columns = []string{table.Columns[len(table.Columns)-1].Name}
+			}
+		}
+	}
+	return tables
+}
+
 func FuzzStatement(f *testing.F) {
 	for _, seed := range []string{
 		`SELECT id FROM servers WHERE NOT (id IN keys) AND free = 'true'`, `SELECT lower(trim(name)) FROM backups -- x`,
@@ -298,7 +319,7 @@ func FuzzStatement(f *testing.F) {
 	f.Fuzz(func(t *testing.T, sql string) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		if _, err := runOn(ctx, newRunner(t), inLosAngeles(t), append(business(), fixture()...), sql); fault.KindOf(err) == fault.Internal {
+		if _, err := runOn(ctx, newRunner(t), inLosAngeles(t), withMissingData(append(business(), fixture()...)), sql); fault.KindOf(err) == fault.Internal {
 			t.Errorf("%q: %v", sql, err)
 		}
 	})

@@ -17,7 +17,7 @@ const (
 )
 
 func attentionTable() *Table {
-	severity := findingColumn("severity", Text, "How soon to act", func(f *finding) string { return f.severity }).main()
+	severity := findingColumn("severity", Text, "How soon to act", func(f *finding) string { return f.severity }).ranked().main()
 	severity.Values = []string{critical, high, normal}
 	return findingsTable(
 		Table{Name: "attention", Row: "thing to act on today, worst first", Note: "Rows come ranked: by severity, then the oldest first. Use LIMIT without ORDER BY."},
@@ -120,11 +120,12 @@ func riskSurvey() survey {
 func contractSurvey() survey {
 	return survey{
 		product: catalog.Core, table: contractsTable,
-		request: Request{Columns: []string{"name", "is_active", "ends_on", "auto_renews"}, Filters: []Filter{isTrue("is_active")}},
+		request: Request{Columns: []string{"name", "status", "ends_on", "auto_renews"}, Filters: []Filter{isTrue("is_active")}},
 		checks: []check{{kind: "contract_ending", find: func(contract cells, days *calendar) finding {
 			ends := contract.text("ends_on")
-			lapses := contract.get("is_active") == true && contract.get("auto_renews") != true && ends != "" && ends <= days.inDays(lapsingDays)
-			return when(lapses, either(ends <= days.inDays(soonLapsingDays), high, normal), ends, "%s ends on %s, and is not set to renew", contract.text("name"), ends)
+			lapses := contract.get("status") == "active" && contract.get("auto_renews") != true && ends != "" && ends <= days.inDays(lapsingDays)
+			return when(lapses, either(ends <= days.inDays(soonLapsingDays), high, normal), ends, "%s %s on %s, and is not set to renew",
+				contract.text("name"), either(ends < days.today, "ended", "ends"), ends)
 		}}},
 	}
 }

@@ -120,7 +120,7 @@ func accountOwnerLink() *link {
 			},
 			collect(list{tool: "scalepad_lm_account_team_roles_list"}, isPrimary, "account_team_member_role_id", func(r *row) string { return r.text("is_primary") }),
 			collect(list{tool: "scalepad_lm_account_team_members_list"}, userOf, "account_team_member_id", func(r *row) string { return r.text("user_id") }),
-			collect(users(), nameOf, "user_id", userName))
+			collect(users(), nameOf, "user_id", func(r *row) string { return r.extra.(string) }))
 		return byMember(known, func(record gjson.Result) *row {
 			var owners []string
 			for _, member := range record.Get("account_team_members").Array() {

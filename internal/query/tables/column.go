@@ -100,6 +100,7 @@ func dueDay(name, path, meaning string) Column {
 func (c Column) main() Column     { c.Main = true; return c }
 func (c Column) internal() Column { c.Internal = true; return c }
 func (c Column) guarded() Column  { c.Guarded = true; return c }
+func (c Column) ranked() Column   { c.Ranked = true; return c }
 func (c Column) drifts() Column   { c.Drifts = true; return c }
 func (c Column) costly() Column   { c.readsMore = true; return c }
 func (c Column) inZone() Column   { c.zoned = true; return c }

@@ -29,7 +29,7 @@ func complianceTable() *Table {
 				}
 				return orNull(strings.Join(titles, ", "))
 			}).main(),
-			label("risk_level", "risk_score.risk_level", "ControlMap's overall verdict; count open risks in risks", riskLevels()...),
+			label("risk_level", "risk_score.risk_level", "ControlMap's overall verdict; count open risks in risks", riskLevels()...).ranked(),
 			number("controls_percent", "work_progress.controls.implementation_percentage", "Controls that are implemented").main(),
 			number("evidence_percent", "work_progress.evidence.completion_percentage", "Evidence that is complete").main(),
 		),
@@ -81,7 +81,7 @@ func risksTable() *Table {
 			id("risk_id", "id", "ControlMap's id"),
 			text("code", "code", "Such as RSK-4; unique only within its client").main(),
 			computed("name", Text, "What could go wrong", func(r *row) any { return orNull(r.text("name", "title")) }).main(),
-			label("level", "current_risk_label", "As it stands now", riskLevels()...).main(),
+			label("level", "current_risk_label", "As it stands now", riskLevels()...).ranked().main(),
 			number("score", "current_risk_score", "Likelihood times impact; higher is worse").main(),
 			label("status", "status", "In ControlMap's words, such as needs_remediation").main(),
 			computed("is_open", Boolean, "Not remediated, closed, completed or not applicable", func(r *row) any { return !isSettled(r) }).main(),
@@ -103,7 +103,7 @@ func complianceActionsTable() *Table {
 			text("code", "code", "Such as AI-12; unique only within its client").main(),
 			text("title", "weakness_name", "What falls short").main(),
 			label("status", "status", "In ControlMap's words", "not_started", "in_progress", "review", "completed", "not_applicable").main(),
-			label("priority", "priority", "How urgent it is", "critical", "high", "medium", "low").main(),
+			label("priority", "priority", "How urgent it is", "critical", "high", "medium", "low").ranked().main(),
 			dueDay("due_on", "planned_completion_date", "Null if it has no planned date").nullIs(NotApplicable).main(),
 			computed("is_done", Boolean, "Completed, closed, remediated or not applicable", func(r *row) any { return isSettled(r) }).main(),
 			computed("is_overdue", Boolean, "Not done, and due before today", func(r *row) any {

@@ -87,9 +87,19 @@ func contractCurrency(r *row) string {
 	return cmp.Or(ofPrice, ofCost)
 }
 
+// inTerm is the verdict of a status, which a PSA may leave at active before a term begins and after it has run out.
+func inTerm(r *row, isActive any, starts, ends string, continues bool) any {
+	if starts > r.today || ends != "" && ends < r.today && !continues {
+		return false
+	}
+	return isActive
+}
+
 func contractsTable() *Table {
 	inactive := []string{"suspended", "expired", "cancelled", "draft", "sent", "signed", "not_executed"}
-	isActive := func(r *row) any { return decide(r.word("status"), []string{"active"}, inactive) }
+	isActive := func(r *row) any {
+		return inTerm(r, decide(r.word("status"), []string{"active"}, inactive), r.dueDay("term.starts_at"), r.dueDay("term.ends_at"), r.flag("term.is_auto_renew") == true)
+	}
 	monthly := func(r *row, what string) any {
 		amount, code := contractTotal(r, what)
 		if code != "" && code != contractCurrency(r) {
@@ -126,7 +136,8 @@ func contractsTable() *Table {
 			text("name", "name", "Its name in the PSA").main(),
 			label("type", "type", "The kind of contract", "managed_services", "block", "3rd_party", "unassigned"),
 			label("status", "status", "As Core maps the PSA's", append([]string{"active"}, inactive...)...).passedAs("status").main(),
-			computed("is_active", Boolean, "Its status is active", isActive).passedWhenTrue("status", anyOf([]string{"active"})).main(),
+			computed("is_active", Boolean, "Its status is active, and its term has begun and has not run out without renewing", isActive).
+				inZone().passedWhenTrue("status", anyOf([]string{"active"})).main(),
 			dueDay("starts_on", "term.starts_at", "Its first day").main(),
 			dueDay("ends_on", "term.ends_at", "Its last day; null if it runs until cancelled").nullIs(Endless).main(),
 			flag("auto_renews", "term.is_auto_renew", "Whether it renews by itself").main(),
@@ -134,15 +145,15 @@ func contractsTable() *Table {
 				"weekly", "bi_weekly", "monthly", "bi_monthly", "quarterly", "semi_annual", "annual", "one_time", "not_billed", "other"),
 			computed("price", Money, "For one billing period, whatever its status", func(r *row) any { amount, _ := contractTotal(r, "price"); return amount }),
 			computed("monthly_price", Money, "That price spread over months", func(r *row) any { return monthly(r, "price") }),
-			computed("monthly_revenue", Money, "Recurring revenue (MRR); 0 unless it is active and billable", revenue).main(),
-			computed("monthly_cost", Money, "The MSP's cost, without labour; 0 unless it is active", cost).internal().main(),
+			computed("monthly_revenue", Money, "Recurring revenue (MRR); 0 unless is_active and billable", revenue).inZone().main(),
+			computed("monthly_cost", Money, "The MSP's cost, without labour; 0 unless is_active", cost).inZone().internal().main(),
 			computed("monthly_margin", Money, "monthly_revenue less monthly_cost", func(r *row) any {
 				earned, hasRevenue := revenue(r).(float64)
 				if spent, hasCost := cost(r).(float64); hasRevenue && hasCost {
 					return rounded(earned-spent, 2)
 				}
 				return nil
-			}).internal().main(),
+			}).inZone().internal().main(),
 			computed(CurrencyColumn, Text, "ISO code of the row's amounts", func(r *row) any { return orNull(contractCurrency(r)) }).main(),
 		),
 	}
@@ -164,8 +175,10 @@ func agreementsTable() *Table {
 			id("agreement_id", "id", "Lifecycle Manager's id"),
 			computed("name", Text, "As shown to the client", func(r *row) any { return orNull(r.text("display_name", "name")) }).main(),
 			label("status", "status", "Whether it is in force", "active", "inactive").passedAs("status"),
-			computed("is_active", Boolean, "Its status is active", func(r *row) any { return decide(r.word("status"), []string{"active"}, []string{"inactive"}) }).
-				passedWhenTrue("status", anyOf([]string{"active"})).main(),
+			computed("is_active", Boolean, "Its status is active, and it has not ended, or else renews or stays in the budget", func(r *row) any {
+				continues := r.flag("is_auto_renew") == true || r.flag("should_budget_past_end_date") == true
+				return inTerm(r, decide(r.word("status"), []string{"active"}, []string{"inactive"}), "", r.dueDay("end_at"), continues)
+			}).inZone().passedWhenTrue("status", anyOf([]string{"active"})).main(),
 			flag("is_third_party", "is_third_party", "With another vendor").main(),
 			label("source", "source", "Where it came from", "psa_sync", "manual"),
 			dueDay("starts_on", "start_at", "Its first day"),

@@ -33,16 +33,16 @@ func devicesTable() *Table {
 			text("os", "software.operating_system", "Such as Windows 10 Pro; search it with LIKE").main(),
 			computed("os_supported", Boolean, "Whether its maker still supports that system", func(r *row) any {
 				return decide(r.word("operating_system.version_status"), []string{"in", "soon"}, []string{"out"})
-			}).nullIs(NotApplicable).via(lifecycle).main(),
+			}).via(lifecycle).main(),
 			text("user", "last_login_user", "Who last signed in").drifts().main(),
 			text("site", "location_name", "Where it is").main(),
 			text("cpu", "configuration.cpu.name", "Its processor"),
-			computed("ram_gb", Number, "Memory", func(r *row) any { return roundedOrNull(r.divided("configuration.ram_bytes", gigabyte), 1) }).nullIs(NotApplicable).main(),
-			computed("disk_used_percent", Number, "Of its fullest disk", fullestDisk).nullIs(NotApplicable).drifts().main(),
+			computed("ram_gb", Number, "Memory", func(r *row) any { return roundedOrNull(r.divided("configuration.ram_bytes", gigabyte), 1) }).main(),
+			computed("disk_used_percent", Number, "Of its fullest disk", fullestDisk).drifts().main(),
 			label("antivirus", "software.antivirus_info.status", "Null if it reports none, as printers do", "running", "disabled", "unknown").
-				passedAs("software.antivirus_info.status").main(),
+				nullIs(NotApplicable).passedAs("software.antivirus_info.status").main(),
 			label("antivirus_definitions", "software.antivirus_info.definition_status", "Whether they are current", "up_to_date", "out_of_date", "unknown").
-				passedAs("software.antivirus_info.definition_status").main(),
+				nullIs(NotApplicable).passedAs("software.antivirus_info.definition_status").main(),
 			date("purchased_on", "purchased_at", "Null if not known").via(lifecycle).main(),
 			computed("age_years", Number, "Since its purchase, rounded down to 2 decimals; 5 on the fifth anniversary", ageYears).via(lifecycle).inZone().drifts().main(),
 			date("replace_on", "replacement_due_date", "When the MSP's policy has it replaced").via(lifecycle).main(),
@@ -63,7 +63,7 @@ func devicesTable() *Table {
 			computed(initiativeColumn, Text, "The name of a live initiative that it is on; null if none", func(r *row) any {
 				return r.extra.(shownInitiatives).latestOf(r)
 			}).via(lifecycle).costly().guarded().main(),
-			flag(hiddenColumn, "is_hidden", "Hidden from reports in Lifecycle Manager").nullIs(NotApplicable).via(lifecycle).main(),
+			flag(hiddenColumn, "is_hidden", "Hidden from reports in Lifecycle Manager").via(lifecycle).then(func(_ *row, isHidden any) any { return isHidden == true }).main(),
 			state("matched_by", "How it was found in Lifecycle Manager, which holds its dates", func(*row) any { return nil }, "id", "serial", "name", "none").via(lifecycle),
 			moment("added_at", "record_created_at", "When ScalePad first saw it").passedAs("record_created_at"),
 		),

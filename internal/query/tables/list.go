@@ -23,6 +23,7 @@ type list struct {
 
 	clientID, clientName string // paths in a record; empty if the list is not about clients
 	byClient             narrowing
+	staff                *staffFields // set for a list of the MSP's own people
 }
 
 // narrowing is how a list is asked for some clients' records.
@@ -99,6 +100,9 @@ func (b batches) sets() (sets []*load.Set) {
 // list yields at least the records that meet the filter, of the clients in scope.
 func (l *loading) list(ctx context.Context, from list, filter map[string]any) (iter.Seq[*row], error) {
 	found, err := l.fetch(ctx, from, filter)
+	if from.staff != nil {
+		return from.staff.named(l.records(found)), err
+	}
 	return l.records(found), err
 }
 

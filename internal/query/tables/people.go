@@ -2,12 +2,16 @@ package tables
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
 	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/value/names"
 )
 
-func members() list { return list{tool: "scalepad_core_members_list", product: catalog.Core} }
+func members() list {
+	return list{tool: "scalepad_core_members_list", product: catalog.Core, staff: &staffFields{personName, "contact_info.email", "id"}}
+}
 
 func contactList() list { return coreList("scalepad_core_contacts_list") }
 
@@ -15,15 +19,52 @@ func saasUserList() list { return coreList("scalepad_core_saas_users_list") }
 
 // users are the MSP's staff as Lifecycle Manager knows them, under ids of its own.
 func users() list {
-	return list{tool: "scalepad_lm_active_users_list", product: catalog.LifecycleManager, arguments: map[string]any{"include_disabled": true}}
+	return list{
+		tool: "scalepad_lm_active_users_list", product: catalog.LifecycleManager, arguments: map[string]any{"include_disabled": true},
+		staff: &staffFields{userName, "email", "user_id"},
+	}
 }
+
+// staffFields says where a list of the MSP's staff has each one's name, email address and id.
+type staffFields struct {
+	name      func(*row) any
+	email, id string
+}
+
+// named gives each row a name that no other person has, for staffName. Two records with one name and one address are one person.
+func (f *staffFields) named(staff iter.Seq[*row]) iter.Seq[*row] {
+	identify := func(r *row) (name, person string) {
+		name, _ = f.name(r).(string)
+		return name, cmp.Or(strings.ToLower(r.text(f.email)), r.text(f.id))
+	}
+	return func(yield func(*row) bool) {
+		first, isShared := map[string]string{}, map[string]bool{}
+		for r := range staff {
+			name, person := identify(r)
+			key := names.Fold(name)
+			first[key] = cmp.Or(first[key], person)
+			isShared[key] = isShared[key] || first[key] != person
+		}
+		for r := range staff {
+			name, person := identify(r)
+			if name != "" && isShared[names.Fold(name)] {
+				name += " (" + person + ")"
+			}
+			if r.extra = cmp.Or(name, person); !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+func staffName(r *row) any { return orNull(r.extra.(string)) }
 
 func personName(r *row) any {
 	return orNull(cmp.Or(r.text("name.full"), strings.TrimSpace(r.text("name.first")+" "+r.text("name.last"))))
 }
 
-func userName(r *row) string {
-	return cmp.Or(strings.TrimSpace(r.text("first_name")+" "+r.text("last_name")), r.text("email"))
+func userName(r *row) any {
+	return orNull(strings.TrimSpace(r.text("first_name") + " " + r.text("last_name")))
 }
 
 // formerStaff keeps a record whose owner is no longer listed from looking unassigned.
@@ -38,7 +79,7 @@ func formerStaff(paths ...string) func(*row, any) any {
 
 // user is the name of the Lifecycle Manager user, or users, whose id is at the path.
 func user(name, path, meaning string) Column {
-	return computed(name, Text, meaning, func(r *row) any { return orNull(userName(r)) }).via(byID(users(), "user_id", path)).then(formerStaff(path))
+	return computed(name, Text, meaning, staffName).via(byID(users(), "user_id", path)).then(formerStaff(path))
 }
 
 func contactsTable() *Table {
@@ -61,10 +102,10 @@ func staffTable() *Table {
 		products: catalog.Domains(catalog.Core),
 		Columns: []Column{
 			id("staff_id", "id", "Core's id"),
-			computed("name", Text, "Their full name, as in tickets.technician", personName).main(),
+			computed("name", Text, "Their full name, as in tickets.technician; namesakes get their email added", staffName).main(),
 			text("title", "title", "Their job title").main(),
 			text("email", "contact_info.email", "Their email address").main(),
-			computed("manager", Text, "Whom they report to", personName).via(byID(members(), "id", "reports_to_member.id")),
+			computed("manager", Text, "Whom they report to", staffName).via(byID(members(), "id", "reports_to_member.id")),
 			date("hired_on", "hired_at", "When they joined"),
 			number("daily_hours", "daily_capacity", "Their capacity"),
 			money("hourly_cost", "hourly_cost.amount", "What an hour of their time costs the MSP").internal().main(),

@@ -39,7 +39,7 @@ func initiativesTable() *Table {
 			text("name", "name", "Its name").main(),
 			label("status", "status", "Where it stands", append(liveStatuses(), endedStatuses()...)...).main(),
 			computed("is_live", Boolean, "Neither declined nor completed", func(r *row) any { return isLive(r.word("status")) }).main(),
-			label("priority", "priority", "How much it matters", "high", "medium", "low", "none").main(),
+			label("priority", "priority", "How much it matters", "high", "medium", "low", "none").ranked().main(),
 			user("owner", "assigned_user_id", "Who at the MSP has it").main(),
 			computed("quarter", Text, "The client's fiscal quarter that it is planned for, such as 2027-Q1; null if unscheduled", func(r *row) any {
 				if year, quarter := r.record.Get("fiscal_quarter.year").Int(), r.record.Get("fiscal_quarter.quarter").Int(); year > 0 && quarter > 0 {

@@ -8,20 +8,20 @@ import (
 	"scalepad-mcp/internal/query/load"
 )
 
-var errNotAtHand = errors.New("the read is not in the cache")
+var errNotCached = errors.New("the read is not in the cache")
 
 // cachedAccount makes no request.
 type cachedAccount struct{ Account }
 
 func (a cachedAccount) Read(ctx context.Context, tool string, arguments map[string]any) (*load.Set, error) {
 	if !a.Loaded(ctx, tool, arguments) {
-		return nil, errNotAtHand
+		return nil, errNotCached
 	}
 	return a.Account.Read(ctx, tool, arguments)
 }
 
-// AtHand returns every row of a table if the reads behind these columns are all in the cache, and otherwise nil.
-func (s *Session) AtHand(ctx context.Context, table *Table, request Request) *Loaded {
+// Cached returns every row of a table if the reads behind these columns are all in the cache, and otherwise nil.
+func (s *Session) Cached(ctx context.Context, table *Table, request Request) *Loaded {
 	cached := NewSession(cachedAccount{s.account}, s.memo.Memo)
 	cached.now = s.now
 	loaded, _ := cached.Load(ctx, table, Request{Columns: request.Columns, ForOutsiders: request.ForOutsiders}) // a fault shows in the load that follows
@@ -43,6 +43,21 @@ func (s *Session) IsQuick(ctx context.Context, table *Table) bool {
 	return err == nil && 0 <= count && count <= fewRecords
 }
 
+// HasUnlisted reports whether ScalePad's counts show that a long table has rows with none of a column's listed values.
+func (s *Session) HasUnlisted(ctx context.Context, table *Table, name string) bool {
+	column, from := table.Column(name), longLists()[table.Name]
+	if !table.isLong || column.pass == nil || column.Null == NotApplicable {
+		return false
+	}
+	field, listed := column.pass(Filter{Column: name, OneOf: column.Values})
+	all, err := s.account.Count(ctx, from.tool, nil)
+	if err != nil {
+		return false
+	}
+	known, err := s.account.Count(ctx, from.tool, from.argumentsFor(map[string]any{field: listed}))
+	return err == nil && known < all
+}
+
 // sample answers a look at a few rows without the work on a whole account. It is nil if it cannot.
 func (s *Session) sample(ctx context.Context, table *Table, request Request) (*Loaded, error) {
 	const maxSample = 25
@@ -51,7 +66,7 @@ func (s *Session) sample(ctx context.Context, table *Table, request Request) (*L
 	}
 	// Linked columns need every record matched, which is cheap only if that has been done.
 	isLinked := slices.ContainsFunc(request.Columns, func(name string) bool { return table.Column(name).link != nil })
-	if whole := s.AtHand(ctx, table, request); whole != nil && (!isLinked || s.memo.wasBuilt(whole, request.Columns)) {
+	if whole := s.Cached(ctx, table, request); whole != nil && (!isLinked || s.memo.wasBuilt(whole, request.Columns)) {
 		return whole, nil
 	}
 

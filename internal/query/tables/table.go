@@ -30,7 +30,7 @@ const (
 // Null says what a null in a column stands for.
 type Null uint8
 
-// The kinds of null. In a column of text or ids, a null always means that there is none.
+// The kinds of null. Whatever is declared, SQL takes a null text or id for a blank.
 const (
 	NotKnown      Null = iota
 	NotApplicable      // as an open ticket has no closing date
@@ -74,6 +74,7 @@ type Column struct {
 	Null     Null
 	Values   []string // the values that are known
 	Open     bool     // rows may hold other values too, as ScalePad or the MSP can add some
+	Ranked   bool     // Values go from the highest to the lowest
 	Main     bool     // named in the short list that a model always sees
 	Internal bool     // the MSP's own costs, margins or judgements, which a client must not see
 	Guarded  bool     // some values name a record that a client must not see. Request.ForOutsiders leaves those out

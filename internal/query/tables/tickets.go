@@ -59,7 +59,7 @@ func ticketsTable() *Table {
 			ownLabel("category", "category", "Such as backup_failure, malware or user_creation; may be the MSP's own").main(),
 			text("board", "board.name", "Its queue in the PSA").main(),
 			text("source", "source", "The channel that it came in by"),
-			computed("technician", Text, "Its owner, or else who resolved it; null if unassigned", personName).
+			computed("technician", Text, "Its owner, or else who resolved it; null if unassigned", staffName).
 				via(byID(members(), "id", "owner_member.id", "responsible_member.id")).then(formerStaff("owner_member.id", "responsible_member.id")).main(),
 			computed("contact", Text, "Who at the client it is for", personName).via(byID(contactList(), "id", "contact.id")).main(),
 			id("contract_id", "contract.id", "The contract that it falls under"),

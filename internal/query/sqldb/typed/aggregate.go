@@ -117,6 +117,9 @@ func (c *compiler) aggregated(at place, a *aggregation, result value) value {
 		at.extremes = true
 		orderBy(first, first.order())
 		result.sql = a.of(strings.Replace(name, "any_value", "min", 1), first.sorted(), "")
+		if first.isRanked() && name != "any_value" {
+			result.sql = c.highest(a, first)
+		}
 		fallthrough
 	case among("mode lag lead first_value last_value nth_value", name):
 		result.meaning, result.currency = first.meaning, first.currency

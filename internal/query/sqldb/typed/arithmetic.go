@@ -153,25 +153,6 @@ func (c *compiler) mixedCurrencies(expr ast.Expr, amount value) error {
 		Then("Select %[1]s and add it to GROUP BY, or keep to one with WHERE %[1]s = %[2]s.", column, quoted(amount.codes[len(amount.codes)-1:], 1))
 }
 
-// noteCurrencies names the currency of a result that shows amounts without it.
-func (c *compiler) noteCurrencies(columns []value) {
-	var money []value
-	for _, column := range columns {
-		if from := column.origin; from != nil && slices.ContainsFunc(from.table.Columns, func(other Column) bool { return other.Currency == from.Name }) {
-			return
-		}
-		if column.typ == Money {
-			money = append(money, column)
-		}
-	}
-	switch codes := (value{}).amountOf(money...).codes; {
-	case len(codes) == 1:
-		c.note("Amounts are in %.20s.", codes[0])
-	case len(codes) > 1:
-		c.note("The table has amounts in %s. Select currency to see which each is in.", list(codes, maxListedValues))
-	}
-}
-
 func (c *compiler) cast(at place, expr ast.Expr, name string, size []string) value {
 	typ, _, _ := strings.Cut(strings.ToLower(name), " ")
 	if typ == "interval" {

@@ -127,6 +127,7 @@ func impliedBy(op string, column, constant value) implied {
 
 // align makes two values comparable, and returns the collation to compare them by.
 func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
+	a, b = c.alignClientIDs(a, b)
 	switch {
 	case a.role == exact || b.role == exact || a.typ == nothing || b.typ == nothing:
 		return a, b, ""

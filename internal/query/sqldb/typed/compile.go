@@ -56,13 +56,13 @@ func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
 		c.program.Columns = append(c.program.Columns, column.name)
 		c.program.Types = append(c.program.Types, values[i].resultType())
 	}
-	c.noteCurrencies(values)
 	if c.program.SQL = result.render(); c.err != nil {
 		return nil, c.err
 	}
 	c.finishScans(tree)
 	if input.Facts != nil {
 		c.program.GapChecks, c.program.NullChecks = c.gapChecks(), c.nullChecks()
+		c.program.CurrencyCheck = c.currencyCheck(values)
 	}
 	return &c.program, nil
 }

@@ -74,6 +74,12 @@ func (s *scope) link(where value, restricted []*item) {
 
 // determines reports whether one row of an item, or no row at all for nil, and the given values leave at most one row of each item.
 func (s *scope) determines(start *item, given []value) bool {
+	items, _ := s.fixedBy(start, given)
+	return !slices.ContainsFunc(s.items, func(it *item) bool { return !items[it] })
+}
+
+// fixedBy returns the items of which at most one row is left, and a test of whether a column may still have several values.
+func (s *scope) fixedBy(start *item, given []value) (map[*item]bool, func(ref) bool) {
 	type column struct {
 		item     *item
 		position int
@@ -102,7 +108,7 @@ func (s *scope) determines(start *item, given []value) bool {
 			}
 		}
 	}
-	return !slices.ContainsFunc(s.items, func(it *item) bool { return !items[it] })
+	return items, isOpen
 }
 
 // repeats reports whether the keys leave it open that the joins repeat an item's rows.

@@ -97,7 +97,7 @@ func (c *compiler) nullCheck(use nullUse) NullCheck {
 		conditions = append(conditions, use.given)
 	}
 	matters := relevance{without: use.clauses}
-	conditions = append(conditions, matters.of(it, func(int) bool { return true }, 0))
+	conditions = append(conditions, matters.of(it, anyColumn, 0))
 	check.SQL = c.withCTEs("SELECT count(*), sum(" + strings.Join(isNull, "), sum(") + ") FROM " + matters.source(it) + " WHERE " + strings.Join(conditions, " AND "))
 	return check
 }

@@ -157,6 +157,8 @@ func (v value) readsItem(it *item) bool {
 	return slices.ContainsFunc(v.refs, func(read ref) bool { return read.item == it })
 }
 
+func anyColumn(int) bool { return true }
+
 const always = "1"
 
 func allOf(clauses []clause) string {

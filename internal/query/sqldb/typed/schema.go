@@ -89,11 +89,26 @@ type Column struct {
 	// SQL compares the column with text. Part of one name is mended to the whole; any other is refused, with candidates.
 	Names func() ([]string, error)
 
+	// OwnIDs is set if the column holds a product's own ids of clients, which are not always Core's.
+	OwnIDs *OwnIDs
+
+	// Ranked says that Values go from the highest to the lowest, as priorities do.
+	Ranked bool
+
+	// HasUnlisted says that rows which were not loaded hold values beyond the Set, and that those are not known.
+	HasUnlisted bool
+
 	// Eager builds the column with its table although the statement does not read it, so that a follow-up finds it.
 	Eager bool
 
 	// Version names the values, where they can change while the table's Version does not.
 	Version string
+}
+
+// OwnIDs says how one product's ids of clients compare with others.
+type OwnIDs struct {
+	Product string
+	ToCore  func() (map[string]string, error) // only the ids that differ; called only if the SQL compares them
 }
 
 // Facts is what the rows showed of a column.
@@ -128,9 +143,17 @@ type Program struct {
 	Refusals []error        // for the SQL's calls of refuse(n)
 	Zone     *time.Location // nil unless the answer depends on it
 	Notes    []string
+	CoreIDs  map[string]map[string]string // for the SQL's calls of core_id(id, product)
 
-	GapChecks  []GapCheck
-	NullChecks []NullCheck
+	GapChecks     []GapCheck
+	NullChecks    []NullCheck
+	CurrencyCheck *CurrencyCheck
+}
+
+// CurrencyCheck finds the currencies of a result's amounts.
+type CurrencyCheck struct {
+	Codes []string // all that its tables have
+	SQL   []string // SELECTs of those in the rows that matter; none if there is only one code
 }
 
 // GapCheck is a SELECT of the names of a gap's clients that one mention of its table is about.

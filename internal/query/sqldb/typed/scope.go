@@ -186,12 +186,15 @@ func (c *compiler) reference(at place, table, name string) value {
 			return c.now()
 		}
 	}
-	for _, scan := range c.scans {
-		if scan.table.Open { // its rows may bring the column
-			return value{sql: "NULL", varies: true}
-		}
+	if c.readsUnloaded() {
+		return value{sql: "NULL", varies: true}
 	}
 	return c.fail(at.unknownColumn(table, name))
+}
+
+// readsUnloaded reports whether the statement reads a table whose rows may yet bring more columns.
+func (c *compiler) readsUnloaded() bool {
+	return slices.ContainsFunc(c.scans, func(scan *item) bool { return scan.table.Open })
 }
 
 // operand compiles an expression where a name in double quotes that is no column's is text, as in status = "open".

@@ -79,13 +79,22 @@ func (c *compiler) finishOutput(s *scope, next *output, tree *ast.ResultColumn) 
 		return
 	}
 	result := mark(*next.compiled)
-	if tree != nil && s.aggregates && s.grouped == nil && !s.extremes && !result.aggregate && !result.varies && s.reads(result) {
+	if tree != nil && (s.aggregates || s.grouped != nil) && !s.extremes && !result.aggregate && !result.varies && s.reads(result) && !s.isGroupedBy(result) {
 		result.sql = c.refuseIf("count(DISTINCT "+result.sql+result.grouping()+") > 1",
 			refusal.Other.New("%s has several values, and the SQL gives one row for all of them.", c.written(tree.Expr)).
-				Then("Add GROUP BY %s, or leave it out.", c.written(tree.Expr)), result.sql)
+				Then("Add GROUP BY %s, list them with group_concat(), or leave it out.", c.written(tree.Expr)), result.sql)
 		result.direct = false
 	}
 	next.compiled = &result
+}
+
+// isGroupedBy reports whether the GROUP BY and the keys leave a value only one choice in each group.
+func (s *scope) isGroupedBy(v value) bool {
+	if slices.ContainsFunc(s.grouped, func(key value) bool { return key.sql == v.sql }) {
+		return true
+	}
+	_, isOpen := s.fixedBy(nil, s.grouped)
+	return s.grouped != nil && !slices.ContainsFunc(v.refs, isOpen)
 }
 
 // reads reports whether a value reads a column of the scope's own items.
@@ -220,7 +229,9 @@ func (c *compiler) finish(r *relation, s *scope, tree *ast.SelectQuery) {
 			key = c.expr(place{scope: s, afterGroups: true}, term.Expr)
 			terms = append(terms, key.sorted()+direction(term)+nullsLast(tree, term, key))
 		}
-		if i == 0 {
+		if key.isRanked() && len(r.cores) == 1 {
+			terms[i] = c.byRank(key, term)
+		} else if i == 0 {
 			orderBy(key, key.order())
 			c.useOrder(s, tree, term, key)
 		}
@@ -270,7 +281,11 @@ func (c *compiler) orderTerms(at place, terms []*ast.OrderingTerm) value {
 	var sqls []string
 	for _, term := range terms {
 		key := c.expr(at, term.Expr)
-		keys, sqls = append(keys, key), append(sqls, key.sorted()+direction(term))
+		if keys = append(keys, key); key.isRanked() {
+			sqls = append(sqls, c.byRank(key, term))
+		} else {
+			sqls = append(sqls, key.sorted()+direction(term))
+		}
 	}
 	if sqls == nil {
 		return value{}

@@ -106,14 +106,17 @@ func (c *compiler) member(op string, column, literal value) value {
 	}
 	switch {
 	case !complete || from.altered && (from.defaults == nil || slices.ContainsFunc(from.defaults, matchers(text, from)[0])):
+	case from.HasUnlisted && flagFor(from, text) == "" && len(spelling.Nearest(text, values)) == 0 &&
+		!slices.ContainsFunc(values, func(known string) bool { return among(wordsOf(known), wordsOf(names.Fold(text))) }):
+		c.note("None of these rows of %s has %s %s.%s", from.table.Name, from.Name, quoted([]string{text}, 1), from.listing())
 	case from.isSet() && (!from.altered || from.Set != Observed):
 		return c.fail(unknownValue(from, text, values))
 	case !from.altered && slices.ContainsFunc(values, holdsWords(text)): // os = 'Windows 10', where the rows have Windows 10 Pro
 		holding := slices.DeleteFunc(slices.Clone(values), func(known string) bool { return !holdsWords(text)(known) })
-		return c.fail(refusal.Value.New("No row has %s %s, which is only a part of %s.", from.Name, quoted([]string{text}, 1), quoted(holding, maxListedValues/3)).
+		return c.fail(refusal.Value.New("No row of %s has %s %s, which is only a part of %s.", from.table.Name, from.Name, quoted([]string{text}, 1), quoted(holding, maxListedValues/3)).
 			Then("Write %s LIKE %s, or a whole value.", from.Name, quoted([]string{"%" + text + "%"}, 1)))
 	case len(values) > 0:
-		c.note("No row has %s %s. %s", from.Name, quoted([]string{text}, 1), alternatives(text, values))
+		c.note("No row of %s has %s %s. %s", from.table.Name, from.Name, quoted([]string{text}, 1), alternatives(text, values))
 	}
 	return literal
 }
@@ -131,7 +134,7 @@ func (c *compiler) noteNewValues(from *origin) {
 		return slices.ContainsFunc(from.Values, func(known string) bool { return names.Fold(known) == names.Fold(seen) })
 	})
 	if len(unlisted) > 0 {
-		c.note("Besides its listed values, %s holds %s.", from.Name, quoted(unlisted, maxListedValues/3))
+		c.note("Besides its listed values, %s.%s holds %s.", from.table.Name, from.Name, quoted(unlisted, maxListedValues/3))
 	}
 }
 
@@ -181,17 +184,25 @@ func alternatives(text string, values []string) string {
 }
 
 func unknownValue(from *origin, text string, values []string) error {
-	message := "%s is never %s."
+	message := "%s.%s is never %s."
 	if from.Set == Observed || from.Names != nil {
-		message = "No row has %s %s."
+		message = "No row of %s has %s %s."
 	}
 	advice := alternatives(text, values)
+	if flag := flagFor(from, text); flag != "" {
+		advice = "Write WHERE " + flag + ". " + advice
+	}
+	return refusal.Value.New(message, from.table.Name, from.Name, quoted([]string{text}, 1)).Then("%s", advice)
+}
+
+// flagFor returns the boolean column that a value stands for, such as is_open for status = 'open'. It is empty if there is none.
+func flagFor(from *origin, text string) string {
 	for _, other := range from.table.Columns {
-		if other.Type == Boolean && other.Name == "is_"+names.Fold(text) { // status = 'open'
-			advice = "Write WHERE " + other.Name + ". " + advice
+		if other.Type == Boolean && other.Name == "is_"+names.Fold(text) {
+			return other.Name
 		}
 	}
-	return refusal.Value.New(message, from.Name, quoted([]string{text}, 1)).Then("%s", advice)
+	return ""
 }
 
 func (c *compiler) like(at place, expr *ast.LikeExpr) value {
@@ -250,10 +261,10 @@ func (c *compiler) likeMember(at place, subject, pattern value) (_, _ value, tes
 	}
 	switch {
 	case len(found) > 0:
-	case at.hedged:
-		c.note("No %s is like %s. %s", from.Name, quoted([]string{text}, 1), alternatives(strings.Trim(text, "%"), values))
+	case at.hedged || from.HasUnlisted:
+		c.note("No %s.%s is like %s. %s", from.table.Name, from.Name, quoted([]string{text}, 1), alternatives(strings.Trim(text, "%"), values))
 	default:
-		c.fail(refusal.Value.New("No %s is like %s.", from.Name, quoted([]string{text}, 1)).Then("%s", alternatives(strings.Trim(text, "%"), values)))
+		c.fail(refusal.Value.New("No %s.%s is like %s.", from.table.Name, from.Name, quoted([]string{text}, 1)).Then("%s", alternatives(strings.Trim(text, "%"), values)))
 	}
 	if from.Set == Observed {
 		return subject, pattern, nil

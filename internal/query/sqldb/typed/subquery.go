@@ -78,7 +78,7 @@ func (c *compiler) inSubquery(at place, subject ast.Expr, tree *ast.SelectStmt) 
 	var left, present []string
 	for i := range columns {
 		// Where the subquery's table lacks the column, SQL takes the outer row's, and the IN is true of every row.
-		if own := inner.options(i)[0]; own.direct && own.sql == subjects[i].sql && len(columns) == 1 {
+		if own := inner.options(i)[0]; own.direct && own.sql == subjects[i].sql && len(columns) == 1 && !c.readsUnloaded() {
 			return c.fail(refusal.Column.New("The table in the subquery has no column %s.", c.written(exprs[i])).Then("Select one of its own columns."))
 		}
 		columns[i].sql = alias + "." + outputName(i)

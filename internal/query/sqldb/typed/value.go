@@ -32,6 +32,7 @@ const (
 	opening  // the first day of a period, which as a bound means its first moment
 	wallTime // a moment written without its zone
 	quotient // of two integers, with its fraction
+	coreID   // a client's id, turned into Core's
 	exact    // text under a COLLATE of the author's own
 )
 

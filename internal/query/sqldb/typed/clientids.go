@@ -1,0 +1,45 @@
+package typed
+
+import "slices"
+
+// alignClientIDs lets a product's own id of a client equal Core's, by turning both sides into Core's.
+func (c *compiler) alignClientIDs(a, b value) (_, _ value) {
+	ofA, ofB := a.ownIDs(), b.ownIDs()
+	if ofA == nil && ofB == nil || ofA != nil && ofB != nil && ofA.Product == ofB.Product {
+		return a, b
+	}
+	if ofA == nil {
+		ofA = ofB
+	} else if ofB == nil {
+		ofB = ofA
+	}
+	return c.asCoreID(a, ofA), c.asCoreID(b, ofB)
+}
+
+func (v value) ownIDs() *OwnIDs {
+	if v.origin == nil {
+		return nil
+	}
+	return v.origin.OwnIDs
+}
+
+// asCoreID leaves alone a table's client_id, which is Core's already, so that the table's keys and indexes still serve.
+func (c *compiler) asCoreID(id value, ids *OwnIDs) value {
+	if id.role == coreID || id.origin != nil && id.origin.Name == clientIDColumn && slices.ContainsFunc(id.origin.table.Columns, func(other Column) bool { return other.Names != nil }) {
+		return id
+	}
+	toCore, err := ids.ToCore()
+	if err != nil {
+		return c.fail(err)
+	}
+	if len(toCore) == 0 {
+		return id
+	}
+	if c.program.CoreIDs == nil {
+		c.program.CoreIDs = map[string]map[string]string{}
+	}
+	c.program.CoreIDs[ids.Product] = toCore
+	result := apply(ID, "core_id", id, textValue(ids.Product)).as(coreID)
+	result.origin = id.origin
+	return result
+}

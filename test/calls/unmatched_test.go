@@ -1,0 +1,69 @@
+package calls_test
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/test/harness"
+)
+
+func TestAFilterValueThatFindsNothingIsExplained(t *testing.T) {
+	t.Parallel()
+	box, env := harness.StartSandbox(t, sandbox.Options{Clients: 6, Devices: 30, RateLimit: sandbox.Unlimited})
+	session := harness.StartStdio(t, env, harness.Client{})
+	won := 0
+	for _, quote := range box.Data().Quotes {
+		if quote.Won() {
+			won++
+		}
+	}
+	if got := session.OK(t, "scalepad_quoter_quotes_list", `{"filter":{"stage":"Won"}}`); gjson.Get(got, "data.#").Int() != int64(won) || won == 0 {
+		t.Errorf("got %.200s, want the %d won quotes", got, won)
+	}
+	if got := session.OK(t, "scalepad_quoter_quotes_list", `{"filter":{"stage":["lost","accepted"]}}`); !strings.Contains(gjson.Get(got, "_no_match").Str, "won-accepted") {
+		t.Errorf("one wrong value among two: got %.200s", got)
+	}
+	if got := session.OK(t, "scalepad_quoter_quotes_list", `{"filter":{"stage":"lost"}}`); strings.Contains(got, "_no_match") {
+		t.Errorf("a real value: got %.200s", got)
+	}
+
+	tenant := gjson.Get(session.OK(t, "scalepad_query", `{"sql":"SELECT tenant_id FROM compliance JOIN risks USING (client_id)"}`), "rows.0.0").Raw
+	status := gjson.Get(session.OK(t, "scalepad_cm_risks_search", `{"client_id":`+tenant+`}`), "risks.data.0.status").Str
+	nonsense := `{"client_id":` + tenant + `,"filter":{"status":"Nonsense"}}`
+	for tool, arguments := range map[string]string{
+		"scalepad_cm_risks_search": nonsense,
+		"scalepad_query":           `{"sql":"SELECT count(*) FROM r","sources":[{"name":"r","tool":"scalepad_cm_risks_search","arguments":` + nonsense + `}]}`,
+	} {
+		if got := session.OK(t, tool, arguments); status == "" || !strings.Contains(got, "No record has status") || !strings.Contains(got, status) {
+			t.Errorf("%s: got %.300s, want the status %q named", tool, got, status)
+		}
+	}
+}
+
+func TestRecordsThatScalePadsFilterMissedAreNoEmptyList(t *testing.T) {
+	t.Parallel()
+	scalepad := newUpstream(t)
+	session := harness.StartStdio(t, scalepad.env, harness.Client{})
+	var searches atomic.Int32 // every second one is the read without the filter
+	scalepad.does(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		if strings.HasSuffix(r.URL.Path, "/search") {
+			if searches.Add(1)%2 == 0 {
+				_, _ = io.WriteString(w, `{"risks":{"data":[{"status":"In Progress"}]}}`)
+				return
+			}
+		}
+		_, _ = io.WriteString(w, `{"data":[],"risks":{"data":[]}}`)
+	})
+	for filter, want := range map[string]string{`{"status":"in_progress"}`: "In Progress", `{"state":"Open"}`: "status"} {
+		if got := session.Call(t, "scalepad_cm_risks_search", `{"client_id":"c","filter":`+filter+`}`); got.Note == "" || !strings.Contains(got.Text, want) {
+			t.Errorf("%s: got %s, want a refusal with %s", filter, got.Text, want)
+		}
+	}
+}

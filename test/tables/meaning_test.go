@@ -1,0 +1,108 @@
+package tables_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
+)
+
+func TestASourcesOwnClientIDJoinsTheTables(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 8, Devices: 80}, nil)
+	r.box.Edit(func(m *msp.MSP) {
+		m.Quotes = those(m.Quotes, func(quote *msp.Quote) bool { return quote.ClientID != "" && !quote.Unlinked && !quote.Superseded })
+	})
+	for _, test := range []struct {
+		source object
+		table  string
+	}{
+		{object{"tool": "scalepad_lm_meetings_list"}, "meetings"},
+		{object{"tool": "scalepad_quoter_quotes_list"}, "quotes"},
+		{object{"tool": "scalepad_cm_risks_search", "for_each": "SELECT tenant_id AS client_id FROM compliance"}, "risks"},
+	} {
+		test.source["name"] = "t"
+		for _, sql := range []string{
+			"SELECT c.client, count(*) FROM %s JOIN clients c USING (client_id) GROUP BY 1 ORDER BY 1",
+			"SELECT client FROM clients WHERE client_id IN (SELECT client_id FROM %s) ORDER BY 1",
+			"SELECT count(*) FROM %s WHERE client_id IN (" + quoted(r.data.Clients[4].ID) + ", " + quoted(r.data.Clients[7].ID) + ")",
+		} {
+			want := r.ask(t, fmt.Sprintf(sql, test.table)).Get("rows").Raw
+			got := r.OK(t, queryTool, object{"sql": fmt.Sprintf(sql, "t"), "sources": []any{test.source}})
+			if gjson.Get(got, "rows").Raw != want || want == "[]" || want == "[[0]]" {
+				t.Errorf("%s, for %s\n got %.400s\nwant %s", sql, test.table, got, want)
+			}
+		}
+	}
+}
+
+func TestAContractEarnsOnlyWithinItsTerm(t *testing.T) {
+	t.Parallel()
+	var contracts []string
+	for id, term := range map[string]string{
+		"lapsed": `"ends_at":"2020-01-31T00:00:00Z","is_auto_renew":false`, "unsaid": `"ends_at":"2020-01-31T00:00:00Z"`,
+		"renewed": `"ends_at":"2020-01-31T00:00:00Z","is_auto_renew":true`, "future": `"starts_at":"2190-01-01T00:00:00Z"`, "open": `"ends_at":null`,
+	} {
+		contracts = append(contracts, `{"id":"`+id+`","name":"`+id+`","status":"ACTIVE","total_price":{"amount":100,"iso_currency_code":"USD"},"term":{"billing_period":"MONTHLY",`+term+`}}`)
+	}
+	r := startRewritten(t, "UTC", rewrites{"/contracts": only(t, "["+strings.Join(contracts, ",")+"]")})
+	r.want(t, "SELECT name, is_active, monthly_revenue FROM contracts ORDER BY name",
+		[]any{"future", false, 0}, []any{"lapsed", false, 0}, []any{"open", true, 100}, []any{"renewed", true, 100}, []any{"unsaid", false, 0})
+	r.want(t, "SELECT what FROM attention WHERE kind = 'contract_ending' AND record_id = 'lapsed'", []any{"lapsed ended on 2020-01-31, and is not set to renew"})
+}
+
+func TestStaffWithOneNameStayApart(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 6, Devices: 120}, nil)
+	questions := []string{"SELECT count(DISTINCT technician) FROM tickets", "SELECT count(DISTINCT name) FROM staff", "SELECT count(DISTINCT owner) FROM initiatives", "SELECT count(DISTINCT account_owner) FROM clients"}
+	var want []string
+	for _, sql := range questions {
+		want = append(want, r.ask(t, sql).Get("rows").Raw)
+	}
+	r.box.Edit(func(m *msp.MSP) {
+		for _, member := range m.Members {
+			member.First, member.Last = "Sam", "Lee"
+		}
+	})
+	for i, sql := range questions {
+		if got := r.askAfresh(t, sql).Get("rows").Raw; got != want[i] || got == "[[1]]" {
+			t.Errorf("%s: got %s, want %s", sql, got, want[i])
+		}
+	}
+	r.wantRefusal(t, object{"sql": "SELECT count(*) FROM tickets WHERE technician = 'Sam Lee'"}, "Sam Lee (")
+}
+
+func TestARealStatusIsNotRefusedOnALongTable(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 3, Devices: 30, Tickets: 5200}, nil)
+	sql := "SELECT count(*) FROM tickets WHERE status = 'Parked' AND is_open AND client = " + quoted(r.data.Clients[1].Name)
+	r.box.Edit(func(m *msp.MSP) {
+		for _, ticket := range m.Tickets {
+			ticket.Status = "CLOSED"
+		}
+	})
+	r.wantRefusal(t, object{"sql": sql}, "No row of tickets has status")
+	r.box.Edit(func(m *msp.MSP) { m.AddTicket(m.Clients[0], m.Today).Status = "PARKED" })
+	r.want(t, sql, []any{0})
+	r.wantRefusal(t, object{"sql": strings.Replace(sql, "Parked", "open", 1)}, "is_open")
+}
+
+func TestSQLMeansWhatItsAuthorDid(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 6, Devices: 120}, nil)
+	r.box.Edit(func(m *msp.MSP) {
+		for i, initiative := range m.Initiatives {
+			initiative.Priority = []string{"High", "Medium", "Low", "None"}[i%4]
+		}
+	})
+	for _, order := range []string{"priority", "priority DESC", "1 ASC"} {
+		r.want(t, "SELECT DISTINCT priority FROM initiatives ORDER BY "+order+" LIMIT 3", []any{"high"}, []any{"medium"}, []any{"low"})
+	}
+	r.want(t, "SELECT max(priority) FROM initiatives WHERE priority <> 'high'", []any{"medium"})
+	r.wantRefusal(t, object{"sql": "SELECT client, status, count(*) FROM tickets GROUP BY client"}, "several values")
+	r.want(t, "SELECT count(*) FROM (SELECT client_id, client, count(*) FROM devices GROUP BY client_id)", []any{6})
+}
