@@ -102,7 +102,7 @@ func (e *Engine) Tables() []*tables.Table {
 
 // Answer returns the JSON result of scalepad_query, within the size limit of a result.
 func (e *Engine) Answer(ctx context.Context, caller access.Caller, query Query, progress Progress) ([]byte, error) {
-	session := e.OpenFor(caller, query, progress)
+	session := e.OpenFor(caller, query, progress).Explaining()
 	defer session.Close()
 	result, err := session.run(ctx, query, e.keeping(sqldb.Keep{Rows: e.maxResultBytes, Bytes: e.maxResultBytes}))
 	if err != nil {

@@ -33,7 +33,7 @@ func (e *Engine) Save(ctx context.Context, caller access.Caller, query Query, sa
 	if err != nil {
 		return call.Result{}, err
 	}
-	session := e.OpenFor(caller, query, progress)
+	session := e.OpenFor(caller, query, progress).Explaining()
 	defer session.Close()
 	claim := e.exec.Memory().Claim(caller.Credentials.Fingerprint())
 	defer claim.Release()

@@ -49,7 +49,7 @@ func (e *Engine) OpenFor(caller access.Caller, query Query, progress Progress) *
 	if len(query.Sources) > 0 {
 		key = jsonvalue.Encode(query.Sources)
 	}
-	return e.newSession(e.open(caller, key, query.Refresh, progress)).Explaining()
+	return e.newSession(e.open(caller, key, query.Refresh, progress))
 }
 
 func (e *Engine) newSession(reader *Reader) *Session {

@@ -88,7 +88,7 @@ func TestBriefOnRecordsThatTheSandboxLacks(t *testing.T) {
 	session := serve(t, lists{
 		"/core/v1/clients": {`{"id":"c1","name":"Acme"}`, `{"id":"C1"}`},
 		"/initiatives":     owned(`"id":"1","status":"DECLINED"`, `"id":"2","status":"completed"`, `"id":"3","status":"New"`),
-		"/clients/devices": owned(`"br_job_name":"Nightly","history":[{"sla_status":"pending"},{"date":"2020-01-01","sla_status":"IN COMPLIANCE"}]`),
+		"/devices":         owned(`"br_job_name":"Nightly","history":[{"sla_status":"pending"},{"date":"2020-01-01","sla_status":"IN COMPLIANCE"}]`),
 		"/tickets":         owned(`"id":"1","timeline":{"created_at":"2020-01-02T00:00:00Z"}`),
 		"/quotes":          {`{"id":"1","client":null}`},
 	})

@@ -70,6 +70,19 @@ func TestAnUnlicensedClientIsUncoveredOnlyWhereItsDataIsWithheld(t *testing.T) {
 	}
 }
 
+func TestOnlyTheCurrenciesOfTheRowsAskedAboutAreNamed(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 20, Devices: 40}, nil)
+	for sql, want := range map[string]string{
+		"SELECT stage, sum(one_time_total) FROM quotes WHERE currency = 'USD' GROUP BY stage": "Amounts are in USD.",
+		"SELECT name, monthly_revenue FROM contracts":                                         "Select currency",
+	} {
+		if got := r.ask(t, sql).Get("notes").Raw; !strings.Contains(got, want) {
+			t.Errorf("%s: notes are %s, want %q", sql, got, want)
+		}
+	}
+}
+
 func TestNullsAreToldOnlyWhereTheyCouldChangeTheAnswer(t *testing.T) {
 	t.Parallel()
 	r := start(t, sandbox.Options{Clients: 3, Devices: 60}, nil)
