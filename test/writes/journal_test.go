@@ -16,7 +16,9 @@ import (
 
 func TestTheJournalIsListedAndHoldsNoSecret(t *testing.T) {
 	t.Parallel()
+	const token = "enrol-me-quietly"
 	r := newRig(t, 3)
+	r.answer("POST /app/v1/clients/{client_id}/enrollment-tokens", `{"token":"`+token+`"}`)
 	s := r.unasked()
 	receipt := s.ok("write", r.creates("Listed", 2))
 	id := receipt.Get("write_id").Str
@@ -31,21 +33,9 @@ func TestTheJournalIsListedAndHoldsNoSecret(t *testing.T) {
 	other := r.start(harness.Env{"SCALEPAD_API_KEY": "another-account"}, harness.Client{})
 	other.fails("write", object{"undo": undo}, fault.NotFound)
 
-	files, _ := filepath.Glob(filepath.Join(r.env["MCP_STATE_DIR"], "*"))
-	hidden := []string{sandbox.APIKey}
-	for name, value := range secret.ForEach {
-		if name.Str != "write_id" {
-			hidden = append(hidden, name.Str+`\":`+encode(value.Raw)[1:min(len(value.Raw), 6)])
-		}
-	}
-	for _, file := range files {
-		content, _ := os.ReadFile(file)
-		for _, text := range hidden {
-			if bytes.Contains(content, []byte(text)) || len(hidden) < 2 {
-				t.Errorf("%s holds %s", file, text)
-			}
-		}
-	}
+	contains(t, secret.Raw, token)
+	r.expectUnstored(token)
+	r.expectUnstored(sandbox.APIKey)
 }
 
 func TestWithoutAJournalNothingIsSent(t *testing.T) {

@@ -112,7 +112,8 @@ func (n node) tag() string {
 	for _, name := range slices.Sorted(maps.Keys(n.Attrs)) {
 		value := string(jsonvalue.Encode(n.Attrs[name]))
 		isDefault := slices.Contains([]string{"null", `""`, "0", "false", `"left"`, `"ltr"`}, value)
-		if isKnown := name == "level" || name == "id"; !isDefault && (!isKnown || n.kind() != "heading" && n.kind() != "paragraph") {
+		isTextBlock := n.kind() == "heading" || n.kind() == "paragraph"
+		if !isDefault && (!isTextBlock || name != "level" && name != "id") {
 			tag.WriteString(" " + name + "=" + value)
 		}
 	}

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"scalepad-mcp/internal/value/jsonvalue"
 )
 
@@ -33,8 +31,6 @@ func Document(text string) (string, error) {
 	switch {
 	case isJSON(text) && !json.Valid([]byte(text)):
 		return "", errors.New("is broken JSON; send Markdown or a ProseMirror document")
-	case isJSON(text) && gjson.Get(text, "type").Str != "doc":
-		return "", errors.New(`is JSON without "type": "doc"; send Markdown or a whole ProseMirror document`)
 	case isJSON(text):
 		return text, nil
 	case strings.Count(text, "\n") > MaxLines:

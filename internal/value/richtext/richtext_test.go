@@ -81,14 +81,6 @@ func TestFormattingIsShownAndAnEditorsDefaultsAreNot(t *testing.T) {
 	}
 }
 
-func TestJSONThatIsNoDocumentIsRefused(t *testing.T) {
-	for _, text := range []string{`{"text":"a"}`, `{"type":"paragraph"}`, `{"type":"doc"`} {
-		if _, err := richtext.Document(text); err == nil {
-			t.Errorf("%s was taken", text)
-		}
-	}
-}
-
 func TestMarkdownPastALimitIsRefused(t *testing.T) {
 	for _, text := range []string{
 		strings.Repeat("> ", richtext.MaxDepth+1) + "a", strings.Repeat("a\n", richtext.MaxLines+1), strings.Repeat("a", richtext.MaxBytes+1),

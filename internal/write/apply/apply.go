@@ -87,7 +87,7 @@ func (a *Applier) latest(key string) (*journal.Write, error) {
 	return w, err
 }
 
-// Call is one call's part in a write.
+// Call describes the call that starts or carries on a write.
 type Call struct {
 	Caller   access.Caller
 	Began    time.Time
@@ -124,7 +124,7 @@ func isOver(w *journal.Write, began time.Time) bool {
 	return w.Undoes == "" && (began.Sub(w.LastChange()) > RepeatWindow || w.IsDone() && w.Answered && w.Updated.Before(began))
 }
 
-// adopt makes the call's earlier write the run's own, unless the call is a new write. The run must hold the lock.
+// adopt takes up the earlier write of the same call, and reports false if the call is a new write. The run must hold the lock.
 func (r *run) adopt(ctx context.Context, key string) (bool, error) {
 	earlier, err := r.latest(key)
 	if err != nil || earlier == nil || isOver(earlier, r.Began) {
@@ -159,7 +159,7 @@ func (r *run) adopt(ctx context.Context, key string) (bool, error) {
 func (a *Applier) Start(ctx context.Context, c Call, approved approve.Approved) (call.Result, error) {
 	p := approved.Plan()
 	c.Began, c.Files = p.Began, p.Write.Files
-	if _, err := a.latest(p.Write.Key); err != nil { // it makes the folder, and finds a damaged file
+	if _, err := a.latest(p.Write.Key); err != nil { // opening the journal makes the lock's folder, and finds a damaged file
 		return call.Result{}, nothingSent(err)
 	}
 	run, err := a.lock(ctx, c, p.Write.Key)
@@ -240,7 +240,7 @@ func (a *Applier) open(ctx context.Context, c Call, w *journal.Write) (*run, err
 	return run, nil
 }
 
-// Settled returns a write as it stands once no call is sending it, with its unknown outcomes settled where a read can.
+// Settled waits until no call is sending a write, looks up its unknown outcomes, and returns it.
 func (a *Applier) Settled(ctx context.Context, c Call, id string) (*journal.Write, error) {
 	w, err := a.journal.Load(id)
 	if err != nil {

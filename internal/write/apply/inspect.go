@@ -20,22 +20,22 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	if err := r.checkLaterWork(ctx, reader, step, ref); err != nil {
 		return current, err
 	}
-	isOurs := r.w.Rows[step.At.Row].Made(target.ID)
+	isNew := r.w.Rows[step.At.Row].Made(target.ID)
 	rechecks := r.recheck && target.Seen != "" && !target.Listed
 	backsUp := step.Write.Action == catalog.Deletes && step.Write.Reverse != "" && !target.Final
-	lacksOld := step.Write.Action == catalog.Updates && step.Write.Reversible() && target.Seen == "" && !isOurs
-	if rechecks || backsUp || lacksOld || step.IfDifferent || len(step.Kept()) > 0 {
+	needsOldValues := step.Write.Action == catalog.Updates && step.Write.Reversible() && target.Seen == "" && !isNew
+	if rechecks || backsUp || needsOldValues || step.IfDifferent || len(step.Kept()) > 0 {
 		current = reader.One(ctx, ref)
 		switch kind := fault.KindOf(current.Err); {
 		case kind == fault.NotFound && target.Seen != "":
 			return current, errChanged
-		case current.Err != nil && (rechecks || backsUp && !isOurs):
+		case current.Err != nil && (rechecks || backsUp && !isNew):
 			return current, fault.From(current.Err).In("reading the record first")
 		case current.Err == nil && r.hasChanged(step, target, ref, current):
 			return current, errChanged
 		case step.IfDifferent && holds(ctx, reader, step, current):
 			target.Before = nil
-			return current, errAlreadySo
+			return current, errAlreadySet
 		}
 		if step.SentAt.IsZero() || target.Before == nil { // an earlier attempt may have arrived, and its values are not the old ones
 			step.NoteBefore(target, current)
@@ -50,7 +50,7 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	switch {
 	case backsUp && plan.CanRemake(step.Write, current):
 		target.Remake, err = plan.Remake(ctx, r.exec, r.Caller, members, step, ref, current)
-	case step.Write.Members != nil && !isOurs && step.Members == nil:
+	case step.Write.Members != nil && !isNew && step.Members == nil:
 		step.Members, _ = members(ctx, step.Op, ref, record.Items(step.Arguments[step.Write.Member])) // without them, an undo leaves the link
 	}
 	return current, err

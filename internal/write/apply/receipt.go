@@ -26,10 +26,10 @@ type Receipt struct {
 	WriteID string   `json:"write_id"`
 	Resume  string   `json:"resume,omitempty"`
 	Summary string   `json:"summary,omitempty"`
-	Plan    string   `json:"plan,omitempty"` // where all of it was done
+	Plan    string   `json:"plan,omitempty"` // a small plan, once all of it is done
 	Notes   []string `json:"notes,omitempty"`
 
-	Rows         map[journal.Status]int `json:"rows,omitempty"`       // only where there are several, as are the problems and the created ids
+	Rows         map[journal.Status]int `json:"rows,omitempty"`       // like Problems and Created, only for a write of several rows
 	StepsDone    int                    `json:"steps_done,omitempty"` // where there is no room to list them
 	Steps        []stepReceipt          `json:"steps,omitempty"`
 	Problems     []problem              `json:"problem_rows,omitempty"`
@@ -61,7 +61,7 @@ type problem struct {
 func (r *run) receipt(ctx context.Context) (call.Result, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	room := r.cfg.MaxResultBytes * 2 / 3 // the rest is for an error round it
+	room := r.cfg.MaxResultBytes * 2 / 3 // the rest is for the error that may hold the receipt
 	receipt := &Receipt{OK: r.w.IsDone(), WriteID: r.w.ID, Notes: r.remarks(room / 3)}
 	if receipt.OK && ctx.Err() == nil {
 		r.noteDelivery(r.w.ID)

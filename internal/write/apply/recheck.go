@@ -10,7 +10,7 @@ import (
 	"scalepad-mcp/internal/write/record"
 )
 
-// The search for new duplicates may take a third of a call's time, so that a long list cannot keep a write from going on.
+// The search for new duplicates gets a third of a call's time, so that a long list cannot use it all up.
 const duplicatesShare = 3
 
 var errMadeMeanwhile = fault.New(fault.NotConfirmed, "A record with this name or code was made after the plan looked, so this was not sent.").
@@ -28,7 +28,8 @@ func (r *run) recheckCreates(ctx context.Context) {
 	var creates []record.Create
 	ours := map[string]bool{}
 	for _, step := range slices.Concat(r.steps...) {
-		if ours[step.Tool.Name+step.NewID] = true; isToSend(step) && step.Existing != nil && step.Create().CanBeFound() {
+		ours[step.Tool.Name+step.NewID] = true
+		if isToSend(step) && step.Existing != nil && step.Create().CanBeFound() {
 			steps, creates = append(steps, step), append(creates, step.Create())
 		}
 	}

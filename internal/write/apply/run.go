@@ -20,8 +20,8 @@ const (
 	// rowsAtOnce is enough to use all of the default rate limit while answers take up to 0.8 s.
 	rowsAtOnce = 8
 	// No row starts in the last fifth of a call's time, so that those under way can finish.
-	lastShare = 5
-	// So many failures in a row stop a run: ScalePad is down, or a step is wrong for every row.
+	finishingShare = 5
+	// This many failures in a row stop a run: ScalePad is down, or a step is wrong for every row.
 	maxOutages  = 5
 	maxRefusals = 10
 )
@@ -31,7 +31,7 @@ type run struct {
 	*Applier
 	Call
 	unlock  func()
-	holders atomic.Int32 // of the lock: the call, and the sending that may outlive it
+	holders atomic.Int32 // counts who needs the lock: the call, and its requests, which may outlive it
 
 	w        *journal.Write
 	steps    [][]plan.Step // by row
@@ -42,10 +42,10 @@ type run struct {
 	undone   func() (*journal.Write, error) // the write that an undo reverses
 	planText string                         // of a small plan, for the receipt
 
-	// mu guards the fields below, and the steps' fields against a receipt that is written while they are being sent.
+	// mu guards the fields below. It also guards the steps, as a receipt may be written while they are being sent.
 	mu       sync.Mutex
 	touched  map[string]bool // the records to which the write has sent something
-	sentNow  map[string]bool // those to which this run has
+	sentNow  map[string]bool // the records to which this run has sent something
 	queue    []int
 	lastRow  time.Time // when the last row may start
 	started  int
@@ -110,7 +110,7 @@ func (r *run) proceed(ctx context.Context) (call.Result, error) {
 	r.tel.WriteRecorded(ctx, r.w.ID)
 	r.lastRow = time.Now().Add(r.cfg.CallTimeout)
 	if deadline, limited := ctx.Deadline(); limited {
-		r.lastRow = deadline.Add(-r.cfg.CallTimeout / lastShare)
+		r.lastRow = deadline.Add(-r.cfg.CallTimeout / finishingShare)
 	}
 	idle := make(chan struct{})
 	r.holders.Add(1)
@@ -166,7 +166,7 @@ func (r *run) sendAll(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		// A lost answer that a read makes up for lets its row go on.
+		// If a read shows that a step with a lost answer was applied, its row can go on.
 		if err := r.settle(ctx, false); err != nil {
 			r.halt(err)
 		}
@@ -215,7 +215,7 @@ func (r *run) work(ctx context.Context) {
 	}
 }
 
-// finished stops the run if the row's failure would be the next rows' too, and reports progress.
+// finished reports progress, and stops the run if the next rows would fail as this one did.
 func (r *run) finished(ctx context.Context, index int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -28,8 +28,8 @@ const smallAnswer = 1000
 var errChanged = fault.New(fault.NotConfirmed, "The record was changed or deleted after the plan read it, so this was not sent.").
 	Then("Make a new call for it, to see it as it is now.")
 
-// errAlreadySo marks a step that need not be sent.
-var errAlreadySo = errors.New("the record has these values")
+// errAlreadySet marks a step that need not be sent.
+var errAlreadySet = errors.New("the record has these values")
 
 // workedOn stops a step of an undo that would destroy someone's later work.
 type workedOn struct{ why *fault.Error }
@@ -46,7 +46,7 @@ func (r *run) send(ctx context.Context, stored plan.Step) bool {
 	switch {
 	case ctx.Err() != nil:
 		return false
-	case errors.Is(err, errAlreadySo):
+	case errors.Is(err, errAlreadySet):
 		return r.save(stored, func(s *journal.Step) { *s = *step.Step; s.Status = journal.Done })
 	case errors.Is(err, errChanged), errors.As(err, &worked):
 		r.save(stored, func(s *journal.Step) { s.Status, s.Failure = journal.Changed, cmp.Or(worked.why, errChanged) })
@@ -107,7 +107,7 @@ func (r *run) conclude(step plan.Step, s *journal.Step, response *scalepad.Respo
 		s.Made = madeAmong(step, s.Answer)
 	}
 	if s.NewID != "" && step.Write.Record != nil && !s.Confidential {
-		s.Born = record.Born(step.Op, s.Answer)
+		s.Initial = record.InitialValues(step.Op, s.Answer)
 	}
 	if s.Failure = failuresWithin(step.Write, s); s.Failure != nil {
 		s.Status, s.Partly = journal.Failed, true

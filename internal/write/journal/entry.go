@@ -99,8 +99,8 @@ type Step struct {
 
 	// Existing holds the ids of the records that looked like a create's before it was sent. It is nil if they could not be read.
 	Existing []string `json:"existing"`
-	// Born holds the values that a created record started with, by their path in it, as far as the answer showed them.
-	Born map[string]any `json:"born,omitempty"`
+	// Initial holds the values that a created record started with, by their path in it, as far as the answer showed them.
+	Initial map[string]any `json:"born,omitempty"`
 	// Made holds the records of a create that makes several, as its answer showed them.
 	Made []*Target `json:"made,omitempty"`
 	// Members holds those of a link's members that the set had before it was sent. It is nil if they could not be read.

@@ -14,7 +14,7 @@ import (
 const lockPoll = 10 * time.Millisecond
 
 // Lock waits until no call, in any process, holds the lock of this name. The system frees the lock of a process that dies.
-// All keys share the names, as two may be of one account.
+// Locks are shared by all API keys, as two keys may belong to one account.
 func (j *Journal) Lock(ctx context.Context, name string) (unlock func(), err error) {
 	path := filepath.Join(j.folder, fmt.Sprintf("%.16x.lock", sha256.Sum256([]byte(name))))
 	for {

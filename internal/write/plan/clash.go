@@ -14,7 +14,7 @@ import (
 	"scalepad-mcp/internal/write/journal"
 )
 
-// claim is the first step to set a value, make a record or touch one.
+// claim notes the first step that sets a value, makes a record or names one.
 type claim struct {
 	step  Step
 	value string
@@ -54,8 +54,8 @@ func refuseClashes(_ context.Context, plan *Plan) error {
 	return nil
 }
 
-// within keeps apart the values that look alike only because each row has yet to fill them in.
-func within(step Step) string {
+// rowPrefix tells rows apart whose arguments look alike only because a reference such as {{step1.id}} is not filled in yet.
+func rowPrefix(step Step) string {
 	if step.Deferred == nil {
 		return ""
 	}
@@ -66,7 +66,7 @@ func (c claims) checkRepeat(step Step) error {
 	if step.Write.Action != catalog.Creates && step.Tool.Effect != catalog.Send {
 		return nil
 	}
-	if earlier, taken := c.take("make "+within(step)+step.Op.ID+step.Digest+string(jsonvalue.Encode(step.Arguments)), step, ""); taken {
+	if earlier, taken := c.take("make "+rowPrefix(step)+step.Op.ID+step.Digest+string(jsonvalue.Encode(step.Arguments)), step, ""); taken {
 		return fault.Invalid("%s are identical, so %s would do the same twice.", c.pair(earlier.step, step), step.Tool.Name).
 			Then("Make them differ, or keep one: in SQL, use DISTINCT or GROUP BY, and check that each step uses the row's columns.")
 	}
@@ -97,7 +97,7 @@ func (c claims) checkOverwrite(step Step, target *journal.Target) error {
 		return nil
 	}
 	for _, field := range step.Given() {
-		key, value := step.address(field, target), string(jsonvalue.Encode(step.After(field)))
+		key, value := step.fieldKey(field, target), string(jsonvalue.Encode(step.After(field)))
 		if step.Write.Forms != nil {
 			value = string(jsonvalue.Encode(step.Arguments))
 		}
@@ -111,8 +111,8 @@ func (c claims) checkOverwrite(step Step, target *journal.Target) error {
 	return nil
 }
 
-// address is the same for two steps that set one value of one record.
-func (s Step) address(field catalog.WriteField, target *journal.Target) string {
+// fieldKey is the same for two steps that set one field of one record.
+func (s Step) fieldKey(field catalog.WriteField, target *journal.Target) string {
 	if ref, readable := s.Ref(target); readable && field.Readable() && s.Write.Forms == nil {
 		return ref.Key() + cmp.Or(field.From, field.Listed)
 	}
@@ -125,7 +125,7 @@ func (s Step) address(field catalog.WriteField, target *journal.Target) string {
 	if s.Write.Forms != nil {
 		field.Path = ""
 	}
-	return within(s) + s.Op.ID + " " + target.ID + string(jsonvalue.Encode(others)) + field.Path
+	return rowPrefix(s) + s.Op.ID + " " + target.ID + string(jsonvalue.Encode(others)) + field.Path
 }
 
 func (c claims) pair(a, b Step) string {

@@ -22,7 +22,7 @@ import (
 
 const referenceForms = "Write {{step1.id}} for a field of an earlier step's result, and {{row.column}} for a column of for_each."
 
-// references matches ours, and the near misses that must not be sent as text. Other braces are
+// references matches our references, and misspellings of them, which must not be sent as text. Other braces are
 // left alone, as ScalePad's email templates have variables of their own.
 var references = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\{\{\s*(?:row|step(\d+))\.([^{}]+?)\s*\}\}|\{\{\s*(?:steps?|rows?|\d)[\d\s._\[][^{}]*\}\}|^\$\{?(?:steps?|row)[\d.\[].*|^\$\d+\.[a-z_]+$`)

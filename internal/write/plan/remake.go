@@ -29,7 +29,7 @@ func CanRemake(write *catalog.Write, current record.Record) bool {
 // MembersReader reads the set of a link.
 type MembersReader func(ctx context.Context, op *catalog.Operation, ref record.Ref, given []any) ([]any, error)
 
-// Remake returns the writes that would make the record again: its create, and then its parts, which lack the new id.
+// Remake returns the writes that would make the record again: its create, and then its Parts. The undo gives those the new id.
 func Remake(ctx context.Context, exec *call.Executor, caller access.Caller, members MembersReader, deletion Step, ref record.Ref, current record.Record) ([]journal.Request, error) {
 	kind, set := ref.Kind, map[string]bool{}
 	var requests []journal.Request
@@ -101,7 +101,7 @@ func requiredBlank(shape *schema.Schema, held any) any {
 	}
 }
 
-// inOneForm keeps, of fields that say one thing in several ways, the first group that has a value.
+// inOneForm chooses among a write's Forms, such as a schedule by dates or by quarter. It returns the first whose fields all have values.
 func inOneForm(write *catalog.Write, fields []catalog.WriteField, values map[string]any) []catalog.WriteField {
 	if write.Forms == nil {
 		return fields

@@ -24,7 +24,7 @@ func (p *Plan) Sheet(target sheet.Target) ([]byte, error) {
 			for _, c := range changes {
 				if err := writer.Add([]any{
 					step.At.Row + 1, step.At.Step + 1, step.Tool.Effect.String(), step.Tool.Name, cmp.Or(record.Client, record.ClientID), record.Name, record.ID,
-					c.field, c.before, c.after, c.goes, strings.Join(p.remarks(step, record), "; "),
+					c.field, c.before, c.after, c.removes, strings.Join(p.remarks(step, record), "; "),
 				}); err != nil {
 					return nil, err
 				}

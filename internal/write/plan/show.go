@@ -49,7 +49,7 @@ func (s style) value(name string, value any) string {
 	return s.inner(name, value)
 }
 
-// contrast writes an old value and its new one so that clipping does not hide how they differ.
+// contrast words an old value and its new one, clipped so that their difference still shows.
 // newCurrency is that of the new value, if the write gives one.
 func (s style) contrast(name string, before, after any, newCurrency string) (was, is string) {
 	var same string
@@ -186,7 +186,7 @@ func (s style) money(minor json.Number) string {
 // label drops the unit from the name of an amount, which is shown in major units.
 func label(name string) string { return strings.TrimSuffix(name, "_subunits") }
 
-// plain escapes what a screen would hide or obey, such as a line break or a change of text direction.
+// plain escapes invisible and control characters, such as a line break or a change of text direction.
 func plain(text string) string {
 	var out strings.Builder
 	for _, r := range text {

@@ -85,7 +85,7 @@ func (s Step) noteSecrets(row *journal.Row) {
 	s.Confidential = s.Write.Confidential || s.Withheld != nil // an answer may repeat its request
 }
 
-// DigestOf identifies a call's file and its arguments, apart from those that the plan could not know.
+// DigestOf hashes a call's file and its arguments, apart from those that wait for an earlier step's result.
 func (s Step) DigestOf(prepared *call.Call) string {
 	known := maps.Clone(prepared.Arguments())
 	maps.DeleteFunc(known, func(name string, _ any) bool { return slices.Contains(s.Deferred, name) })
@@ -179,7 +179,7 @@ func (s Step) Replaced() []catalog.WriteField {
 	}
 }
 
-// Kept returns the fields that an update was not given, and must send as they are or ScalePad would lose them.
+// Kept returns the fields that an update was not given, but must send with their current values, or ScalePad would erase them.
 func (s Step) Kept() []catalog.WriteField {
 	form := s.Op.Input.FormOf(s.Arguments)
 	return slices.DeleteFunc(slices.Clone(s.Write.Fields), func(field catalog.WriteField) bool {

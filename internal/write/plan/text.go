@@ -134,7 +134,7 @@ func (s Step) title(target *journal.Target) string {
 // change is one field of one record.
 type change struct {
 	field, before, after string
-	goes                 string // what a list or an object loses
+	removes              string // what a list or an object loses
 	erases               bool
 }
 
@@ -143,8 +143,8 @@ func (c change) String() string {
 	if c.before != "" {
 		text = c.field + ": " + c.before + " → " + c.after
 	}
-	if c.goes != "" {
-		text += "\n    removes " + c.goes
+	if c.removes != "" {
+		text += "\n    removes " + c.removes
 	}
 	return text
 }
@@ -191,7 +191,7 @@ func (s Step) change(field catalog.WriteField, target *journal.Target, style sty
 		c.before = "(empty)"
 	}
 	if !record.IsBlank(after) {
-		c.goes = style.items(s.loses(field, before))
+		c.removes = style.items(s.loses(field, before))
 	}
 	switch {
 	case !record.IsBlank(after):

@@ -74,8 +74,8 @@ type reversal struct {
 
 	workedOn []*done // the created records that are left for someone's later work
 	steps    []*journal.Step
-	left     []string
-	losses   map[string]bool
+	left     []string          // a sentence for each thing that it does not undo
+	losses   map[string]bool   // the Loses of the records that it makes again
 	remadeAs map[string]string // by record: the reference to the id that it gets again
 	restored map[string]any    // by field: its value once the steps so far have run
 	err      error

@@ -159,9 +159,9 @@ func (r *reversal) changedSinceMade(ctx context.Context, made *done) (changed []
 		changed = append(changed, "contents")
 	}
 	fresh := made.Write.Record.Fresh
-	for _, path := range slices.Sorted(maps.Keys(made.Born)) {
+	for _, path := range slices.Sorted(maps.Keys(made.Initial)) {
 		_, isFresh := fresh[path]
-		if held, _ := made.current.Decoded(path); !written[path] && !isFresh && !record.IsBlank(held) && record.Differs(made.Born[path], held) {
+		if held, _ := made.current.Decoded(path); !written[path] && !isFresh && !record.IsBlank(held) && record.Differs(made.Initial[path], held) {
 			changed = append(changed, nameOf(path))
 		}
 	}

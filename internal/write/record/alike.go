@@ -91,7 +91,7 @@ func (c Create) Name() string {
 // Code returns the new record's code, if it has one.
 func (c Create) Code() string { return c.text("code") }
 
-// CodeKey is the same for creates that give one code to records that stand side by side. It is empty without a code.
+// CodeKey is the same for creates that give one code to records of one client or parent. It is empty without a code.
 func (c Create) CodeKey() string {
 	code := foldCode(c.Code())
 	if code == "" {
@@ -149,8 +149,8 @@ func (c Create) isSibling(record Record) bool {
 	return true
 }
 
-// narrowed returns the arguments of the small reads that together hold all that is like the create, and
-// whether those are sure to. It returns none where the list has no fitting filter.
+// narrowed returns the arguments of filtered reads that find the records like the create, or none if the list has no such filter.
+// They are exact if they filter by client or parent; a filter by name may miss another spelling.
 func (r *Reader) narrowed(c Create, whole map[string]any) (reads []map[string]any, exact bool) {
 	tool, err := r.exec.Find(r.caller, c.list().Tool)
 	if err != nil {
@@ -162,8 +162,8 @@ func (r *Reader) narrowed(c Create, whole map[string]any) (reads []map[string]an
 		}
 		read := maps.Clone(whole)
 		filter := map[string]any{field: map[string]any{"eq": value}}
-		standing, _ := whole[catalog.FilterArg].(map[string]any)
-		maps.Copy(filter, standing)
+		fixed, _ := whole[catalog.FilterArg].(map[string]any)
+		maps.Copy(filter, fixed)
 		read[catalog.FilterArg] = filter
 		reads = append(reads, read)
 		return true

@@ -24,7 +24,7 @@ const (
 	listFrom = 5
 )
 
-// errLong ends the reading of a list that costs more requests than its caller would otherwise make.
+// errLong stops the reading of a list that has more pages than its caller allows.
 var errLong = fault.New(fault.LimitExceeded, "The list is too long to read.")
 
 // Reader reads from ScalePad, never from a cache. It makes each request once, so a new Reader is needed to see a change.
@@ -159,7 +159,7 @@ func (r *Reader) One(ctx context.Context, ref Ref) Record {
 	return record
 }
 
-// Siblings returns the ids of all the records that the read of one such record holds. The result is not nil.
+// Siblings returns the ids of the records that share one answer, such as a quote's lines. The result is not nil.
 func (r *Reader) Siblings(ctx context.Context, ref Ref) ([]string, error) {
 	ids, source := []string{}, ref.Kind.One
 	if err := r.scan(ctx, source, ref.fill(source.Arguments), 1, func(row gjson.Result) bool {
@@ -210,7 +210,7 @@ func (r *Reader) All(ctx context.Context, wanted []Wanted) []Record {
 	return records
 }
 
-// fromList fills in those of the records at these places that their list holds.
+// fromList looks for the wanted records at these places in their list, and fills in those that it finds.
 func (r *Reader) fromList(ctx context.Context, wanted []Wanted, places []int, records []Record) {
 	first, missing := wanted[places[0]], map[string][]int{}
 	for _, i := range places {

@@ -60,7 +60,7 @@ type Record struct {
 
 	kind   *catalog.Record
 	own    gjson.Result
-	answer gjson.Result // round a lone record; a few fields stand there
+	answer gjson.Result // the whole answer, as a few fields stand beside the record
 }
 
 // Within returns the records of a kind that an answer of its own read holds.
@@ -71,9 +71,9 @@ func Within(kind *catalog.Record, answer string) (records []Record) {
 	return records
 }
 
-// Born returns the values that a write can change, by path, from a create's answer that holds the new record.
+// InitialValues returns a new record's writable values by path, from the answer of its create.
 // A field that the contract lists and the answer leaves out is blank.
-func Born(op *catalog.Operation, answer string) map[string]any {
+func InitialValues(op *catalog.Operation, answer string) map[string]any {
 	kind, listed := op.Write.Record, op.Paths()
 	made, values := Record{kind: kind, own: gjson.Parse(answer)}, map[string]any{}
 	if kind.One != nil && kind.One.Key == "" && kind.One.At != "" {
