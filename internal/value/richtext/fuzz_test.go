@@ -51,7 +51,7 @@ func FuzzDocument(f *testing.F) {
 	for _, seed := range []string{
 		"## Plan\n- **Swap** the firewall\n\n> 1. a\n>    - *b*\n\n---", `Copy \\nas\a_b to C:\*.txt`, "a  \nb\\\nc", "\tcode\n",
 		"[`ping`](https://example.com/a)", `[docs](https://example.com "the title")`, `[a](b 'c')`, "![alt](https://example.com/i.png)",
-		"```powershell as admin\nGet-Item\n```", "[**a** b](mailto:c@example.com)",
+		"```powershell as admin\nGet-Item\n```", "```A", "[**a** b](mailto:c@example.com)",
 		`{"type":"doc","content":[{"type":"orderedList","attrs":{"start":1e300},"content":[{"type":"heading","attrs":{"level":-1}}]}]}`,
 	} {
 		f.Add(seed)

@@ -42,7 +42,7 @@ type converter struct {
 
 func fromMarkdown(text string) ([]node, error) {
 	c := converter{
-		source: []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)),
+		source: []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) + "\n"), // the parser can drop the end of a last line that has no break
 		// Other backslashes stay, as in \\server\share.
 		unescape: strings.NewReplacer(`\\`, `\\`, `\*`, "*", `\_`, "_", "\\`", "`", `\#`, "#", `\[`, "[", `\]`, "]"),
 	}
