@@ -28,17 +28,7 @@ type list struct {
 func listed(t *testing.T, surface string) list {
 	t.Helper()
 	server := harness.Command(t, harness.Env{"MCP_SURFACE": surface})
-	stdin, err := server.StdinPipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	stdout, err := server.StdoutPipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
+	stdin, stdout := harness.StartPiped(t, server)
 	fmt.Fprintln(stdin, `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"_meta":{`+
 		`"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}}}}`)
 	line, _ := bufio.NewReader(stdout).ReadBytes('\n')

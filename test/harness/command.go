@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -62,6 +63,17 @@ func Command(t testing.TB, env Env, args ...string) *exec.Cmd {
 		}
 	})
 	return command
+}
+
+// StartPiped starts a command, and returns the pipes to its standard input and from its standard output.
+func StartPiped(t testing.TB, command *exec.Cmd) (io.WriteCloser, io.ReadCloser) {
+	t.Helper()
+	stdin, inErr := command.StdinPipe()
+	stdout, outErr := command.StdoutPipe()
+	if err := command.Start(); inErr != nil || outErr != nil || err != nil {
+		t.Fatal(inErr, outErr, err)
+	}
+	return stdin, stdout
 }
 
 // Exit is what a finished run left behind.

@@ -123,11 +123,7 @@ func startStdio(t *testing.T, scalepad *upstream) *stdio {
 	t.Helper()
 	command, stderr := harness.Command(t, scalepad.env), &harness.Output{}
 	command.Stderr = stderr
-	stdin, inErr := command.StdinPipe()
-	stdout, outErr := command.StdoutPipe()
-	if err := command.Start(); inErr != nil || outErr != nil || err != nil {
-		t.Fatal(inErr, outErr, err)
-	}
+	stdin, stdout := harness.StartPiped(t, command)
 	t.Cleanup(func() {
 		stdin.Close()
 		_ = command.Process.Kill()

@@ -47,11 +47,7 @@ func (f fixture) read(t *testing.T, era harness.Era, id any) string {
 // converse starts the binary on stdio, and returns a function that sends a line and reads the next.
 func (f fixture) converse(t *testing.T, era harness.Era) func(string) gjson.Result {
 	command := harness.Command(t, f.env)
-	stdin, inErr := command.StdinPipe()
-	stdout, outErr := command.StdoutPipe()
-	if err := command.Start(); inErr != nil || outErr != nil || err != nil {
-		t.Fatal(inErr, outErr, err)
-	}
+	stdin, stdout := harness.StartPiped(t, command)
 	t.Cleanup(func() {
 		stdin.Close()
 		if err := command.Wait(); err != nil {

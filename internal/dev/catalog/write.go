@@ -110,7 +110,7 @@ func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 	case catalog.Creates:
 		write.Target = ""
 		if notes.Record == "" {
-			record = d.kindAt(t, append(shape(t), "*"))
+			record = d.kindAt(t, append(routePattern(t), "*"))
 		}
 		if !write.Several {
 			write.NewID = newID(op, record)
@@ -147,7 +147,7 @@ func (d *deriver) recordOf(t *tool, write *catalog.Write, notes toolNotes) (*kin
 	if notes.Record != "" {
 		return d.kindNamed(notes.Record, t.Domain), nil
 	}
-	route := shape(t)
+	route := routePattern(t)
 	for end := len(route); end > 0; end-- {
 		if d.linkAction(t) != "" && end == len(route) && len(pathArguments(t)) > 1 {
 			continue // the last id is the member's
@@ -207,7 +207,7 @@ func (d *deriver) describeLink(t *tool, write *catalog.Write, notes toolNotes) {
 		return
 	}
 	write.Member = cmp.Or(strings.Join(own, ""), write.Target)
-	route := shape(t)
+	route := routePattern(t)
 	if last := route[len(route)-1]; last == "*" || last == "detach" {
 		route = route[:len(route)-1]
 	}
@@ -274,7 +274,7 @@ func (d *deriver) describeFields(t *tool, write *catalog.Write, notes toolNotes,
 			replaces := t.Method == http.MethodPut && notes.Forms == nil || notes.Replaces
 			keeps := strings.Contains(value.Description, "omitted keeps") || slices.Contains(notes.Keeps, name)
 			field.Resend = replaces && !keeps
-			// Sending the old list back would not take out what was added, so it is no old value.
+			// Sending the old list back would not remove what was added, so it cannot serve for an undo.
 			if field.Adds = strings.HasPrefix(value.Description, "upsert"); field.Adds {
 				field.From, field.Listed, field.Blank = "", "", nil
 			}
@@ -318,7 +318,7 @@ func blank(value *schema.Schema, toolNotes string) json.RawMessage {
 		return nil
 	case value.Nullable:
 		return json.RawMessage("null")
-	case value.Type == schema.String && value.Enum == nil && value.MinLength == 0 && (value.Format == "" || value.Format == schema.RichText):
+	case value.TakesEmptyText():
 		return json.RawMessage(`""`)
 	default:
 		return nil
@@ -334,20 +334,16 @@ func offerPartialUpdate(input *schema.Schema, write *catalog.Write) {
 				parent = input.Properties[payload]
 				defer func() {
 					if len(parent.Required) == 0 {
-						unrequire(input, payload)
+						input.MakeOptional(payload)
 					}
 				}()
 			}
-			unrequire(parent, field.Name())
+			parent.MakeOptional(field.Name())
 		}
 		if field.Blank != nil && len(write.Fields) > 1 {
 			input.Properties[catalog.ClearArg] = &schema.Schema{Type: schema.Array, Items: &schema.Schema{Type: schema.String}, Description: "fields to erase"}
 		}
 	}
-}
-
-func unrequire(object *schema.Schema, name string) {
-	object.Required = slices.DeleteFunc(slices.Clone(object.Required), func(required string) bool { return required == name })
 }
 
 // relate fills in what depends on the other writes of the same record: the paths to watch, and a create's or delete's opposite.
@@ -374,7 +370,7 @@ func (d *deriver) relate(t *tool, writes []*tool) {
 	write.Record.Watch = slices.DeleteFunc(slices.Compact(write.Record.Watch), func(path string) bool { return path == "" })
 }
 
-// canRemake reports whether a record holds all that its create requires. Most of ControlMap's are known too little to say.
+// canRemake reports whether a record holds all that its create requires. For most of ControlMap's records, the contract does not tell.
 func canRemake(create *tool) bool {
 	write := create.operation.Write
 	if create.Domain == catalog.ControlMap && write.Record.Loses == "" {
@@ -383,7 +379,7 @@ func canRemake(create *tool) bool {
 	return len(write.Fields) > 0 && !slices.ContainsFunc(write.Fields, func(field catalog.WriteField) bool { return field.Required && !field.Readable() })
 }
 
-// writeTraits words, for the tool reference, whether a write shows old values and can be undone.
+// writeTraits says, for the tool reference, whether a write shows old values and can be undone.
 func writeTraits(write *catalog.Write) string {
 	if write == nil {
 		return " | "

@@ -27,8 +27,8 @@ type kind struct {
 	unsure   bool     // the contract knows its answers only in part
 }
 
-// shape is a route without its product, version and parameter names, so that one resource has one shape in every version.
-func shape(t *tool) []string {
+// routePattern is a route without its product, version and parameter names, so that one resource has one pattern in every version.
+func routePattern(t *tool) []string {
 	segments := strings.Split(t.Path, "/")[3:]
 	for i, segment := range segments {
 		if isParameter(segment) {
@@ -51,10 +51,10 @@ func pathArguments(t *tool) []string {
 	return arguments
 }
 
-// at finds the tool of a product with this method and shape, preferring one that is current.
+// at finds the tool of a product with this method and pattern, preferring one that is current.
 func (d *deriver) at(domain catalog.Domain, method string, route []string) (found *tool) {
 	for _, t := range d.tools {
-		if t.Domain == domain && t.Method == method && slices.Equal(shape(t), route) && (found == nil || found.Deprecated && !t.Deprecated) {
+		if t.Domain == domain && t.Method == method && slices.Equal(routePattern(t), route) && (found == nil || found.Deprecated && !t.Deprecated) {
 			found = t
 		}
 	}
@@ -121,7 +121,7 @@ func (d *deriver) kindAt(write *tool, route []string) *kind {
 func (d *deriver) dependents(write *tool, route []string, recordNoun string) (found []catalog.Dependent) {
 	id := strings.ReplaceAll(recordNoun, " ", "_") + "_id"
 	for _, list := range d.tools {
-		at := shape(list)
+		at := routePattern(list)
 		if list.operation.Records == "" || list.Deprecated || d.readAt(write.Domain, at) != list || slices.Contains(d.notes.NotDependents, catalog.ShortName(list.Name)) {
 			continue
 		}
@@ -142,7 +142,7 @@ func (d *deriver) dependents(write *tool, route []string, recordNoun string) (fo
 // kindNamed returns the kind that writes.yaml gives a write: one that it declares, or the one that a tool reads.
 func (d *deriver) kindNamed(name string, domain catalog.Domain) *kind {
 	if read := d.byName[catalog.NamePrefix+name]; read != nil {
-		return d.kindAt(read, shape(read))
+		return d.kindAt(read, routePattern(read))
 	}
 	d.used[name] = true
 	return d.newKind(d.notes.Records[name], domain)

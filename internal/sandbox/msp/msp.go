@@ -108,16 +108,16 @@ func (m *MSP) MarkDeleted(id string) { m.deleted[id] = true }
 func (m *MSP) WasDeleted(id string) bool { return m.deleted[id] }
 
 // shareOut gives each client its number of devices or tickets: a few large clients, and many small ones.
-func shareOut(devices, clients int) []int {
+func shareOut(items, clients int) []int {
 	weight := func(index int) float64 { return 1 / float64(index+6) }
 	var total float64
 	for index := range clients {
 		total += weight(index)
 	}
 	shares := make([]int, clients)
-	left := devices
+	left := items
 	for index := range shares {
-		shares[index] = int(float64(devices) * weight(index) / total)
+		shares[index] = int(float64(items) * weight(index) / total)
 		left -= shares[index]
 	}
 	shares[0] += left
@@ -132,18 +132,18 @@ func (m *MSP) NewRecord() Record {
 	return Record{ID: m.NewID(), CreatedAt: m.Today, UpdatedAt: m.Today}
 }
 
-// pastRecord returns the shared part of a record that was made up to so many days ago.
+// pastRecord returns the shared part of a record that was made up to maxAge days ago.
 func (m *MSP) pastRecord(maxAge int) Record {
 	age := m.dice.between(1, maxAge)
 	return Record{ID: m.NewID(), SourceID: m.dice.serial(), CreatedAt: m.moment(-age), UpdatedAt: m.day(-m.dice.IntN(min(age, 30)))}
 }
 
-// day is midnight, so many days from today.
+// day is midnight, offset days from today.
 func (m *MSP) day(offset int) time.Time {
 	return m.Today.Add(time.Duration(offset) * 24 * time.Hour)
 }
 
-// moment is some time in working hours, so many days from today.
+// moment is some time in working hours, offset days from today.
 func (m *MSP) moment(offset int) time.Time {
 	return m.day(offset).Add(time.Duration(m.dice.between(8*60, 18*60)) * time.Minute)
 }

@@ -82,7 +82,7 @@ func (a *API) Answer(request *spec.Request) (Reply, error) {
 	defer a.lock()()
 	value, err := a.handle(&call{Request: request, MSP: a.data, tables: a.tables})
 	if err != nil {
-		return Reply{}, inProductsWords(request.Product, err)
+		return Reply{}, withProductsCode(request.Product, err)
 	}
 	status, content := request.Success()
 	if file, isFile := value.(sample.File); isFile {
@@ -100,7 +100,7 @@ func (a *API) handle(c *call) (any, error) {
 		return c.fromSchema()
 	}
 	if c.Extensions["x-effect"] != "read" {
-		// No write reaches Core, whose lists are the costliest to work out again.
+		// No write reaches Core, so its lists, which cost the most to build, stay cached.
 		defer maps.DeleteFunc(a.tables, func(key tableKey, _ *listing.Table) bool { return key.operation.Product != spec.Core })
 	}
 	if search := c.Values.Get("search"); search != "" {
@@ -116,7 +116,7 @@ func (a *API) handle(c *call) (any, error) {
 	return asPlaceholder(value), err
 }
 
-func inProductsWords(product string, err error) error {
+func withProductsCode(product string, err error) error {
 	refused, isRefusal := errors.AsType[*refusal.Error](err)
 	if isRefusal && product == spec.Quoter && refused.Status == http.StatusNotFound {
 		return refused.WithCode("ERR_NOT_FOUND")

@@ -50,7 +50,7 @@ func accountOwner(client *msp.Client) any {
 	return client.Owner.UserID
 }
 
-// keyUser is whom every API key belongs to.
+// keyUser is the user that owns every API key.
 func (c *call) keyUser() *msp.Member { return c.Members[0] }
 
 // keyedClient is the client that the body's client_key names.

@@ -41,7 +41,7 @@ func (x *Index) Find(query string, domains catalog.Domains, limit int) []*catalo
 		if len(found) >= limit {
 			break
 		}
-		sameRoute := func(other *catalog.Tool) bool { return other.Route() == tool.Route() }
+		sameRoute := func(other *catalog.Tool) bool { return other.Method == tool.Method && other.Path == tool.Path }
 		if domains.Has(tool.Domain) && !slices.ContainsFunc(found, sameRoute) {
 			found = append(found, tool)
 		}
