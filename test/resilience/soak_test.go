@@ -6,7 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -59,9 +61,13 @@ type soak struct {
 // TestSoak runs alone. It keeps every core busy, and the rate limit's tests need their requests to arrive within a second.
 func TestSoak(t *testing.T) {
 	upstream, env := startChaos(t, *soakSeed)
+	collector := harness.Env{"GOGC": "50"} // collects often, so that garbage does not pass for a leak
+	if *soakFor > 0 {
+		collector["GODEBUG"] = "gctrace=1"
+	}
 	s := &soak{
 		t: t, upstream: upstream, reads: map[fault.Kind]int{}, writes: map[string]fault.Kind{},
-		server: startGateway(t, env.With(harness.Env{"GOGC": "50"})), // collects often, so that garbage does not pass for a leak
+		server: startGateway(t, env.With(collector)),
 		stdio:  harness.StartStdio(t, env.With(harness.Env{"SCALEPAD_API_KEY": "the-operators-key", "SCALEPAD_RATE_LIMIT": "100000"}), harness.Client{}),
 	}
 	s.query(t.Context(), "warming-up")
@@ -212,12 +218,17 @@ func (s *soak) checkFootprint(before footprint) {
 }
 
 // checkRested waits until all that is cached has expired, so that no leak can hide among it. Only the long soak has time for that.
-// It must not scrape meanwhile: one scrape of this many tenants leaves more garbage than all that the server keeps.
+// It reads the live heap from the collector's trace: a scrape of this many tenants allocates more than all that the server keeps.
 func (s *soak) checkRested(before footprint) {
 	const idleCollection = 2 * time.Minute // an idle Go program collects its garbage this often
 	time.Sleep(load.MaxAge + idleCollection + 15*time.Second)
-	heap, bound := s.footprint().heapBytes, before.heapBytes+keptBuffers+tenantsWithMetrics*metricsEach
-	if s.t.Logf("heap at rest: %d bytes, of at most %d", heap, bound); heap > bound {
+	collections := regexp.MustCompile(`\d+->\d+->(\d+) MB`).FindAllStringSubmatch(s.server.Stderr.String(), -1)
+	if len(collections) == 0 {
+		s.t.Fatal("the server traced no collection")
+	}
+	wholeMiB, _ := strconv.Atoi(collections[len(collections)-1][1])
+	heap, bound := (wholeMiB+1)<<20, before.heapBytes+keptBuffers+tenantsWithMetrics*metricsEach
+	if s.t.Logf("live heap at rest: under %d bytes, of at most %d", heap, bound); heap > bound {
 		s.t.Error("the server keeps more than its buffers and each tenant's metrics")
 	}
 }
