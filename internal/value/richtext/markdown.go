@@ -35,9 +35,10 @@ func newParser() parser.Parser {
 }
 
 type converter struct {
-	source   []byte
-	unescape *strings.Replacer
-	tooDeep  bool
+	source    []byte
+	unescape  *strings.Replacer
+	tooDeep   bool
+	linkBytes int // of link addresses, each of which is repeated on every text of its label
 }
 
 func fromMarkdown(text string) ([]node, error) {
@@ -49,6 +50,9 @@ func fromMarkdown(text string) ([]node, error) {
 	blocks := c.blocks(newParser().Parse(c.source), 0)
 	if c.tooDeep {
 		return nil, fmt.Errorf("nests deeper than the limit of %d levels", MaxDepth)
+	}
+	if c.linkBytes > MaxBytes {
+		return nil, fmt.Errorf("has links that come to more bytes than the limit of %d", MaxBytes)
 	}
 	return blocks, nil
 }
@@ -106,7 +110,15 @@ func (c *converter) inline(lines [][]node, parent ast.Node, marks []node, depth 
 	if c.tooDeep = c.tooDeep || depth > MaxDepth; c.tooDeep {
 		return lines
 	}
-	add := func(text string, marks []node) { lines[len(lines)-1] = appendText(lines[len(lines)-1], text, marks) }
+	add := func(text string, marks []node) {
+		for _, mark := range marks {
+			address, _ := mark.Attrs["href"].(string)
+			c.linkBytes += len(address)
+		}
+		if c.linkBytes <= MaxBytes {
+			lines[len(lines)-1] = appendText(lines[len(lines)-1], text, marks)
+		}
+	}
 	link := func(label ast.Node, address, title string) {
 		if title == "" && isLinkable(label, address) && !hasMark(marks, "link") {
 			lines = c.inline(lines, label, withMark(marks, node{Type: "link", Attrs: map[string]any{"href": address}}), depth+1)

@@ -33,7 +33,7 @@ func Document(text string) (string, error) {
 		return "", errors.New("is broken JSON; send Markdown or a ProseMirror document")
 	case isJSON(text):
 		return text, nil
-	case strings.Count(text, "\n") > MaxLines:
+	case max(strings.Count(text, "\n"), strings.Count(text, "\r")) > MaxLines:
 		return "", fmt.Errorf("has more lines than the limit of %d", MaxLines)
 	case len(text) > MaxBytes:
 		return "", fmt.Errorf("has more bytes than the limit of %d", MaxBytes)

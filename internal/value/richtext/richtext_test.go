@@ -84,6 +84,7 @@ func TestFormattingIsShownAndAnEditorsDefaultsAreNot(t *testing.T) {
 func TestMarkdownPastALimitIsRefused(t *testing.T) {
 	for _, text := range []string{
 		strings.Repeat("> ", richtext.MaxDepth+1) + "a", strings.Repeat("a\n", richtext.MaxLines+1), strings.Repeat("a", richtext.MaxBytes+1),
+		strings.Repeat("a\r", richtext.MaxLines+1), "[" + strings.Repeat("*a* ", 1000) + "](https://example.com/" + strings.Repeat("a", 2000) + ")",
 	} {
 		if _, err := richtext.Document(text); err == nil || !strings.Contains(err.Error(), "limit") {
 			t.Errorf("%.20q: %v", text, err)
