@@ -131,13 +131,9 @@ func (r *run) proceed(ctx context.Context) (call.Result, error) {
 
 // contain stops the run, and not the process, if one of its goroutines panics. A step that was on its way stays unknown.
 func (r *run) contain(ctx context.Context, work func()) {
-	defer func() {
-		if recover() != nil {
-			r.tel.Panicked(ctx)
-			r.halt(fault.New(fault.Internal, "The server failed unexpectedly during this write."))
-		}
-	}()
-	work()
+	if panicked := r.tel.Contain(ctx, func() error { work(); return nil }); panicked != nil {
+		r.halt(panicked)
+	}
 }
 
 func (r *run) halt(why error) {
