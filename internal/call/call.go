@@ -63,9 +63,10 @@ func (c *Call) InBulk() { c.request.Bulk = true }
 // prepare fills in a call that has only its tool and caller.
 func (e *Executor) prepare(ctx context.Context, call *Call, given map[string]any) (*Call, error) {
 	op := call.tool.Operation()
+	var zoneErr error
 	zone := func() *time.Location {
 		if call.zone == nil {
-			call.zone = e.Zone(ctx, call.caller)
+			call.zone, zoneErr = e.Zone(ctx, call.caller)
 		}
 		return call.zone
 	}
@@ -93,6 +94,9 @@ func (e *Executor) prepare(ctx context.Context, call *Call, given map[string]any
 	}
 	if err := call.takeFilters(flatFilters, zone); err != nil {
 		return nil, err
+	}
+	if zoneErr != nil {
+		return nil, zoneErr
 	}
 	if err := call.mendSort(); err != nil {
 		return nil, err

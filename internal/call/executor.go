@@ -78,7 +78,7 @@ func (e *Executor) Run(ctx context.Context, caller access.Caller, name string, a
 	if err := e.explainOnlyPage(ctx, call, response.Body); err != nil {
 		return Result{}, err
 	}
-	return e.shape(call, response)
+	return e.resultOf(call, response)
 }
 
 // Find looks a tool up in the caller's domains, by its name in any letter case, with or without "scalepad_".

@@ -40,7 +40,8 @@ func TestA401DropsTheNamesTheZoneAndOversizedAnswers(t *testing.T) {
 	state := func() string {
 		_, names := exec.Clients(t.Context(), caller, catalog.Core)
 		_, walk := list(cursor)
-		return fmt.Sprint(fault.KindOf(names), " ", fault.KindOf(walk), " ", exec.Zone(t.Context(), caller))
+		zone, _ := exec.Zone(t.Context(), caller)
+		return fmt.Sprint(fault.KindOf(names), " ", fault.KindOf(walk), " ", zone)
 	}
 	const working, refused = string(fault.OK) + " " + string(fault.OK) + " Asia/Tokyo", "Unauthorized Unauthorized UTC"
 

@@ -18,7 +18,7 @@ type File struct {
 	Data      []byte `json:"-"`
 }
 
-func (e *Executor) shape(call *Call, response *scalepad.Response) (Result, error) {
+func (e *Executor) resultOf(call *Call, response *scalepad.Response) (Result, error) {
 	switch {
 	case response.IsFile:
 		return e.download(call, response)

@@ -25,5 +25,5 @@ func (w *Writer) Send(ctx context.Context, call *Call) (*scalepad.Response, erro
 
 // Shape turns the answer into the result that the call's own tool gives.
 func (w *Writer) Shape(call *Call, response *scalepad.Response) (Result, error) {
-	return w.exec.shape(call, response)
+	return w.exec.resultOf(call, response)
 }

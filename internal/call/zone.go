@@ -21,25 +21,26 @@ const (
 
 // Zone returns the time zone of the caller's days: the one that was set, else the machine's for a local caller, else the
 // one in the account's settings, else UTC. It may make a request, so call it only when a day matters, and name it in the result.
-func (e *Executor) Zone(ctx context.Context, caller access.Caller) *time.Location {
+// If the settings cannot be read just now, it returns UTC with an error, which must end the call.
+func (e *Executor) Zone(ctx context.Context, caller access.Caller) (*time.Location, error) {
 	switch {
 	case caller.Zone != nil:
-		return caller.Zone
+		return caller.Zone, nil
 	case e.cfg.TimeZone != nil:
-		return e.cfg.TimeZone
+		return e.cfg.TimeZone, nil
 	case caller.IsLocal():
-		return time.Local
+		return time.Local, nil
 	}
 	// Rights are checked before the cache, so that the answer does not depend on what another caller has read.
 	if _, err := e.Admit(ctx, caller, accountSettings); err != nil {
-		return time.UTC
+		return time.UTC, nil
 	}
 	zone, err := e.zones().Get(ctx, caller.Credentials.Fingerprint(), otter.LoaderFunc[[32]byte, *time.Location](
 		func(ctx context.Context, _ [32]byte) (*time.Location, error) { return e.accountZone(ctx, caller) }))
 	if err != nil {
-		return time.UTC
+		return time.UTC, fault.From(err).In("reading the account's time zone")
 	}
-	return zone
+	return zone, nil
 }
 
 const accountSettings = "scalepad_lm_account_settings_get"

@@ -38,7 +38,7 @@ type Report struct {
 // What is unfinished when ctx ends is reported as not checked.
 func (d Doctor) Examine(ctx context.Context) *Report {
 	started := time.Now()
-	zone := d.Exec.Zone(ctx, d.Caller)
+	zone, _ := d.Exec.Zone(ctx, d.Caller) // a local caller's takes no request
 	// A remote caller cannot write, whatever the settings allow.
 	d.Caller = access.Remote(d.Caller.Credentials, d.Caller.Domains(), access.ScopeRead)
 	d.Caller.Zone = zone

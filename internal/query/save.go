@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -72,7 +73,7 @@ func (e *Engine) Save(ctx context.Context, caller access.Caller, query Query, sa
 		begin(result.Columns)
 	}
 	data, err := writer.Bytes()
-	if err != nil {
+	if err = cmp.Or(session.tables.ZoneErr(), err); err != nil {
 		return call.Result{}, err
 	}
 	result.add(Coverage{Notes: writer.Notes(), Zone: zone})

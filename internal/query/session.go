@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 	"scalepad-mcp/internal/value/jsonvalue"
 )
 
-// Options shape a Session.
+// Options configure a Session.
 type Options struct {
 	Refresh  bool // load again what the cache holds
 	Progress Progress
@@ -87,6 +88,7 @@ func (s *Session) Clients(ctx context.Context) ([]*tables.Client, error) {
 }
 
 // Today returns the present moment in the caller's time zone, the same for the whole session.
+// If the zone cannot be read, every statement of the session fails.
 func (s *Session) Today(ctx context.Context) time.Time { return s.tables.Now().In(s.tables.Zone(ctx)) }
 
 // Result is the answer to a statement.
@@ -154,7 +156,7 @@ func (s *Session) run(ctx context.Context, query Query, run runner) (*Result, er
 	s = new(*s)
 	s.sources = query.Sources
 	sources, stmt, err := s.plan(ctx, query)
-	if err != nil {
+	if err = cmp.Or(s.tables.ZoneErr(), err); err != nil {
 		return nil, err
 	}
 	var result *Result
@@ -163,6 +165,9 @@ func (s *Session) run(ctx context.Context, query Query, run runner) (*Result, er
 	}
 	if err != nil {
 		return nil, s.reader.stopped(sources, err)
+	}
+	if err := s.tables.ZoneErr(); err != nil {
+		return nil, err
 	}
 	for _, src := range sources {
 		result.add(src.coverage)
@@ -181,7 +186,9 @@ func columnsOf(result *sqldb.Result) []ResultColumn {
 // account is a Reader as the tables need it.
 type account struct{ *Reader }
 
-func (a account) Zone(ctx context.Context) *time.Location { return a.engine.exec.Zone(ctx, a.caller) }
+func (a account) Zone(ctx context.Context) (*time.Location, error) {
+	return a.engine.exec.Zone(ctx, a.caller)
+}
 
 func (a account) Contain(ctx context.Context, work func() error) error {
 	return a.engine.Contain(ctx, work)

@@ -95,3 +95,26 @@ func TestWhereTheZoneComesFrom(t *testing.T) {
 		})
 	}
 }
+
+func TestAZoneThatCannotBeReadIsNotTakenForUTC(t *testing.T) {
+	t.Parallel()
+	scalepad := newUpstream(t)
+	scalepad.does(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		if strings.HasSuffix(r.URL.Path, "/settings") {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+		_, _ = io.WriteString(w, `{"data":[],"next_cursor":null}`)
+	})
+	session := harness.StartHTTP(t, scalepad.env.With(harness.Env{"AUTH_MODE": "gateway"})).Connect(t, harness.Client{Header: harness.Tenant("key-of-a-tenant")})
+	for arguments, tool := range map[string]string{
+		`{"filter":{"record_created_at":"gte:2027-01-15"}}`: "scalepad_core_clients_list",
+		`{"sql":"SELECT today()"}`:                          "scalepad_query",
+		`{"sql":"SELECT age_days FROM tickets"}`:            "scalepad_query",
+	} {
+		if got := session.Call(t, tool, arguments); got.Note == "" || !strings.Contains(got.Text, "time zone") {
+			t.Errorf("%s: got %s, want a failure that names the zone", arguments, got.Text)
+		}
+	}
+	session.OK(t, "scalepad_query", `{"sql":"SELECT count(*) FROM tickets"}`)
+}

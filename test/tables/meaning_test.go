@@ -106,3 +106,33 @@ func TestSQLMeansWhatItsAuthorDid(t *testing.T) {
 	r.wantRefusal(t, object{"sql": "SELECT client, status, count(*) FROM tickets GROUP BY client"}, "several values")
 	r.want(t, "SELECT count(*) FROM (SELECT client_id, client, count(*) FROM devices GROUP BY client_id)", []any{6})
 }
+
+func TestUntidyValuesGiveTheTrueAnswerOrSayWhyNot(t *testing.T) {
+	t.Parallel()
+	contract := func(id, amount, code, period string) string {
+		return `{"id":"` + id + `","status":" Active ","total_price":{"amount":` + amount + `,"iso_currency_code":"` + code + `"},"term":{"billing_period":` + period + `,"ends_at":"0001-01-01T00:00:00"}}`
+	}
+	r := startRewritten(t, "Australia/Sydney", rewrites{
+		"/core/v1/assets/hardware": only(t, `[{"id":"1","name":"A","type":"SERVER","manufacturer":{"name":"Dell"}},{"id":"1","name":"A","type":"SERVER","manufacturer":{"name":"Dell"}},
+			{"id":"2","name":"B","type":"server","manufacturer":{"name":"Dell Inc."},"configuration":{"ram_bytes":"4294967296"}},{"id":"3","name":"C","manufacturer":{"name":" DELL "}}]`),
+		"/contracts": only(t, "["+strings.Join([]string{
+			contract("1", `"100.50"`, "usd ", `"monthly"`), contract("2", "1200", "USD", `"ANNUAL"`), contract("3", "70", "USD", `"FORTNIGHTLY"`), contract("4", "null", "USD", "null"),
+		}, ",")+"]"),
+		"/tickets": only(t, `[{"id":"1","status":{"current":"closed "},"priority":{"current":2},"timeline":{"created_at":"2026-03-31T13:00:00Z"}},
+			{"id":"2","status":{"current":"NEW"},"priority":{"current":"1.0"},"timeline":{"created_at":"2026-03-31T23:59:59.999+11:00"}},{"id":"3","status":null,"timeline":{}}]`),
+	})
+	for _, test := range []struct{ sql, rows, note string }{
+		{"SELECT count(*) FROM devices WHERE NOT hidden", "[[3]]", ""},
+		{"SELECT count(*) FROM devices WHERE manufacturer = 'dell'", "[[2]]", "Dell Inc."},
+		{"SELECT name FROM devices WHERE ram_gb < 8", `[["B"]]`, "2 rows of devices"},
+		{"SELECT count(*) FROM devices WHERE type <> 'server'", "[[0]]", "1 row of devices"},
+		{"SELECT sum(monthly_revenue) FROM contracts", "[[200.5]]", "2 rows of contracts"},
+		{"SELECT quarter_of(opened_at) FROM tickets WHERE opened_at >= '2026-01' ORDER BY ticket_id", `[["2026-Q2"],["2026-Q1"]]`, "1 row of tickets"},
+		{"SELECT count(*) FROM tickets WHERE priority <= 2", "[[2]]", ""},
+		{"SELECT sum(NOT is_open) FROM tickets", "[[1]]", "1 row of tickets"},
+	} {
+		if got := r.ask(t, test.sql); got.Get("rows").Raw != test.rows || !strings.Contains(got.Get("notes").Raw, test.note) {
+			t.Errorf("%s: got %s, want %s and a note with %q", test.sql, got, test.rows, test.note)
+		}
+	}
+}

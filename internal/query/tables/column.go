@@ -110,7 +110,7 @@ func (c Column) nullIs(null Null) Column { c.Null = null; return c }
 // via makes the column read the record that the link finds. It is null where there is none.
 func (c Column) via(link *link) Column { c.link = link; return c }
 
-// then has the last word on a linked column's value, with the table's own record at hand.
+// then adjusts a linked column's value, with the table's own record as a second input.
 func (c Column) then(finish func(own *row, linked any) any) Column { c.finish = finish; return c }
 
 // passedAs names the filter of ScalePad's that holds this column's value.

@@ -19,7 +19,7 @@ type list struct {
 	tool      string
 	product   catalog.Domain
 	arguments map[string]any
-	always    map[string]any // filters that choose the list, so that no read without them can stand in for it
+	always    map[string]any // filters that add records, so a cached read without them cannot be used instead
 
 	clientID, clientName string // paths in a record; empty if the list is not about clients
 	byClient             narrowing
@@ -73,8 +73,8 @@ type batch struct {
 	client *Client
 }
 
-// bearsOnly reports whether a read that asked for one client gave records, and none that names another.
-func (from list) bearsOnly(set *load.Set, clientID string) bool {
+// holdsOnly reports whether a read that asked for one client gave records, and none that names another.
+func (from list) holdsOnly(set *load.Set, clientID string) bool {
 	for record := range set.Records() {
 		if id := (&row{record: record}).text(from.clientID); id != "" && id != clientID {
 			return false
@@ -145,7 +145,7 @@ func (l *loading) records(found batches) iter.Seq[*row] {
 	}
 }
 
-// scan believes the client that a record names over the one that its read asked for, in case ScalePad ignored the question.
+// scan drops a record that names another client than its read asked for, in case ScalePad ignored the filter.
 func (l *loading) scan(found batches) iter.Seq[*row] {
 	return func(yield func(*row) bool) {
 		r := &row{client: &Client{}, calendar: l.calendar}
@@ -199,7 +199,7 @@ func (l *loading) readList(ctx context.Context, from list, filter map[string]any
 	// Most clients have one id in every product, so the product's list of clients is read only if Core's id finds nothing.
 	if len(l.scope) == 1 && from.product == catalog.LifecycleManager && !l.account.Loaded(ctx, lifecycleClients().tool, nil) {
 		set, err := l.readNarrowed(ctx, from, filter, l.scope[0].ID)
-		if err == nil && !l.isWide(ctx, from, filter) && from.bearsOnly(set, l.scope[0].ID) {
+		if err == nil && !l.isCachedForAll(ctx, from, filter) && from.holdsOnly(set, l.scope[0].ID) {
 			found.parts = []batch{{set, l.scope[0]}}
 			return found, nil
 		}
@@ -219,7 +219,7 @@ func (l *loading) readList(ctx context.Context, from list, filter map[string]any
 
 // readClients reads the records of some of a product's clients.
 func (l *loading) readClients(ctx context.Context, from list, filter map[string]any, members []member) ([]batch, error) {
-	if l.isWide(ctx, from, filter) {
+	if l.isCachedForAll(ctx, from, filter) {
 		set, err := l.readNarrowed(ctx, from, filter)
 		return []batch{{set: set}}, err
 	}
@@ -249,8 +249,8 @@ func (l *loading) readClients(ctx context.Context, from list, filter map[string]
 	return slices.DeleteFunc(parts, func(part batch) bool { return part.set == nil }), err
 }
 
-// isWide reports whether the list is in the cache for all clients.
-func (l *loading) isWide(ctx context.Context, from list, filter map[string]any) bool {
+// isCachedForAll reports whether the list is in the cache for all clients.
+func (l *loading) isCachedForAll(ctx context.Context, from list, filter map[string]any) bool {
 	return from.byClient != onlyByClient &&
 		(l.account.Loaded(ctx, from.tool, from.argumentsFor(nil)) || l.account.Loaded(ctx, from.tool, from.argumentsFor(filter)))
 }

@@ -170,7 +170,7 @@ func (c cells) text(name string) string {
 	return text
 }
 
-// draw loads a table for another one to draw on.
+// draw loads a table whose rows another table is made from.
 func (l *loading) draw(ctx context.Context, table *Table, request Request) (iter.Seq[cells], error) {
 	found, err := l.open(ctx, table, request)
 	if err != nil {
@@ -226,7 +226,7 @@ func (l *loading) open(ctx context.Context, table *Table, request Request) (*ope
 	return found, l.together(ctx, steps...)
 }
 
-// apart returns a copy of l. If isOwn, what the copy reads changes only the version of the columns that it serves.
+// apart returns a copy of l. With isOwn, the copy's reads change only the versions of its own columns, so the cached rows of the others stay valid.
 func (l *loading) apart(isOwn bool) *loading {
 	apart := *l
 	if isOwn {

@@ -18,14 +18,14 @@ import (
 // row is one record on its way to becoming a row. It is valid only until the next one is yielded.
 type row struct {
 	record gjson.Result
-	client *Client // never nil: nobody stands in where there is none, or none was asked for
+	client *Client // never nil: it is empty if the record has no client, or the query needs none
 	index  int     // its place among the table's rows
 	*calendar
 
 	extra any // what the table's rows function worked out about the record
 }
 
-// calendar is when and where a question is asked.
+// calendar is the caller's time zone and today's date there.
 type calendar struct {
 	zone  *time.Location
 	today string // YYYY-MM-DD, which sorts as days do

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"scalepad-mcp/internal/memory"
@@ -19,7 +20,7 @@ type Account interface {
 	Loaded(ctx context.Context, tool string, arguments map[string]any) bool
 	// Count returns how many records a read has, or -1 if ScalePad does not say.
 	Count(ctx context.Context, tool string, arguments map[string]any) (int, error)
-	Zone(ctx context.Context) *time.Location
+	Zone(ctx context.Context) (*time.Location, error)
 	// Tenant is whom the memory for the caller's facts counts against.
 	Tenant() memory.Owner
 	// Contain turns a panic of work into an error.
@@ -33,6 +34,7 @@ type Session struct {
 	now     time.Time
 
 	calendar  once[*calendar]
+	zoneErr   atomic.Pointer[error]
 	directory once[*directory]
 	rosters   map[catalog.Domain]*once[*roster]
 }
@@ -48,12 +50,21 @@ func NewSession(account Account, memo *Memo) *Session {
 // Now returns the moment at which the session began.
 func (s *Session) Now() time.Time { return s.now }
 
-// Zone returns the caller's time zone. The first call may make a request.
+// Zone returns the caller's time zone. The first call may make a request. If that fails it returns UTC, and sets ZoneErr.
 func (s *Session) Zone(ctx context.Context) *time.Location { return s.days(ctx).zone }
+
+// ZoneErr returns why the zone could not be read. Nothing that the session has worked out may be used then.
+func (s *Session) ZoneErr() error {
+	if err := s.zoneErr.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
 
 func (s *Session) days(ctx context.Context) *calendar {
 	days, _ := s.calendar.get(func() (*calendar, error) {
-		zone := s.account.Zone(ctx)
+		zone, err := s.account.Zone(ctx)
+		s.zoneErr.Store(&err)
 		return &calendar{zone: zone, today: dayText(s.now.In(zone))}, nil
 	})
 	return days

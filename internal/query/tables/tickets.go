@@ -6,7 +6,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"scalepad-mcp/internal/scalepad/catalog"
@@ -50,12 +49,7 @@ func ticketsTable() *Table {
 			label("status", ticketStatus, "As Core maps the PSA's", slices.Concat(open, closed)...).passedAs(ticketStatus).main(),
 			computed("is_open", Boolean, "Not completed, closed or cancelled; null if neither its status nor its dates tell", isOpen).
 				passedWhenTrue(ticketStatus, anyOf(open)).main(),
-			computed("priority", Integer, "1 is the most urgent and 5 the least; null if unassigned", func(r *row) any {
-				if priority, err := strconv.ParseInt(r.text("priority.current"), 10, 64); err == nil {
-					return priority
-				}
-				return nil
-			}).nullIs(NotApplicable).main(),
+			integer("priority", "priority.current", "1 is the most urgent and 5 the least; null if unassigned").nullIs(NotApplicable).main(),
 			ownLabel("category", "category", "Such as backup_failure, malware or user_creation; may be the MSP's own").main(),
 			text("board", "board.name", "Its queue in the PSA").main(),
 			text("source", "source", "The channel that it came in by"),

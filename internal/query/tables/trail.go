@@ -10,7 +10,7 @@ import (
 	"scalepad-mcp/internal/query/load"
 )
 
-// trail is what a load must tell its reader.
+// trail collects what a result must say about a load: its age, zone, gaps and notes.
 type trail struct {
 	table string
 
@@ -27,7 +27,7 @@ func (t *trail) note(format string, args ...any) {
 	t.notes = append(t.notes, fmt.Sprintf(format, args...))
 }
 
-// basis is everything that, if it were different, would give other values.
+// basis lists the reads and settings that a load's values depend on. Its hash is their version in the cache.
 type basis struct {
 	lock  sync.Mutex
 	facts []string
@@ -39,7 +39,7 @@ func (b *basis) dependsOn(fact string) {
 	b.facts = append(b.facts, fact)
 }
 
-// version must wait until the load has ended.
+// version hashes the facts. Call it only after the load has ended.
 func (b *basis) version() string {
 	slices.Sort(b.facts)
 	b.facts = slices.Compact(b.facts)

@@ -69,7 +69,11 @@ func NewPlanner(exec *call.Executor, caller access.Caller) *Planner {
 
 // Make checks every step of w that is not tried, reads the records, and fills in what it learns.
 func (p *Planner) Make(ctx context.Context, w *journal.Write) (*Plan, error) {
-	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, zone: p.exec.Zone(ctx, p.caller)}
+	zone, err := p.exec.Zone(ctx, p.caller)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, zone: zone}
 	for _, stage := range []func(context.Context, *Plan) error{p.check, refuseClashes, p.read, p.findDuplicates} {
 		if err := cmp.Or(stage(ctx, plan), ctx.Err()); err != nil {
 			return nil, fault.From(err).Also("Nothing was sent.")

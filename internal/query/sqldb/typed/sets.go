@@ -92,8 +92,10 @@ func (c *compiler) member(op string, column, literal value) value {
 		case stage == 0 && len(found) > 0 && from.altered:
 			return literal
 		case stage == 0 && len(found) == 1:
+			c.noteLongerValues(from, text, values)
 			return textValue(found[0])
 		case stage == 0 && len(found) > 1:
+			c.noteLongerValues(from, text, values)
 			literal.literal = nil // no one spelling can be passed on as a filter
 			return literal
 		case len(found) == 0 || !complete:
@@ -121,6 +123,17 @@ func (c *compiler) member(op string, column, literal value) value {
 	return literal
 }
 
+// noteLongerValues names the free text that an equality misses although it may mean the same, as 'Dell' misses 'Dell Inc.'.
+func (c *compiler) noteLongerValues(from *origin, text string, values []string) {
+	if from.isSet() {
+		return
+	}
+	holds, folded := holdsWords(text), names.Fold(text)
+	if longer := slices.DeleteFunc(slices.Clone(values), func(known string) bool { return !holds(known) || names.Fold(known) == folded }); len(longer) > 0 {
+		c.note("%s = %s leaves out %s, which LIKE would find.", from.Name, quoted([]string{text}, 1), quoted(longer, maxListedValues/6))
+	}
+}
+
 func underscored(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '-' }), "_")
 }
@@ -138,7 +151,7 @@ func (c *compiler) noteNewValues(from *origin) {
 	}
 }
 
-// matchers returns the ways in which a text may mean a value, the surest first.
+// matchers returns tests of whether a text means a value, from the strictest to the loosest.
 func matchers(text string, from *origin) []func(known string) bool {
 	folded := names.Fold(text)
 	squeezed := squeeze(folded)
