@@ -31,11 +31,13 @@ lm_goals_create: client title
 lm_goals_update: id title status
 lm_meetings_create: client title starts_at ends_at
 lm_meetings_update: id title starts_at ends_at
+lm_agreements_update: agreement_id update_payload{title end_at status}
 lm_notes_create: client title description_json
 lm_hardware_overrides_update: hardware_asset_id (device_id) purchase_date warranty_expiry_date
 cm_risks_create: client name
 cm_risks_update: client risk_id status owner_email
 cm_action_items_update: client action_item_id status priority planned_end_date responsible_person
+br_backups_retire: device_id job_name reason
 quoter_items_create: name code category_id price_decimal cost_decimal
 quoter_items_update: id name price_decimal cost_decimal
 lm_action_items_delete, lm_initiatives_delete, lm_goals_delete, lm_meetings_delete: id`

@@ -21,7 +21,8 @@ func All() []Prompt {
 				{Name: "to", Description: "The period's last day, as YYYY-MM-DD.", IsDate: true},
 			},
 			task: "Then write a review for the client's management, in plain words: the period, how the service went against the previous period, the state of devices, backups and compliance, " +
-				"what renews soon, and the three decisions that matter most. A section that is not_subscribed, not_enrolled, unmatched or an error is unknown, not good news.",
+				"what renews soon, and the three decisions that matter most. A section that is not_subscribed, not_enrolled, unmatched or an error is unknown, not good news. " +
+				"For a page to hand the client, call scalepad_report with the same client and period.",
 		},
 		{
 			Name:        "warranty_plan",
