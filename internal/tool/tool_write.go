@@ -76,7 +76,7 @@ func writeTool() declaration {
 				"confirm": {"type": "string", "description": "A plan's token, alone, once the user agrees"},
 				"resume": {"type": "string", "description": "A write_id to carry on; add all steps to mend one"},
 				"undo": {"type": "string", "description": "A write_id, from a result or the table writes"},
-				"again": {"type": "boolean", "description": "Send anew what the same call already sent"}
+				"again": {"type": "boolean", "description": "Send anew what the same call sent; with resume, only its unknown steps"}
 			}
 		}`,
 		annotations: `{"readOnlyHint": false, "destructiveHint": true}`,
