@@ -76,8 +76,8 @@ func TestAMissingProductIsLeftOutAndAFailedOneIsNamed(t *testing.T) {
 	}
 
 	result, words = report(t, harness.StartStdio(t, env.With(harness.Env{"MCP_DOMAINS": "core"}), harness.Client{}), object{"client": client.ID})
-	wantAll(t, words, "We look after", "renewal")
-	if result.Get("failed").Exists() || strings.Contains(words, "warranty") || strings.Contains(words, "roadmap") {
+	wantAll(t, words+result.Get("notes").Raw, "Support", "Lifecycle Manager says which are hidden")
+	if result.Get("failed").Exists() || strings.Contains(words, "We look after") || strings.Contains(words, "roadmap") {
 		t.Errorf("with Core alone: %s\n%s", result.Raw, words)
 	}
 }
@@ -114,6 +114,9 @@ func TestBlocksAndRefusals(t *testing.T) {
 		{"heading": "Count", "sql": "SELECT count(*) AS client_count FROM clients"},
 	}})
 	wantAll(t, words, other.Name, "Monthly revenue in USD", "Monthly revenue in EUR", "€", "Monthly revenue in JPY", "There is nothing to show.", "Client count 16")
+
+	_, words = report(t, session, object{"blocks": []object{{"heading": "Years", "sql": "SELECT 2027 AS year, 12000 AS tickets_per_year"}}})
+	wantAll(t, words, "2027 12,000")
 
 	_, words = report(t, session, object{"client": "just signed"})
 	wantAll(t, words, "There is little to review yet", "We have no devices on record")

@@ -8,6 +8,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,6 +65,59 @@ func TestBlocksAndHistoryLeaveOutWhatIsHiddenOrADraft(t *testing.T) {
 	wantAll(t, words, "Devices added 1 ", fmt.Sprintf("We look after %d devices for you. %d ", shown, old), fmt.Sprintf("In block %d ", shown))
 	if strings.Contains(words, "Secret") {
 		t.Errorf("the page tells a secret: %s", words)
+	}
+}
+
+func TestWhatIsHiddenStaysHiddenInOtherProductsRecords(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
+	client := inEveryProduct(box.Data())
+	box.Edit(func(data *msp.MSP) {
+		for i, job := range slices.DeleteFunc(slices.Clone(data.Backups), func(job *msp.Backup) bool { return job.Client != client || job.Device == nil })[:2] {
+			job.Device.Hidden, job.Device.Name, job.DeviceName, job.Job = true, fmt.Sprint("Secret-", i), fmt.Sprint("SECRET-", i, ".corp.local"), fmt.Sprint("Secret job ", i)
+			job.Matched = i == 0
+		}
+		agreement := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Client == client && a.Contract != nil })]
+		agreement.Hidden, agreement.Name, agreement.Contract.Name = true, "Secret deal", "Secret deal"
+	})
+	statements := []string{"SELECT name FROM devices", "SELECT job, device FROM backups", "SELECT name FROM contracts"}
+	all := harness.StartStdio(t, env, harness.Client{})
+	withoutLifecycle := harness.StartStdio(t, env.With(harness.Env{"MCP_DOMAINS": "core,backup-radar"}), harness.Client{})
+	for _, sql := range statements {
+		if !strings.Contains(fmt.Sprint(queryRows(t, all, sql)), "Secret") {
+			t.Errorf("%s finds nothing to withhold", sql)
+		}
+		arguments := object{"client": client.ID, "blocks": []object{{"heading": "More", "sql": sql}}}
+		if result, words := report(t, all, arguments); strings.Contains(strings.ToLower(words), "secret") || result.Get("blocks.0.total_rows").Int() == 0 {
+			t.Errorf("%s shows: %s", sql, words)
+		}
+		if result := withoutLifecycle.Call(t, "scalepad_report", arguments); result.Note != fault.DomainDisabled {
+			t.Errorf("without Lifecycle Manager, %s gave %s", sql, result.Text)
+		}
+	}
+
+	// An account that has no Lifecycle Manager hides nothing.
+	box.Inject(sandbox.Unsubscribed("lifecycle-manager"))
+	_, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID})
+	wantAll(t, words, fmt.Sprintf("We look after %d devices", len(client.Devices)))
+}
+
+func TestHistoryTakenWithoutLifecycleManagerShowsAClientNoDevice(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 3, Devices: 30})
+	env = env.With(harness.Env{"MCP_STATE_DIR": t.TempDir()})
+	client := box.Data().Clients[0]
+	for range 2 {
+		box.Edit(func(data *msp.MSP) { data.AddDevice(client, data.Today).Hidden = true })
+		if exit := harness.Run(t, env.With(harness.Env{"MCP_DOMAINS": "core"}), "", "snapshot"); exit.Code != 0 {
+			t.Fatalf("%+v", exit)
+		}
+	}
+	const sql = "SELECT name FROM changes WHERE table_name = 'devices'"
+	session := harness.StartStdio(t, env, harness.Client{})
+	result, _ := report(t, session, object{"client": client.ID, "blocks": []object{{"heading": "New", "sql": sql}}})
+	if rows := queryRows(t, session, sql); len(rows) != 1 || result.Get("blocks.0.total_rows").Raw != "0" {
+		t.Errorf("of %v, the client sees %s", rows, result.Get("blocks"))
 	}
 }
 

@@ -44,9 +44,10 @@ func Table() *tables.Table {
 func (h *History) Changes() query.Extra { return query.Extra{Table: Table(), Open: h.changes} }
 
 // selectChanges gives the columns of Table, for the products in a JSON array.
+// Its second parameter says that Lifecycle Manager is off, and so that any record which it can hide may be hidden.
 const selectChanges = `
 SELECT nullif(r.client_id, ''), nullif(r.client, ''), s.seen_on, r.table_name, r.record_id, nullif(r.name, ''),
-	c.change, c.field, c.old_value, c.new_value, r.is_internal OR c.is_internal
+	c.change, c.field, c.old_value, c.new_value, r.is_internal OR c.is_internal OR (?2 AND r.table_name IN ('devices', 'backups', 'contracts'))
 FROM changes c JOIN snapshots s ON s.id = c.snapshot JOIN records r ON r.id = c.record JOIN tracked_tables t ON t.name = r.table_name
 WHERE t.product IN (SELECT value FROM json_each(?1)) AND coalesce(c.product, t.product) IN (SELECT value FROM json_each(?1))
 ORDER BY c.rowid`
@@ -92,7 +93,7 @@ func readChanges(ctx context.Context, db *sql.DB, domains catalog.Domains) (rows
 	for i := range row {
 		destinations[i] = &row[i]
 	}
-	err := eachRow(ctx, db, selectChanges, []any{string(jsonvalue.Encode(domains.Names()))}, destinations, func() error {
+	err := eachRow(ctx, db, selectChanges, []any{string(jsonvalue.Encode(domains.Names())), !domains.Has(catalog.LifecycleManager)}, destinations, func() error {
 		row[len(row)-1] = row[len(row)-1] == int64(1)
 		rows = append(rows, slices.Clone(row))
 		return memory.Charge(ctx, bytesPerChange)

@@ -165,10 +165,11 @@ func (t *tableReading) add(names []string, row []any) {
 	t.records[key] = found
 }
 
-// isWithheld reports whether a record with these fields is kept from its client's eyes.
+// isWithheld reports whether a client must not see a record with these fields. That includes one of which it is not known whether it is hidden.
 func (t *tableReading) isWithheld(fields map[string]*string) bool {
 	return t.Internal || slices.ContainsFunc(t.Withheld(), func(mark tables.Mark) bool {
-		return fields[mark.Column] != nil && *fields[mark.Column] == fmt.Sprint(mark.Value)
+		value, isKnown := fields[mark.Column]
+		return value != nil && *value == fmt.Sprint(mark.Value) || !isKnown && slices.ContainsFunc(t.gaps, tables.Gap.MayHoldHidden)
 	})
 }
 

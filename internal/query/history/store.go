@@ -20,7 +20,8 @@ type recorder struct {
 	snapshot int64
 	summary  *Summary
 
-	// A product that helps to match records to clients was read before, and is out of reach now.
+	// matchesAreInDoubt is set if Core or Lifecycle Manager was read before and cannot be read now.
+	// They help to tell whose a record is, so without them a record could seem to move to another client.
 	matchesAreInDoubt bool
 }
 

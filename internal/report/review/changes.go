@@ -4,7 +4,7 @@ import (
 	"scalepad-mcp/internal/report/page"
 )
 
-// changesTopic counts only a few kinds of change, each of which the client may know about.
+// changesTopic counts the changes that a client cares about. It is left out where there is no history.
 func changesTopic() topic {
 	return topic{heading: "Since last time", write: writeChanges, isOptional: true, sql: []string{
 		`SELECT table_name || ' ' || coalesce(field || ' ' || after, change) AS what, count(DISTINCT record_id) AS records

@@ -15,7 +15,7 @@ import (
 	"scalepad-mcp/internal/report/page"
 )
 
-// grid is the answer to a block's SQL, on its way to being figures, a table or a chart.
+// grid turns the answer to a block's SQL into figures, a table or a chart.
 type grid struct {
 	*query.Result
 	zone     *time.Location
@@ -42,13 +42,21 @@ func newGrid(result *query.Result, zone *time.Location, declared []*tables.Table
 		holdsText := slices.ContainsFunc(g.Rows, func(row []any) bool { _, isNumber := row[i].(json.Number); return row[i] != nil && !isNumber })
 		switch {
 		case i == g.currency:
-		case holdsText, column.Type == sqldb.ID, column.Type == sqldb.Text, column.Type == sqldb.Day, column.Type == sqldb.Moment, hasWord(column.Name, "year"):
+		case holdsText, column.Type == sqldb.ID, column.Type == sqldb.Text, column.Type == sqldb.Day, column.Type == sqldb.Moment, g.holdsYears(i):
 			g.labels = append(g.labels, i)
 		default:
 			g.amounts = append(g.amounts, i)
 		}
 	}
 	return g
+}
+
+// holdsYears tells a column of years, which labels a row, from a quantity such as cost_per_year.
+func (g *grid) holdsYears(column int) bool {
+	return hasWord(g.Columns[column].Name, "year") && g.Columns[column].Type != sqldb.Money && !slices.ContainsFunc(g.Rows, func(row []any) bool {
+		year, isNumber := numeric(row[column])
+		return isNumber && (year < 1900 || year > 2200 || year != math.Round(year))
+	})
 }
 
 // hasWord reports whether a column's name is one of the words, or ends in one.

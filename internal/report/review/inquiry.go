@@ -33,7 +33,7 @@ func topics() []topic {
 	}
 }
 
-// finding is what a topic has to say. Without a Lead the topic is left out, as the client lacks its product.
+// finding is a topic's section, with its part of the summary. It has no Lead if the client lacks its product, and is then left out.
 type finding struct {
 	page.Section
 	headline  *page.Figure // offered to the summary
@@ -43,7 +43,7 @@ type finding struct {
 
 func (f *finding) add(parts ...page.Part) { f.Parts = append(f.Parts, parts...) }
 
-// inquiry is what the sections of one report share.
+// inquiry runs the SQL of one report, and holds its day and period.
 type inquiry struct {
 	engine  *query.Engine
 	session *query.Session
@@ -51,7 +51,8 @@ type inquiry struct {
 	period  dates.Period
 }
 
-// study turns a product's failure into a section that says so. It returns an error only if the whole call should be made again.
+// study runs a topic's SQL and words the answers. A product's failure becomes a section that says so.
+// It returns an error only if the whole call should be made again.
 func (q *inquiry) study(ctx context.Context, subject topic) (finding, error) {
 	bounds := strings.NewReplacer(":from", literal(q.period.From), ":to", literal(q.period.To), ":earlier", literal(q.period.Previous().From))
 	answers, steps := make([]answer, len(subject.sql)), make([]func() error, len(subject.sql))

@@ -42,7 +42,7 @@ func writeRoadmap(_ *inquiry, answers []answer) (f finding) {
 	}
 	note := rest(len(table.Lines), n) + either(n > most, " The totals count them all. ", "") + either(hasUnpriced(projects), "Amounts that are not known are left out of the totals.", "")
 
-	once, monthly := projects.purse("one_time_budget"), projects.purse("monthly_budget")
+	once, monthly := projects.totals("one_time_budget"), projects.totals("monthly_budget")
 	codes := slices.Compact(slices.Sorted(slices.Values(slices.Concat(once.currencies(), monthly.currencies()))))
 	for _, code := range codes {
 		if n > 1 {
@@ -67,13 +67,13 @@ func hasUnpriced(projects answer) bool {
 	return slices.ContainsFunc(projects.rows, func(project row) bool { return !project.has("one_time_budget") || !project.has("monthly_budget") })
 }
 
-// costOf words what projects cost, after an opening that it leaves out if they cost nothing.
+// costOf returns the opening words and then what the projects cost, or nothing if they cost nothing.
 func costOf(projects answer, opening string) string {
 	var costs []string
-	if once := projects.purse("one_time_budget"); len(once) > 0 {
+	if once := projects.totals("one_time_budget"); len(once) > 0 {
 		costs = append(costs, once.String())
 	}
-	if monthly := projects.purse("monthly_budget"); len(monthly) > 0 {
+	if monthly := projects.totals("monthly_budget"); len(monthly) > 0 {
 		costs = append(costs, monthly.String()+" a month")
 	}
 	return either(len(costs) > 0, opening+either(hasUnpriced(projects), "at least ", "")+strings.Join(costs, " plus "), "")
@@ -88,7 +88,7 @@ func quarterLabel(quarter string) string {
 func budgetByQuarter(projects answer, code string) *page.Chart {
 	chart := &page.Chart{Series: []page.Series{{Tone: page.Accent}}, Format: func(amount float64) string { return budget(amount, code) }}
 	for _, quarter := range slices.Compact(projects.texts("quarter")) {
-		if amount := projects.where("quarter", quarter).purse("one_time_budget")[code]; amount != 0 {
+		if amount := projects.where("quarter", quarter).totals("one_time_budget")[code]; amount != 0 {
 			chart.Labels, chart.Series[0].Values = append(chart.Labels, quarterLabel(quarter)), append(chart.Series[0].Values, amount)
 		}
 	}

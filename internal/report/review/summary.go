@@ -50,8 +50,8 @@ func ranked(findings []finding) (all []decision) {
 	return all
 }
 
-// reviewSections puts a summary before the sections that have something to say. Those that
-// have only "there is nothing" are gathered at the end, so that they take a line each.
+// reviewSections puts the summary first. Sections with no figures, such as "No projects are on your roadmap",
+// are gathered at the end, where they take a line each.
 func reviewSections(findings []finding) []page.Section {
 	var sections []page.Section
 	var headlines []page.Figure
@@ -107,18 +107,18 @@ func reviewSections(findings []finding) []page.Section {
 	return slices.Insert(sections, 0, summary)
 }
 
-// Summary is what a page says, for a reader who cannot see it.
+// Summary is the page in words, for the model, which does not see the page.
 type Summary struct {
-	Client         string   `json:"client,omitempty"`
-	Period         string   `json:"period,omitempty"`
-	PreviousPeriod string   `json:"previous_period,omitempty"`
-	TimeZone       string   `json:"time_zone"`
-	Decisions      []string `json:"decisions,omitempty"`
-	Sections       []string `json:"sections,omitempty"`
-	LeftOut        []string `json:"left_out,omitempty"` // sections for which the client has no product
-	Failed         []string `json:"failed,omitempty"`
-	Blocks         []digest `json:"blocks,omitempty"`
-	Notes          []string `json:"notes,omitempty"`
+	Client         string         `json:"client,omitempty"`
+	Period         string         `json:"period,omitempty"`
+	PreviousPeriod string         `json:"previous_period,omitempty"`
+	TimeZone       string         `json:"time_zone"`
+	Decisions      []string       `json:"decisions,omitempty"`
+	Sections       []string       `json:"sections,omitempty"`
+	LeftOut        []string       `json:"left_out,omitempty"` // sections for which the client has no product
+	Failed         []string       `json:"failed,omitempty"`
+	Blocks         []blockPreview `json:"blocks,omitempty"`
+	Notes          []string       `json:"notes,omitempty"`
 }
 
 // Next tells a model that the work is done, or what is missing from it.
@@ -129,8 +129,8 @@ func (s Summary) Next() string {
 	return "The page is complete, and needs no further call. Tell the user where it is, and its main points."
 }
 
-// digest is the start of a block's rows.
-type digest struct {
+// blockPreview is the first rows of a block.
+type blockPreview struct {
 	Heading    string   `json:"heading"`
 	Columns    []string `json:"columns,omitempty"`
 	Rows       [][]any  `json:"rows,omitempty"`
@@ -168,7 +168,7 @@ func (s *Summary) addFindings(findings []finding) {
 // addBlock gives each of the blocks an equal share of the room for rows.
 func (s *Summary) addBlock(block shownBlock, blocks int) {
 	const roomForRows = 2000
-	next := digest{Heading: block.section.Heading}
+	next := blockPreview{Heading: block.section.Heading}
 	if result := block.result; result != nil {
 		basis := result.Basis()
 		next.TotalRows, next.NotCovered, next.Notes = &result.Total, basis.NotCovered, basis.Notes

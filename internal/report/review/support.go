@@ -10,7 +10,7 @@ import (
 )
 
 func supportTopic() topic {
-	// One statement, as another range of dates would be another read of the longest list.
+	// One statement covers both periods, so that the tickets, which are the longest list, are read once.
 	return topic{heading: "Support", write: writeSupport, sql: []string{
 		`SELECT month_of(opened_at) AS month, opened_at >= :from AS is_current, category, count(*) AS opened, sum(is_open) AS still_open,
 			sum(response_in_sla) AS answered, count(response_in_sla) AS answers, sum(resolution_in_sla) AS resolved, count(resolution_in_sla) AS resolutions
@@ -41,7 +41,7 @@ func writeSupport(q *inquiry, answers []answer) (f finding) {
 	}
 	f.add(page.Part{Figures: slices.DeleteFunc(figures, func(figure page.Figure) bool { return figure.Value == noValue })})
 
-	// A chart of a handful of requests makes much of nothing.
+	// With only a few requests, a chart would show chance as a trend.
 	const fewest = 10
 	if opened+before < fewest {
 		return f

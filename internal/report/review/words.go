@@ -75,22 +75,22 @@ func headings(texts ...string) (all []page.Heading) {
 	return all
 }
 
-// purse holds amounts by their currency, so that two currencies are never added.
-type purse map[string]float64
+// totals holds amounts by their currency, so that two currencies are never added.
+type totals map[string]float64
 
-func (a answer) purse(column string) purse {
-	totals := purse{}
+func (a answer) totals(column string) totals {
+	sums := totals{}
 	for _, r := range a.rows {
 		if amount := r.number(column); amount != 0 {
-			totals[r.text("currency")] += amount
+			sums[r.text("currency")] += amount
 		}
 	}
-	return totals
+	return sums
 }
 
-func (p purse) currencies() []string { return slices.Sorted(maps.Keys(p)) }
+func (p totals) currencies() []string { return slices.Sorted(maps.Keys(p)) }
 
-func (p purse) String() string {
+func (p totals) String() string {
 	var amounts []string
 	for _, code := range p.currencies() {
 		amounts = append(amounts, budget(p[code], code))

@@ -80,6 +80,9 @@ func (c *cellColumn) classify() {
 			break
 		}
 	}
+	if c.kind == Number {
+		c.checkPercents()
+	}
 	if c.kind == Number && c.format == "" && isDateHeading(c.name) {
 		c.checkDayNumbers()
 	}
@@ -89,6 +92,21 @@ func isDateHeading(name string) bool {
 	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
 		return slices.Contains(strings.Fields("date on at purchased bought expires expiry expiration start end ends due seen created updated"), word)
 	})
+}
+
+// checkPercents finds 20 beside 15%, which would be read as 20 and 0.15.
+func (c *cellColumn) checkPercents() {
+	hasSign, bare := false, -1
+	for i, read := range c.readings {
+		if text := c.cell(i).text; strings.Contains(text, "%") {
+			hasSign = true
+		} else if bare < 0 && read.isValid() && strings.Trim(text, "0.,") != "" {
+			bare = i
+		}
+	}
+	if hasSign && bare >= 0 {
+		c.doubt = c.refusal(bare, "has no percent sign, unlike others", asText)
+	}
 }
 
 // checkDayNumbers finds dates that have lost their format, such as 46461 under "Purchased".
@@ -154,9 +172,10 @@ func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 		}
 	}
 	// Whole numbers beside "T14" or "007" are codes. Beside "call us" they are quantities, and as text 3 would be more than 10.
-	isLabels := kind == Number && !hasAmounts && (!hasWords || isLabelHeading(c.name))
+	isLabels := kind == Number && !hasAmounts && (!hasWords || endsIn(c.name, "model name item product part description room"))
+	isQuantity := kind == Number && endsIn(c.name, "price cost amount fee total qty quantity count seats hours")
 	switch {
-	case valid == 0, invalid >= valid, invalid > 0 && (kind == Boolean || isLabels):
+	case valid == 0, invalid >= valid && !isQuantity, invalid > 0 && (kind == Boolean || isLabels):
 		return false
 	case invalid > 0:
 		c.doubt = c.refusal(firstInvalid, "is not a "+map[Kind]string{Number: "number", Day: "date"}[kind]+", unlike the rest", asText)
@@ -171,17 +190,12 @@ func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 
 // isCodeHeading reports whether a heading is that of a serial number or the like, which is text even if it is all digits.
 func isCodeHeading(name string) bool {
-	words := strings.Split(name, "_")
-	switch words[len(words)-1] {
-	case "id", "serial", "serialnumber", "sn", "code", "sku", "mpn", "upc", "ean", "tag", "zip", "postcode", "phone", "imei", "number", "no", "version":
-		return true
-	default:
-		return name == "s_n"
-	}
+	return name == "s_n" || endsIn(name, "id serial serialnumber sn code barcode sku mpn upc ean tag zip postcode phone telephone mobile fax imei number no version firmware")
 }
 
-func isLabelHeading(name string) bool {
-	return slices.Contains([]string{"model", "name", "item", "product", "part", "description", "room"}, name[strings.LastIndexByte(name, '_')+1:])
+// endsIn reports whether the last word of a column's name is one of the words.
+func endsIn(name, words string) bool {
+	return slices.Contains(strings.Fields(words), name[strings.LastIndexByte(name, '_')+1:])
 }
 
 // isCode recognises one word of letters and digits, such as T14 or 5CG-123.

@@ -49,10 +49,14 @@ func findBody(cells *grid, hasHeader *bool) (*body, error) {
 		found.headerDoubt = fault.Invalid("Line %d, which begins %s, could be the header or the first record.", found.header.line, jsonvalue.Quote(found.header.firstText())).
 			Then(`If it is a record, add "header":false to the source, and call the columns column_1, column_2 and so on. If it is the header, add "header":true.`)
 	}
+	if found.headerDoubt != nil && len(rows) == 0 && found.header.filled() > 1 {
+		found.headerDoubt = fault.From(found.headerDoubt).Also("If it is a list, put each item on a line of its own.")
+	}
 	rows, notes := splitNotes(found.header, rows)
 	if err := found.addRows(rows); err != nil {
 		return nil, cmp.Or(found.headerDoubt, err)
 	}
+	dropListMarkers(found.rows)
 	for _, note := range notes {
 		found.skip(note, "below the table")
 	}
@@ -83,10 +87,13 @@ func (b *body) addRows(rows []row) error {
 		return groups[name]
 	}
 	b.rows = make([]row, 0, len(rows))
+	isAfterTotal := false
 	for i, next := range rows {
+		left := len(rows) - 1 - i
+		isAfterTotal = next.isTotal(isGroup) || left < maxFootRows && (next.addsUp(b.rows, left == 0) || isAfterTotal && next.isFoot(b.header, left == 0))
 		switch width := len(b.header.cells); {
 		case slices.Equal(next.cells, b.header.cells):
-		case next.isTotal(isGroup), i == len(rows)-1 && next.addsUp(b.rows):
+		case isAfterTotal:
 			b.skip(next, "totals")
 		case b.separator != 0 && width > 0 && len(next.cells) > width:
 			return fault.Invalid("Line %d has %d fields, and the header on line %d has %d.", next.line, len(next.cells), b.header.line, width).
@@ -139,7 +146,7 @@ func (r row) isCaption(below []row) bool {
 	return r.filled() == 2 && len(below) > 0 && (strings.HasSuffix(r.firstText(), ":") || r.figures() == 1 && below[0].filled() > 1 && below[0].figures() == 0)
 }
 
-// headerOfList takes the lines above the only gap in a list of one column for its title.
+// headerOfList finds the header of a list of one column. If the list has one empty line, near its top, what is above that is a title.
 func headerOfList(rows []row) int {
 	var gaps []int
 	for i := 1; i < len(rows); i++ {
@@ -152,6 +159,20 @@ func headerOfList(rows []row) int {
 		return gaps[0]
 	}
 	return 0
+}
+
+var listMarker = lazyPatterns(`^(?:[-*•–]|\d+[.)]) +`)
+
+// dropListMarkers takes the bullets or numbers off a pasted list, if every line has one.
+func dropListMarkers(rows []row) {
+	if slices.ContainsFunc(rows, func(r row) bool {
+		return len(r.cells) > 1 || !listMarker()[0].MatchString(r.cells[0].text) || r.cells[0].isFigure()
+	}) {
+		return
+	}
+	for _, next := range rows {
+		next.cells[0].text = listMarker()[0].ReplaceAllString(next.cells[0].text, "")
+	}
 }
 
 // splitNotes takes off the lone sentences that follow a gap at the end of a table of several columns.

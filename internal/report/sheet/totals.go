@@ -37,17 +37,31 @@ func isTotalWord(text string) bool {
 	}
 }
 
-// addsUp recognises totals with no label: a row that lacks the first column, and holds only the sums of the rows above.
-func (r row) addsUp(above []row) bool {
-	if len(above) < 2 || r.at(0).text != "" || r.filled() >= above[0].filled() {
+// maxFootRows is how many rows at the end of a table may be an invoice's subtotal, tax and total.
+const maxFootRows = 6
+
+// addsUp recognises totals by their figures, which are the sums of the rows above. Their label
+// has the word "total" or, in the last row, they lack a label and the first column.
+func (r row) addsUp(above []row, isLast bool) bool {
+	isLabelled := slices.ContainsFunc(wordsOf(r.firstText()), isTotalWord)
+	if len(above) < 2 || !isLabelled && (!isLast || r.at(0).text != "" || r.filled() >= above[0].filled()) {
 		return false
 	}
+	sums := 0
 	for position, cell := range r.cells {
-		if cell.text != "" && !isSumOf(cell, above, position) {
-			return false
+		if cell.text != "" && isSumOf(cell, above, position) {
+			sums++
 		}
 	}
-	return true
+	return sums == r.filled() || isLabelled && sums > 0 && sums == r.filled()-1
+}
+
+// isFoot recognises what follows a table's total: tax, shipping, another total, or a last line such as "12 items".
+func (r row) isFoot(header row, isLast bool) bool {
+	isFootWord := func(word string) bool {
+		return isTotalWord(word) || slices.Contains(strings.Fields("tax vat gst hst shipping freight discount balance"), word)
+	}
+	return r.filled() == 2 && r.figures() == 1 && slices.ContainsFunc(wordsOf(r.firstText()), isFootWord) || isLast && r.filled() == 1 && header.filled() > 1
 }
 
 func isSumOf(total cell, above []row, position int) bool {
