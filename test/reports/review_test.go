@@ -118,6 +118,9 @@ func TestBlocksAndRefusals(t *testing.T) {
 	_, words = report(t, session, object{"blocks": []object{{"heading": "Years", "sql": "SELECT 2027 AS year, 12000 AS tickets_per_year"}}})
 	wantAll(t, words, "2027 12,000")
 
+	_, words = report(t, session, object{"client": own.ID, "blocks": []object{{"heading": "Fees", "sql": "SELECT sum(monthly_price) AS fee FROM contracts"}}})
+	wantAll(t, words, "Fees Fee $")
+
 	_, words = report(t, session, object{"client": "just signed"})
 	wantAll(t, words, "There is little to review yet", "We have no devices on record")
 
@@ -126,6 +129,7 @@ func TestBlocksAndRefusals(t *testing.T) {
 		return object{"client": own.ID, "blocks": []object{fields}}
 	}
 	for want, arguments := range map[string]object{
+		"in several currencies":      {"blocks": []object{{"heading": "x", "show": "bar", "sql": "SELECT client, monthly_revenue FROM clients"}}},
 		"nothing to report on":       {},
 		"prints the page to PDF":     {"client": own.ID, "save_as": "review.pdf"},
 		"has not begun":              {"client": own.ID, "from": "2999-01-01", "to": "2999-02-01"},

@@ -70,6 +70,8 @@ func (g *grid) show(how string) ([]page.Part, error) {
 	switch {
 	case len(g.Columns) > MaxColumns:
 		return nil, fault.New(fault.LimitExceeded, "The SQL gives %d columns; a page has room for %d.", len(g.Columns), MaxColumns).Then("Select the ones that the reader needs.")
+	case g.currency < 0 && slices.ContainsFunc(g.Notes, func(note string) bool { return strings.Contains(note, "Select currency") }):
+		return nil, fault.Invalid("The amounts are in several currencies, and the page could not tell them apart.").Then("Select currency beside them.")
 	case len(g.Rows) == 0:
 		return []page.Part{{Note: "There is nothing to show."}}, nil
 	case how == "number", how == "" && len(g.Rows) == 1 && len(g.labels) == 0 && len(g.amounts) <= fewFigures:
@@ -83,11 +85,17 @@ func (g *grid) show(how string) ([]page.Part, error) {
 
 func (g *grid) heading(column int) string { return page.Words(g.Columns[column].Name) }
 
+// codeOf returns a row's currency. If the SQL does not select it and all rows share one, the engine names that in a note.
 func (g *grid) codeOf(row []any) string {
-	if g.currency < 0 {
-		return ""
+	if g.currency >= 0 {
+		return plain(row[g.currency])
 	}
-	return plain(row[g.currency])
+	for _, note := range g.Notes {
+		if code, found := strings.CutPrefix(note, "Amounts are in "); found {
+			return strings.TrimSuffix(code, ".")
+		}
+	}
+	return ""
 }
 
 // format returns how a column's numbers are written in one currency.

@@ -64,7 +64,8 @@ func TestUntidyFilesReadAsTheCleanOne(t *testing.T) {
 
 func TestValuesAndRefusals(t *testing.T) {
 	for _, test := range []struct{ text, format, want string }{
-		{"a\n(12.50)\n3-\n15%\nN/A\n1e3", "", `a [[-12.5],[-3],[0.15],[null],[1000]]`},
+		{"a\n(12.50)\n3-\nN/A\n1e3", "", `a [[-12.5],[-3],[null],[1000]]`},
+		{"a\n15%\n0", "", `a [[0.15],[0]]`},
 		{"a\n007\n12", "", `a [["007"],["12"]]`},
 		{"a\n1234567890123456789", "", `a [["1234567890123456789"]]`},
 		{"a\n7490\n7420\nT14", "", `a [["7490"],["7420"],["T14"]]`},
