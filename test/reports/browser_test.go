@@ -52,6 +52,7 @@ func TestChromiumShowsTheFileAndTheView(t *testing.T) {
 		{"command": harness.Binary(t), "env": local, "arguments": arguments},
 		{"url": endpoint, "headers": signed, "arguments": arguments, "canDownload": true},
 		{"url": endpoint, "headers": signed, "arguments": object{"client": "Nobody At All"}, "canDownload": true},
+		{"url": endpoint, "headers": signed, "arguments": object{"blocks": []object{{"heading": "Never the same", "sql": "SELECT random() AS n"}}}, "canDownload": true},
 	}})))
 	var stderr strings.Builder
 	script.Stderr = &stderr
@@ -60,7 +61,7 @@ func TestChromiumShowsTheFileAndTheView(t *testing.T) {
 		t.Fatalf("%v\n%s", err, &stderr)
 	}
 	file, views := gjson.GetBytes(output, "file"), gjson.GetBytes(output, "views").Array()
-	onStdio, overHTTP, refused := views[0], views[1], views[2]
+	onStdio, overHTTP, refused, changed := views[0], views[1], views[2], views[3]
 
 	for _, place := range []string{"Client", "MSP", "Device", "Project", "Title", "Heading", "Text"} {
 		wantAll(t, file.Get("text").Str, place+" "+markup)
@@ -86,5 +87,6 @@ func TestChromiumShowsTheFileAndTheView(t *testing.T) {
 		t.Errorf("two local calls, one of them with a view, saved %v", files)
 	}
 	wantAll(t, onStdio.Get("status").Str+onStdio.Get("mediaType").Str, "Saved as ", "text/html;profile=mcp-app")
+	wantAll(t, changed.Get("[status,text,download.resource.uri]").Raw, "The data has changed", "Never the same", "(newer%20data).html")
 	wantAll(t, refused.Get("status").Str, "Nobody At All")
 }

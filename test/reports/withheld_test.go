@@ -66,6 +66,16 @@ func TestBlocksAndHistoryLeaveOutWhatIsHiddenOrADraft(t *testing.T) {
 	if strings.Contains(words, "Secret") {
 		t.Errorf("the page tells a secret: %s", words)
 	}
+
+	added := client.Devices[len(client.Devices)-1]
+	history := object{"client": client.ID, "blocks": []object{{"heading": "New", "sql": "SELECT name FROM changes WHERE change = 'added'"}}}
+	for _, isHidden := range []bool{false, true} {
+		box.Edit(func(*msp.MSP) { added.Hidden = isHidden }) // since the last snapshot
+		result, _ := report(t, harness.StartStdio(t, env, harness.Client{}), history)
+		if rows := result.Get("blocks.0.rows").Raw; strings.Contains(rows, added.Name) == isHidden {
+			t.Errorf("with %s hidden: %t, the client sees %s", added.Name, isHidden, rows)
+		}
+	}
 }
 
 func TestWhatIsHiddenStaysHiddenInOtherProductsRecords(t *testing.T) {

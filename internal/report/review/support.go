@@ -53,7 +53,7 @@ func writeSupport(q *inquiry, answers []answer) (f finding) {
 		volume.Series[0].Values = append(volume.Series[0].Values, float64(step.earlier().sum("opened")))
 		volume.Series[1].Values = append(volume.Series[1].Values, float64(step.current().sum("opened")))
 	}
-	f.add(page.Part{Title: "Requests opened", Half: true, Columns: volume})
+	f.add(page.Part{Title: "Requests opened", Half: true, Columns: volume, Note: q.partMonthsNote()})
 	if trend.sum("resolutions") >= fewest {
 		f.add(page.Part{Title: "Resolved on time", Half: true, Line: q.rateLine(trend, "resolved", "resolutions", percent)})
 	}

@@ -31,6 +31,12 @@ func (q *inquiry) steps(trend answer) (labels []string, parts []answer) {
 	return labels, parts
 }
 
+// partMonthsNote keeps a month that is only partly counted from passing for a quiet one.
+func (q *inquiry) partMonthsNote() string {
+	first, last := q.period.Previous().From, q.period.To
+	return either(first.Day() > 1 || last.AddDate(0, 0, 1).Day() > 1, "Counted from "+day(first)+" to "+day(last)+", so not every month is whole.", "")
+}
+
 // periodName is how a sentence refers to the period.
 func (q *inquiry) periodName() string {
 	switch months := q.period.Months(); {

@@ -288,10 +288,22 @@ func typedValue(kind Kind, reading string, zone *time.Location) any {
 		return reading[:len(time.DateOnly)]
 	case hasZone(reading):
 		when, _ := time.Parse(time.RFC3339, reading)
-		return when.UTC().Format(time.RFC3339Nano)
+		return momentText(when)
 	default:
 		clock, _ := dates.ParseLayouts(reading, "2006-01-02T15:04:05", time.DateOnly)
-		return dates.In(clock, zone).UTC().Format(time.RFC3339Nano)
+		return momentText(dates.In(clock, zone))
+	}
+}
+
+// momentText keeps to four-digit years. Exports write 9999-12-31 23:59:59 for "never", which a time zone can push past them.
+func momentText(when time.Time) string {
+	switch when = when.UTC(); {
+	case when.Year() > 9999:
+		return "9999-12-31T23:59:59Z"
+	case when.Year() < 1:
+		return "0001-01-01T00:00:00Z"
+	default:
+		return when.Format(time.RFC3339Nano)
 	}
 }
 
