@@ -57,6 +57,9 @@ func (s *Session) loadTable(ctx context.Context, table *tables.Table, use sqldb.
 	if isNarrowed {
 		loaded.Gaps = gapsOf(loaded.Gaps, s.clientID)
 	}
+	if s.outsiders {
+		return loaded, s.vet(ctx, table, use, loaded)
+	}
 	return loaded, nil
 }
 

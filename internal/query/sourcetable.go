@@ -47,7 +47,7 @@ func (src *source) table(isLoaded bool) sqldb.Table {
 		table.Columns = append(table.Columns, declared)
 	}
 	if src.sheet != nil {
-		table.Rows, table.Open = src.sheetRows, false
+		table.Rows, table.Open, table.Meant = src.sheetRows, false, src.sheet.Meant
 	} else if isLoaded {
 		version := sha256.New()
 		fmt.Fprintln(version, src.tool.Name, src.forEachResult.Columns)

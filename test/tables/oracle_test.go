@@ -172,6 +172,7 @@ func (r *rig) backups() []record {
 		row := r.of(job.Client, record{
 			"backup_id": job.ID + "/" + job.Job, "job": job.Job, "device": job.DeviceName, "device_id": nil, "matched_by": "none",
 			"status": status, "verdict": verdict, "last_good_on": lastGood, "last_result": snake(job.LastStatus), "last_result_at": stamp(job.LastAt),
+			"hidden": anything{},
 		})
 		if job.Matched {
 			row["device"] = job.Device.Name
@@ -179,6 +180,7 @@ func (r *rig) backups() []record {
 		if r.isOrphan(job) {
 			row["client_id"], row["client"] = nil, anything{}
 		} else if isFindable(job) {
+			row["hidden"] = job.Device.Hidden
 			row["device_id"], row["matched_by"] = job.Device.ID, pick(job.Matched && job.DeviceID == job.Device.ID, "id", "name")
 		}
 		return row
@@ -294,7 +296,8 @@ func (r *rig) contracts() []record {
 			"contract_id": c.ID, "name": c.Name, "type": snake(c.Type), "status": snake(c.Status), "is_active": c.Status == "ACTIVE",
 			"starts_on": day(c.StartsAt), "ends_on": day(c.EndsAt), "auto_renews": c.AutoRenews, "billing_period": pick(c.Annual, "annual", "monthly"),
 			"price": msp.Units(c.PriceCents(), c.Client.Currency), "monthly_price": monthly(c, c.PriceCents()),
-			"monthly_revenue": revenue, "monthly_cost": cost, "monthly_margin": revenue - cost, "currency": c.Client.Currency,
+			"monthly_revenue": revenue, "monthly_cost": cost, "monthly_margin": revenue - cost, "hidden": slices.ContainsFunc(r.data.Agreements, func(a *msp.Agreement) bool { return a.Contract == c && a.Hidden }),
+			"currency": c.Client.Currency,
 		})
 	})
 }

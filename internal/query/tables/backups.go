@@ -102,6 +102,7 @@ func backupsTable() *Table {
 				func(r *row) any { return orNull(standingOf(r).lastGood) }).nullIs(Never).inZone().drifts().main(),
 			computed("last_result", Text, "Such as success, warning or failure", func(r *row) any { return orNull(snakeCase(lastResult(r).text("status"))) }).drifts().main(),
 			computed("last_result_at", Moment, "When that came", func(r *row) any { return momentText(lastResult(r).moment("date")) }).nullIs(Never).drifts().main(),
+			hiddenJobColumn(),
 		),
 	}
 }

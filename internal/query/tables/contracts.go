@@ -155,6 +155,7 @@ func contractsTable() *Table {
 				return nil
 			}).inZone().internal().main(),
 			computed(CurrencyColumn, Text, "ISO code of the row's amounts", func(r *row) any { return orNull(contractCurrency(r)) }).main(),
+			hiddenContractColumn(),
 		),
 	}
 }

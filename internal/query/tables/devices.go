@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync"
 
 	"scalepad-mcp/internal/scalepad/catalog"
 )
@@ -150,10 +151,13 @@ func lifecycleLink() *link {
 					r.extra = shown
 					values = append(values, columns.of(r))
 				})
+				hidden, lookalikes := columns.place(hiddenColumn), sync.OnceValue(func() *hiddenIndex { return indexHidden(l.records(hardware), deviceIdentity) })
 				return func(r *row) []any {
 					found, how := make([]any, len(columns)), none
 					if match := matches[r.index]; match.found() {
 						found, how = values[match.index], []string{"id", "serial", "name", "name"}[match.by]
+					} else if hidden >= 0 && lookalikes().hides(ours[r.index]) {
+						found[hidden] = true
 					}
 					if matchedBy >= 0 {
 						found[matchedBy] = how

@@ -63,6 +63,9 @@ type Table struct {
 	Gaps    []Gap
 	Open    bool // not loaded yet, so its rows may add columns and change their types
 
+	// Meant, if set, returns the column that a name stands for when no table has that name, or "".
+	Meant func(name string) string
+
 	// Version names the rows. While a tenant's table keeps its Name and Version, what was built is kept,
 	// and Rows is not called again unless more columns are needed. Without one, nothing is kept.
 	Version string

@@ -142,7 +142,18 @@ func (c *compiler) lookup(at place, table, name string) (value, bool) {
 			return found, true
 		}
 	}
-	return value{}, false
+	return c.lookupMeant(at, table, name)
+}
+
+// lookupMeant takes another spelling of a file's column, if only one of the tables in sight has such a column.
+func (c *compiler) lookupMeant(at place, table, name string) (value, bool) {
+	owners := slices.DeleteFunc(at.visible(), func(it *item) bool {
+		return it.table == nil || it.table.Meant == nil || it.table.Meant(name) == "" || table != "" && !strings.EqualFold(it.name, table)
+	})
+	if len(owners) != 1 || owners[0].table.Meant(name) == name {
+		return value{}, false
+	}
+	return c.lookup(at, owners[0].name, owners[0].table.Meant(name))
 }
 
 func (c *compiler) lookupColumn(s *scope, table, name string) (found value, ok bool) {

@@ -1,0 +1,99 @@
+package tables
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/value/names"
+)
+
+// Only Lifecycle Manager knows what the MSP hides from a client. This file carries that over to the other products' records of the same thing.
+
+// hiddenIndex says, for each way to recognise a record, whether every record that has it is hidden.
+type hiddenIndex [len(keys{})]map[groupedKey]bool
+
+func (h *hiddenIndex) add(record identity, isHidden bool) {
+	for by, key := range record.keys {
+		if h[by] == nil {
+			h[by] = map[groupedKey]bool{}
+		}
+		if others, isShared := h[by][groupedKey{record.group, key}]; key != "" {
+			h[by][groupedKey{record.group, key}] = isHidden && (others || !isShared)
+		}
+	}
+}
+
+// hides goes by the surest key that is known. Unlike a match it needs no key to be unique, so it also hides a record's duplicates.
+func (h *hiddenIndex) hides(record identity) bool {
+	for by, key := range record.keys {
+		if isHidden, isKnown := h[by][groupedKey{record.group, key}]; isKnown {
+			return isHidden
+		}
+	}
+	return false
+}
+
+func indexHidden(records iter.Seq[*row], identify func(*row) identity) *hiddenIndex {
+	index := &hiddenIndex{}
+	for r := range records {
+		index.add(identify(r), r.flag("is_hidden") == true)
+	}
+	return index
+}
+
+// hiddenBy declares the column hidden for a table whose records Lifecycle Manager knows under other ids.
+func hiddenBy(meaning string, identify func(*row) identity, load func(context.Context, *loading) (func() *hiddenIndex, error)) Column {
+	source := &link{product: catalog.LifecycleManager, withinClient: true, load: func(ctx context.Context, l *loading) (indexer, error) {
+		build, err := load(ctx, l)
+		return func(iter.Seq[*row], linked) finder {
+			index := build()
+			return func(r *row) []any { return []any{index.hides(identify(r))} }
+		}, err
+	}}
+	return computed(hiddenColumn, Boolean, meaning, nil).via(source).costly()
+}
+
+func hiddenJobColumn() Column {
+	identify := func(job *row) identity {
+		name := names.Fold(job.text("device_name", "br_device_name"))
+		return identity{group: job.client, keys: keys{byDeviceID: job.text("device_id"), byFullName: name, byHostName: hostKey(name)}}
+	}
+	return hiddenBy("Its device is hidden from reports in Lifecycle Manager", identify, func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {
+		var lifecycle, core iter.Seq[*row]
+		err := l.together(ctx, l.listInto(&lifecycle, lifecycleHardware(), nil), func(ctx context.Context) (err error) {
+			if core, err = l.list(ctx, coreHardware(), nil); outOfReach(err) != "" {
+				core, err = slices.Values([]*row{}), nil
+			}
+			return err
+		})
+		return func() *hiddenIndex {
+			index := indexHidden(lifecycle, deviceIdentity)
+			for r := range core { // a job bears Core's id of its device
+				device := deviceIdentity(r)
+				index.add(identity{group: device.group, keys: keys{byDeviceID: device.keys[byDeviceID]}}, index.hides(device))
+			}
+			return index
+		}, err
+	})
+}
+
+func hiddenContractColumn() Column {
+	byTerm := func(starts string) func(*row) identity {
+		return func(r *row) identity {
+			name := strings.Clone(names.Fold(r.text("name")))
+			return identity{group: r.client, keys: keys{strings.Clone(r.text("id")), name + " from " + r.date(starts), name}}
+		}
+	}
+	return hiddenBy("Its agreement is hidden from the client's budget", byTerm("term.starts_at"), func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {
+		agreements, err := l.list(ctx, lifecycleList("scalepad_lm_agreements_list"), nil)
+		return func() *hiddenIndex { return indexHidden(agreements, byTerm("start_at")) }, err
+	})
+}
+
+// MayHoldHidden reports whether the gap leaves it unknown which rows are hidden. An account or a client without Lifecycle Manager hides nothing.
+func (g Gap) MayHoldHidden() bool {
+	return g.Product == catalog.LifecycleManager && (g.Reason == DomainOff || g.Reason == Failed) && slices.Contains(g.Columns, hiddenColumn)
+}

@@ -1,0 +1,52 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/query/sqldb"
+	"scalepad-mcp/internal/query/tables"
+)
+
+// vet handles what a table's own marks cannot keep from a client: rows of which it is not known whether
+// they are hidden, and the names in the history of records that were hidden after the last snapshot.
+func (s *Session) vet(ctx context.Context, table *tables.Table, use sqldb.Use, loaded *tables.Loaded) error {
+	if at := slices.IndexFunc(loaded.Gaps, tables.Gap.MayHoldHidden); at >= 0 {
+		return errHiddenUnknown(loaded.Gaps[at])
+	}
+	if table.Name != "changes" || !slices.ContainsFunc(use.Columns, func(name string) bool { return name == "name" || name == "before" }) {
+		return nil
+	}
+	changed, withheld := map[any]bool{}, map[any]bool{}
+	for row := range loaded.Rows([]string{"table_name"}) {
+		changed[row[0]] = true
+	}
+	insider := *s
+	insider.outsiders = false
+	for _, source := range s.engine.declared() {
+		if !changed[source.Name] {
+			continue
+		}
+		for _, mark := range source.Withheld() {
+			columns := []string{source.Key, mark.Column}
+			current, err := insider.loadTable(ctx, source, sqldb.Use{Columns: columns})
+			if err != nil {
+				return err
+			}
+			for row := range current.Rows(columns) {
+				withheld[row[0]] = withheld[row[0]] || row[1] == mark.Value
+			}
+		}
+	}
+	keepOnly(loaded, "record_id", "", func(id any) bool { return !withheld[id] })
+	return nil
+}
+
+func errHiddenUnknown(gap tables.Gap) error {
+	const message = "It is left off a client's page: only Lifecycle Manager knows which rows are hidden from the client, and it %s."
+	if gap.Reason == tables.DomainOff {
+		return fault.New(fault.DomainDisabled, message, "is switched off here")
+	}
+	return fault.New(fault.Upstream, message, "refused the read")
+}
