@@ -151,7 +151,7 @@ func lifecycleLink() *link {
 					r.extra = shown
 					values = append(values, columns.of(r))
 				})
-				hidden, lookalikes := columns.place(hiddenColumn), sync.OnceValue(func() *hiddenIndex { return indexHidden(l.records(hardware), deviceIdentity) })
+				hidden, lookalikes := columns.place(hiddenColumn), sync.OnceValue(func() *hiddenIndex { return indexHidden(deviceIdentity, l.records(hardware)) })
 				return func(r *row) []any {
 					found, how := make([]any, len(columns)), none
 					if match := matches[r.index]; match.found() {

@@ -36,10 +36,12 @@ func (h *hiddenIndex) hides(record identity) bool {
 	return false
 }
 
-func indexHidden(records iter.Seq[*row], identify func(*row) identity) *hiddenIndex {
+func indexHidden(identify func(*row) identity, lists ...iter.Seq[*row]) *hiddenIndex {
 	index := &hiddenIndex{}
-	for r := range records {
-		index.add(identify(r), r.flag("is_hidden") == true)
+	for _, records := range lists {
+		for r := range records {
+			index.add(identify(r), r.flag("is_hidden") == true)
+		}
 	}
 	return index
 }
@@ -70,7 +72,7 @@ func hiddenJobColumn() Column {
 			return err
 		})
 		return func() *hiddenIndex {
-			index := indexHidden(lifecycle, deviceIdentity)
+			index := indexHidden(deviceIdentity, lifecycle)
 			for r := range core { // a job bears Core's id of its device
 				device := deviceIdentity(r)
 				index.add(identity{group: device.group, keys: keys{byDeviceID: device.keys[byDeviceID]}}, index.hides(device))
@@ -88,8 +90,12 @@ func hiddenContractColumn() Column {
 		}
 	}
 	return hiddenBy("Its agreement is hidden from the client's budget", byTerm("term.starts_at"), func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {
-		agreements, err := l.list(ctx, lifecycleList("scalepad_lm_agreements_list"), nil)
-		return func() *hiddenIndex { return indexHidden(agreements, byTerm("start_at")) }, err
+		// The plain list leaves out the hidden agreements.
+		all, onlyHidden := lifecycleList("scalepad_lm_agreements_list"), lifecycleList("scalepad_lm_agreements_list")
+		onlyHidden.always = map[string]any{"is_hidden": true}
+		var shown, hidden iter.Seq[*row]
+		err := l.together(ctx, l.listInto(&shown, all, nil), l.listInto(&hidden, onlyHidden, nil))
+		return func() *hiddenIndex { return indexHidden(byTerm("start_at"), shown, hidden) }, err
 	})
 }
 
