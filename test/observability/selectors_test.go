@@ -35,10 +35,11 @@ func TestTheBinaryEmitsAllThatTheAlertsSelect(t *testing.T) {
 		if len(uses) == 0 {
 			t.Errorf("%s selects no metric of the job", name)
 		}
-		var selected string
+		var selected strings.Builder
 		for _, use := range uses {
 			series := strings.Join(regexp.MustCompile(`(?m)^`+use[1]+`[{ ].*`).FindAllString(scrape+"up 1\n", -1), "\n")
-			if selected += series; series == "" {
+			selected.WriteString(series)
+			if series == "" {
 				t.Errorf("%s: there is no metric %s", name, use[1])
 			}
 			for _, matcher := range matchers.FindAllStringSubmatch(use[2], -1) {
@@ -51,7 +52,7 @@ func TestTheBinaryEmitsAllThatTheAlertsSelect(t *testing.T) {
 		}
 		for _, grouping := range groupings.FindAllStringSubmatch(alert, -1) {
 			for label := range strings.SplitSeq(grouping[1], ", ") {
-				if !slices.Contains(targetLabels, label) && !regexp.MustCompile(`[{,]`+label+`="`).MatchString(selected) {
+				if !slices.Contains(targetLabels, label) && !regexp.MustCompile(`[{,]`+label+`="`).MatchString(selected.String()) {
 					t.Errorf("%s groups by %s, which none of its metrics has", name, label)
 				}
 			}
