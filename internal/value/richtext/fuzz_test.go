@@ -36,14 +36,14 @@ func contents(t *testing.T, node gjson.Result) string {
 	if href := node.Get(`marks.#(type=="link").attrs.href`); href.Exists() && !slices.Contains([]string{"http", "https", "mailto"}, strings.ToLower(strings.Split(href.Str, ":")[0])) {
 		t.Errorf("a link to %s", href)
 	}
-	text := node.Get("text").Str + node.Get("attrs.language").Str + node.Get(`marks.#(type=="link").attrs.href`).Str
+	texts := []string{node.Get("text").Str, node.Get("attrs.language").Str, node.Get(`marks.#(type=="link").attrs.href`).Str}
 	for _, child := range children {
 		if !slices.Contains(strings.Fields(allowed), child.Get("type").Str) {
 			t.Errorf("%s in %s", child, kind)
 		}
-		text += contents(t, child)
+		texts = append(texts, contents(t, child))
 	}
-	return text
+	return strings.Join(texts, "")
 }
 
 // Any Markdown gives a valid document that keeps every letter, and any document can be shown.
