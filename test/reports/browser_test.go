@@ -52,7 +52,7 @@ func TestChromiumShowsTheFileAndTheView(t *testing.T) {
 		{"command": harness.Binary(t), "env": local, "arguments": arguments},
 		{"url": endpoint, "headers": signed, "arguments": arguments, "canDownload": true},
 		{"url": endpoint, "headers": signed, "arguments": object{"client": "Nobody At All"}, "canDownload": true},
-		{"url": endpoint, "headers": signed, "arguments": object{"blocks": []object{{"heading": "Never the same", "sql": "SELECT random() AS n"}}}, "canDownload": true},
+		{"url": endpoint, "headers": signed, "arguments": object{"client": client.ID, "blocks": []object{{"heading": "Never the same", "sql": "SELECT random() AS n"}}}, "canDownload": true},
 	}})))
 	var stderr strings.Builder
 	script.Stderr = &stderr
