@@ -195,7 +195,7 @@ func readDate(c cell) figure {
 	parsed, precision, err := dates.Parse(date)
 	if err != nil {
 		var isDate bool
-		if parsed, isDate = dates.ParseLayouts(date, "2-Jan-06", "2 Jan 06", "Monday, January 2, 2006", "Monday, 2 January 2006"); !isDate {
+		if parsed, isDate = dates.ParseLayouts(date, "2-Jan-06", "2 Jan 06"); !isDate {
 			return figure{}
 		}
 	}
