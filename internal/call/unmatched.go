@@ -128,7 +128,7 @@ func valuesOf(records []string, wanted filter.Condition) (listed string, hasFiel
 	}
 	values := slices.Sorted(maps.Keys(seen))
 	near := spelling.Nearest(wanted.Values[0], values)
-	values = append(near, slices.DeleteFunc(values, func(value string) bool { return slices.Contains(near, value) })...)
+	values = slices.Concat(near, slices.DeleteFunc(values, func(value string) bool { return slices.Contains(near, value) }))
 	listed = string(jsonvalue.Encode(append([]string{}, values[:min(len(values), maxListed)]...)))
 	if len(values) > maxListed {
 		listed += " and more"

@@ -33,7 +33,7 @@ func (e *Executor) Zone(ctx context.Context, caller access.Caller) (*time.Locati
 	}
 	// Rights are checked before the cache, so that the answer does not depend on what another caller has read.
 	if _, err := e.Admit(ctx, caller, accountSettings); err != nil {
-		return time.UTC, nil
+		return time.UTC, nil //nolint:nilerr // a caller who may not read the settings gets UTC
 	}
 	zone, err := e.zones().Get(ctx, caller.Credentials.Fingerprint(), otter.LoaderFunc[[32]byte, *time.Location](
 		func(ctx context.Context, _ [32]byte) (*time.Location, error) { return e.accountZone(ctx, caller) }))

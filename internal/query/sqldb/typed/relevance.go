@@ -52,7 +52,7 @@ func (r relevance) within(s *scope, target *item, has func(int) bool, inner []cl
 		}
 	}
 	isUsable := func(next clause) bool {
-		return !(r.avoidsGaps && next.inDoubt) && !(target == nil && next.varies) &&
+		return (!r.avoidsGaps || !next.inDoubt) && (target != nil || !next.varies) &&
 			!slices.Contains(r.without, next.sql) && !slices.ContainsFunc(next.refs, isMissing)
 	}
 
@@ -106,7 +106,7 @@ func (r relevance) enclosing(s *scope, ties []clause, isMissing func(ref) bool, 
 		column := s.outputs[position].compiled
 		// A row that the outer SELECT drops can still push another past a LIMIT, or change its rank.
 		return !inner.picks && !inner.recursive && !s.hasWindows && column != nil && column.direct &&
-			column.refs[0].item.scope == s && !isMissing(column.refs[0]) && !(r.avoidsGaps && column.refs[0].isInDoubt())
+			column.refs[0].item.scope == s && !isMissing(column.refs[0]) && (!r.avoidsGaps || !column.refs[0].isInDoubt())
 	}
 
 	if at := inner.mention; at != nil {
