@@ -2,6 +2,7 @@ package call
 
 import (
 	"mime"
+	"path/filepath"
 	"strings"
 
 	"scalepad-mcp/internal/access"
@@ -68,6 +69,9 @@ func (e *Executor) Deliver(caller access.Caller, file File) (delivery Delivery, 
 	if !caller.IsLocal() {
 		return delivery, []File{file}, nil
 	}
-	delivery.Path, err = files.Save(e.cfg.FilesDir, file.Name, file.Data)
-	return delivery, nil, err
+	if delivery.Path, err = files.Save(e.cfg.FilesDir, file.Name, file.Data); err != nil {
+		return Delivery{}, nil, err
+	}
+	delivery.Name = filepath.Base(delivery.Path) // it has a number if the name was taken
+	return delivery, nil, nil
 }

@@ -98,6 +98,9 @@ func TestSaveAsWritesEveryRowAndOverwritesNothing(t *testing.T) {
 	session := harness.StartStdio(t, env.With(harness.Env{"MCP_MAX_RESULT_BYTES": "2000"}), harness.Client{})
 	for _, want := range []string{"devices.csv", "devices (2).csv"} {
 		text := session.OK(t, "scalepad_query", object{"sql": "SELECT client, name, type FROM devices", "save_as": "../devices.csv"})
+		if got := gjson.Get(text, "file_name").Str; got != want {
+			t.Errorf("the result names %q, and not the file %q", got, want)
+		}
 		file, err := os.Open(filepath.Join(env["MCP_FILES_DIR"], want))
 		if err != nil {
 			t.Fatalf("%v after %s", err, text)
