@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"os"
 	"strconv"
@@ -46,7 +47,7 @@ func (c callCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return exit{exitUsage, err.Error()}
 	}
-	return withProcess(ctx, localSettings(), func(p *process) error {
+	return withLocalProcess(ctx, func(p *process) error {
 		// Local trust, as on stdio.
 		request := tool.Request{Caller: access.Local(p.cfg), Tool: c.Tool, Arguments: arguments, DryRun: c.DryRun}
 		switch outcome, err := terminal.Call(ctx, p.tools, p.tel, request); {
@@ -57,6 +58,19 @@ func (c callCommand) Run(ctx context.Context) error {
 		default:
 			return exit{code: exitFailed}
 		}
+	})
+}
+
+// withLocalProcess runs the work of a single command on the user's account.
+func withLocalProcess(ctx context.Context, work func(*process) error) error {
+	return withProcess(ctx, localSettings(), func(p *process) error {
+		// The log is quiet here, so a sandbox that was left on would pass for the account whose key is set.
+		if p.cfg.Sandbox {
+			for _, warning := range p.cfg.Warnings {
+				fmt.Fprintln(os.Stderr, "scalepad-mcp:", warning)
+			}
+		}
+		return work(p)
 	})
 }
 

@@ -23,7 +23,7 @@ func (c doctorCommand) Run(ctx context.Context) error {
 	if c.Time <= 0 {
 		return exit{exitUsage, "--time must be longer than zero"}
 	}
-	return withProcess(ctx, localSettings(), func(p *process) error {
+	return withLocalProcess(ctx, func(p *process) error {
 		if !p.cfg.APIKey.IsSet() {
 			return exit{exitUsage, "SCALEPAD_API_KEY is not set. To see a report on the fictional MSP, set SCALEPAD_SANDBOX=1"}
 		}

@@ -36,7 +36,7 @@ func (c reportCommand) Run(ctx context.Context) error {
 	if c.All == (request.Client != "") {
 		return exit{exitUsage, "give either a client's name or --all"}
 	}
-	return withProcess(ctx, localSettings(), func(p *process) (err error) {
+	return withLocalProcess(ctx, func(p *process) (err error) {
 		saver := &reviewSaver{folder: cmp.Or(c.Dir, p.cfg.FilesDir), said: map[string]bool{}}
 		if c.All {
 			err = p.tools.Reports().MakeAll(ctx, access.Local(p.cfg), request, saver.save)

@@ -21,7 +21,7 @@ A table that cannot be read stays as it was, and the exit code is 1. A snapshot 
 }
 
 func (snapshotCommand) Run(ctx context.Context) error {
-	return withProcess(ctx, localSettings(), func(p *process) error {
+	return withLocalProcess(ctx, func(p *process) error {
 		summary, err := p.tools.History().Snapshot(ctx, access.Local(p.cfg), nil)
 		if err != nil {
 			failure := fault.From(err)

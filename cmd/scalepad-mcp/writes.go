@@ -23,7 +23,7 @@ func (writesCommand) Help() string {
 }
 
 func (c writesCommand) Run(ctx context.Context) error {
-	return withProcess(ctx, localSettings(), func(p *process) error {
+	return withLocalProcess(ctx, func(p *process) error {
 		caller := access.Local(p.cfg)
 		if c.ID != "" {
 			write, err := p.tools.Writes().Load(caller, strings.ToLower(c.ID))

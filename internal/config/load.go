@@ -123,7 +123,7 @@ func (l *loader) loadCredentials() {
 		}
 	case cfg.Sandbox:
 		if given {
-			l.warn("SCALEPAD_SANDBOX is on: the credentials in the environment are not used")
+			l.warn("SCALEPAD_SANDBOX is on: all data is fictional, and the credentials in the environment are not used")
 		}
 	default:
 		cfg.APIKey = parse(l, env.APIKey, ParseCredential)

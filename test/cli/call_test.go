@@ -42,6 +42,10 @@ func TestCall(t *testing.T) {
 		{name: "broken JSON", args: []string{listClients, "{page_size: 2}"}, code: 1, stdout: "InvalidArguments"},
 		{name: "an unknown tool", args: []string{"scalepad_core_client_list"}, code: 1, stdout: listClients},
 		{name: "no key", env: harness.Env{"SCALEPAD_API_KEY": ""}, args: []string{listClients}, code: 1, stdout: "SCALEPAD_API_KEY"},
+		{
+			name: "a key beside the sandbox", env: harness.Env{"SCALEPAD_SANDBOX": "1", "SCALEPAD_BASE_URL": "", "QUOTER_BASE_URL": ""},
+			args: []string{"scalepad_status"}, stdout: `"sandbox":true`, stderr: "all data is fictional",
+		},
 		{name: "a wrong setting", env: harness.Env{"SCALEPAD_REGION": "uk"}, args: []string{listClients}, code: 2, stderr: "SCALEPAD_REGION"},
 		{name: "no tool", code: 2, stderr: "<tool>"},
 		{name: "a dry run", args: []string{deleteNote, note, "--dry-run"}, stdout: `"x-api-key":"[redacted]"`},
