@@ -141,5 +141,5 @@ func withCandidates(failure *fault.Error, found []Client) error {
 		candidates[i] = client.Clipped()
 	}
 	failure.Details = map[string]any{"candidates": candidates}
-	return failure.Then("Ask which is meant, and call again with its id. %d are listed.", len(candidates))
+	return failure.Then("Ask which is meant, and call again with its id. Candidates shown: %d.", len(candidates))
 }
