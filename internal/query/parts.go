@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"scalepad-mcp/internal/call"
@@ -18,7 +19,7 @@ func (r *Reader) describe(source *call.Call) load.Read {
 	exec, tool := r.engine.exec, source.Tool()
 	op := tool.Operation()
 	read := load.Read{
-		Key: source.Key(), Tool: tool, Identity: ownKey(op), Filtered: len(source.Conditions()) > 0,
+		Key: source.Key(), Tool: tool, Identity: ownKey(op), Filtered: slices.ContainsFunc(source.Conditions(), canChange),
 		Account: string(scalepad.AccountFor(r.caller.Credentials, tool.Domain, tool.Path)),
 		Page: func(ctx context.Context, part load.Part, cursor string) (load.Page, error) {
 			narrowed, err := partOf(source, part)
@@ -32,7 +33,7 @@ func (r *Reader) describe(source *call.Call) load.Read {
 	if source.IsSorted() { // parts would arrive out of that order
 		return read
 	}
-	read.Times, read.SortsByID = timeFields(source), slices.Contains(op.Sort, "id")
+	read.Times, read.Facets, read.SortsByID = timeFields(source), r.facetsOf(source), slices.Contains(op.Sort, "id")
 	if atOnce := source.ClientsAtOnce(); atOnce > 0 {
 		read.Clients = &load.Clients{AtOnce: atOnce, IDs: func(ctx context.Context) ([]string, error) { return exec.ClientIDs(ctx, source) }}
 		if slices.Contains(op.Sort, "client.id") {
@@ -40,6 +41,11 @@ func (r *Reader) describe(source *call.Call) load.Read {
 		}
 	}
 	return read
+}
+
+// canChange reports whether an edit can change what a condition says of a record.
+func canChange(condition filter.Condition) bool {
+	return !strings.HasSuffix(condition.Field, "created_at")
 }
 
 func partOf(source *call.Call, part load.Part) (_ *call.Call, err error) {
@@ -50,6 +56,11 @@ func partOf(source *call.Call, part load.Part) (_ *call.Call, err error) {
 		source, err = source.Without(part.Field).Narrow(part.Field, filter.Before, part.Before.UTC().Format(time.RFC3339Nano))
 	case !part.From.IsZero():
 		source, err = source.Without(part.Field).Narrow(part.Field, filter.AtLeast, part.From.UTC().Format(time.RFC3339Nano))
+	}
+	for _, facet := range part.Among {
+		if err == nil {
+			source, err = source.Narrow(facet.Field, filter.In, facet.Values...)
+		}
 	}
 	if err == nil && part.Sort != "" {
 		source, err = source.Sorted(part.Sort)

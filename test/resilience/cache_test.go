@@ -275,3 +275,34 @@ func TestTheSharedCacheIsBounded(t *testing.T) {
 		t.Errorf("the store holds %d bytes of lists, want some, and at most %d", bytes, limit)
 	}
 }
+
+func TestASharedLoadOutlivesTheStore(t *testing.T) {
+	t.Parallel()
+	for name, fail := range map[string]func(*valkey){
+		"it dies":     (*valkey).kill,
+		"it hangs":    (*valkey).freeze,
+		"it restarts": func(v *valkey) { v.kill(); v.start() },
+		"it is full":  func(v *valkey) { _, _ = v.do("CONFIG", "SET", "maxmemory", 1) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			const key = "unlucky-tenant"
+			r := startReplicas(t, nil)
+			r.upstream.Inject(sandbox.Fault{PathContains: "/hardware", Delay: 700 * time.Millisecond})
+			var calls sync.WaitGroup
+			for replica := range r.all {
+				calls.Go(func() {
+					if answer := r.ask(t, replica, key, false); gjson.Get(answer.text, "rows.0.0").Int() != sharedDevices {
+						t.Errorf("replica %d answered %.200s", replica, answer.text)
+					}
+				})
+			}
+			harness.Eventually(func() bool { return r.pagesRead(key) > 0 })
+			fail(r.store)
+			calls.Wait()
+			if pages := r.pagesRead(key); pages > len(r.all)*sharedPages {
+				t.Errorf("%d pages were read, which is more than once on each replica", pages)
+			}
+		})
+	}
+}

@@ -61,7 +61,6 @@ type chain struct {
 	// Of all passes.
 	seen      map[key]struct{}
 	copies    int // records that share a key with another on their page
-	repeats   int // records that an earlier page of the first pass had brought
 	least     int // the smallest count that ScalePad gave
 	mostPages int
 	restarted bool
@@ -190,7 +189,7 @@ func (c *chain) moveTo(next page) error {
 	c.pages, c.passed, c.skipped = c.pages+1, c.passed+len(next.Records), c.skipped+next.Skipped
 	c.mostPages = max(c.mostPages, c.pages)
 	if !c.restarted {
-		c.repeats += repeats
+		c.changes.repeated += repeats
 	}
 	// A later pass is expected to bring nothing new, until it has passed as many records as the first saw.
 	isRereading := c.restarted && c.passed <= len(c.seen)+c.copies
@@ -219,7 +218,7 @@ func (c *chain) finish(ctx context.Context) error {
 		found := len(c.seen) + c.copies + c.skipped
 		// A page that skips records may be where the read's own bound has ended the list.
 		isShort := found < c.least && c.last.Skipped == 0
-		switch inDoubt := c.changes.suggestSwap() || c.changes.any() && c.pages <= fewPages; {
+		switch inDoubt := c.changes.mayHideRecord() || c.changes.any() && c.pages <= fewPages; {
 		case !isShort && (pass > 1 || !inDoubt):
 			return nil
 		case isShort && (c.mostPages == 1 || found == before || pass == maxTries):
@@ -239,7 +238,7 @@ func (c *chain) finish(ctx context.Context) error {
 
 // recheck is finish for a chain that stops before the end of its list: a second pass goes only as far as the first did.
 func (c *chain) recheck(ctx context.Context) (err error) {
-	if !c.restarted && c.changes.suggestSwap() {
+	if !c.restarted && c.changes.mayHideRecord() {
 		err = c.restart(ctx)
 	}
 	for err == nil && !c.ended() && c.pages < c.mostPages {

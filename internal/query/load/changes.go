@@ -12,13 +12,16 @@ const clockSlack = 2 * time.Second
 
 // changes is the signs that a list has changed while one chain read it.
 //
-// A swap is one record removed before the cursor and one added after it, between the same two pages. It hides a record
-// and leaves the count as it was. But the added record comes on a later page, and its own timestamps give it away.
+// With a cursor that is an offset, every record that enters the list leaves a trace. One that enters before the cursor
+// pushes another onto the next page again. One that enters after it comes on a later page, with a recent timestamp.
+// If there are more traces than the count rose by, some record has left or moved at the same time, and may have hidden one.
 type changes struct {
 	since      time.Time
-	rose, fell int // by how much ScalePad's count has moved, in sum
-	created    int // records that were made since the chain began
-	updated    int // records that were edited since then, and so may only now have come to match a filter
+	rose, fell int  // by how much ScalePad's count has moved, in sum
+	created    int  // records that were made since the chain began
+	repeated   int  // records that an earlier page of the first pass had brought
+	isDated    bool // the records say when they were made
+	updated    int  // records that were edited since then, and so may only now have come to match a filter
 }
 
 func watchChanges() changes { return changes{since: time.Now().Add(-clockSlack)} }
@@ -29,7 +32,9 @@ func (c *changes) noteCount(before, now int) {
 }
 
 func (c *changes) noteRecord(record string, isFiltered bool) {
-	if c.hasRecent(record, `created_at":"`) {
+	const createdAt = `created_at":"`
+	c.isDated = c.isDated || strings.Contains(record, createdAt)
+	if c.hasRecent(record, createdAt) {
 		c.created++
 	} else if isFiltered && c.hasRecent(record, `updated_at":"`) {
 		c.updated++
@@ -56,5 +61,9 @@ func (c *changes) drift() int { return c.rose + c.fell }
 
 func (c *changes) any() bool { return c.drift()+c.created+c.updated > 0 }
 
-// suggestSwap reports whether more records were made than the count shows, or records are both coming and going.
-func (c *changes) suggestSwap() bool { return c.created > c.rose || c.rose > 0 && c.fell > 0 }
+// mayHideRecord reports whether the changes are more than the count explains. Repeats alone are no sign: some lists always have them.
+func (c *changes) mayHideRecord() bool {
+	traces := c.created + c.updated + c.repeated
+	// Where some additions leave no trace, a surplus of traces cannot show.
+	return c.any() && traces > c.rose || traces < c.rose && (c.fell > 0 || !c.isDated)
+}

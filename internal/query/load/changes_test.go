@@ -3,6 +3,7 @@ package load_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -28,11 +29,12 @@ func TestOneRecordRemovedAndOneAddedBetweenTwoPagesHideNone(t *testing.T) {
 		read     func(*scalePad) load.Read
 		isEdited bool // the record that comes is an old one, which now matches the filter
 	}{
-		"a short list":      {200, (*scalePad).plain, false},
-		"a long list":       {1000, (*scalePad).plain, false},
-		"a filtered list":   {200, func(s *scalePad) load.Read { read := s.plain(); read.Filtered = true; return read }, true},
-		"a client's list":   {1000, func(s *scalePad) load.Read { s.clients = 2; return s.byClient(1) }, false},
-		"read at both ends": {1000, func(s *scalePad) load.Read { s.clients = 2; read := s.byClient(1); read.SortsByID = true; return read }, false},
+		"a short list":         {200, (*scalePad).plain, false},
+		"a long list":          {1000, (*scalePad).plain, false},
+		"a filtered list":      {200, func(s *scalePad) load.Read { read := s.plain(); read.Filtered = true; return read }, true},
+		"a long filtered list": {1000, func(s *scalePad) load.Read { read := s.plain(); read.Filtered = true; return read }, true},
+		"a client's list":      {1000, func(s *scalePad) load.Read { s.clients = 2; return s.byClient(1) }, false},
+		"read at both ends":    {1000, func(s *scalePad) load.Read { s.clients = 2; read := s.byClient(1); read.SortsByID = true; return read }, false},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			s := evenList(test.records)
@@ -57,6 +59,48 @@ func TestOneRecordRemovedAndOneAddedBetweenTwoPagesHideNone(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRecordsThatAreAddedDoNotMakeUpForOneThatIsHidden(t *testing.T) {
+	for name, test := range map[string]struct {
+		change    func(records []*record, added *record) []*record
+		isUndated bool
+	}{
+		"an edit moves a record to a page that was read": {change: func(records []*record, added *record) []*record {
+			return slices.Concat(records[999:], records[:999], []*record{added})
+		}},
+		"two come and one goes, with no timestamps": {isUndated: true, change: func(records []*record, added *record) []*record {
+			return append(records[1:], added, &record{id: -2})
+		}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			s := evenList(1000)
+			time.AfterFunc(10*time.Second, func() {
+				s.edit(func() { s.records = test.change(s.records, &record{id: -1, created: time.Now().Unix()}) })
+			})
+			set := mustLoad(t, newCache(t), load.Order{}, changing(s.plain(), func(_ load.Part, _ string, page load.Page) load.Page {
+				for i := 0; test.isUndated && i < len(page.Records); i++ {
+					page.Records[i] = strings.ReplaceAll(page.Records[i], "_at", "")
+				}
+				return page
+			}))
+			t.Log(name)
+			wantEachOnce(t, set, s.records)
+		})
+	}
+}
+
+func TestARecordAddedAndAnotherRemovedLaterCostNoSecondPass(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := evenList(1000)
+		time.AfterFunc(10*time.Second, func() {
+			s.edit(func() { s.records = append(s.records, &record{id: -1, created: time.Now().Unix()}) })
+		})
+		time.AfterFunc(20*time.Second, func() { s.edit(func() { s.records = s.records[1:] }) })
+		if wantEachOnce(t, mustLoad(t, newCache(t), load.Order{}, s.plain()), s.records); s.sent() > 52 {
+			t.Errorf("%d requests for 50 pages", s.sent())
+		}
+	})
 }
 
 func TestARecordThatIsOnlyAddedToALongListCostsNoSecondPass(t *testing.T) {
@@ -85,7 +129,8 @@ func TestARemovalHidesNoRecordWhereABoundIsAppliedHere(t *testing.T) {
 
 func TestAnEmptyAnswerOnTheWayLosesNoRecord(t *testing.T) {
 	for name, read := range map[string]func(*scalePad) load.Read{
-		"plain": (*scalePad).plain, "by time": (*scalePad).core, "by client": func(s *scalePad) load.Read { return s.byClient(100) },
+		"plain": (*scalePad).plain, "by time": (*scalePad).core, "by facets": (*scalePad).faceted,
+		"by client": func(s *scalePad) load.Read { return s.byClient(100) },
 	} {
 		for _, times := range []int32{1, 4} {
 			for first := int32(2); first < 30; first += 3 {

@@ -62,7 +62,7 @@ func (l *loader) load(ctx context.Context) error {
 		}
 		wasSlow, isSlow = isSlow, whole.last.Took >= slowPage
 	}
-	if splits := l.splits(); len(splits) > 0 && isLong(whole, l.pageSize) {
+	if splits := l.splits(whole); len(splits) > 0 && isLong(whole, l.pageSize) {
 		l.pageTime = whole.last.Took
 		l.slots = semaphore.NewWeighted(l.atOnce())
 		began := time.Now()
@@ -78,7 +78,7 @@ func (l *loader) load(ctx context.Context) error {
 		}
 	}
 	err = whole.finish(ctx)
-	l.records.set.Repeats += whole.repeats
+	l.records.set.Repeats += whole.changes.repeated
 	return err
 }
 
@@ -88,12 +88,15 @@ func isLong(whole *chain, pageSize int) bool {
 }
 
 // splits returns the ways of splitting the list, the cheapest first.
-func (l *loader) splits() (splits []func(context.Context) error) {
+func (l *loader) splits(whole *chain) (splits []func(context.Context) error) {
 	times := slices.DeleteFunc(slices.Clone(l.read.Times), func(field TimeField) bool {
 		return l.total < 0 && field.From.IsZero() && field.Before.IsZero()
 	})
 	for _, field := range times {
 		splits = append(splits, func(ctx context.Context) error { return l.byTime(ctx, field, false) })
+	}
+	if l.read.Facets != nil && l.total >= 0 {
+		splits = append(splits, func(ctx context.Context) error { return l.byFacets(ctx, whole) })
 	}
 	if l.read.Clients != nil && l.total >= 0 {
 		splits = append(splits, l.byClient)

@@ -18,7 +18,20 @@ type Read struct {
 
 	Times     []TimeField // the most promising first
 	Clients   *Clients    // nil where it cannot be narrowed to some clients
+	Facets    *Facets     // nil where no filter has a known set of values
 	SortsByID bool
+}
+
+// Facets says how a list is divided by the values of its filters.
+type Facets struct {
+	List    func(ctx context.Context) ([]Facet, error) // in the order in which to use them
+	SortKey string                                     // by which a part can be read from both ends
+}
+
+// Facet is a filter with some of its values.
+type Facet struct {
+	Field  string
+	Values []string
 }
 
 // TimeField is a timestamp by which a list can be both sorted and filtered.
@@ -41,11 +54,14 @@ type Part struct {
 	From, Before time.Time
 
 	Clients   []string
+	Among     []Facet // each record has one of each facet's values
 	Sort      string
 	CountOnly bool // only the total is wanted
 }
 
-func (p Part) isWhole() bool { return p.Field == "" && p.Clients == nil && p.Sort == "" }
+func (p Part) isWhole() bool {
+	return p.Field == "" && p.Clients == nil && p.Among == nil && p.Sort == ""
+}
 
 // Page is one answer of a list.
 type Page struct {

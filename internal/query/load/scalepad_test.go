@@ -26,6 +26,7 @@ const (
 type record struct {
 	id, client       int // client 0 is none
 	created, updated int64
+	kinds            [2]int // its values of the facets "0" and "1"
 }
 
 func (r *record) json() string {
@@ -167,6 +168,12 @@ func (s *scalePad) matching(part load.Part) []*record {
 			wanted[client] = true
 		}
 		return slices.DeleteFunc(slices.Clone(all), func(r *record) bool { return !wanted[r.client] })
+	case part.Among != nil:
+		return slices.DeleteFunc(slices.Clone(all), func(r *record) bool {
+			return slices.ContainsFunc(part.Among, func(facet load.Facet) bool {
+				return !slices.Contains(facet.Values, strconv.Itoa(r.kinds[facet.Field[0]-'0']))
+			})
+		})
 	case part.Field == "":
 		return all
 	case part.From.IsZero() && strings.HasPrefix(part.Sort, "-"+part.Field): // nearly every request of a long list
@@ -191,6 +198,20 @@ func (s *scalePad) byClient(atOnce int) load.Read {
 		}
 		_, err = s.travel(ctx)
 		return ids, err
+	}}
+	return read
+}
+
+// faceted gives each record a value of two filters, most often the first value, like Lifecycle Manager's devices.
+func (s *scalePad) faceted() load.Read {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, r := range s.records {
+		r.kinds = [2]int{[]int{0, 0, 0, 0, 0, 0, 0, 1, 2, 3}[random.IntN(10)], []int{0, 0, 0, 1, 1, 2, 3, 4, 5, 7}[random.IntN(10)]}
+	}
+	read := s.plain()
+	read.Facets = &load.Facets{SortKey: "id", List: func(ctx context.Context) ([]load.Facet, error) {
+		_, err := s.travel(ctx)
+		return []load.Facet{{Field: "0", Values: strings.Fields("0 1 2 3")}, {Field: "1", Values: strings.Fields("0 1 2 3 4 5 6 7")}}, err
 	}}
 	return read
 }

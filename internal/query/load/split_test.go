@@ -93,8 +93,8 @@ func TestASplitLoadGivesExactlyTheRecordsOfAPlainOne(t *testing.T) {
 				for _, r := range s.records[:random.IntN(3)*random.IntN(30)] {
 					r.client = 0
 				}
-				kind := random.IntN(6)
-				read := []load.Read{s.plain(), s.byClient(1), s.byClient(100), s.core(), s.core(), s.core()}[kind]
+				kind := random.IntN(7)
+				read := []load.Read{s.plain(), s.byClient(1), s.byClient(100), s.core(), s.core(), s.core(), s.faceted()}[kind]
 				stayed, changes := func() []*record { return s.records }, random.IntN(2) == 0
 				if changes {
 					stayed = churn(t.Context(), s, random, 20*time.Second)
