@@ -60,15 +60,17 @@ func TestAQueryHasEveryRecordOrSaysThatItFailed(t *testing.T) {
 		answer func(listing) (status int, body string)
 		want   fault.Kind
 	}{
-		"an-expired-cursor":         {on(second, http.StatusBadRequest, `{"errors":[{"detail":"bad cursor"}]}`), fault.OK},
-		"no-cursor-is-taken":        {on(later, http.StatusBadRequest, `{"errors":[{"detail":"bad cursor"}]}`), fault.Rejected},
-		"one-empty-page":            {on(second, http.StatusOK, none), fault.OK},
-		"later-pages-are-empty":     {on(later, http.StatusOK, none), fault.Incomplete},
-		"a-failure-with-status-200": {on(func(listing) bool { return true }, http.StatusOK, failure), fault.Upstream},
-		"a-total-that-is-too-low":   {func(l listing) (int, string) { return http.StatusOK, l.body(250) }, fault.OK},
-		"a-total-that-is-too-high":  {func(l listing) (int, string) { return http.StatusOK, l.body(listed + 1) }, fault.Incomplete},
-		"a-total-of-what-is-left":   {func(l listing) (int, string) { return http.StatusOK, l.body(listed - l.offset) }, fault.OK},
-		"the-cursor-is-ignored":     {func(l listing) (int, string) { l.offset = 0; return l.plain() }, fault.Upstream},
+		"an-expired-cursor":          {on(second, http.StatusBadRequest, `{"errors":[{"detail":"bad cursor"}]}`), fault.OK},
+		"a-cursor-that-is-not-found": {on(second, http.StatusNotFound, `{"errors":[{"detail":"no such cursor"}]}`), fault.OK},
+		"no-cursor-is-found":         {on(later, http.StatusNotFound, `{"errors":[{"detail":"no such cursor"}]}`), fault.Rejected},
+		"no-cursor-is-taken":         {on(later, http.StatusBadRequest, `{"errors":[{"detail":"bad cursor"}]}`), fault.Rejected},
+		"one-empty-page":             {on(second, http.StatusOK, none), fault.OK},
+		"later-pages-are-empty":      {on(later, http.StatusOK, none), fault.Incomplete},
+		"a-failure-with-status-200":  {on(func(listing) bool { return true }, http.StatusOK, failure), fault.Upstream},
+		"a-total-that-is-too-low":    {func(l listing) (int, string) { return http.StatusOK, l.body(250) }, fault.OK},
+		"a-total-that-is-too-high":   {func(l listing) (int, string) { return http.StatusOK, l.body(listed + 1) }, fault.Incomplete},
+		"a-total-of-what-is-left":    {func(l listing) (int, string) { return http.StatusOK, l.body(listed - l.offset) }, fault.OK},
+		"the-cursor-is-ignored":      {func(l listing) (int, string) { l.offset = 0; return l.plain() }, fault.Upstream},
 		"no-cursor-on-a-full-last-page": {func(l listing) (int, string) {
 			return http.StatusOK, strings.Replace(l.body(listed), `,"next_cursor":null`, "", 1)
 		}, fault.OK},

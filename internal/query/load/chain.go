@@ -101,7 +101,7 @@ func (c *chain) left() int { return c.last.Total - c.passed }
 func (c *chain) next(ctx context.Context) error {
 	next, err := c.loader.page(ctx, c.part, c.last.Next)
 	// A cursor can expire while a load is paused. One that is refused again at the same depth has not.
-	if kind := fault.KindOf(err); (kind == fault.Rejected || kind == fault.NotFound) && c.pages > c.refusedAt {
+	if fault.KindOf(err) == fault.Rejected && c.pages > c.refusedAt {
 		c.refusedAt = c.pages
 		return c.restart(ctx)
 	}

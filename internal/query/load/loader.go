@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -182,6 +183,9 @@ func (l *loader) request(ctx context.Context, part Part, cursor string) (page, e
 	ctx, cancel := context.WithTimeout(memory.NewContext(ctx, answer), cache.PageTimeout)
 	defer cancel()
 	got, err := l.read.Page(ctx, part, cursor)
+	if err != nil && cursor != "" && fault.From(err).Status == http.StatusNotFound { // the list exists, as its first page came
+		return page{}, fault.New(fault.Rejected, "ScalePad does not know the cursor that it gave for the next page.").Then("Narrow the source with a filter.")
+	}
 	if err != nil {
 		return page{}, err
 	}
