@@ -96,7 +96,9 @@ func (t *Registry) write(ctx context.Context, request Request, args arguments) (
 		asked.Steps = append(asked.Steps, write.Step{Tool: step.text("tool"), Arguments: step.object("arguments"), When: strings.TrimSpace(step.text("when"))})
 	}
 	forEach := maps.Clone(args.object("for_each"))
-	asked.Expect, _ = strconv.Atoi(forEach.text("expect"))
+	if rows, err := strconv.Atoi(forEach.text("expect")); err == nil {
+		asked.Expect = &rows
+	}
 	delete(forEach, "expect")
 	if !call.IsBlank(map[string]any(forEach)) {
 		checked, err := t.ownTool("scalepad_query").schema.ConformObject(forEach, schema.Reading)

@@ -42,7 +42,11 @@ func replan(ctx context.Context, planner *plan.Planner, w *journal.Write, reques
 		if resends {
 			resent++
 		}
-		if resends || step.Status == journal.NotTried {
+		if resends || step.Status == journal.NotTried || step.Status == journal.Failed && !step.Partly {
+			// The new plan reads the record anew, and an undo must still leave what has changed since its first plan.
+			if w.Undoes != "" && step.Expects == nil && !step.IfDifferent && len(step.Targets) == 1 {
+				step.Expects = step.Targets[0].Before
+			}
 			*step = journal.Step{Request: step.Request, HasCredentials: step.HasCredentials, Status: journal.NotTried}
 		}
 	}

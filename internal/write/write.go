@@ -48,7 +48,7 @@ type Request struct {
 	Steps   []Step
 	Single  bool
 	ForEach *query.Query
-	Expect  int    // if positive, how many rows ForEach must give
+	Expect  *int   // if given, how many rows ForEach must give
 	Undo    string // a write's id
 	Resume  string // a write's id; Steps, if given, mend its own
 	Confirm string // the token of a plan that was returned
@@ -295,8 +295,8 @@ func (p *Pipeline) rows(ctx context.Context, caller access.Caller, request Reque
 		if values, err = p.engine.Rows(ctx, caller, fresh, request.Progress); err != nil {
 			return nil, fault.From(err).In("for_each")
 		}
-		if request.Expect > 0 && len(values) != request.Expect {
-			return nil, unexpectedRows(values, request.Expect)
+		if request.Expect != nil && len(values) != *request.Expect {
+			return nil, unexpectedRows(values, *request.Expect)
 		}
 	}
 	if len(values)*len(request.Steps) > MaxWrites {

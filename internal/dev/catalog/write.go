@@ -32,6 +32,8 @@ type toolNotes struct {
 	Record, Target, Client       string
 	Erases, Fills                string
 	UndoLoses                    string `yaml:"undo_loses"`
+	UndoLosesWith                string `yaml:"undo_loses_with"`
+	Alone                        map[string]any
 	Matches                      *catalog.Matches
 	Series                       map[string]string
 	Forms                        [][]string
@@ -96,7 +98,7 @@ func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 	op := t.operation
 	write := &catalog.Write{
 		Target: notes.Target, Forms: notes.Forms, Overrides: notes.Overrides, Erases: notes.Erases,
-		Series: notes.Series, UndoLoses: notes.UndoLoses, Fills: notes.Fills,
+		Series: notes.Series, Alone: notes.Alone, UndoLoses: notes.UndoLoses, UndoLosesWith: notes.UndoLosesWith, Fills: notes.Fills,
 		Client:       cmp.Or(notes.Client, first(slices.Collect(maps.Keys(op.Input.Properties)), "client_key", "client_id")),
 		Several:      notes.Several,
 		Confidential: t.Effect == catalog.Secret || strings.Contains(t.Path, "signed-url") || slices.Contains(op.Paths(), "share_url"),
@@ -120,7 +122,7 @@ func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 	}
 	if record != nil {
 		if write.Record = record.Record; write.Action != catalog.Creates && write.Action != catalog.Deletes {
-			write.Record.Dependents = nil
+			write.Record.Dependents, write.Record.Unseen = nil, nil
 		}
 	}
 	if write.Action == catalog.Creates || write.Action == catalog.Updates {
@@ -368,6 +370,9 @@ func (d *deriver) relate(t *tool, writes []*tool) {
 	}
 	slices.Sort(write.Record.Watch)
 	write.Record.Watch = slices.DeleteFunc(slices.Compact(write.Record.Watch), func(path string) bool { return path == "" })
+	if write.Action == catalog.Deletes && write.Record.One != nil && write.Record.All != nil {
+		d.noteListGaps(write.Record)
+	}
 }
 
 // canRemake reports whether a record holds all that its create requires. For most of ControlMap's records, the contract does not tell.

@@ -113,6 +113,7 @@ func (d *deriver) kindAt(write *tool, route []string) *kind {
 	notes.Noun = cmp.Or(notes.Noun, noun(route))
 	if route[len(route)-1] == "*" {
 		notes.Dependents = slices.Concat(notes.Dependents, d.dependents(write, route, notes.Noun))
+		notes.Unseen = d.unseen(write, route)
 	}
 	return d.newKind(notes, write.Domain)
 }
@@ -137,6 +138,28 @@ func (d *deriver) dependents(write *tool, route []string, recordNoun string) (fo
 		}
 	}
 	return found
+}
+
+// unseen finds what can be written below a ControlMap record and not read, such as its mappings.
+func (d *deriver) unseen(write *tool, route []string) (found []string) {
+	for _, what := range []string{"documents", "mappings", "sections"} {
+		at := append(slices.Clone(route), what)
+		if write.Domain == catalog.ControlMap && cmp.Or(d.at(write.Domain, "POST", at), d.at(write.Domain, "PUT", at)) != nil && d.at(write.Domain, "GET", at) == nil {
+			found = append(found, what)
+		}
+	}
+	return found
+}
+
+// noteListGaps says how far a delete can rely on the record's list.
+func (d *deriver) noteListGaps(record *catalog.Record) {
+	rowPaths := d.tool(record.All.Tool).operation.Paths()
+	lacks := func(path string) bool { return !slices.Contains(rowPaths, strings.ReplaceAll(path, "#.", "")) }
+	if slices.ContainsFunc(slices.AppendSeq(slices.Clone(record.InSeries), maps.Keys(record.RemadeIf)), lacks) {
+		record.ListLacks = true
+	} else if slices.ContainsFunc(record.Watch, lacks) {
+		record.ListLacks, record.Edited = true, first(rowPaths, "record_updated_at", "updated_at")
+	}
 }
 
 // kindNamed returns the kind that writes.yaml gives a write: one that it declares, or the one that a tool reads.

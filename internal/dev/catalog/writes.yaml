@@ -60,7 +60,7 @@ records:
       - {what: comments, tool: lm_comments_list, arguments: {entity_type: Meeting, entity_id: $id}}
       - {what: contact attendees, at: meeting.contact_attendees}
       - {what: tickets, tool: lm_meetings_ticket_get, arguments: {meeting_id: $id}, at: state}
-    remade_if: {recurrence: ""}
+    in_series: [recurrence, series]
     parts: [lm_meetings_update, lm_meetings_completion_status_update]
     defaulted: [owned_by]
     loses: comments and attachments
@@ -164,6 +164,7 @@ records:
   cm_action_items_get:
     all: {tool: cm_action_items_search, arguments: {client_id: $client_id}}
     name: weakness_name
+    dependents: [{what: requirements, at: requirements}]
     fields:
       efforts_in_hours: effort_in_hours
       planned_end_date: planned_completion_date
@@ -226,6 +227,7 @@ tools:
   lm_assessments_question_public_comment_update: *comment
   lm_initiatives_items_update: {erases: the one-time and recurring items that it leaves out}
   lm_initiatives_template_apply: {erases: "the budget, recurring costs and action items", fills: action items}
+  lm_initiatives_assets_attach: {undo_loses: the old budget roles of devices that were attached already, undo_loses_with: budget_role}
   lm_initiatives_assets_detach: {undo_loses: the budget roles of the devices}
   lm_meetings_create: &recurring
     series: {recurrence: ""}
@@ -240,6 +242,8 @@ tools:
     keeps: [recurrence, outlook_linking_disabled, outlook_agenda_sync_enabled, outlook_teams_meeting_enabled]
     together: [starts_at, ends_at]
     series: {recurrence: "", update_scope: ThisAndFuture}
+    # The contract gives no default scope, and does not say that a series outlives an update without its recurrence.
+    alone: {update_scope: ThisMeetingOnly}
   lm_meetings_update_v2: *meeting
   lm_meetings_series_delete: {action: none, erases: every meeting of the series}
   lm_agreements_bulk_delete: {record: lm_agreements_get, target: agreement_ids, action: delete}
@@ -289,6 +293,7 @@ tools:
         device_name: [device_name, br_device_name]
         job_name: [br_job_name]
         no_result_in: []
+  cm_action_items_map: {fills: requirements}
   cm_vendors_contacts_update: {replaces: true}
   cm_policies_upsert_section: {action: none}
   quoter_item_group_assignments_create: {action: create}

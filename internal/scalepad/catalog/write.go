@@ -45,8 +45,11 @@ type Write struct {
 	// Series gives the arguments that make the write reach a whole series of records, which no undo restores.
 	// An empty value stands for any.
 	Series map[string]string `json:"series,omitempty"`
-	// UndoLoses names what an undo of the write does not bring back.
-	UndoLoses string `json:"undo_loses,omitempty"`
+	// Alone gives the arguments that keep any other update of a record in a series to that record.
+	Alone map[string]any `json:"alone,omitempty"`
+	// UndoLoses names what an undo of the write does not bring back: always, or only if the argument UndoLosesWith is given.
+	UndoLoses     string `json:"undo_loses,omitempty"`
+	UndoLosesWith string `json:"undo_loses_with,omitempty"`
 	// Fills names one of the record's Dependents to which the write adds without giving the new ids.
 	Fills string `json:"fills,omitempty"`
 
@@ -119,6 +122,14 @@ type Record struct {
 	Fresh map[string][]string `json:"fresh,omitempty"`
 	// Dependents read what is deleted or unlinked together with the record. Only creates and deletes have them.
 	Dependents []Dependent `json:"dependents,omitempty"`
+	// Unseen names what is deleted together with the record, and has no read.
+	Unseen []string `json:"unseen,omitempty"`
+	// InSeries holds the paths of which one has a value if the record recurs. Such a record cannot be made again.
+	InSeries []string `json:"in_series,omitempty" yaml:"in_series"`
+	// ListLacks says that the list's rows lack something that a delete must know. If Edited, the path of
+	// the time of a row's last edit, is set, they lack only values. Only deletes have these two.
+	ListLacks bool   `json:"list_lacks,omitempty"`
+	Edited    string `json:"edited,omitempty"`
 	// Parts are the writes that finish a record which has been made again.
 	Parts []string `json:"parts,omitempty"`
 	// Defaulted are the fields that a create fills in by itself, and a part must clear if the record had none.

@@ -22,14 +22,14 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	}
 	isNew := r.w.Rows[step.At.Row].Made(target.ID)
 	rechecks := r.recheck && target.Seen != "" && !target.Listed
-	backsUp := step.Write.Action == catalog.Deletes && step.Write.Reverse != "" && !target.Final
+	backsUp := step.Write.Action == catalog.Deletes && step.Write.Reverse != "" && (!target.Final || target.Seen == "")
 	needsOldValues := step.Write.Action == catalog.Updates && step.Write.Reversible() && target.Seen == "" && !isNew
-	if rechecks || backsUp || needsOldValues || step.IfDifferent || len(step.Kept()) > 0 {
+	if rechecks || backsUp || needsOldValues || step.IfDifferent || step.NeedsRecord() {
 		current = reader.One(ctx, ref)
 		switch kind := fault.KindOf(current.Err); {
 		case kind == fault.NotFound && target.Seen != "":
 			return current, errChanged
-		case current.Err != nil && (rechecks || backsUp && !isNew):
+		case current.Err != nil && (rechecks || backsUp && !isNew && !target.Final):
 			return current, fault.From(current.Err).In("reading the record first")
 		case current.Err == nil && r.hasChanged(step, target, ref, current):
 			return current, errChanged
@@ -66,7 +66,7 @@ func (r *run) hasChanged(step plan.Step, target *journal.Target, ref record.Ref,
 		return false
 	case !touched && r.recheck && (r.w.ForEach || step.Write.Action != catalog.Updates):
 		// A query chose the record, or it goes as a whole, so any of its values may matter.
-		return current.Hash() != target.Seen
+		return current.Hash() != target.Seen || target.Edited != "" && current.Edited() != target.Edited
 	}
 	return slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
 		before, known := target.Before[field.Path]
@@ -91,7 +91,7 @@ func (r *run) checkLaterWork(ctx context.Context, reader *record.Reader, step pl
 		if current.Err != nil {
 			return fault.From(current.Err).In("reading the record first")
 		}
-		if held, known := current.Value(step.Op, field); known && record.Differs(held, reader.WithUserIDs(ctx, step.Write, expected)) {
+		if held, known := current.Value(step.Op, field); known && !record.Same(held, reader.WithUserIDs(ctx, step.Write, expected)) {
 			return workedOn{fault.New(fault.NotConfirmed, "The record was left as it is, because someone has since changed its %s.", field.Name())}
 		}
 	}

@@ -74,7 +74,11 @@ func (r *run) send(ctx context.Context, stored plan.Step) bool {
 	if err == nil && r.w.Single {
 		r.keepResult(prepared, response)
 	}
-	return r.save(stored, func(s *journal.Step) { r.conclude(step, s, response, err) }) && stored.Status == journal.Done
+	if !r.save(stored, func(s *journal.Step) { r.conclude(step, s, response, err) }) || stored.Status != journal.Done {
+		return false
+	}
+	r.noteAftermath(ctx, stored)
+	return true
 }
 
 func (r *run) keepResult(prepared *call.Call, response *scalepad.Response) {

@@ -53,11 +53,12 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 	return nil
 }
 
-// markApplied records that a read has shown the step's change. id is that of a created record, or nil.
-func (r *run) markApplied(step plan.Step, id any) {
+// markApplied records that a read has shown the step's change. made is the record that it created, or nil.
+func (r *run) markApplied(step plan.Step, made *record.Record) {
 	r.save(step, func(s *journal.Step) {
-		if s.Status, s.Failure, s.Settled = journal.Done, nil, true; id != nil {
-			s.NewID, s.Answer = record.Identity(id), plan.AnswerWith(step.Write, id)
+		if s.Status, s.Failure, s.Settled = journal.Done, nil, true; made != nil {
+			id, _ := jsonvalue.Decode([]byte(made.ID().Raw))
+			s.NewID, s.Answer, s.Initial = record.Identity(id), plan.AnswerWith(step.Write, id), made.Values(step.Op.Paths())
 		}
 	})
 }
@@ -130,8 +131,7 @@ func (r *run) findCreated(ctx context.Context, steps []plan.Step) {
 	}
 	for i, step := range steps {
 		if len(matches[i]) == 1 && stepsMatching[matches[i][0].ID().String()] == 1 && step.Write.NewID != "" {
-			id, _ := jsonvalue.Decode([]byte(matches[i][0].ID().Raw))
-			r.markApplied(step, id)
+			r.markApplied(step, &matches[i][0])
 		}
 	}
 }

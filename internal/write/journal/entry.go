@@ -54,7 +54,7 @@ type Request struct {
 
 	// Reverses is set on the delete that undoes a create. It is not sent if someone has worked on the record since.
 	Reverses *Creation `json:"reverses,omitempty"`
-	// Expects is set on an undo's update whose record the plan had no time to read. It is not sent unless the record has these values.
+	// Expects is set on an undo's update whose record the plan had no time to read, or that is planned anew. It is not sent unless the record has these values.
 	Expects map[string]any `json:"expects,omitempty"`
 }
 
@@ -105,6 +105,10 @@ type Step struct {
 	Made []*Target `json:"made,omitempty"`
 	// Members holds those of a link's members that the set had before it was sent. It is nil if they could not be read.
 	Members []any `json:"members"`
+	// Moved holds the members that a link added or removed, and Held the values that an update left, by field path.
+	// They are read just after the step, and only where ScalePad may word them otherwise than the request does.
+	Moved []any          `json:"moved,omitzero"`
+	Held  map[string]any `json:"held,omitempty"`
 
 	SentAt       time.Time    `json:"sent_at,omitzero"`
 	FailedAt     time.Time    `json:"failed_at,omitzero"`
@@ -127,6 +131,7 @@ type Target struct {
 	New      bool   `json:"-"`                  // that step creates it, so it has nothing to lose; only a plan needs this
 	Seen     string `json:"seen,omitempty"`     // a hash of the record as the plan read it; empty if it did not
 	Listed   bool   `json:"listed,omitempty"`   // the plan read it from a list
+	Edited   string `json:"edited,omitempty"`   // when that list said that a record to delete was last edited
 
 	Before map[string]any `json:"before,omitempty"` // the values that an update replaces, by field path
 	Remake []Request      `json:"remake,omitempty"` // the create and the writes after it that make a deleted record again

@@ -76,8 +76,8 @@ func (p *Plan) heading() string {
 				all = false
 				if kind := step.Write.Record; step.Write.Action == catalog.Deletes {
 					remade[kind.Loses] = true
-				} else if step.Write.UndoLoses != "" && !target.New {
-					lost[step.Write.UndoLoses] = true
+				} else if step.undoLoses() != "" && !target.New {
+					lost[step.undoLoses()] = true
 				}
 			} else {
 				final[catalog.ShortName(step.Tool.Name)] = true

@@ -162,18 +162,33 @@ func Route(fields []catalog.WriteField) record.Route {
 	return record.Cheapest
 }
 
+// routeOf reads a record to delete by itself where its list could hide an edit, or a reason why it cannot be made again.
+// An edit need not move the date in the list, so that is relied on only for many.
+func routeOf(step Step, many bool) record.Route {
+	if kind := step.Write.Record; step.Write.Action == catalog.Deletes && kind.ListLacks && (!many || kind.Edited == "") {
+		return record.ByItself
+	}
+	return Route(step.Replaced())
+}
+
 // read names each target, and notes the values that will be replaced.
 func (p *Planner) read(ctx context.Context, plan *Plan) error {
 	ctx, cancel := withinReadingTime(ctx)
 	defer cancel()
 	var wanted []record.Wanted
+	deleted := 0
+	for _, step := range plan.steps {
+		if step.Write.Action == catalog.Deletes {
+			deleted += len(step.Targets)
+		}
+	}
 	for _, step := range plan.steps {
 		if unreadable := slices.DeleteFunc(step.Kept(), catalog.WriteField.Readable); len(unreadable) > 0 {
 			return Place(plan.Write, step.At, errWouldErase(unreadable, nil))
 		}
 		for _, target := range step.Targets {
 			if ref, readable := step.Ref(target); readable {
-				wanted = append(wanted, record.Wanted{Ref: ref, Route: Route(step.Replaced())})
+				wanted = append(wanted, record.Wanted{Ref: ref, Route: routeOf(step, deleted > ShownRows)})
 			}
 		}
 	}
@@ -206,7 +221,7 @@ func (p *Plan) describe(step Step, target *journal.Target, current record.Record
 	target.Name, target.Currency = current.Name(), current.Get(kind.Currency).Str
 	target.ClientID = cmp.Or(current.Get(kind.ClientID).String(), target.ClientID)
 	target.Client = cmp.Or(current.Get(kind.ClientName).Str, target.Client)
-	target.Seen, target.Listed = current.Hash(), current.Listed
+	target.Seen, target.Listed, target.Edited = current.Hash(), current.Listed, current.Edited()
 	step.NoteBefore(target, current)
 }
 
@@ -282,7 +297,7 @@ func (p *Planner) Requests(ctx context.Context, plan *Plan, rows int) (requests 
 		}
 		if ref, readable := step.Ref(step.Targets[0]); readable && step.Write.Action == catalog.Updates {
 			var current record.Record
-			if len(step.Kept()) > 0 {
+			if step.NeedsRecord() {
 				current = p.reader.One(ctx, ref)
 			}
 			if prepared, err = step.Complete(prepared, current); err != nil {

@@ -23,7 +23,7 @@ func CanRemake(write *catalog.Write, current record.Record) bool {
 			return false
 		}
 	}
-	return write.Reverse != "" && current.Err == nil
+	return write.Reverse != "" && current.Err == nil && !current.IsInSeries()
 }
 
 // MembersReader reads the set of a link.

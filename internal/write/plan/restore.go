@@ -18,28 +18,32 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		return
 	}
 	var fields []catalog.WriteField
-	var expects map[string]any
+	expects := map[string]any{}
 	for _, field := range d.Given() {
 		key := ref.Key() + cmp.Or(field.From, field.Listed)
 		before, known := d.target.Before[field.Path]
 		held, isHeld := r.restored[key]
-		if !isHeld && r.remadeAs[ref.Key()] == "" {
+		isCurrent := !isHeld && r.remadeAs[ref.Key()] == ""
+		if isCurrent {
 			held, isHeld = d.current.Value(d.Op, field)
 		}
 		after, _ := d.merged(field, d.target)
 		dropsOverride := d.Write.Overrides && record.IsBlank(after) // what shows then is the synced value
-		switch {
+		_, isNoted := d.Held[field.Path]
+		switch compares := isHeld && !dropsOverride; {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
-		case d.Write.Forms == nil && (isHeld && record.Equal(held, before) && record.Equal(before, held)):
-		case isHeld && !dropsOverride && record.Differs(held, r.reader.WithUserIDs(ctx, d.Write, after)):
+		case d.Write.Forms == nil && isHeld && record.Same(held, before):
+		case compares && (record.Differs(held, r.reader.WithUserIDs(ctx, d.Write, after)) || isCurrent && r.hasMovedOn(d, ref, field)):
 			r.leave(d, "someone has since changed its "+field.Name())
+		case compares && isCurrent && !isNoted && !record.Equal(held, r.reader.WithUserIDs(ctx, d.Write, after)):
+			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
 		case record.IsBlank(before) && field.Blank == nil:
 			r.leave(d, "its "+field.Name()+" cannot be cleared again")
 		default:
 			if fields, r.restored[key] = append(fields, field), before; d.unread && !isHeld && !dropsOverride {
-				expects = maps.Collect(maps.All(expects))
 				expects[field.Path] = after
+				maps.Copy(expects, d.noted(field))
 			}
 		}
 	}
@@ -64,4 +68,23 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	}
 	values[catalog.ClearArg] = cleared
 	r.add(d, d.Tool.Name, values).Expects = expects
+}
+
+// noted returns what a read just after the update showed of a field, and of its other forms.
+func (d *done) noted(field catalog.WriteField) map[string]any {
+	noted := maps.Clone(d.Held)
+	maps.DeleteFunc(noted, func(path string, _ any) bool { return d.Write.Forms == nil && path != field.Path })
+	return noted
+}
+
+// hasMovedOn reports whether the record no longer holds what was noted of a field, and not by a later step of the same row.
+func (r *reversal) hasMovedOn(d *done, ref record.Ref, field catalog.WriteField) bool {
+	for path, was := range d.noted(field) {
+		form, _ := d.Write.Field(path)
+		_, isOurs := r.restored[ref.Key()+cmp.Or(form.From, form.Listed)]
+		if held, known := d.current.Value(d.Op, form); known && !isOurs && !record.Same(held, was) {
+			return true
+		}
+	}
+	return false
 }

@@ -153,6 +153,25 @@ func (s Step) reachesSeries() bool {
 
 func (s Step) isReversible() bool { return s.Write.Reversible() && !s.reachesSeries() }
 
+// undoLoses names what an undo of the step does not bring back, or is empty.
+func (s Step) undoLoses() string {
+	if s.Write.UndoLosesWith != "" && s.Arguments[s.Write.UndoLosesWith] == nil {
+		return ""
+	}
+	return s.Write.UndoLoses
+}
+
+// MovedSince returns the members that a link's set has gained since just before the link, or for an unlink, lost. The result is not nil.
+func (s Step) MovedSince(now []any) []any {
+	if s.Write.Action == catalog.Unlinks {
+		return append([]any{}, record.Without(s.Members, now)...)
+	}
+	return append([]any{}, record.Without(now, s.Members)...)
+}
+
+// NeedsRecord reports whether Complete needs the current record.
+func (s Step) NeedsRecord() bool { return len(s.Kept()) > 0 || s.Write.Alone != nil }
+
 // Given returns the fields that the step sets.
 func (s Step) Given() []catalog.WriteField {
 	return slices.DeleteFunc(slices.Clone(s.Write.Fields), func(field catalog.WriteField) bool {
@@ -202,7 +221,7 @@ func (s Step) NoteBefore(target *journal.Target, current record.Record) {
 }
 
 // Complete adds to an update what it must not lose: the fields that it was not given, from the
-// current record, and the members of an object that it gives only in part.
+// current record, the members of an object that it gives only in part, and the arguments that keep it from the rest of a series.
 func (s Step) Complete(prepared *call.Call, current record.Record) (*call.Call, error) {
 	values := map[string]any{}
 	var unknown []catalog.WriteField
@@ -224,6 +243,9 @@ func (s Step) Complete(prepared *call.Call, current record.Record) (*call.Call, 
 		if merged, isPartial := s.merged(field, s.Targets[0]); isPartial {
 			values[field.Path] = merged
 		}
+	}
+	if s.Write.Alone != nil && !s.reachesSeries() && (current.Err != nil || current.IsInSeries()) {
+		maps.Copy(values, s.Write.Alone)
 	}
 	return prepared.With(values)
 }

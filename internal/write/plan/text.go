@@ -153,7 +153,7 @@ func (c change) String() string {
 func (p *Plan) changes(step Step, target *journal.Target, whole bool) (changes []change) {
 	others := maps.Clone(step.Arguments)
 	delete(others, step.Write.Target)
-	if target.ClientID != "" || target.Client != "" {
+	if id, _ := record.Client(step.Write, step.Arguments); id != "" && id == target.ClientID || id == "" && target.ClientID+target.Client != "" {
 		delete(others, step.Write.Client)
 	}
 	if delete(others, step.Write.Credentials); step.HasCredentials {
@@ -275,6 +275,26 @@ func (p *Plan) remarks(step Step, target *journal.Target) []string {
 	return remarks
 }
 
+// unforeseen warns of the losses that no read can show.
+func (p *Plan) unforeseen() (warnings []string) {
+	unseen, changesSeries := map[string]bool{}, false
+	for _, step := range p.steps {
+		changesSeries = changesSeries || step.Write.Action == catalog.Updates && step.reachesSeries()
+		if step.Write.Action == catalog.Deletes && step.Write.Record != nil {
+			for _, what := range step.Write.Record.Unseen {
+				unseen[what] = true
+			}
+		}
+	}
+	if len(unseen) > 0 {
+		warnings = append(warnings, "Not checked: "+list(slices.Sorted(maps.Keys(unseen)))+" cannot be read, and any that there are go with the record.")
+	}
+	if changesSeries {
+		warnings = append(warnings, "A change to a series may remove some of its meetings, or end it: ScalePad does not say what it keeps.")
+	}
+	return warnings
+}
+
 // warnings say what holds for all rows, shown or not.
 func (p *Plan) warnings() (warnings []string) {
 	erasures := p.erasures()
@@ -288,6 +308,7 @@ func (p *Plan) warnings() (warnings []string) {
 	if p.uninspected != "" {
 		warnings = append(warnings, p.uninspected)
 	}
+	warnings = append(warnings, p.unforeseen()...)
 	if p.Resent > 0 {
 		warnings = append(warnings, "Sent before, with no known outcome: "+count(p.Resent, "request")+". Whatever ScalePad did apply will be done twice.")
 	}

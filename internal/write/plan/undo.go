@@ -250,7 +250,8 @@ func (r *reversal) relink(ctx context.Context, d *done) {
 	if r.remadeAs[ref.Key()] != "" {
 		return
 	}
-	now, err := r.reader.Members(ctx, d.Op, ref, record.Items(d.Arguments[d.Write.Member]))
+	given := record.Items(d.Arguments[d.Write.Member])
+	now, err := r.reader.Members(ctx, d.Op, ref, given)
 	if kind := fault.KindOf(err); d.Members == nil || kind == fault.NotFound {
 		r.leave(d, "it is gone, or its links could not be read")
 		return
@@ -258,9 +259,15 @@ func (r *reversal) relink(ctx context.Context, d *done) {
 		r.err = err
 		return
 	}
-	members := record.Without(now, d.Members)
-	if d.Write.Action == catalog.Unlinks {
-		members = record.Without(d.Members, now)
+	// Where the set words its members otherwise than the step did, other people's changes are among those that moved.
+	moved := d.MovedSince(now)
+	others := record.Without(moved, slices.Concat(given, d.Moved))
+	members := record.Without(moved, others)
+	if others != nil && d.Moved == nil && len(members) < len(given) {
+		r.leave(d, "its links cannot be told from those that others have changed since")
+	}
+	if d.undoLoses() != "" {
+		r.left = append(r.left, "For "+d.subject(d.target)+", this does not bring back "+d.undoLoses()+".")
 	}
 	if _, isList := d.Arguments[d.Write.Member].([]any); isList && members != nil {
 		r.add(d, d.Write.Reverse, map[string]any{d.Write.Member: members})

@@ -46,11 +46,12 @@ func (a Alike) IDs() []string {
 	return ids
 }
 
-// Client returns the id or the name of the client that a write's arguments name.
+// Client returns the id or the name of the client that a write's arguments name. Given both, ScalePad goes by the id.
 func Client(write *catalog.Write, arguments map[string]any) (id, name string) {
 	if key, isKey := arguments[write.Client].(map[string]any); isKey {
-		id, _ = schema.Text(key["id"])
-		name, _ = schema.Text(key["name"])
+		if id, _ = schema.Text(key["id"]); id == "" {
+			name, _ = schema.Text(key["name"])
+		}
 		return id, name
 	}
 	value, _ := call.Value(arguments, write.Client)

@@ -23,6 +23,9 @@ const (
 // Equal reports whether a record surely holds the value that was sent, however ScalePad spells it.
 func Equal(held, sent any) bool { return compare(held, sent) == equal }
 
+// Same is Equal for two readings of a record, of which neither may hold more than the other.
+func Same(a, b any) bool { return Equal(a, b) && Equal(b, a) }
+
 // Differs reports whether a record surely holds another value than the one that was sent.
 func Differs(held, sent any) bool { return compare(held, sent) == different }
 

@@ -72,15 +72,20 @@ func Within(kind *catalog.Record, answer string) (records []Record) {
 }
 
 // InitialValues returns a new record's writable values by path, from the answer of its create.
-// A field that the contract lists and the answer leaves out is blank.
 func InitialValues(op *catalog.Operation, answer string) map[string]any {
-	kind, listed := op.Write.Record, op.Paths()
-	made, values := Record{kind: kind, own: gjson.Parse(answer)}, map[string]any{}
+	kind := op.Write.Record
+	made := Record{kind: kind, own: gjson.Parse(answer)}
 	if kind.One != nil && kind.One.Key == "" && kind.One.At != "" {
 		made.own = made.own.Get(kind.One.At)
 	}
-	for _, path := range kind.Watch {
-		if value, held := made.Decoded(path); held || slices.Contains(listed, path) {
+	return made.Values(op.Paths())
+}
+
+// Values returns the record's writable values by path. One that is among the promised paths, and left out, is blank.
+func (r Record) Values(promised []string) map[string]any {
+	values := map[string]any{}
+	for _, path := range r.kind.Watch {
+		if value, held := r.Decoded(path); held || slices.Contains(promised, path) {
 			values[path] = value
 		}
 	}
@@ -110,6 +115,19 @@ func (r Record) Name() string {
 		return r.Get(r.kind.All.Name).String()
 	}
 	return r.Get(r.kind.Name).String()
+}
+
+// Edited returns when a row of a list was last edited, if the list is relied on for that.
+func (r Record) Edited() string {
+	if !r.Listed {
+		return ""
+	}
+	return r.Get(r.kind.Edited).String()
+}
+
+// IsInSeries reports whether the record, read by itself, is one of a recurring series.
+func (r Record) IsInSeries() bool {
+	return slices.ContainsFunc(r.kind.InSeries, func(path string) bool { return r.Get(path).Type != gjson.Null })
 }
 
 // ID returns the id of a record that was found among others.
