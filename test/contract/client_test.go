@@ -91,11 +91,13 @@ func (r *rig) send(t *testing.T, route, name string, arguments map[string]any) (
 	t.Helper()
 	result := r.Call(t, name, arguments)
 	requests := r.upstream.take()
-	for len(requests) > 1 && requests[0].isRead() && theAPI(t).operations[route].Extensions["x-effect"] != "read" { // a write's plan reads first
-		if err := requests[0].validate(); err != nil {
-			return nil, err
+	if theAPI(t).operations[route].Extensions["x-effect"] != "read" { // a write reads its record before, and sometimes after
+		for _, request := range requests {
+			if err := request.validate(); err != nil && request.isRead() {
+				return nil, err
+			}
 		}
-		requests = requests[1:]
+		requests = slices.DeleteFunc(requests, (*received).isRead)
 	}
 	if len(requests) > 1 { // the server may check whether a client's id differs in that product
 		requests = slices.DeleteFunc(requests, (*received).listsClients)
