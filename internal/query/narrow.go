@@ -99,9 +99,13 @@ func keepOnly(loaded *tables.Loaded, column, label string, keeps func(any) bool)
 		loaded.Version += " " + label
 	}
 	loaded.Rows = func(columns []string) iter.Seq[[]any] {
+		read, tested := columns, slices.Index(columns, column)
+		if tested < 0 { // a table fills a column only once, so it must not be named twice
+			read, tested = slices.Concat(columns, []string{column}), len(columns)
+		}
 		return func(yield func([]any) bool) {
-			for row := range all(slices.Concat(columns, []string{column})) {
-				if keeps(row[len(columns)]) && !yield(row[:len(columns)]) {
+			for row := range all(read) {
+				if keeps(row[tested]) && !yield(row[:len(columns)]) {
 					return
 				}
 			}

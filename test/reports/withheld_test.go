@@ -112,6 +112,26 @@ func TestWhatIsHiddenStaysHiddenInOtherProductsRecords(t *testing.T) {
 	wantAll(t, words, fmt.Sprintf("We look after %d devices", len(client.Devices)))
 }
 
+func TestDuplicatesOfAHiddenDeviceStayHidden(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 2, Devices: 10})
+	client := box.Data().Clients[0]
+	box.Edit(func(data *msp.MSP) {
+		for range 2 { // with one serial and one name, neither can be matched to its record in Lifecycle Manager
+			for name, isHidden := range map[string]bool{"Secret": true, "Shown": false} {
+				device := data.AddDevice(client, data.Today)
+				device.Name, device.Serial, device.Hidden = name, name+"-123", isHidden
+			}
+		}
+	})
+	session := harness.StartStdio(t, env, harness.Client{})
+	const sql = "SELECT name, matched_by FROM devices WHERE name IN ('Secret', 'Shown')"
+	result, _ := report(t, session, object{"client": client.ID, "blocks": []object{{"heading": "Twins", "sql": sql}}})
+	if all, seen := queryRows(t, session, sql), result.Get("blocks.0.rows").Raw; len(all) != 4 || seen != `[["Shown","none"],["Shown","none"]]` {
+		t.Errorf("of %v, the client sees %s", all, seen)
+	}
+}
+
 func TestHistoryTakenWithoutLifecycleManagerShowsAClientNoDevice(t *testing.T) {
 	t.Parallel()
 	box, env := start(t, sandbox.Options{Clients: 3, Devices: 30})
