@@ -32,6 +32,9 @@ func (c *compiler) comparison(at place, op string, left, right ast.Expr) value {
 	if a.isString() && b.isString() && slices.ContainsFunc(at.visible(), func(it *item) bool { return it.find(*a.literal) >= 0 }) {
 		return c.fail(refusal.Column.New("%s is text, not the column of that name.", c.written(left)).Then("Write %s without quotes.", *a.literal))
 	}
+	if a.sql == b.sql {
+		c.checkCorrelation(at, a, b)
+	}
 	if _, isRow := bare(left).(*ast.VectorExpr); isRow {
 		return derive(condition, "(%s "+op+" %s)", a, b)
 	}

@@ -23,6 +23,18 @@ func (c *compiler) exists(at place, tree *ast.SelectStmt) value {
 	return combine(condition, "EXISTS ("+inner.render()+")", outer)
 }
 
+// checkCorrelation refuses a subquery that matches an outer row's column with itself, which is true of every row.
+// That happens in "WHERE client = c.client" when the subquery's own table has no column client.
+func (c *compiler) checkCorrelation(at place, a, b value) {
+	if len(a.refs) != 1 || len(b.refs) != 1 || a.refs[0].sql != b.refs[0].sql || a.varies || b.varies || len(at.items) == 0 || c.readsUnloaded() {
+		return
+	}
+	if read := a.refs[0]; slices.ContainsFunc(at.outerRefs, func(outer ref) bool { return outer.sql == read.sql }) {
+		c.fail(refusal.Column.New("The subquery compares the outer row's %s with itself.", read.item.columns[read.column]).
+			Then("Put the subquery's table before one of its own columns."))
+	}
+}
+
 // scalar refuses a subquery that gives several values, of which SQLite would take any one.
 func (c *compiler) scalar(at place, expr *ast.SubqueryExpr) value {
 	inner, outer := c.subquery(at, expr.Select)
