@@ -98,6 +98,9 @@ type Result struct {
 	Total   int     // rows that the statement gave, whether or not they were kept
 	Coverage
 
+	// Currencies are those that the amounts are in. It is empty where the statement selects each row's own.
+	Currencies []string
+
 	raw     *sqldb.Result
 	sources []*source
 }

@@ -65,8 +65,8 @@ func (s *Session) prepare(ctx context.Context, sql string, sources []*source) (*
 		insider := *s
 		insider.outsiders = false
 		if _, err := insider.prepare(ctx, sql, sources); err == nil {
-			return nil, fault.Invalid("The SQL reads the MSP's own costs, margins or notes, which a client must not see.").
-				Then("Leave out the tables and columns that scalepad_describe marks as internal.")
+			return nil, fault.Invalid("The SQL reads the MSP's own costs, margins or notes, or a total that counts hidden records, which a client must not see.").
+				Then("Leave out the tables and columns that scalepad_describe marks as internal. Work totals out from devices and contracts.")
 		}
 	}
 	// With every table declared, the refusal of an unknown one can name the real ones.
@@ -205,7 +205,7 @@ func (s *Session) execute(ctx context.Context, stmt *statement, sources []*sourc
 	if err != nil {
 		return nil, err
 	}
-	result := &Result{Columns: columnsOf(raw), Rows: raw.Rows, Total: raw.Total, raw: raw, sources: sources}
+	result := &Result{Columns: columnsOf(raw), Rows: raw.Rows, Total: raw.Total, Currencies: raw.Currencies, raw: raw, sources: sources}
 	result.add(Coverage{Notes: slices.Concat(raw.Notes, raw.NullNotes), Zone: raw.Zone})
 	for i, loaded := range loads {
 		if loaded != nil {

@@ -61,6 +61,20 @@ func TestTheFiguresAreTheSandboxs(t *testing.T) {
 	}
 }
 
+func TestAChartSaysWhenItsMonthsAreNotWhole(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 2, Devices: 20, Tickets: 400})
+	session := harness.StartStdio(t, env, harness.Client{})
+	thisMonth := box.Data().Today.AddDate(0, 0, 1-box.Data().Today.Day())
+	for daysShort, isNoted := range map[int]bool{0: false, 10: true} {
+		from, to := thisMonth.AddDate(0, -2, 0), thisMonth.AddDate(0, 0, -1-daysShort)
+		_, words := report(t, session, object{"client": box.Data().Clients[0].ID, "from": from.Format(time.DateOnly), "to": to.Format(time.DateOnly)})
+		if wantAll(t, words, "Requests opened"); strings.Contains(words, "not every month is whole") != isNoted {
+			t.Errorf("%d days short of a month's end, the page says: %s", daysShort, words)
+		}
+	}
+}
+
 func TestAMissingProductIsLeftOutAndAFailedOneIsNamed(t *testing.T) {
 	t.Parallel()
 	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
@@ -137,6 +151,8 @@ func TestBlocksAndRefusals(t *testing.T) {
 		"the limit is 20":            {"blocks": slices.Repeat([]object{{"heading": "x"}}, review.MaxBlocks+1)},
 		"bytes of text":              block(object{"text": strings.Repeat("x", review.MaxTextBytes)}),
 		"a client must not see":      block(object{"sql": "SELECT monthly_margin FROM contracts"}),
+		"counts hidden records":      block(object{"sql": "SELECT device_count FROM clients"}),
+		"Work totals out":            block(object{"sql": "SELECT monthly_revenue FROM clients"}),
 		"marks as internal":          block(object{"sql": "SELECT what FROM attention"}),
 		"names another client":       block(object{"text": "As at " + strings.ToUpper(other.Name) + "'s."}),
 		"a page has room for":        block(object{"sql": "SELECT * FROM devices"}),

@@ -46,7 +46,8 @@ func (db *database) checkCurrencies(check *typed.CurrencyCheck, result *Result) 
 	for _, sql := range check.SQL {
 		isSure = db.runCheck(sql, func(row *sqlite3.Stmt) { found = append(found, row.ColumnText(0)) }) == nil && isSure
 	}
-	switch codes := slices.DeleteFunc(slices.Clone(check.Codes), func(code string) bool { return isSure && !slices.Contains(found, code) }); {
+	result.Currencies = slices.DeleteFunc(slices.Clone(check.Codes), func(code string) bool { return isSure && !slices.Contains(found, code) })
+	switch codes := result.Currencies; {
 	case len(codes) == 1:
 		result.Notes = append(result.Notes, fmt.Sprintf("Amounts are in %.20s.", codes[0]))
 	case len(codes) > 1:

@@ -87,6 +87,9 @@ type Result struct {
 	Zone  *time.Location // nil unless the answer depends on the zone
 	Notes []string       // what was mended, and the like; for the reader
 
+	// Currencies are those that the amounts are in. It is empty where the statement selects each row's own.
+	Currencies []string
+
 	// Nulls counts, by table and column, the nulls in each column that the statement read.
 	Nulls map[string]map[string]int
 

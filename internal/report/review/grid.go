@@ -70,7 +70,7 @@ func (g *grid) show(how string) ([]page.Part, error) {
 	switch {
 	case len(g.Columns) > MaxColumns:
 		return nil, fault.New(fault.LimitExceeded, "The SQL gives %d columns; a page has room for %d.", len(g.Columns), MaxColumns).Then("Select the ones that the reader needs.")
-	case g.currency < 0 && slices.ContainsFunc(g.Notes, func(note string) bool { return strings.Contains(note, "Select currency") }):
+	case g.currency < 0 && len(g.Currencies) > 1:
 		return nil, fault.Invalid("The amounts are in several currencies, and the page could not tell them apart.").Then("Select currency beside them.")
 	case len(g.Rows) == 0:
 		return []page.Part{{Note: "There is nothing to show."}}, nil
@@ -85,15 +85,13 @@ func (g *grid) show(how string) ([]page.Part, error) {
 
 func (g *grid) heading(column int) string { return page.Words(g.Columns[column].Name) }
 
-// codeOf returns a row's currency. If the SQL does not select it and all rows share one, the engine names that in a note.
+// codeOf returns a row's currency: its own, or else the one that all the rows share.
 func (g *grid) codeOf(row []any) string {
 	if g.currency >= 0 {
 		return plain(row[g.currency])
 	}
-	for _, note := range g.Notes {
-		if code, found := strings.CutPrefix(note, "Amounts are in "); found {
-			return strings.TrimSuffix(code, ".")
-		}
+	if len(g.Currencies) == 1 {
+		return g.Currencies[0]
 	}
 	return ""
 }
