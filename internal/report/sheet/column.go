@@ -65,6 +65,9 @@ func (c *cellColumn) classify() {
 	if c.format == asText {
 		return
 	}
+	if c.checkFormulas(); c.doubt != nil {
+		return
+	}
 	if c.format == "" && isCodeHeading(c.name) {
 		c.checkCodes()
 		return
@@ -82,6 +85,7 @@ func (c *cellColumn) classify() {
 	}
 	if c.kind == Number {
 		c.checkPercents()
+		c.checkMerged()
 	}
 	if c.kind == Number && c.format == "" && isDateHeading(c.name) {
 		c.checkDayNumbers()
@@ -94,13 +98,32 @@ func isDateHeading(name string) bool {
 	})
 }
 
+// checkFormulas finds formulas that were never worked out. Some programs write 0 as the result of each.
+func (c *cellColumn) checkFormulas() {
+	first := slices.IndexFunc(c.rows, func(r row) bool { return r.at(c.position).isUnverified })
+	if first >= 0 && !slices.ContainsFunc(c.rows, func(r row) bool { return r.at(c.position).isUnverified && !isZero(r.at(c.position).text) }) {
+		c.doubt = fault.Invalid("Line %d, column %s: the formula has not been worked out.", c.rows[first].line, c.name).
+			Then("Open the workbook in a spreadsheet program, recalculate it, and save it again.")
+	}
+}
+
+func isZero(text string) bool { return strings.Trim(text, "0.,") == "" }
+
+// checkMerged finds a number that is merged down several rows. It may hold for each of them, or once for them all.
+func (c *cellColumn) checkMerged() {
+	if at := slices.IndexFunc(c.rows, func(r row) bool { return r.at(c.position).isCopy }); at >= 0 && c.format == "" && c.readings[at].isValid() {
+		c.doubt = fault.Invalid("Line %d, column %s: %s is merged with the row above, so a sum could count it twice.", c.rows[at].line, c.name, c.cell(at).text).
+			Then(`Unmerge it, or if it holds for each row, add "formats":{%q:%q} to the source.`, c.name, groups)
+	}
+}
+
 // checkPercents finds 20 beside 15%, which would be read as 20 and 0.15.
 func (c *cellColumn) checkPercents() {
 	hasSign, bare := false, -1
 	for i, read := range c.readings {
 		if text := c.cell(i).text; strings.Contains(text, "%") {
 			hasSign = true
-		} else if bare < 0 && read.isValid() && strings.Trim(text, "0.,") != "" {
+		} else if bare < 0 && read.isValid() && !isZero(text) {
 			bare = i
 		}
 	}

@@ -89,8 +89,8 @@ func readNumber(c cell) figure {
 	if c.plain && read.isValid() {
 		read.readings[1] = read.readings[0]
 	}
-	if c.currency != 0 {
-		read.unit, read.isAmount = string(c.currency), true
+	if c.currency != (currencyMark{}) {
+		read.unit, read.isAmount = c.currency.String(), true
 	}
 	return read
 }

@@ -40,10 +40,12 @@ func findBody(cells *grid, hasHeader *bool) (*body, error) {
 	}
 	if hasHeader == nil || *hasHeader {
 		at := findHeader(rows)
-		for _, title := range rows[:at] {
+		var titles []row
+		found.header = rows[at]
+		titles, rows = markSectionTitles(rows[:at], found.header, rows[at+1:])
+		for _, title := range titles {
 			found.skip(title, "above the header")
 		}
-		found.header, rows = rows[at], rows[at+1:]
 	}
 	if hasHeader == nil && !found.header.isSurelyHeader(rows) {
 		found.headerDoubt = fault.Invalid("Line %d, which begins %s, could be the header or the first record.", found.header.line, jsonvalue.Quote(found.header.firstText())).
@@ -76,15 +78,15 @@ func findBody(cells *grid, hasHeader *bool) (*body, error) {
 
 func (b *body) addRows(rows []row) error {
 	// The groups are indexed only when a row looks like a subtotal, which most files never have.
-	groups, indexed := map[string]bool{}, 0
+	groupNames, indexed := map[string]bool{}, 0
 	isGroup := func(name string) bool {
 		for _, above := range b.rows[indexed:] {
 			for _, cell := range above.cells[:min(len(above.cells), maxGroupColumns)] {
-				groups[cell.text] = true
+				groupNames[cell.text] = true
 			}
 		}
 		indexed = len(b.rows)
-		return groups[name]
+		return groupNames[name]
 	}
 	b.rows = make([]row, 0, len(rows))
 	isAfterTotal := false
@@ -92,7 +94,10 @@ func (b *body) addRows(rows []row) error {
 		left := len(rows) - 1 - i
 		isAfterTotal = next.isTotal(isGroup) || left < maxFootRows && (next.addsUp(b.rows, left == 0) || isAfterTotal && next.isFoot(b.header, left == 0))
 		switch width := len(b.header.cells); {
-		case slices.Equal(next.cells, b.header.cells):
+		case next.repeats(b.header):
+		case width > 0 && i > 0 && next.beginsTable(rows[i-1]):
+			return fault.Invalid("Line %d, which begins %s, is the header of a second table.", next.line, jsonvalue.Quote(next.firstText())).
+				Then("Put each table on a sheet or in a file of its own, or paste the one that is wanted.")
 		case isAfterTotal:
 			b.skip(next, "totals")
 		case b.separator != 0 && width > 0 && len(next.cells) > width:
@@ -103,6 +108,16 @@ func (b *body) addRows(rows []row) error {
 		}
 	}
 	return nil
+}
+
+// beginsTable recognises a row of headings that follows an empty line or a title.
+func (r row) beginsTable(previous row) bool {
+	isApart := r.line > previous.line+1 || previous.filled() == 1
+	if !isApart || r.filled() < 2 {
+		return false
+	}
+	headings := r.count(func(c cell) bool { return isFieldName(c.text) })
+	return headings > 1 && headings*2 > r.filled() && r.figures() == 0
 }
 
 func (b *body) skip(skipped row, why string) {

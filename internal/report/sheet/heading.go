@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,29 +11,58 @@ import (
 	"scalepad-mcp/internal/value/spelling"
 )
 
-// headingWords are words that head columns. A cell made only of them is a heading, and not a client's or a person's name.
-const headingWords = " account active address age agreement amount asset assignee billing board brand budget business category city client code comment " +
-	"company computer contact contract cost count country currency customer date department description device display domain due e email end " +
-	"first full group hardware host hostname id initiative ip item job key label last level licence license location machine mail make manufacturer " +
-	"mobile model monthly mpn n name new no note number of old org organisation organization os owner part person phone price primary priority " +
-	"product project qty quantity quarter region risk role s segment serial server service site sku sn start state status subject summary supplier " +
-	"system tag task text ticket tier title total type unit user username value vendor version warranty zip "
+// A cell that is made only of these words is a heading, and not a client's or a person's name.
+const (
+	// fieldWords name a field, and are hardly ever its value.
+	fieldWords = " address age agreement amount asset assignee board brand budget category city client code company contact contract cost count country " +
+		"currency customer date department device domain due email expiration expiry host hostname id initiative ip item key label licence license " +
+		"location make manufacturer model mpn name number org organisation organization os part person price priority product qty quantity quarter " +
+		"region role seat segment serial site sku sn state status subject supplier tag task team tenant ticket tier title type username value vendor version zip "
+	// everydayWords also make up values, such as "Active", "Owner" and "New server".
+	everydayWords = " account active billing business comment computer description display e end first full group hardware job last level logon machine mail " +
+		"mobile monthly n new no note of old operating owner phone primary principal project risk s server service start summary system technician " +
+		"text total unit user warranty workstation "
+)
 
 func wordsOf(heading string) []string {
 	return strings.FieldsFunc(names.Fold(heading), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
 }
 
-// isHeading recognises "Client name", "Companies" and "unit_price".
+var camelCase = lazyPatterns(`(\p{Ll}{2})(\p{Lu})`)
+
+// headingWordsOf also splits "deviceName", and reads the sign in "Invoice #" as a word. In "Seats #" it stands for a count.
+func headingWordsOf(heading string) []string {
+	if rest, isNumber := strings.CutSuffix(heading, "#"); isNumber && rest != "" && !strings.HasSuffix(strings.TrimSpace(rest), "s") {
+		heading = rest + " number"
+	}
+	return wordsOf(camelCase()[0].ReplaceAllString(heading, "$1 $2"))
+}
+
+// isAmong finds a word, or its singular, in a list that has a space on both sides of each.
+func isAmong(word, list string) bool {
+	forms := []string{word, strings.TrimSuffix(word, "s"), strings.TrimSuffix(word, "es"), strings.Replace(word+" ", "ies ", "y", 1)}
+	return slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(list, " "+form+" ") })
+}
+
+// isHeading recognises "Client name", "Companies", "unit_price", "Practice ID" and "Serials to check".
 func isHeading(text string) bool {
-	words := wordsOf(text)
-	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool {
-		forms := []string{word, strings.TrimSuffix(word, "s"), strings.TrimSuffix(word, "es"), strings.Replace(word+" ", "ies ", "y", 1)}
-		return !slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(headingWords, " "+form+" ") })
-	})
+	words := headingWordsOf(text)
+	if at := slices.Index(words, "to"); at > 0 && strings.HasSuffix(words[at-1], "s") {
+		words = words[:at]
+	}
+	if len(words) == 2 && isAmong(words[1], " id name number date ") {
+		return true
+	}
+	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !isAmong(word, fieldWords) && !isAmong(word, everydayWords) })
+}
+
+// isFieldName recognises a heading that could not well be a value: "Status" is one, and "Active" is not.
+func isFieldName(text string) bool {
+	return isHeading(text) && slices.ContainsFunc(headingWordsOf(text), func(word string) bool { return isAmong(word, fieldWords) })
 }
 
 // isSurelyHeader reports whether the row cannot be the first record of a list that has no header.
-// It must have a usual heading that its column does not repeat, or a word above a column of figures and no figure of its own.
+// It must have the name of a field that its column does not repeat, or a word above a column of figures and no figure of its own.
 func (r row) isSurelyHeader(below []row) bool {
 	const sampled = 50
 	below = below[:min(len(below), sampled)]
@@ -50,7 +80,7 @@ func (r row) isSurelyHeader(below []row) bool {
 		if isPlaceholder(own.text) || isValue(own) || inColumn(func(c cell) bool { return c.text == own.text })*2 > len(below) {
 			continue
 		}
-		if isHeading(own.text) && inColumn(func(c cell) bool { return isHeading(c.text) }) == 0 {
+		if isFieldName(own.text) && inColumn(func(c cell) bool { return isFieldName(c.text) }) == 0 {
 			return true
 		}
 		standsOut = standsOut || !isCode(own.text) && inColumn(isValue)*2 > inColumn(func(c cell) bool { return c.text != "" })
@@ -58,43 +88,61 @@ func (r row) isSurelyHeader(below []row) bool {
 	return standsOut && values == 0 || r.count(func(c cell) bool { return isHeading(c.text) }) == r.filled()
 }
 
-// columnName makes a heading an SQL name that is not taken yet.
-func columnName(heading string, position int, taken []string) string {
-	base := strings.Join(wordsOf(heading), "_")
-	switch {
-	case base == "":
-		base = fmt.Sprintf("column_%d", position+1)
-	case '0' <= base[0] && base[0] <= '9':
-		base = "column_" + base
-	}
-	name := base
-	for n := 2; slices.Contains(taken, name); n++ {
-		name = fmt.Sprintf("%s_%d", base, n)
+// sqlName makes a heading an SQL name. It is empty for a heading with no letter or digit.
+func sqlName(heading string) string {
+	name := strings.Join(headingWordsOf(heading), "_")
+	if name != "" && '0' <= name[0] && name[0] <= '9' {
+		return "column_" + name
 	}
 	return name
 }
 
-// Meant returns the one column that a name stands for, or "". It takes the heading as the file has it,
-// and the guesses of someone who has not seen the file: serial for "Serial No", and client_name for "Client".
-func (t *Table) Meant(name string) string {
-	bare := func(name string) string {
-		name = spelling.Fold(name)
-		for _, ending := range []string{"number", "num", "no", "nr", "name"} {
-			if rest, found := strings.CutSuffix(name, ending); found && len(rest) > 2 {
-				return rest
+// columnNames numbers all the headings that would share a name, such as "Price ($)" and "Price (€)", so that price picks neither.
+func columnNames(header row, positions []int) []string {
+	bases, uses := make([]string, len(positions)), map[string]int{}
+	for i, position := range positions {
+		bases[i] = cmp.Or(sqlName(header.at(position).text), fmt.Sprintf("column_%d", position+1))
+		uses[bases[i]]++
+	}
+	named := slices.Clone(bases)
+	for i, base := range bases {
+		for n := 1; uses[base] > 1 && named[i] == base; n++ {
+			if numbered := fmt.Sprintf("%s_%d", base, n); !slices.Contains(named, numbered) {
+				named[i] = numbered
 			}
 		}
-		if name == "sn" {
-			return "serial"
-		}
-		return name
 	}
-	name = columnName(name, -1, nil)
-	for _, key := range []func(string) string{spelling.Fold, bare} {
-		found := slices.DeleteFunc(t.Names(), func(own string) bool { return key(own) != key(name) })
-		if len(found) == 1 {
-			return found[0]
+	return named
+}
+
+// Meant returns the one column that a name stands for, or "". It takes the heading as the file has it,
+// and the guesses of someone who has not seen the file: serial for "Serial No", and client_name for "Client".
+// It never takes a thing's number for its name, or its name for its number.
+func (t *Table) Meant(name string) string {
+	name = spelling.Fold(sqlName(name))
+	if same := slices.DeleteFunc(t.Names(), func(own string) bool { return spelling.Fold(own) != name }); len(same) == 1 {
+		return same[0]
+	}
+	thing, isNumber := thingOf(name)
+	alike := slices.DeleteFunc(t.Names(), func(own string) bool { other, _ := thingOf(spelling.Fold(own)); return other != thing })
+	if len(alike) != 1 {
+		return ""
+	}
+	if _, holdsNumber := thingOf(spelling.Fold(alike[0])); holdsNumber != isNumber {
+		return ""
+	}
+	return alike[0]
+}
+
+// thingOf returns what a folded name is about, and whether it stands for that thing's number rather than its name.
+func thingOf(name string) (thing string, isNumber bool) {
+	if name == "sn" {
+		return "serial", true
+	}
+	for _, ending := range []string{"number", "num", "no", "nr", "name"} {
+		if rest, found := strings.CutSuffix(name, ending); found && len(rest) > 2 {
+			return rest, ending != "name"
 		}
 	}
-	return ""
+	return name, slices.ContainsFunc(strings.Fields("serial tag phone mobile fax sku imei"), func(code string) bool { return strings.HasSuffix(name, code) })
 }

@@ -68,11 +68,12 @@ const (
 	dayNumbers   = "day_numbers" // days since 1900, as a spreadsheet writes a date that has lost its format
 	decimalComma = "decimal_comma"
 	decimalPoint = "decimal_point"
+	groups       = "groups" // the column names each group of rows only once
 )
 
 // Formats returns the values of Options.Formats.
 func Formats() []string {
-	return []string{asText, dayFirst, monthFirst, dayNumbers, decimalComma, decimalPoint}
+	return []string{asText, dayFirst, monthFirst, dayNumbers, decimalComma, decimalPoint, groups}
 }
 
 // grid is a file's cells, before it is known which row is the header.
@@ -91,14 +92,18 @@ type row struct {
 	line  int // as an editor or a spreadsheet numbers it
 	cells []cell
 
-	isHidden bool // by hand or by a filter
+	isHidden   bool // by hand or by a filter
+	namesGroup bool // it is surely a heading for the rows below it, as it is merged across or the header follows it
 }
 
 // cell is trimmed text. A workbook's numbers and dates are in their plain form, which has only one reading.
 type cell struct {
 	text     string
 	plain    bool
-	currency rune // the sign that a workbook shows beside the number
+	currency currencyMark // that a workbook shows beside the number
+
+	isCopy       bool // it took its value from the top of a merged area
+	isUnverified bool // it is a formula's result, in a workbook that asks for them all to be worked out anew
 }
 
 func (r *row) set(column int, value cell) {
@@ -111,6 +116,10 @@ func (r row) at(column int) cell {
 		return r.cells[column]
 	}
 	return cell{}
+}
+
+func (r row) repeats(header row) bool {
+	return slices.EqualFunc(r.cells, header.cells, func(a, b cell) bool { return a.text == b.text })
 }
 
 func (g *grid) add(next row) error {
@@ -157,43 +166,64 @@ func Read(data []byte, options Options) (*Table, error) {
 	if cells.unreadable != nil {
 		return nil, cells.unreadable
 	}
-	isHidden := func(r row) bool { return r.isHidden }
-	if options.HiddenRows != nil && !*options.HiddenRows {
-		cells.rows = slices.DeleteFunc(cells.rows, isHidden)
-	}
 	body, err := findBody(cells, options.Header)
 	if err != nil {
 		return nil, err
-	}
-	if first := slices.IndexFunc(body.rows, isHidden); first >= 0 && options.HiddenRows == nil {
-		line, all := body.rows[first].line, len(body.rows)
-		return nil, fault.Invalid("The sheet hides or filters out %d of its %d rows, the first on line %d.", all-len(slices.DeleteFunc(body.rows, isHidden)), all, line).
-			Then(`Add "hidden_rows":false to the source for the rows that the user sees, or true for all. Tell the user which.`)
 	}
 	return body.table(options)
 }
 
 func (b *body) table(options Options) (*Table, error) {
-	table := &Table{Skipped: b.skipped, Len: len(b.rows), HeaderDoubt: b.headerDoubt}
-	columns := make([]*cellColumn, len(b.columns))
-	var taken []string
-	for i, position := range b.columns {
-		taken = append(taken, columnName(b.header.at(position).text, position, taken))
-		columns[i] = &cellColumn{name: taken[i], position: position, rows: b.rows}
+	columns, err := b.namedColumns(options.Formats)
+	if err != nil {
+		return nil, err
 	}
-	for written, format := range options.Formats {
-		name, known := spelling.Match(columnName(written, 0, nil), taken)
-		if !known {
-			return nil, fault.Invalid("formats: there is no column %s; %s", jsonvalue.Quote(written), spelling.Suggest(written, taken))
-		}
-		columns[slices.Index(taken, name)].format = format
+	// Groups come first, as a filter may hide the row that names one.
+	if columns, err = b.ungroup(columns); err != nil {
+		return nil, err
+	}
+	if err := b.chooseHiddenRows(options.HiddenRows); err != nil {
+		return nil, err
 	}
 	for _, column := range columns {
+		column.rows = b.rows
 		column.classify()
 	}
+	table := &Table{Skipped: b.skipped, Len: len(b.rows), HeaderDoubt: b.headerDoubt}
 	conventions := conventionsOf(columns, b.separator)
 	for _, column := range columns {
 		table.Columns = append(table.Columns, column.read(conventions, options.Zone))
 	}
 	return table, nil
+}
+
+func (b *body) namedColumns(formats map[string]string) ([]*cellColumn, error) {
+	names := columnNames(b.header, b.columns)
+	columns := make([]*cellColumn, len(names))
+	for i, position := range b.columns {
+		columns[i] = &cellColumn{name: names[i], position: position}
+	}
+	for written, format := range formats {
+		name, known := spelling.Match(sqlName(written), names)
+		if !known {
+			return nil, fault.Invalid("formats: there is no column %s; %s", jsonvalue.Quote(written), spelling.Suggest(written, names))
+		}
+		columns[slices.Index(names, name)].format = format
+	}
+	return columns, nil
+}
+
+func (r row) hidden() bool { return r.isHidden }
+
+func (b *body) chooseHiddenRows(areWanted *bool) error {
+	first := slices.IndexFunc(b.rows, row.hidden)
+	if first < 0 || areWanted != nil && *areWanted {
+		return nil
+	}
+	line, all := b.rows[first].line, len(b.rows)
+	if b.rows = slices.DeleteFunc(b.rows, row.hidden); areWanted != nil {
+		return nil
+	}
+	return fault.Invalid("The sheet hides or filters out %d of its %d rows, the first on line %d.", all-len(b.rows), all, line).
+		Then(`Add "hidden_rows":false to the source for the rows that the user sees, or true for all. Tell the user which.`)
 }

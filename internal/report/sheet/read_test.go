@@ -71,7 +71,7 @@ func TestValuesAndRefusals(t *testing.T) {
 		{"a\n7490\n7420\nT14", "", `a [["7490"],["7420"],["T14"]]`},
 		{"a\nTRUE\nfalse", "", `a [[true],[false]]`},
 		{"a\n2027-03-15 14:30\n2027-03-15T01:00:00+01:00", "", `a [["2027-03-15T20:30:00Z"],["2027-03-15T00:00:00Z"]]`},
-		{"a,a,,2027\n27\" screen,x,y,z", "", `a,a_2,column_3,column_2027 [["27\" screen","x","y","z"]]`},
+		{"a,a,,2027\n27\" screen,x,y,z", "", `a_1,a_2,column_3,column_2027 [["27\" screen","x","y","z"]]`},
 		{",a,b\n0,x,y\n1,z,w", "", `column_1,a,b [[0,"x","y"],[1,"z","w"]]`},
 		{"a,b\n\"two\nlines\",1", "", `a,b [["two\nlines",1]]`},
 		{"a,b\n", "", `a,b []`},
@@ -107,6 +107,9 @@ func TestValuesAndRefusals(t *testing.T) {
 		{"a\n10115\n02134\n60601", "", `a [["10115"],["02134"],["60601"]]`},
 		{"Name\nNg, Zoë\nHale, Al", "", `name [["Ng, Zoë"],["Hale, Al"]]`},
 		{"client,Q1,Q2\nAcme,1,2", "", `client,q1,q2 [["Acme",1,2]]`},
+		{"Client #,Client,deviceId\n12,Acme,7", "", `client_number,client,device_id [["12","Acme","7"]]`},
+		{"Price ($),Price (€)\n1,2", "", `price_1,price_2 [[1,2]]`},
+		{"Client,Serial\nAcme,A1\n\nProduct,Seats\nOffice,4", "", `InvalidArguments: Line 4, which begins "Product", is the header of a second table.`},
 		{"a\nCaf\xe9", "", `InvalidArguments: The file is neither a workbook nor Unicode text.`},
 		{" \n\n", "", `InvalidArguments: The file has no rows.`},
 	} {
@@ -152,6 +155,13 @@ func TestAFirstLineThatMayBeARecordIsInDoubt(t *testing.T) {
 		"Acme,call us,5\nZed,7,6":                 false,
 		"Acme,Server\nZed,Laptop\nNg,Server":      false,
 		"Al Ng,Owner\nBo Li,Account\nCy Yu,Sales": false,
+		"Acme,Active\nZed,Lapsed":                 false,
+		"Al Ng,Owner\nBo Li,CFO":                  false,
+		"Acme,New server\nZed,Firewall":           false,
+		"deviceName,serialNumber\nPC1,A1":         true,
+		"Serials to check\nA1":                    true,
+		"Practice ID,Doctor\nP1,Al":               true,
+		"Workstation,Last logon user\nPC1,al":     true,
 		"Companies\nAcme\nZed":                    true,
 		"Client name,Ort\nAcme,Köln":              true,
 		"Kunde,Preis\nAcme,5":                     true,
@@ -186,13 +196,14 @@ func TestHiddenRowsNeedAChoice(t *testing.T) {
 }
 
 func TestAColumnIsFoundByItsHeadingOrAFairGuess(t *testing.T) {
-	table, err := sheet.Read([]byte("Serial No,Unit Price ($),Client,Part No,Part Name\nx,1,y,z,w"), sheet.Options{})
+	table, err := sheet.Read([]byte("Serial No,Unit Price ($),Client,Part No,Part Name,Account No,Contact Name,Service Tag #\nx,1,y,z,w,1,Al,T1"), sheet.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
 		"Unit Price ($)": "unit_price", "UnitPrice": "unit_price", "serial": "serial_no", "serial_number": "serial_no", "S/N": "serial_no",
-		"client_name": "client", "part": "", "price": "", "name": "",
+		"client_name": "client", "part": "", "price": "", "name": "", "contact": "contact_name", "service_tag": "service_tag_number",
+		"account": "", "account_name": "", "contact_number": "", "client_number": "",
 	} {
 		if got := table.Meant(name); got != want {
 			t.Errorf("%s is taken for %q, want %q", name, got, want)
@@ -241,21 +252,47 @@ func TestWorkbooks(t *testing.T) {
 		list(book)
 		_ = book.SetCellFormula("Sheet1", "G4", "D4*2")
 	})
+	codes := workbook(t, func(book *excelize.File) {
+		_ = book.SetSheetCol("Sheet1", "A1", &[]any{"Price", 10, 20})
+		for address, code := range map[string]string{"A2": `[$CAD]\ #,##0.00`, "A3": `#,##0.00 "USD"`} {
+			style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+			_ = book.SetCellStyle("Sheet1", address, address, style)
+		}
+	})
+	month := workbook(t, func(book *excelize.File) {
+		style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: new("mmmm")})
+		_ = book.SetSheetCol("Sheet1", "A1", &[]any{"Renews", 46461})
+		_ = book.SetCellStyle("Sheet1", "A2", "A2", style)
+	})
+	// XlsxWriter gives every formula the result 0, unless it is told another.
+	withResults := func(results ...any) []byte {
+		return workbook(t, func(book *excelize.File) {
+			_ = book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: new(true)})
+			_ = book.SetSheetCol("Sheet1", "A1", new(append([]any{"Price"}, results...)))
+			_ = book.SetCellFormula("Sheet1", "A2", "B2*2")
+			_ = book.SetCellFormula("Sheet1", "A3", "B3*2")
+		})
+	}
 	twoTables := withSheet([]any{"a", "b"}, []any{1, 2})
 	for name, test := range map[string]struct {
 		data        []byte
 		sheet, want string
 	}{
-		"one sheet":        {workbook(t, list), "", want},
-		"a sheet of notes": {withSheet([]any{"Read me"}), "", want},
-		"a rounded code":   {rowsOf(t, []any{"ICC id"}, []any{8.94410003012345e18}), "", `doubt: Line 2, column icc_id: "8.94410003012345E+18" is a code that a spreadsheet has rounded, and its digits are lost.`},
-		"escapes":          {rowsOf(t, []any{"Name"}, []any{"a & <b>\r\nc"}), "", `name [["a & <b>\r\nc"]]`},
-		"two currencies":   {currencies, "", `doubt: The column price holds amounts in $ and €.`},
-		"no result":        {uncalculated, "", `InvalidArguments: Cell G4 holds a formula with no result.`},
-		"times":            {times, "", `from,hours [["9:00","25:30"]]`},
-		"two tables":       {twoTables, "", `InvalidArguments: The workbook has rows on several sheets: ["Sheet1","Other"].`},
-		"one by its name":  {twoTables, "other", `a,b [[1,2]]`},
-		"cut short":        {twoTables[:len(twoTables)/2], "", "InvalidArguments: The file is a damaged workbook, or another kind of archive."},
+		"one sheet":          {workbook(t, list), "", want},
+		"a sheet of notes":   {withSheet([]any{"Read me"}), "", want},
+		"a rounded code":     {rowsOf(t, []any{"ICC id"}, []any{8.94410003012345e18}), "", `doubt: Line 2, column icc_id: "8.94410003012345E+18" is a code that a spreadsheet has rounded, and its digits are lost.`},
+		"escapes":            {rowsOf(t, []any{"Name"}, []any{"a & <b>\r\nc"}), "", `name [["a & <b>\r\nc"]]`},
+		"two currencies":     {currencies, "", `doubt: The column price holds amounts in $ and €.`},
+		"no result":          {uncalculated, "", `InvalidArguments: Cell G4 holds a formula with no result.`},
+		"two codes":          {codes, "", `doubt: The column price holds amounts in CAD and USD.`},
+		"a month's name":     {month, "", `renews [["2027-03-15"]]`},
+		"zero results":       {withResults(0, 0), "", `doubt: Line 2, column price: the formula has not been worked out.`},
+		"real results":       {withResults(0, 4), "", `price [[0],[4]]`},
+		"a list and a table": {withSheet([]any{"Serial"}, []any{"A1"}), "", `InvalidArguments: The workbook has rows on several sheets: ["Sheet1","Other"].`},
+		"times":              {times, "", `from,hours [["9:00","25:30"]]`},
+		"two tables":         {twoTables, "", `InvalidArguments: The workbook has rows on several sheets: ["Sheet1","Other"].`},
+		"one by its name":    {twoTables, "other", `a,b [[1,2]]`},
+		"cut short":          {twoTables[:len(twoTables)/2], "", "InvalidArguments: The file is a damaged workbook, or another kind of archive."},
 	} {
 		if got := shown(test.data, sheet.Options{Sheet: test.sheet}); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)

@@ -24,6 +24,8 @@ type workbook struct {
 	from1904 bool
 	strings  []string       // text that cells refer to by position
 	formats  []numberFormat // by style
+
+	wantsRecalculation bool
 }
 
 type sheetEntry struct {
@@ -79,13 +81,16 @@ func (b *workbook) readOutline(part string) error {
 		Properties struct {
 			From1904 bool `xml:"date1904,attr"`
 		} `xml:"workbookPr"`
+		Calculation struct {
+			OnLoad bool `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
 		Sheets []sheetEntry `xml:"sheets>sheet"`
 	}
 	related, err := b.relations(part)
 	if err = errors.Join(err, b.decode(part, &outline)); err != nil {
 		return err
 	}
-	b.sheets, b.from1904 = outline.Sheets, outline.Properties.From1904
+	b.sheets, b.from1904, b.wantsRecalculation = outline.Sheets, outline.Properties.From1904, outline.Calculation.OnLoad
 	byID, byType := map[string]string{}, map[string]string{}
 	for _, next := range related {
 		byID[next.ID], byType[path.Base(next.Type)] = next.Target, next.Target
@@ -163,7 +168,7 @@ func (b *workbook) choose(asked string) (*grid, error) {
 		if read[sheet.part] = true; len(cells.rows) == 0 {
 			continue
 		}
-		isTable := len(cells.rows) > 1 && slices.ContainsFunc(cells.rows, func(r row) bool { return r.filled() > 1 })
+		isTable := len(cells.rows) > 1 && (isFieldName(cells.rows[0].firstText()) || slices.ContainsFunc(cells.rows, func(r row) bool { return r.filled() > 1 }))
 		if isTable {
 			tables++
 		}

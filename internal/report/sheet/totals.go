@@ -71,15 +71,20 @@ func isSumOf(total cell, above []row, position int) bool {
 		}
 		return values
 	}
-	rest := amounts(total)
-	wanted := rest
+	wanted := amounts(total)
 	if wanted == [2]float64{} {
 		return false
 	}
+	var ofAll, ofShown [2]float64 // a total under a filter may count only the rows that are shown
 	for _, next := range above {
-		values := amounts(next.at(position))
-		rest[0], rest[1] = rest[0]-values[0], rest[1]-values[1]
+		for i, value := range amounts(next.at(position)) {
+			if ofAll[i] += value; !next.isHidden {
+				ofShown[i] += value
+			}
+		}
 	}
 	const halfCent = 0.005
-	return slices.ContainsFunc([]int{0, 1}, func(i int) bool { return wanted[i] != 0 && math.Abs(rest[i]) < halfCent })
+	return slices.ContainsFunc([]int{0, 1}, func(i int) bool {
+		return wanted[i] != 0 && min(math.Abs(ofAll[i]-wanted[i]), math.Abs(ofShown[i]-wanted[i])) < halfCent
+	})
 }

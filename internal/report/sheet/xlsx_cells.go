@@ -116,7 +116,7 @@ func (r *sheetReader) start(element xml.StartElement) (err error) {
 	case "v", "is":
 		r.hasValue = true
 	case "mergeCell":
-		err = r.grid.fillDown(attribute(element, "ref"))
+		err = r.grid.unmerge(attribute(element, "ref"))
 	}
 	return err
 }
@@ -140,6 +140,7 @@ func (r *sheetReader) end(name string, text []byte) error {
 		return errTooManyCells()
 	}
 	value, err := r.value(string(text))
+	value.isUnverified = r.hasFormula && r.wantsRecalculation
 	r.row.set(r.column-1, value)
 	return err
 }
@@ -165,17 +166,21 @@ func (r *sheetReader) value(raw string) (cell, error) {
 	}
 }
 
-// fillDown repeats the value of cells that are merged down a column, such as a client's name beside its devices.
-func (g *grid) fillDown(area string) error {
+// unmerge repeats a merged area's value down its first column, as for a client's name beside its devices.
+// An area that lies across an otherwise empty row names the rows below it.
+func (g *grid) unmerge(area string) error {
 	from, to, _ := strings.Cut(area, ":")
 	column, top, _ := excelize.CellNameToCoordinates(from)
 	lastColumn, bottom, _ := excelize.CellNameToCoordinates(to)
 	first, found := slices.BinarySearchFunc(g.rows, top, func(r row, line int) int { return r.line - line })
-	if !found || column != lastColumn || column < 1 || g.rows[first].at(column-1).text == "" {
+	if !found || column < 1 || g.rows[first].at(column-1).text == "" {
 		return nil
 	}
+	g.rows[first].namesGroup = lastColumn > column && g.rows[first].filled() == 1
+	copied := g.rows[first].at(column - 1)
+	copied.isCopy = true
 	for i := first + 1; i < len(g.rows) && g.rows[i].line <= bottom; i++ {
-		g.rows[i].set(column-1, g.rows[first].at(column-1))
+		g.rows[i].set(column-1, copied)
 		if g.filledDown++; g.filledDown > MaxCells {
 			return errTooManyCells()
 		}

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
 	"github.com/xuri/nfp"
@@ -16,7 +18,28 @@ type numberFormat struct {
 	isDate   bool
 	isTime   bool // a time of day or a duration, which is stored in days
 	digits   int  // it is padded with zeros to this many, as a postcode or a serial number is
-	currency rune // the sign that is shown beside it
+	currency currencyMark
+}
+
+// currencyMark is a sign such as € or a code such as CAD. Every cell has one, and a string would make cells two thirds larger.
+type currencyMark [3]byte
+
+func (m currencyMark) String() string { return strings.TrimRight(string(m[:]), "\x00") }
+
+// currencyOf finds the currency in a format such as [$CAD] 0.00 or 0.00 "€". A code is more exact than a sign.
+func currencyOf(code string) (mark currencyMark) {
+	code = strings.NewReplacer("[$", " ", `\`, "").Replace(code) // [$€-407] is the euro, and [$-409] only a language
+	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if isCurrency(word) {
+			copy(mark[:], word)
+			return mark
+		}
+	}
+	if at := strings.IndexAny(code, currencySigns); at >= 0 {
+		sign, _ := utf8.DecodeRuneInString(code[at:])
+		utf8.EncodeRune(mark[:], sign)
+	}
+	return mark
 }
 
 func (b *workbook) readStyles(part string) error {
@@ -61,16 +84,12 @@ func customFormat(code string) (format numberFormat) {
 	if strings.Trim(code, `0-\ `) == "" {
 		format.digits = strings.Count(code, "0")
 	}
-	for _, sign := range strings.ReplaceAll(code, "[$", "") { // [$€-407] is the euro, and [$-409] only a language
-		if strings.ContainsRune(currencySigns, sign) {
-			format.currency = sign
-		}
-	}
+	format.currency = currencyOf(code)
 	parser := nfp.NumberFormatParser()
 	for _, section := range parser.Parse(code) {
 		for _, token := range section.Items {
 			isClock := token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes
-			format.isDate = format.isDate || isClock && strings.ContainsAny(token.TValue, "dDyY")
+			format.isDate = format.isDate || isClock && (strings.ContainsAny(token.TValue, "dDyY") || len(token.TValue) > 2 && strings.EqualFold(token.TValue[:3], "mmm"))
 			format.isTime = format.isTime || isClock && strings.ContainsAny(token.TValue, "hHsS")
 		}
 	}
