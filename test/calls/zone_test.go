@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/sandbox"
 	"scalepad-mcp/test/harness"
 )
 
@@ -117,4 +118,17 @@ func TestAZoneThatCannotBeReadIsNotTakenForUTC(t *testing.T) {
 		}
 	}
 	session.OK(t, "scalepad_query", `{"sql":"SELECT count(*) FROM tickets"}`)
+}
+
+func TestNoBriefOrReviewIsMadeWithoutTheZone(t *testing.T) {
+	t.Parallel()
+	box, env := harness.StartSandbox(t, sandbox.Options{Clients: 2, Devices: 10, RateLimit: sandbox.Unlimited})
+	env = env.With(harness.Env{"AUTH_MODE": "gateway", "SCALEPAD_API_KEY": "", "SCALEPAD_RATE_LIMIT": "100000", "MCP_TIME_ZONE": ""})
+	session := harness.StartHTTP(t, env).Connect(t, harness.Client{Header: harness.Tenant(sandbox.APIKey)})
+	box.Inject(sandbox.Fault{PathContains: "/settings", Status: http.StatusBadRequest})
+	for _, tool := range []string{"scalepad_client_brief", "scalepad_report"} {
+		if got := session.Call(t, tool, map[string]any{"client": box.Data().Clients[0].ID}); got.Note == "" || !strings.Contains(got.Text, "time zone") {
+			t.Errorf("%s: got %.400s, want a failure that names the zone", tool, got.Text)
+		}
+	}
 }

@@ -55,6 +55,30 @@ func TestAContractEarnsOnlyWithinItsTerm(t *testing.T) {
 	r.want(t, "SELECT what FROM attention WHERE kind = 'contract_ending' AND record_id = 'lapsed'", []any{"lapsed ended on 2020-01-31, and is not set to renew"})
 }
 
+func TestAnAgreementIsActiveUntilItEnds(t *testing.T) {
+	t.Parallel()
+	var agreements []string
+	for id, fields := range map[string]string{
+		"ended": `"end_at":"2020-01-31T00:00:00Z"`, "endless": `"end_at":null`, "running": `"end_at":"2190-01-31T00:00:00Z"`,
+		"renewed": `"end_at":"2020-01-31T00:00:00Z","is_auto_renew":true`, "budgeted": `"end_at":"2020-01-31T00:00:00Z","should_budget_past_end_date":true`,
+	} {
+		agreements = append(agreements, `{"id":"`+id+`","status":"Active",`+fields+`}`)
+	}
+	r := startRewritten(t, "UTC", rewrites{"/agreements": only(t, "["+strings.Join(agreements, ",")+"]")})
+	r.want(t, "SELECT agreement_id, is_active FROM agreements ORDER BY 1",
+		[]any{"budgeted", true}, []any{"ended", false}, []any{"endless", true}, []any{"renewed", true}, []any{"running", true})
+}
+
+func TestAPatternNamesTheClientsThatItMixes(t *testing.T) {
+	t.Parallel()
+	r := startRewritten(t, "UTC", rewrites{"/core/v1/clients": only(t, `[{"id":"a","name":"Acme"},{"id":"b","name":"Acme Dental"}]`)})
+	for pattern, want := range map[string]string{"%acme%": `["'%acme%' matches 'Acme', 'Acme Dental'."]`, "%dental%": ""} {
+		if got := r.ask(t, "SELECT count(*) FROM clients WHERE client LIKE "+quoted(pattern)).Get("notes").Raw; got != want {
+			t.Errorf("%s: notes are %s, want %s", pattern, got, want)
+		}
+	}
+}
+
 func TestStaffWithOneNameStayApart(t *testing.T) {
 	t.Parallel()
 	r := start(t, sandbox.Options{Clients: 6, Devices: 120}, nil)
@@ -102,6 +126,12 @@ func TestSQLMeansWhatItsAuthorDid(t *testing.T) {
 	for _, order := range []string{"priority", "priority DESC", "1 ASC"} {
 		r.want(t, "SELECT DISTINCT priority FROM initiatives ORDER BY "+order+" LIMIT 3", []any{"high"}, []any{"medium"}, []any{"low"})
 	}
+	for _, sql := range []string{
+		"SELECT DISTINCT coalesce(priority, 'none') AS p FROM initiatives ORDER BY p DESC",
+		"SELECT priority FROM initiatives UNION SELECT priority FROM initiatives ORDER BY 1 DESC",
+	} {
+		r.want(t, sql, []any{"high"}, []any{"medium"}, []any{"low"}, []any{"none"})
+	}
 	r.want(t, "SELECT max(priority) FROM initiatives WHERE priority <> 'high'", []any{"medium"})
 	r.wantRefusal(t, object{"sql": "SELECT client, status, count(*) FROM tickets GROUP BY client"}, "several values")
 	r.want(t, "SELECT count(*) FROM (SELECT client_id, client, count(*) FROM devices GROUP BY client_id)", []any{6})
@@ -121,9 +151,12 @@ func TestUntidyValuesGiveTheTrueAnswerOrSayWhyNot(t *testing.T) {
 		"/tickets": only(t, `[{"id":"1","status":{"current":"closed "},"priority":{"current":2},"timeline":{"created_at":"2026-03-31T13:00:00Z"}},
 			{"id":"2","status":{"current":"NEW"},"priority":{"current":"1.0"},"timeline":{"created_at":"2026-03-31T23:59:59.999+11:00"}},{"id":"3","status":null,"timeline":{}}]`),
 	})
+	r.wantRefusal(t, object{"sql": "SELECT count(*) FROM devices WHERE manufacturer = 'dell'"}, "would miss 'Dell Inc.'")
+	r.wantRefusal(t, object{"sql": "SELECT count(*) FROM devices WHERE manufacturer <> 'Dell Inc'"}, "'Dell'")
 	for _, test := range []struct{ sql, rows, note string }{
 		{"SELECT count(*) FROM devices WHERE NOT hidden", "[[3]]", ""},
-		{"SELECT count(*) FROM devices WHERE manufacturer = 'dell'", "[[2]]", "Dell Inc."},
+		{"SELECT count(*) FROM devices WHERE manufacturer IN ('dell', 'Dell Inc.')", "[[3]]", ""},
+		{"SELECT count(*) FROM devices WHERE manufacturer = 'dell' COLLATE NOCASE", "[[2]]", ""},
 		{"SELECT name FROM devices WHERE ram_gb < 8", `[["B"]]`, "2 rows of devices"},
 		{"SELECT count(*) FROM devices WHERE type <> 'server'", "[[0]]", "1 row of devices"},
 		{"SELECT sum(monthly_revenue) FROM contracts", "[[200.5]]", "2 rows of contracts"},
@@ -131,7 +164,7 @@ func TestUntidyValuesGiveTheTrueAnswerOrSayWhyNot(t *testing.T) {
 		{"SELECT count(*) FROM tickets WHERE priority <= 2", "[[2]]", ""},
 		{"SELECT sum(NOT is_open) FROM tickets", "[[1]]", "1 row of tickets"},
 	} {
-		if got := r.ask(t, test.sql); got.Get("rows").Raw != test.rows || !strings.Contains(got.Get("notes").Raw, test.note) {
+		if got := r.ask(t, test.sql); got.Get("rows").Raw != test.rows || !strings.Contains(got.Get("notes").Raw, test.note) || test.note == "" && got.Get("notes").Exists() {
 			t.Errorf("%s: got %s, want %s and a note with %q", test.sql, got, test.rows, test.note)
 		}
 	}

@@ -41,6 +41,7 @@ func TestOnlyTheClientsAskedAboutAreCalledUncovered(t *testing.T) {
 	for _, sql := range []string{
 		"SELECT count(*) FROM backups WHERE status = 'failing'",
 		"SELECT name FROM devices WHERE backup = 'none' OR client = 'Zed Zebra'",
+		"WITH j AS (SELECT c.client, b.client_id AS found FROM clients c LEFT JOIN backups b USING (client_id)) SELECT client FROM j WHERE found IS NULL",
 		"SELECT (SELECT count(*) FROM backups) FROM clients WHERE city = 'Timbuktu'",
 		"SELECT * FROM (SELECT client, rank() OVER (ORDER BY count(*)) FROM backups GROUP BY 1) WHERE client LIKE 'zed%'",
 		"SELECT job FROM backups JOIN clients USING (client_id) WHERE city = 'Timbuktu' UNION SELECT job FROM backups WHERE status = 'failing'",
@@ -75,6 +76,8 @@ func TestOnlyTheCurrenciesOfTheRowsAskedAboutAreNamed(t *testing.T) {
 	r := start(t, sandbox.Options{Clients: 20, Devices: 40}, nil)
 	for sql, want := range map[string]string{
 		"SELECT stage, sum(one_time_total) FROM quotes WHERE currency = 'USD' GROUP BY stage": "Amounts are in USD.",
+		"SELECT client FROM clients ORDER BY monthly_revenue DESC LIMIT 3":                    "Select currency",
+		"SELECT count(*) FROM contracts WHERE monthly_revenue > 1":                            "Select currency",
 		"SELECT name, monthly_revenue FROM contracts":                                         "Select currency",
 	} {
 		if got := r.ask(t, sql).Get("notes").Raw; !strings.Contains(got, want) {
@@ -100,15 +103,25 @@ func TestNullsAreToldOnlyWhereTheyCouldChangeTheAnswer(t *testing.T) {
 	})
 	const ours = " name LIKE 'null-%' "
 	for sql, want := range map[string]string{
-		"SELECT name FROM devices WHERE age_years > 5 AND type = 'server' AND" + ours:                                    "leave out 2 rows of devices that may meet them, as ScalePad has no age_years",
-		"SELECT name FROM devices JOIN clients USING (client_id) WHERE age_years > 5 AND city = 'Timbuktu' AND" + ours:   "leave out 3 rows",
-		"WITH d AS (SELECT name, today() - purchased_on AS days FROM devices) SELECT 1 FROM d WHERE days > 9 AND" + ours: "4 rows of devices that may meet them, as ScalePad has no purchased_on",
-		"WITH d AS (SELECT * FROM devices WHERE age_years > 5) SELECT 1 FROM d WHERE type = 'server' AND" + ours:         "leave out 2 rows",
-		"SELECT avg(age_years) FROM devices WHERE" + ours:                                                                "avg(age_years) leaves out 4 rows",
-		"SELECT count(*) FILTER (WHERE age_years > 5 AND type = 'server') FROM devices WHERE" + ours:                     "leaves out 2 rows",
-		"SELECT CASE WHEN age_years > 5 THEN 'old' ELSE 'new' END FROM devices WHERE name = 'NULL-3'":                    "ELSE to 1 row of",
-		"SELECT name FROM devices WHERE" + ours + "ORDER BY age_years DESC LIMIT 2":                                      "puts 4 rows of devices last",
-		"SELECT count(*) FROM contracts WHERE ends_on >= today()":                                                        "leave out 1 row of contracts",
+		"SELECT name FROM devices WHERE age_years > 5 AND type = 'server' AND" + ours:                                                             "leave out 2 rows of devices that may meet them, as ScalePad has no age_years",
+		"SELECT name FROM devices JOIN clients USING (client_id) WHERE age_years > 5 AND city = 'Timbuktu' AND" + ours:                            "leave out 3 rows",
+		"WITH d AS (SELECT name, today() - purchased_on AS days FROM devices) SELECT 1 FROM d WHERE days > 9 AND" + ours:                          "4 rows of devices that may meet them, as ScalePad has no purchased_on",
+		"WITH d AS (SELECT * FROM devices WHERE age_years > 5) SELECT 1 FROM d WHERE type = 'server' AND" + ours:                                  "leave out 2 rows",
+		"SELECT avg(age_years) FROM devices WHERE" + ours:                                                                                         "avg(age_years) leaves out 4 rows",
+		"SELECT count(*) FILTER (WHERE age_years > 5 AND type = 'server') FROM devices WHERE" + ours:                                              "leaves out 2 rows",
+		"SELECT CASE WHEN age_years > 5 THEN 'old' ELSE 'new' END FROM devices WHERE name = 'NULL-3'":                                             "ELSE to 1 row of",
+		"SELECT name FROM devices WHERE" + ours + "ORDER BY age_years DESC LIMIT 2":                                                               "puts 4 rows of devices last",
+		"SELECT count(*) FROM contracts WHERE ends_on >= today()":                                                                                 "leave out 1 row of contracts",
+		"WITH c AS (SELECT ends_on - today() AS days FROM contracts) SELECT 1 FROM c WHERE days > 9":                                              "leave out 1 row of contracts",
+		"SELECT name FROM contracts ORDER BY today() - ends_on LIMIT 1":                                                                           "puts 1 row of contracts last",
+		"SELECT count(CASE WHEN age_years > 5 THEN 1 END) FROM devices WHERE" + ours:                                                              "ELSE to 4 rows",
+		"SELECT sum(iif(age_years > 5, 1, 0)) FROM devices WHERE" + ours:                                                                          "false for 4 rows",
+		"SELECT 1 FROM (SELECT DISTINCT name, age_years FROM devices) WHERE age_years > 5 AND" + ours:                                             "leave out 4 rows",
+		"SELECT 1 FROM (SELECT name, age_years FROM clients LEFT JOIN devices USING (client_id)) WHERE age_years > 5 AND" + ours:                  "leave out 4 rows",
+		"SELECT 1 FROM (SELECT name, ends_on FROM contracts UNION ALL SELECT name, purchased_on FROM devices) WHERE ends_on < today() AND" + ours: "leave out 4 rows of the UNION",
+		"SELECT count_if(age_years > 5) FROM devices WHERE" + ours:                                                                                "leaves out 4 rows",
+		"SELECT rank() OVER (ORDER BY purchased_on) FROM devices WHERE" + ours:                                                                    "puts 4 rows of devices last",
+		"WITH p AS (SELECT today() - 900 AS day) SELECT 1 FROM devices, p WHERE purchased_on < day AND" + ours:                                    "leave out 4 rows",
 
 		"SELECT count(*) FROM contracts WHERE ends_on <= today() + 90":                                 "",
 		"SELECT count(*) FROM contracts WHERE ends_on IS NULL OR ends_on >= today()":                   "",
@@ -120,5 +133,18 @@ func TestNullsAreToldOnlyWhereTheyCouldChangeTheAnswer(t *testing.T) {
 		if got := r.ask(t, sql).Get("notes").Raw; !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s: notes are %s, want %q", sql, got, want)
 		}
+	}
+}
+
+func TestSeatsThatScalePadsFilterLeavesOutForANullAreCounted(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 6, Devices: 200}, nil)
+	idle := r.ask(t, "SELECT count(*) FROM saas_users WHERE last_active_at < today() - 90").Get("notes").Raw
+	never := r.ask(t, "SELECT count(*) FROM saas_users WHERE last_active_at IS NULL").Get("rows.0.0").Int()
+	if want := fmt.Sprint(" ", never, " rows of saas_users"); never == 0 || !strings.Contains(idle, want) {
+		t.Errorf("notes are %s, want %q", idle, want)
+	}
+	if got := r.askAfresh(t, "SELECT count(*) FROM saas_users WHERE NOT has_mfa"); got.Get("notes").Exists() {
+		t.Errorf("every seat has an MFA status, yet: %s", got)
 	}
 }

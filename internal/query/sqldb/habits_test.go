@@ -168,6 +168,21 @@ func meant() []example {
 		SELECT client_id, sum(m) FROM (SELECT client_id, monthly_revenue * 12 AS m FROM contracts) GROUP BY 1 => [["a",1200],["c",108000]]
 		SELECT sum(CASE WHEN currency = 'usd' THEN monthly_revenue ELSE 0 END), sum(monthly_revenue) FILTER (WHERE currency = 'JPY') FROM contracts => [[100,9000]]
 		SELECT client, (SELECT sum(monthly_revenue) FROM contracts k WHERE k.client_id = c.client_id) FROM clients c ORDER BY 1 => [["Alder Clinic",100],["Alder Law",9000],["Café Méridien",null]]
+		SELECT c.client, count(*) FROM clients c LEFT JOIN tickets USING (client_id) GROUP BY client_id ORDER BY 1 => [["Alder Clinic",2],["Alder Law",0],["Café Méridien",2]]
+		SELECT sum(1) FROM tickets t RIGHT JOIN clients c ON c.client_id = t.client_id GROUP BY c.client_id => [[2],[2],[0]]
+		SELECT name, max(purchased_on), count(*) FROM devices => [["PC-1","2027-03-31",3]]
+		SELECT client FROM clients LEFT JOIN (SELECT client_id FROM devices WHERE hidden) USING (client_id) GROUP BY client_id HAVING count(1) = 0 => [["Café Méridien"],["Alder Law"]]
+		WITH RECURSIVE m(d) AS (SELECT quarter_start(0) UNION ALL SELECT date(d, '+1 month') FROM m WHERE d < '2027-03-01') SELECT count(*) FROM m LEFT JOIN tickets ON month_of(opened_at) = month_of(d) GROUP BY d => [[1],[0],[2]]
+		SELECT currency, count(*) FROM clients LEFT JOIN tickets USING (client_id) WHERE ticket_id IS NULL GROUP BY 1 => [["JPY",1]]
+		SELECT client_id, count(*) FROM tickets LEFT JOIN (SELECT DISTINCT client_id FROM devices WHERE hidden) USING (client_id) GROUP BY 1 => [["a",2],["b",2]]
+		SELECT month_of(opened_at) FROM tickets GROUP BY 1 ORDER BY opened_at DESC => [["2027-03"],["2027-01"],["2026-12"]]
+		SELECT client, ticket_id FROM tickets GROUP BY client HAVING opened_at = max(opened_at) ORDER BY opened_at => [["Café Méridien","t4"],["Alder Clinic","t1"]]
+		SELECT c.*, sum(minutes) / monthly_revenue FROM clients c JOIN tickets USING (client_id) GROUP BY c.client HAVING monthly_revenue > 60 => [["a","Alder Clinic",100,"USD",1.35]]
+		SELECT DISTINCT client FROM clients ORDER BY client_id DESC LIMIT 1 => [["Alder Law"]]
+		SELECT name FROM devices ORDER BY year(purchased_on) LIMIT 1 => [["SRV-1"]]
+		SELECT name FROM (SELECT name, row_number() OVER (ORDER BY purchased_on) AS n FROM devices) WHERE n = 1 => [["SRV-1"]]
+		SELECT count(*) FROM (SELECT client FROM tickets UNION ALL SELECT client FROM devices) WHERE client = 'Méridien' => [[3]]
+		WITH p AS (SELECT 'in progress' AS wanted) SELECT count(*) FROM tickets, p WHERE status = wanted => [[1]]
 		devices: client_id = (SELECT client_id FROM clients WHERE client LIKE '%clinic%') => 2`)
 }
 
@@ -211,6 +226,18 @@ func refused() []example {
 		SELECT count(type = 'server') FROM devices => FILTER
 		SELECT count(CASE WHEN hidden THEN 1 ELSE 0 END) FROM devices => FILTER (WHERE hidden)
 		SELECT client, count(*) FROM devices => GROUP BY client
+		SELECT * FROM tickets GROUP BY client => ticket_id has several values
+		SELECT client, count(*) FROM tickets GROUP BY client HAVING status = 'Closed' => status has several values
+		SELECT client FROM tickets GROUP BY client ORDER BY opened_at DESC => opened_at has several values
+		SELECT DISTINCT client FROM tickets ORDER BY opened_at DESC => ORDER BY max(opened_at)
+		SELECT minutes / count(*) FROM tickets GROUP BY client => minutes has several values
+		SELECT name, min(purchased_on), max(purchased_on) FROM devices => name has several values
+		SELECT type, count(*), max(purchased_on) FROM devices GROUP BY client => type has several values
+		SELECT name, bool_or(hidden) FROM devices => name has several values
+		SELECT count(*) FROM clients LEFT JOIN tickets USING (client_id) => count a column of the joined table
+		SELECT name, count(*) FROM devices d LEFT JOIN tickets t ON t.client = d.client AND minutes > 60 GROUP BY name => count a column of the joined table
+		SELECT * FROM (SELECT type FROM devices UNION SELECT type FROM devices) WHERE type = 'laptop' => 'server', 'workstation', 'mobile'
+		devices: client_id IN ('Alder') => client = 'Alder'
 		SELECT client FROM devices JOIN tickets USING (client_id) => devices.client
 		SELECT sum(monthly_revenue) FROM clients JOIN tickets USING (client_id) WHERE currency = 'USD' => more than once
 		WITH j AS (SELECT * FROM clients JOIN tickets USING (client_id)) SELECT avg(monthly_revenue) FROM j => more than once

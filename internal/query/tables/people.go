@@ -156,7 +156,7 @@ func licensesTable() *Table {
 func saasUsersTable() *Table {
 	contact := byID(contactList(), "id", "contact.id")
 	return &Table{
-		Name: "saas_users", Row: "person's seat of a SaaS product", Key: "seat_id", Label: "name", isLong: true, rows: saasUserList().rows,
+		Name: "saas_users", Row: "person's seat of a SaaS product", Key: "seat_id", Label: "name", isLong: true, rows: saasUserRows,
 		products: catalog.Domains(catalog.Core),
 		Note:     "A person with two products has two rows: count people with count(DISTINCT contact_id).",
 		Columns: ofClients(
@@ -165,9 +165,9 @@ func saasUsersTable() *Table {
 			computed("name", Text, "Their full name", personName).via(contact).main(),
 			text("email", "contact_info.email", "Their email address").via(contact).main(),
 			text("product", "product.name", "Such as Microsoft 365 Business Premium").main(),
-			flag("has_mfa", "authentication.is_mfa_enabled", "Whether multi-factor sign-in is on").passedAs("authentication.is_mfa_enabled").main(),
+			flag("has_mfa", mfaField, "Whether multi-factor sign-in is on").passedAs(mfaField).main(),
 			flag("is_admin", "is_admin", "Whether they administer the tenant").passedAs("is_admin").main(),
-			moment("last_active_at", "activity.last_active_at", "Null if never, or not reported").nullIs(Never).passedAs("activity.last_active_at").drifts().main(),
+			moment("last_active_at", lastActiveField, "Null if never, or not reported").nullIs(Never).passedAs(lastActiveField).drifts().main(),
 		),
 	}
 }

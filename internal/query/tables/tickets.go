@@ -127,39 +127,19 @@ func (l *loading) openTickets(ctx context.Context, filter map[string]any) (iter.
 		return nil, err
 	}
 	unclear, err := remember(l.memo, fmt.Sprint("tickets without a status ", l.scope.ids(), filter), found.sets(), func() (int, error) {
-		all, err := l.countWithoutStatus(ctx, filter)
+		known := anyOf(slices.Concat(openStatuses(), closedStatuses()))
+		all, err := l.countLacking(ctx, from, filter, ticketStatus, known)
 		if err != nil || all == 0 {
 			return 0, err
 		}
 		// One that has a closing date is closed, whatever its status.
 		withDate := maps.Clone(filter)
-		withDate[closedField] = map[string]any{"gte": "1990-01-01T00:00:00Z"}
-		closed, err := l.countWithoutStatus(ctx, withDate)
+		withDate[closedField] = anyMoment()
+		closed, err := l.countLacking(ctx, from, withDate, ticketStatus, known)
 		return all - closed, err
 	})
 	if unclear > 0 {
 		l.note("%d more tickets have a missing or unknown status, and are not counted as open. WHERE is_open IS NULL lists those that may be.", unclear)
 	}
 	return l.records(found), err
-}
-
-// countWithoutStatus counts the tickets whose status is missing or new to us. It is 0 where ScalePad gives no totals.
-func (l *loading) countWithoutStatus(ctx context.Context, filter map[string]any) (int, error) {
-	from := ticketList()
-	var counts [2]int
-	count := func(which int, statuses []string) func(context.Context) error {
-		return func(ctx context.Context) (err error) {
-			wider := maps.Clone(filter)
-			if delete(wider, ticketStatus); statuses != nil {
-				wider[ticketStatus] = anyOf(statuses)
-			}
-			counts[which], err = l.account.Count(ctx, from.tool, from.argumentsFor(wider, l.scope.ids()...))
-			return err
-		}
-	}
-	err := l.together(ctx, count(0, nil), count(1, slices.Concat(openStatuses(), closedStatuses())))
-	if slices.Min(counts[:]) < 0 {
-		return 0, err
-	}
-	return counts[0] - counts[1], err
 }

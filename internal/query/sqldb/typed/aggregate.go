@@ -85,6 +85,9 @@ func (c *compiler) aggregate(at place, call *ast.FuncCall) value {
 	if call.Over == nil && len(result.refs) > 0 && !at.reads(result) {
 		c.noMemo = true // it aggregates the outer query's rows
 	}
+	for i := range result.refs {
+		result.refs[i].isAggregated = result.refs[i].isAggregated || call.Over == nil
+	}
 	result.aggregate, result.varies = result.aggregate || call.Over == nil, call.Over != nil
 	return c.aggregated(at, a, result)
 }
@@ -99,26 +102,30 @@ func (c *compiler) aggregated(at place, a *aggregation, result value) value {
 		arguments = "DISTINCT " + arguments + first.grouping()
 	}
 	result.sql = a.of(a.name, arguments+a.order.sql, "")
+	at.hasTotals = at.hasTotals || a.call.Over == nil && among("count count_if sum total avg", a.name)
 	switch name := a.name; {
 	case name == "count" && len(a.args) > 1:
 		return c.fail(refusal.Function.New("count() takes one argument.").Then("Write SELECT count(*) FROM (SELECT DISTINCT a, b FROM …)."))
 	case name == "count" && !a.call.Distinct && len(a.call.Args) == 1 && falseCounted(a.call.Args[0]) != nil:
 		return c.fail(refusal.Other.New("%s would count the rows where it is false too.", c.written(a.call)).
 			Then("Write count(*) FILTER (WHERE %s).", c.written(falseCounted(a.call.Args[0]))))
-	case name == "count":
-		result.typ, result.sql = Integer, c.checkRepeats(at, a, first, result.sql)
+	case name == "count" || name == "sum" && first.sql == integerValue(1).sql:
+		result.typ, result.sql = Integer, c.checkRepeats(at, a, first, c.countMatches(at, a, result.sql))
 	case name == "count_if":
+		c.useNulls(at.scope, nullUse{value: first, effect: c.leavesOut(a.call)})
 		result.typ, result.sql = Integer, c.checkRepeats(at, a, first, a.of("count", "", first.sql))
 	case among("sum total avg "+statistics, name):
 		return c.total(at, a, result)
 	case name == "group_concat":
 		result.typ, result.sql = Text, a.concatenation(result.sql)
 	case name == "min" || name == "max" || name == "any_value":
-		at.extremes = true
 		orderBy(first, first.order())
 		result.sql = a.of(strings.Replace(name, "any_value", "min", 1), first.sorted(), "")
 		if first.isRanked() && name != "any_value" {
 			result.sql = c.highest(a, first)
+		}
+		if among("min max", strings.ToLower(a.call.Name.Name)) && a.call.Over == nil && !slices.Contains(at.extremes, result.sql) {
+			at.extremes = append(at.extremes, result.sql)
 		}
 		fallthrough
 	case among("mode lag lead first_value last_value nth_value", name):

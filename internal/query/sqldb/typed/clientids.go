@@ -1,6 +1,26 @@
 package typed
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
+
+// isNameForID reports whether a client's id is compared with text that is plainly a client's name, or a word of one.
+func (c *compiler) isNameForID(id value, text string) bool {
+	if id.typ != ID || id.origin == nil || !strings.HasSuffix(id.origin.Name, clientIDColumn) {
+		return false
+	}
+	if strings.Contains(text, " ") {
+		return true
+	}
+	columns := id.origin.table.Columns
+	at := slices.IndexFunc(columns, func(column Column) bool { return column.Names != nil })
+	if at < 0 || strings.ContainsAny(text, "0123456789") {
+		return false
+	}
+	known, _ := c.known(&origin{Column: &columns[at]})
+	return slices.ContainsFunc(known, holdsWords(text))
+}
 
 // alignClientIDs lets a product's own id of a client equal Core's, by turning both sides into Core's.
 func (c *compiler) alignClientIDs(a, b value) (_, _ value) {

@@ -38,10 +38,18 @@ func (c *compiler) comparison(at place, op string, left, right ast.Expr) value {
 	if _, isRow := bare(left).(*ast.VectorExpr); isRow {
 		return derive(condition, "(%s "+op+" %s)", a, b)
 	}
-	if a.typ == ID && a.origin != nil && strings.HasSuffix(a.origin.Name, "client_id") && b.isString() && strings.Contains(*b.literal, " ") {
-		return c.fail(refusal.Value.New("%s is an id, not a name.", c.written(left)).Then("Compare the column that holds the name, such as client = %.80s.", b.sql))
+	return c.compare(at, op, asParameter(a), asParameter(b))
+}
+
+// asParameter replaces a column of WITH p AS (SELECT 'Acme' AS client) with its text, so that the text is checked like any other.
+func asParameter(v value) value {
+	if !v.direct || v.refs[0].item.relation == nil || v.refs[0].item.optional {
+		return v
 	}
-	return c.compare(at, op, a, b)
+	if options := v.refs[0].item.relation.options(v.refs[0].column); len(options) == 1 && options[0].isString() && !v.refs[0].item.relation.recursive {
+		return options[0]
+	}
+	return v
 }
 
 func isEquality(op string) bool { return op == "=" || op == "IS" }
@@ -67,6 +75,9 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 	case a.dated != nil && a.dated.to != nil && b.dated != nil && b.dated.steps != nil:
 		// Months differ in length, so the time between two dates is measured from the first.
 		return c.compare(at, op, *a.dated.to, c.shift(*a.dated.from, b.dated.steps))
+	}
+	if isOrdering(op) && b.literal != nil && *b.literal != "0" {
+		c.useAmount(a)
 	}
 	a, b, collation := c.align(op, a, b)
 	if at.hedged && op == "=" && collation != "" && a.typ == Text && b.typ == Text && len(b.refs) > 0 {
@@ -150,6 +161,8 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 	case a.typ == JSON && b.isString() && !strings.ContainsAny(*b.literal, "[{") && *b.literal != "":
 		return a, c.fail(refusal.Value.New("The SQL compares a JSON array with %s.", jsonvalue.Quote(*b.literal)).
 			Then("Write EXISTS (SELECT 1 FROM json_each(the_column) WHERE value = %.80s).", b.sql)), ""
+	case b.isString() && c.isNameForID(a, *b.literal):
+		return a, c.fail(refusal.Value.New("%s is an id, not a name.", a.origin.Name).Then("Compare the column that holds the name, such as client = %.80s.", b.sql)), ""
 	case a.typ == Text && b.literal != nil:
 		b = c.member(op, a, b)
 	case a.typ == unknown && b.isString() && slices.Contains([]string{"true", "false"}, strings.ToLower(*b.literal)):

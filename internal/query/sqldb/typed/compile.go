@@ -13,6 +13,7 @@ import (
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query/sqldb/refusal"
+	"scalepad-mcp/internal/value/names"
 )
 
 // Some rewrites repeat an operand, so nested ones would grow without these bounds.
@@ -33,6 +34,8 @@ type compiler struct {
 	scopes     []*scope
 	ctes       []*cte
 	nullUses   []nullUse
+	amounts    []value  // those that order or choose rows
+	texts      []string // each string literal of the statement, folded
 	doubts     int      // how often something was read that is not known for some clients
 	remainders []string // each a % b that the statement holds, as "a/b"
 	depth      int      // of the expression that is being compiled
@@ -47,6 +50,9 @@ func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
 	ast.Walk(tree, func(node ast.Node) bool {
 		if operation, ok := node.(*ast.BinaryExpr); ok && operation.Op == ast.OpMod {
 			c.remainders = append(c.remainders, c.operands(operation))
+		}
+		if literal, ok := node.(*ast.Literal); ok && literal.Kind == ast.LitString {
+			c.texts = append(c.texts, names.Fold(literal.Value))
 		}
 		return true
 	})

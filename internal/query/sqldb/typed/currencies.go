@@ -2,9 +2,16 @@ package typed
 
 import "slices"
 
-// currencyCheck is nil unless the result shows amounts without their currency.
+// useAmount notes a value by which rows are ordered or chosen, if it is an amount that can be in several currencies.
+func (c *compiler) useAmount(v value) {
+	if v.typ == Money && len(v.codes) > 1 {
+		c.amounts = append(c.amounts, v)
+	}
+}
+
+// currencyCheck is nil unless the result shows amounts, or rests on their size, without showing their currency.
 func (c *compiler) currencyCheck(columns []value) *CurrencyCheck {
-	var money []value
+	money := c.amounts
 	for _, column := range columns {
 		if column.origin != nil && column.origin.table.isCurrency(column.origin.Name) {
 			return nil

@@ -217,13 +217,11 @@ func (c *compiler) cases(at place, expr *ast.CaseExpr) value {
 		options = append(options, c.operand(at, expr.Else))
 		sql.WriteString(" ELSE " + options[len(options)-1].sql)
 	}
-	if len(options) > len(tests) && options[len(tests)].typ != nothing {
-		anyTest := tests[0]
-		for _, next := range tests[1:] {
-			anyTest = or(anyTest, next)
-		}
-		c.useNulls(at.scope, nullUse{value: anyTest, effect: "CASE gives its ELSE to %s"})
+	anyTest := tests[0]
+	for _, next := range tests[1:] {
+		anyTest = or(anyTest, next)
 	}
+	c.useNulls(at.scope, nullUse{value: anyTest, effect: "CASE gives its ELSE to %s"})
 	return oneOf("CASE"+sql.String()+" END", options, tests...)
 }
 

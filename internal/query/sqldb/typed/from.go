@@ -73,8 +73,9 @@ func (c *compiler) on(s *scope, joined []*item, table *ast.TableRef, conditions 
 	var restricted []*item
 	if table.Join.Type&(ast.JoinLeft|ast.JoinRight) != 0 {
 		restricted = joined
-		for _, it := range s.items {
-			it.optional = it.optional || table.Join.Type&ast.JoinRight != 0 || slices.Contains(joined, it)
+		for i, it := range s.items {
+			isEarlier := i < slices.Index(s.items, joined[0])
+			it.optional = it.optional || table.Join.Type&ast.JoinRight != 0 && isEarlier || table.Join.Type&ast.JoinLeft != 0 && slices.Contains(joined, it)
 		}
 	}
 	if table.Join.Type&ast.JoinRight != 0 {

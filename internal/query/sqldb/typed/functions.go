@@ -80,6 +80,9 @@ func (c *compiler) call(at place, call *ast.FuncCall) value {
 	at.hedged, at.fraction = true, among("round ceil ceiling", name)
 	at.whole = at.whole && !at.fraction
 	args := c.arguments(at, call.Args)
+	if name == "iif" && len(args) > 0 {
+		c.useNulls(at.scope, nullUse{value: args[0], effect: call.Name.Name + "() takes its condition as false for %s"})
+	}
 	if result, ok := c.habit(name, args); ok {
 		return result
 	}

@@ -39,7 +39,7 @@ func (s *scope) tableRows() (rows []tableRow) {
 	for _, it := range s.items {
 		switch source := it.relation; {
 		case it.table != nil:
-			rows = append(rows, tableRow{it.table, func() string { return it.alias + "._rowid_" }})
+			rows = append(rows, tableRow{it.table, it.rowID})
 		case source.passesRowsOn() && source.cores[0].scope.isTraceable():
 			for _, inner := range source.cores[0].scope.tableRows() {
 				rows = append(rows, tableRow{inner.table, func() string {
@@ -47,7 +47,7 @@ func (s *scope) tableRows() (rows []tableRow) {
 				}})
 			}
 		default:
-			rows = append(rows, tableRow{sql: func() string { source.numbered = true; return it.alias + `."row"` }})
+			rows = append(rows, tableRow{sql: it.rowID})
 		}
 	}
 	return rows

@@ -11,7 +11,7 @@ import (
 
 // isRanked reports whether a value is a priority or the like, which the alphabet would put in the order high, low, medium.
 func (m meaning) isRanked() bool {
-	return m.typ == Text && m.role != exact && m.origin != nil && m.origin.Ranked && !m.origin.altered
+	return m.typ == Text && m.role != exact && m.origin != nil && m.origin.Ranked && (!m.origin.altered || m.origin.defaults != nil)
 }
 
 // byRank writes a term of ORDER BY that puts the highest first. Authors mean that by either direction,

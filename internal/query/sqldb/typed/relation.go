@@ -27,6 +27,7 @@ type relation struct {
 
 	recursive bool
 	numbered  bool // its rows are numbered in a hidden column
+	isWrapped bool // its ORDER BY belongs to a SELECT * round it
 	spend     func(string) string
 }
 
@@ -208,10 +209,14 @@ func (r *relation) render() string {
 		}
 		sql.WriteString(strings.Join(columns, ", ") + member.body())
 	}
-	if sql.WriteString(r.tail); r.numbered {
-		return r.spend(`SELECT *, row_number() OVER () AS "row" FROM (` + sql.String() + ")")
+	whole := sql.String()
+	if r.isWrapped {
+		whole = "SELECT * FROM (" + whole + ")"
 	}
-	return r.spend(sql.String())
+	if whole += r.tail; r.numbered {
+		whole = `SELECT *, row_number() OVER () AS "row" FROM (` + whole + ")"
+	}
+	return r.spend(whole)
 }
 
 func (c *compiler) valuesClause(s *scope, tree *ast.ValuesClause) *core {

@@ -105,8 +105,12 @@ func (r relevance) enclosing(s *scope, ties []clause, isMissing func(ref) bool, 
 	isPassedOn := func(position int) bool {
 		column := s.outputs[position].compiled
 		// A row that the outer SELECT drops can still push another past a LIMIT, or change its rank.
-		return !inner.picks && !inner.recursive && !s.hasWindows && column != nil && column.direct &&
-			column.refs[0].item.scope == s && !isMissing(column.refs[0]) && (!r.avoidsGaps || !column.refs[0].isInDoubt())
+		if inner.picks || inner.recursive || s.hasWindows || column == nil || !column.direct {
+			return false
+		}
+		// A missing row of an optional item comes out as nulls, which the outer SELECT may be looking for.
+		read := column.refs[0]
+		return read.item.scope == s && !isMissing(read) && (!r.avoidsGaps || !read.isInDoubt() && !read.item.optional)
 	}
 
 	if at := inner.mention; at != nil {

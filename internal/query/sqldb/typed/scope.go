@@ -29,7 +29,8 @@ type scope struct {
 	wholeNumbers bool // it is a subquery that stands where a whole number is wanted
 	windows      []*ast.WindowDef
 	aggregates   bool
-	extremes     bool // it calls min() or max(), from whose row SQLite takes the columns that are not grouped
+	hasTotals    bool     // it counts or adds up
+	extremes     []string // its distinct calls of min() and max()
 }
 
 // place is where an expression stands.
@@ -102,7 +103,7 @@ func (c *compiler) tableColumn(it *item, position int) (result value) {
 	}
 	facts := c.Facts[it.table.Name]
 	result.typ, result.origin = column.Type, &origin{Column: column, table: it.table, facts: facts[column.Name]}
-	result.row = func() string { return it.alias + "._rowid_" }
+	result.row = it.rowID
 	if seen := result.origin.facts; seen != nil {
 		result.plain = seen.Plain
 	}

@@ -47,7 +47,8 @@ func (c *compiler) query(s *scope, tree *ast.SelectQuery) *core {
 		}
 	}
 	if tree.Having != nil {
-		body = append(body, fixed(" HAVING "+c.condition(place{scope: s, afterGroups: true}, tree.Having).sql))
+		having := c.condition(place{scope: s, afterGroups: true}, tree.Having)
+		body = append(body, fixed(" HAVING "+c.checkUngrouped(s, having).sql))
 	}
 	for _, next := range s.outputs {
 		c.finishOutput(s, next, pending[next])
@@ -68,33 +69,25 @@ func namesAlias(s *scope, expr ast.Expr) (found bool) {
 	return found
 }
 
-// finishOutput notes whether a column's rows may be repeated, and checks a column that stands beside a total.
+// finishOutput notes whether a column's rows may be repeated, and checks that it has one value in each group.
+// The tree is nil for a column that * stands for.
 func (c *compiler) finishOutput(s *scope, next *output, tree *ast.ResultColumn) {
-	mark := func(result value) value {
+	written := next.name
+	if tree != nil {
+		written = c.written(tree.Expr)
+	}
+	finish := func(result value) value {
 		result.repeated = result.repeated || result.row != nil && s.repeats(result.soleItem())
-		return result
+		if result.aggregate || result.varies {
+			return c.checkUngrouped(s, result)
+		}
+		return c.checkOneValue(s, result, written)
 	}
 	if compile := next.compile; next.compiled == nil {
-		next.compile = func() value { return mark(compile()) }
+		next.compile = func() value { return finish(compile()) }
 		return
 	}
-	result := mark(*next.compiled)
-	if tree != nil && (s.aggregates || s.grouped != nil) && !s.extremes && !result.aggregate && !result.varies && s.reads(result) && !s.isGroupedBy(result) {
-		result.sql = c.refuseIf("count(DISTINCT "+result.sql+result.grouping()+") > 1",
-			refusal.Other.New("%s has several values, and the SQL gives one row for all of them.", c.written(tree.Expr)).
-				Then("Add GROUP BY %s, list them with group_concat(), or leave it out.", c.written(tree.Expr)), result.sql)
-		result.direct = false
-	}
-	next.compiled = &result
-}
-
-// isGroupedBy reports whether the GROUP BY and the keys leave a value only one choice in each group.
-func (s *scope) isGroupedBy(v value) bool {
-	if slices.ContainsFunc(s.grouped, func(key value) bool { return key.sql == v.sql }) {
-		return true
-	}
-	_, isOpen := s.fixedBy(nil, s.grouped)
-	return s.grouped != nil && !slices.ContainsFunc(v.refs, isOpen)
+	next.compiled = new(finish(*next.compiled))
 }
 
 // reads reports whether a value reads a column of the scope's own items.
@@ -224,16 +217,27 @@ func (c *compiler) finish(r *relation, s *scope, tree *ast.SelectQuery) {
 		var key value
 		if position >= 0 {
 			key = r.options(position)[0]
-			terms = append(terms, strconv.Itoa(position+1)+either(r.options(position)...).order()+direction(term)+nullsLast(tree, term, key))
+			terms = append(terms, strconv.Itoa(position+1)+either(r.options(position)...).order()+direction(term))
 		} else {
-			key = c.expr(place{scope: s, afterGroups: true}, term.Expr)
-			terms = append(terms, key.sorted()+direction(term)+nullsLast(tree, term, key))
+			key = c.checkUngrouped(s, c.expr(place{scope: s, afterGroups: true}, term.Expr))
+			c.checkDistinctOrder(r.cores[0], key, term)
+			terms = append(terms, key.sorted()+direction(term))
 		}
-		if key.isRanked() && len(r.cores) == 1 {
+		if tree.Limit != nil {
+			terms[i] += c.nullsLast(term, key)
+		}
+		c.useAmount(key)
+		if len(r.cores) > 1 { // SQLite orders a compound only by whole columns, so a rank needs a SELECT round it
+			if merged := either(r.options(position)...); merged.isRanked() && !r.recursive {
+				terms[i], r.isWrapped = c.byRank(value{sql: outputName(position), meaning: merged}, term), true
+			}
+		} else if key.isRanked() {
 			terms[i] = c.byRank(key, term)
 		} else if i == 0 {
 			orderBy(key, key.order())
-			c.useOrder(s, tree, term, key)
+			if tree.Limit != nil {
+				c.useOrder(s, term, key)
+			}
 		}
 	}
 	if terms != nil {
@@ -247,27 +251,18 @@ func (c *compiler) finish(r *relation, s *scope, tree *ast.SelectQuery) {
 	}
 	if r.picks = r.tail != ""; len(r.cores) == 1 {
 		r.keys = s.keys()
+		if r.cores[0].distinct {
+			r.keys = append(r.keys, allPositions(len(r.columns)))
+		}
 	}
 }
 
-// nullsLast keeps "the five oldest" from being five rows that have no date.
-func nullsLast(query *ast.SelectQuery, term *ast.OrderingTerm, key value) string {
-	from := key.origin
-	if query.Limit == nil || term.Order == ast.SortDesc || term.Nulls != ast.NullsDefault || from == nil || from.facts == nil || from.facts.Nulls == 0 {
-		return ""
+func allPositions(count int) []int {
+	positions := make([]int, count)
+	for i := range positions {
+		positions[i] = i
 	}
-	return " NULLS LAST"
-}
-
-// useOrder notes the first key of an order that a LIMIT cuts short.
-func (c *compiler) useOrder(s *scope, query *ast.SelectQuery, term *ast.OrderingTerm, key value) {
-	use := nullUse{value: key, effect: "The order puts %s last", ranks: Never}
-	if term.Order == ast.SortDesc {
-		use.ranks = Endless
-	}
-	if query.Limit != nil && term.Nulls == ast.NullsDefault {
-		c.useNulls(s, use)
-	}
+	return positions
 }
 
 func direction(term *ast.OrderingTerm) string {
@@ -284,8 +279,12 @@ func (c *compiler) orderTerms(at place, terms []*ast.OrderingTerm) value {
 		if keys = append(keys, key); key.isRanked() {
 			sqls = append(sqls, c.byRank(key, term))
 		} else {
-			sqls = append(sqls, key.sorted()+direction(term))
+			sqls = append(sqls, key.sorted()+direction(term)+c.nullsLast(term, key))
 		}
+	}
+	if len(keys) > 0 && at.inWindow {
+		c.useAmount(keys[0])
+		c.useOrder(at.scope, terms[0], keys[0])
 	}
 	if sqls == nil {
 		return value{}

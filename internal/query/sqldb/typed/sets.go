@@ -10,6 +10,7 @@ import (
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query/sqldb/builtin"
 	"scalepad-mcp/internal/query/sqldb/refusal"
+	"scalepad-mcp/internal/value/clients"
 	"scalepad-mcp/internal/value/names"
 	"scalepad-mcp/internal/value/spelling"
 )
@@ -92,15 +93,16 @@ func (c *compiler) member(op string, column, literal value) value {
 		case stage == 0 && len(found) > 0 && from.altered:
 			return literal
 		case stage == 0 && len(found) == 1:
-			c.noteLongerValues(from, text, values)
+			c.checkVariants(from, text, values)
 			return textValue(found[0])
 		case stage == 0 && len(found) > 1:
-			c.noteLongerValues(from, text, values)
+			c.checkVariants(from, text, values)
 			literal.literal = nil // no one spelling can be passed on as a filter
 			return literal
 		case len(found) == 0 || !complete:
 		case len(found) == 1 && (!from.altered || stage == 1):
 			c.note("%s was read as %s.", quoted([]string{text}, 1), quoted(found, 1))
+			c.checkVariants(from, found[0], values)
 			return textValue(found[0])
 		case from.isSet() && !from.altered:
 			return c.fail(refusal.Value.New("%s could be several values of %s.", quoted([]string{text}, 1), from.Name).Then("Choose from %s.", quoted(found, maxListedValues)))
@@ -123,14 +125,30 @@ func (c *compiler) member(op string, column, literal value) value {
 	return literal
 }
 
-// noteLongerValues names the free text that an equality misses although it may mean the same, as 'Dell' misses 'Dell Inc.'.
-func (c *compiler) noteLongerValues(from *origin, text string, values []string) {
+// checkVariants refuses an equality with free text that would miss what is likely the same thing, as 'Dell' misses 'Dell Inc.'.
+// A value that only contains the text, as 'New York' does 'York', gets a note. Those that the statement names are allowed for.
+func (c *compiler) checkVariants(from *origin, text string, values []string) {
 	if from.isSet() {
 		return
 	}
-	holds, folded := holdsWords(text), names.Fold(text)
-	if longer := slices.DeleteFunc(slices.Clone(values), func(known string) bool { return !holds(known) || names.Fold(known) == folded }); len(longer) > 0 {
-		c.note("%s = %s leaves out %s, which LIKE would find.", from.Name, quoted([]string{text}, 1), quoted(longer, maxListedValues/6))
+	folded, key := names.Fold(text), clients.Key(text)
+	var variants, others []string
+	for _, known := range values {
+		switch other := names.Fold(known); {
+		case other == folded || slices.Contains(c.texts, other):
+		case strings.HasPrefix(other, folded+" ") || clients.Key(known) == key && !strings.ContainsAny(key, "0123456789"):
+			variants = append(variants, known)
+		case among(other, folded):
+			others = append(others, known)
+		}
+	}
+	asked := quoted([]string{text}, 1)
+	switch {
+	case len(variants) > 0:
+		c.fail(refusal.Value.New("%s = %s would miss %s.", from.Name, asked, quoted(variants, maxListedValues/3)).
+			Then("List all that you mean with IN (…), or use LIKE. For that value alone, write %s COLLATE NOCASE.", asked))
+	case len(others) > 0:
+		c.note("%s = %s leaves out %s, which LIKE would find.", from.Name, asked, quoted(others, maxListedValues/6))
 	}
 }
 
@@ -273,6 +291,8 @@ func (c *compiler) likeMember(at place, subject, pattern value) (_, _ value, tes
 		c.note("%s was read as %s.", quoted([]string{text}, 1), quoted(found, 1))
 	}
 	switch {
+	case len(found) > 1 && from.Names != nil:
+		c.note("%s matches %s.", quoted([]string{text}, 1), quoted(found, maxListedValues/6))
 	case len(found) > 0:
 	case at.hedged || from.HasUnlisted:
 		c.note("No %s.%s is like %s. %s", from.table.Name, from.Name, quoted([]string{text}, 1), alternatives(strings.Trim(text, "%"), values))

@@ -81,6 +81,8 @@ type ref struct {
 	column int
 	sql    string
 	base   *ref
+
+	isAggregated bool // it is read only inside aggregates
 }
 
 func null() value { return value{sql: "NULL", meaning: meaning{typ: nothing, plain: true}} }
@@ -120,8 +122,10 @@ func combine(typ Type, sql string, parts ...value) value {
 	result := value{sql: sql, meaning: meaning{typ: typ, plain: true}}
 	for _, part := range parts {
 		for _, read := range part.refs {
-			if !slices.ContainsFunc(result.refs, func(known ref) bool { return known.sql == read.sql }) {
+			if at := slices.IndexFunc(result.refs, func(known ref) bool { return known.sql == read.sql }); at < 0 {
 				result.refs = append(result.refs, read)
+			} else if !read.isAggregated {
+				result.refs[at].isAggregated = false
 			}
 		}
 		result.aggregate = result.aggregate || part.aggregate
@@ -242,9 +246,13 @@ func merge(a, b meaning) meaning {
 	if merged.codes = slices.Compact(merged.codes); a.role == b.role {
 		merged.role = a.role
 	}
-	if a.origin != nil && b.origin == nil {
+	switch {
+	case a.origin == nil:
+	case b.origin == nil:
 		altered := *a.origin
 		altered.altered, altered.defaults, merged.origin = true, nil, &altered
+	case a.typ == Text && b.typ == Text:
+		merged.origin = mergeOrigins(a.origin, b.origin)
 	}
 	return merged
 }
