@@ -16,7 +16,7 @@ import (
 	"scalepad-mcp/internal/value/spelling"
 )
 
-// Read reads at most limit bytes of a file in folder. Neither .. nor a link leads out of it.
+// Read reads at most limit bytes of a file in folder. A path that leaves the folder, through .. or a link, is refused.
 func Read(folder, path string, limit int) ([]byte, error) {
 	relative := path
 	if filepath.IsAbs(path) {

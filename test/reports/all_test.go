@@ -62,10 +62,8 @@ func TestAllReviewsLoadEachTableOnceAndKeepSecrets(t *testing.T) {
 	session := harness.StartStdio(t, env, harness.Client{})
 	secrets := queryRows(t, session, `SELECT client, currency, monthly_cost, monthly_margin FROM contracts WHERE monthly_cost > 0
 		UNION ALL SELECT client, currency, sum(monthly_cost), sum(monthly_margin) FROM contracts WHERE monthly_cost > 0 GROUP BY client, currency`)
-	if len(secrets) < len(paths) {
-		t.Fatalf("only %d costs to look for", len(secrets))
-	}
 	names, telling := regexp.MustCompile(`Client\d{3}`), regexp.MustCompile(`(?i)secret|margin|profit|our cost`)
+	amountsSought := 0
 	for _, path := range paths {
 		words, own := wordsOf(t, path), names.FindString(path)
 		for _, name := range names.FindAllString(words, -1) {
@@ -79,14 +77,22 @@ func TestAllReviewsLoadEachTableOnceAndKeepSecrets(t *testing.T) {
 		for _, secret := range secrets {
 			for _, amount := range secret.Array()[2:] {
 				// A whole amount may equal a price by chance.
-				if text := page.Money(amount.Num, secret.Get("1").Str, false); secret.Get("0").Str == own && strings.Contains(text, ".") && strings.Contains(words, text) {
+				text := page.Money(amount.Num, secret.Get("1").Str, false)
+				if secret.Get("0").Str != own || !strings.Contains(text, ".") {
+					continue
+				}
+				if amountsSought++; strings.Contains(words, text) {
 					t.Errorf("%s's review holds the cost or margin %s", own, text)
 				}
 			}
 		}
 	}
 
-	// A sweep reads in another way than one review does. Both must say the same, also where a client's ids differ between products.
+	if amountsSought == 0 {
+		t.Error("no cost or margin has cents, so none was looked for")
+	}
+
+	// --all loads the tables in another way than one review does. Both must say the same, also where a client's ids differ between products.
 	for _, i := range []int{0, 4, 6, 7} {
 		_, alone := report(t, session, object{"client": data.Clients[i].ID})
 		swept := wordsOf(t, paths[slices.IndexFunc(paths, func(path string) bool { return strings.Contains(path, data.Clients[i].Name) })])

@@ -90,7 +90,7 @@ func TestWhatIsHiddenStaysHiddenInOtherProductsRecords(t *testing.T) {
 		agreement := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Client == client && a.Contract != nil })]
 		agreement.Hidden, agreement.Name, agreement.Contract.Name = true, "Secret deal", "Secret deal"
 	})
-	statements := []string{"SELECT name FROM devices", "SELECT job, device FROM backups", "SELECT name FROM contracts"}
+	statements := []string{"SELECT name FROM devices", "SELECT job, device FROM backups", "SELECT name FROM contracts", "SELECT job, hidden FROM backups", "SELECT name, hidden FROM contracts"}
 	all := harness.StartStdio(t, env, harness.Client{})
 	withoutLifecycle := harness.StartStdio(t, env.With(harness.Env{"MCP_DOMAINS": "core,backup-radar"}), harness.Client{})
 	for _, sql := range statements {

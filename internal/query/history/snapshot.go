@@ -100,7 +100,7 @@ func (h *History) read(ctx context.Context, caller access.Caller, progress query
 	return read, nil
 }
 
-// columnNames leaves out what changes while the record does not: its age, how we matched it, and its initiative's name.
+// columnNames returns the tracked columns. It leaves out those that change while the record does not: its age, how we matched it, and its initiative's name.
 func (t *tableReading) columnNames() (names []string) {
 	for _, column := range t.Columns {
 		if !column.Drifts && column.Name != "matched_by" && column.Name != "initiative" {

@@ -21,7 +21,7 @@ type recorder struct {
 	summary  *Summary
 
 	// matchesAreInDoubt is set if Core or Lifecycle Manager was read before and cannot be read now.
-	// They help to tell whose a record is, so without them a record could seem to move to another client.
+	// Records are matched to clients through them, so without them a record could seem to move to another client.
 	matchesAreInDoubt bool
 }
 
@@ -56,7 +56,7 @@ func (r *recorder) begin(ctx context.Context, read *reading) error {
 	if err = errors.Join(err, checkAccount(ctx, r, read.clients)); err != nil {
 		return err
 	}
-	if newest.After(read.takenAt) && newest.Before(time.Now()) { // older data would undo its changes
+	if newest.After(read.takenAt) && newest.Before(time.Now()) { // a later snapshot is stored already, and this older data would undo its changes
 		return fault.New(fault.Incomplete, "Another snapshot was taken while this one was reading, so this one was not stored.")
 	}
 	var product string

@@ -159,8 +159,8 @@ func isDip(values []float64, i int) bool {
 	return values[max(i-1, 0)]+values[min(i+1, len(values)-1)] > 2*values[i]
 }
 
-// scale returns round bounds for a line's axis. A rate is drawn over at least the fifth below its ceiling, and anything
-// else from zero, so that a small change does not look like a cliff.
+// scale returns round bounds for a line's axis. A rate's axis spans at least the top fifth of its range, and any
+// other starts at zero, so that a small change does not look like a cliff.
 func (c *Chart) scale() (low, high, step float64) {
 	low, high = c.extent()
 	if c.Ceiling > 0 {

@@ -72,7 +72,7 @@ func (p Part) IsLong() bool {
 	return p.Prose != nil || p.Table != nil && len(p.Table.Lines) > lines || p.Bars != nil && len(p.Bars.Labels) > lines
 }
 
-// Tone is a colour with a meaning. Words always say the same, for readers who cannot see it.
+// Tone is a colour with a meaning. The text beside it always says the same, for readers who cannot see colour.
 type Tone string
 
 // The tones. The zero Tone is plain.
@@ -84,7 +84,7 @@ const (
 	Bad    Tone = "bad"
 )
 
-// SeriesTones returns colours that tell a chart's series apart, and pass no judgement.
+// SeriesTones returns colours that tell a chart's series apart, and suggest neither good nor bad.
 func SeriesTones() []Tone { return []Tone{Accent, Muted, "second", "third"} }
 
 // Figure is one large number.
@@ -175,7 +175,7 @@ func (r *Renderer) Render(page Page) ([]byte, error) {
 	return bytes.Map(dropOverride, file.Bytes()), err
 }
 
-// dropOverride drops the characters by which a record's name could turn the rest of its sentence back to front.
+// dropOverride drops Unicode's direction overrides. In a record's name, one would reverse the rest of the sentence.
 func dropOverride(r rune) rune {
 	if '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069' {
 		return -1

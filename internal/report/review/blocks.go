@@ -50,7 +50,7 @@ func checkBlocks(blocks []Block) error {
 	return nil
 }
 
-func (q *inquiry) block(ctx context.Context, block Block, zone *time.Location) (shown shownBlock, err error) {
+func (q *reportQueries) block(ctx context.Context, block Block, zone *time.Location) (shown shownBlock, err error) {
 	shown.section.Heading = block.Heading
 	if strings.TrimSpace(block.Text) != "" {
 		text, err := prose(block.Text)
@@ -65,7 +65,7 @@ func (q *inquiry) block(ctx context.Context, block Block, zone *time.Location) (
 	if shown.result, err = q.session.Explaining().Select(ctx, block.SQL); err != nil {
 		return shown, err
 	}
-	parts, err := newGrid(shown.result, zone, q.engine.Tables()).show(block.Show)
+	parts, err := newBlockResult(shown.result, zone, q.engine.Tables()).show(block.Show)
 	shown.section.Parts = append(shown.section.Parts, parts...)
 	if gaps := shown.result.Gaps; slices.ContainsFunc(gaps, func(gap tables.Gap) bool { return gap.Reason == tables.Failed }) {
 		shown.section.Parts = append(shown.section.Parts, page.Part{Warning: "Some of the records behind this could not be read."})

@@ -12,7 +12,7 @@ func changesTopic() topic {
 	}}
 }
 
-func writeChanges(q *inquiry, answers []answer) (f finding) {
+func writeChanges(q *reportQueries, answers []answer) (f finding) {
 	var figures []page.Figure
 	for _, kind := range [][2]string{
 		{"devices added", "Devices added"}, {"devices removed", "Devices removed"},
@@ -20,7 +20,7 @@ func writeChanges(q *inquiry, answers []answer) (f finding) {
 		{"initiatives status completed", "Projects completed"}, {"tasks is_done true", "Actions completed"}, {"risks is_open false", "Risks closed"},
 	} {
 		if n := answers[0].where("what", kind[0]).sum("records"); n > 0 {
-			figures = append(figures, page.Figure{Label: kind[1], Value: whole(n)})
+			figures = append(figures, page.Figure{Label: kind[1], Value: formatCount(n)})
 		}
 	}
 	if len(figures) > 0 {

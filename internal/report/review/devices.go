@@ -26,7 +26,7 @@ func devicesTopic() topic {
 	}}
 }
 
-func writeDevices(_ *inquiry, answers []answer) (f finding) {
+func writeDevices(_ *reportQueries, answers []answer) (f finding) {
 	kinds, ages := answers[0], answers[1]
 	total, covered, expired, ending := kinds.sum("devices"), kinds.sum("covered"), kinds.sum("expired"), kinds.sum("ending")
 	if total == 0 {
@@ -34,7 +34,7 @@ func writeDevices(_ *inquiry, answers []answer) (f finding) {
 		return f
 	}
 	f.Lead = "We look after " + counted(total, "device") + " for you."
-	f.headline = &page.Figure{Label: "Devices we look after", Value: whole(total)}
+	f.headline = &page.Figure{Label: "Devices we look after", Value: formatCount(total)}
 
 	if dated := ages.sum("devices"); dated > 0 {
 		series := page.Series{Tone: page.Accent}
@@ -44,7 +44,7 @@ func writeDevices(_ *inquiry, answers []answer) (f finding) {
 			series.Values = append(series.Values, float64(ages.where("years", strconv.Itoa(years)).sum("devices")))
 		}
 		if old := int(series.Values[tables.OldYears]); old > 0 {
-			f.Lead += fmt.Sprintf(" %s %s at least %d years old.", whole(old), either(old == 1, "is", "are"), tables.OldYears)
+			f.Lead += fmt.Sprintf(" %s %s at least %d years old.", formatCount(old), either(old == 1, "is", "are"), tables.OldYears)
 		}
 		f.add(page.Part{
 			Title: "Age in years", Half: true, Columns: &page.Chart{Labels: labels, Series: []page.Series{series}, Format: page.Number},
@@ -52,9 +52,9 @@ func writeDevices(_ *inquiry, answers []answer) (f finding) {
 		})
 	}
 	if covered+expired > 0 {
-		f.headline.Note = either(expired > 0, whole(expired)+" out of warranty", whole(covered)+" under warranty")
+		f.headline.Note = either(expired > 0, formatCount(expired)+" out of warranty", formatCount(covered)+" under warranty")
 		if expired > 0 {
-			f.Lead += fmt.Sprintf(" %s %s out of warranty, so repairs may cost more and take longer.", whole(expired), either(expired == 1, "is", "are"))
+			f.Lead += fmt.Sprintf(" %s %s out of warranty, so repairs may cost more and take longer.", formatCount(expired), either(expired == 1, "is", "are"))
 		}
 		virtual := total - covered - expired - kinds.sum("unknown")
 		f.add(page.Part{Title: "Warranty", Half: true, Shares: page.Shares{
@@ -70,9 +70,9 @@ func kindsTable(kinds answer, hasDates bool) *page.Table {
 	table := &page.Table{Headings: headings("Kind of device", "#Devices", "#Average age", "#Out of warranty")[:either(hasDates, 4, 2)]}
 	for _, kind := range kinds.rows {
 		table.Add([]page.Cell{
-			{Text: deviceKind(kind.text("type"))}, {Text: whole(kind.count("devices"))},
+			{Text: deviceKind(kind.text("type"))}, {Text: formatCount(kind.count("devices"))},
 			{Text: either(kind.has("age"), fmt.Sprintf("%.1f years", kind.number("age")), noValue)},
-			{Text: either(kind.count("covered")+kind.count("expired") > 0, whole(kind.count("expired")), noValue)},
+			{Text: either(kind.count("covered")+kind.count("expired") > 0, formatCount(kind.count("expired")), noValue)},
 		}[:len(table.Headings)]...)
 	}
 	return table
@@ -86,7 +86,7 @@ func replacementsTopic() topic {
 	}}
 }
 
-func writeReplacements(_ *inquiry, answers []answer) (f finding) {
+func writeReplacements(_ *reportQueries, answers []answer) (f finding) {
 	dated := answers[0]
 	if len(dated.rows) == 0 {
 		return f
@@ -110,7 +110,7 @@ func writeReplacements(_ *inquiry, answers []answer) (f finding) {
 	default:
 		f.Lead = fmt.Sprintf("%s %s due for replacement now", counted(due, "device"), either(due == 1, "is", "are"))
 	}
-	f.Lead += either(soon > 0, fmt.Sprintf(", and %s will fall due within a year.", whole(soon)), ", and none will fall due within a year.")
+	f.Lead += either(soon > 0, fmt.Sprintf(", and %s will fall due within a year.", formatCount(soon)), ", and none will fall due within a year.")
 
 	table := &page.Table{Headings: headings("Kind of device", "#Due now", "#Next 3 years")}
 	kinds := slices.Compact(slices.Sorted(slices.Values(all.texts("type"))))
@@ -119,7 +119,7 @@ func writeReplacements(_ *inquiry, answers []answer) (f finding) {
 	})
 	for _, kind := range kinds {
 		due := now.where("type", kind).sum("devices")
-		table.Add(page.Cell{Text: deviceKind(kind)}, page.Cell{Text: whole(due)}, page.Cell{Text: whole(all.where("type", kind).sum("devices") - due)})
+		table.Add(page.Cell{Text: deviceKind(kind)}, page.Cell{Text: formatCount(due)}, page.Cell{Text: formatCount(all.where("type", kind).sum("devices") - due)})
 	}
 	f.add(page.Part{Title: "When devices fall due", Half: true, Columns: chart}, page.Part{Title: "What falls due", Half: true, Table: table})
 

@@ -15,8 +15,8 @@ import (
 	"scalepad-mcp/internal/report/page"
 )
 
-// grid turns the answer to a block's SQL into figures, a table or a chart.
-type grid struct {
+// blockResult turns the answer to a block's SQL into figures, a table or a chart.
+type blockResult struct {
 	*query.Result
 	zone     *time.Location
 	currency int   // the column that holds each row's currency, or -1
@@ -26,8 +26,8 @@ type grid struct {
 	keywords map[string]bool // the values that the tables define, such as in_progress, which are written as words
 }
 
-func newGrid(result *query.Result, zone *time.Location, declared []*tables.Table) *grid {
-	g := &grid{Result: result, zone: zone, currency: -1, keywords: map[string]bool{}}
+func newBlockResult(result *query.Result, zone *time.Location, declared []*tables.Table) *blockResult {
+	g := &blockResult{Result: result, zone: zone, currency: -1, keywords: map[string]bool{}}
 	for _, table := range declared {
 		for _, column := range table.Columns {
 			for _, value := range column.Values {
@@ -52,7 +52,7 @@ func newGrid(result *query.Result, zone *time.Location, declared []*tables.Table
 }
 
 // holdsYears tells a column of years, which labels a row, from a quantity such as cost_per_year.
-func (g *grid) holdsYears(column int) bool {
+func (g *blockResult) holdsYears(column int) bool {
 	return hasWord(g.Columns[column].Name, "year") && g.Columns[column].Type != sqldb.Money && !slices.ContainsFunc(g.Rows, func(row []any) bool {
 		year, isNumber := numeric(row[column])
 		return isNumber && (year < 1900 || year > 2200 || year != math.Round(year))
@@ -65,7 +65,7 @@ func hasWord(name string, words ...string) bool {
 	return len(parts) > 0 && slices.Contains(words, parts[len(parts)-1])
 }
 
-func (g *grid) show(how string) ([]page.Part, error) {
+func (g *blockResult) show(how string) ([]page.Part, error) {
 	const fewFigures = 4
 	switch {
 	case len(g.Columns) > MaxColumns:
@@ -83,12 +83,12 @@ func (g *grid) show(how string) ([]page.Part, error) {
 	}
 }
 
-func (g *grid) heading(column int) string { return page.Words(g.Columns[column].Name) }
+func (g *blockResult) heading(column int) string { return page.Words(g.Columns[column].Name) }
 
-// codeOf returns a row's currency: its own, or else the one that all the rows share.
-func (g *grid) codeOf(row []any) string {
+// currencyOf returns a row's currency: its own, or else the one that all the rows share.
+func (g *blockResult) currencyOf(row []any) string {
 	if g.currency >= 0 {
-		return plain(row[g.currency])
+		return asText(row[g.currency])
 	}
 	if len(g.Currencies) == 1 {
 		return g.Currencies[0]
@@ -97,7 +97,7 @@ func (g *grid) codeOf(row []any) string {
 }
 
 // format returns how a column's numbers are written in one currency.
-func (g *grid) format(column int, code string) func(float64) string {
+func (g *blockResult) format(column int, code string) func(float64) string {
 	switch {
 	case g.Columns[column].Type == sqldb.Money:
 		isExact := slices.ContainsFunc(g.Rows[:min(len(g.Rows), MaxTableRows)], func(row []any) bool { amount, _ := numeric(row[column]); return amount != math.Round(amount) })
@@ -109,10 +109,10 @@ func (g *grid) format(column int, code string) func(float64) string {
 	}
 }
 
-func (g *grid) cell(row []any, column int) string {
+func (g *blockResult) cell(row []any, column int) string {
 	value, typ := row[column], g.Columns[column].Type
 	number, isNumber := numeric(value)
-	text := fault.Clip(plain(value), maxCellBytes)
+	text := fault.Clip(asText(value), maxCellBytes)
 	if _, isBool := value.(bool); isBool {
 		return either(number == 1, "Yes", "No")
 	}
@@ -123,7 +123,7 @@ func (g *grid) cell(row []any, column int) string {
 	case value == nil:
 		return noValue
 	case isNumber && slices.Contains(g.amounts, column):
-		return g.format(column, g.codeOf(row))(number)
+		return g.format(column, g.currencyOf(row))(number)
 	case g.keywords[text]:
 		return page.Words(text)
 	default:
@@ -131,7 +131,7 @@ func (g *grid) cell(row []any, column int) string {
 	}
 }
 
-func (g *grid) label(row []any) string {
+func (g *blockResult) label(row []any) string {
 	var parts []string
 	for _, column := range g.labels {
 		parts = append(parts, either(row[column] == nil, "Not known", g.cell(row, column)))
@@ -140,7 +140,7 @@ func (g *grid) label(row []any) string {
 }
 
 // figures gives a large number for each quantity of each row.
-func (g *grid) figures() ([]page.Part, error) {
+func (g *blockResult) figures() ([]page.Part, error) {
 	if len(g.amounts) == 0 && len(g.Rows) == 1 {
 		g.amounts, g.labels = g.labels, nil
 	}
@@ -156,7 +156,7 @@ func (g *grid) figures() ([]page.Part, error) {
 	return []page.Part{{Figures: figures}}, nil
 }
 
-func (g *grid) table() []page.Part {
+func (g *blockResult) table() []page.Part {
 	table := &page.Table{}
 	shown := slices.Sorted(slices.Values(slices.Concat(g.labels, g.amounts)))
 	for _, column := range shown {
@@ -169,11 +169,11 @@ func (g *grid) table() []page.Part {
 		}
 		table.Add(cells...)
 	}
-	return []page.Part{{Table: table, Note: rest(len(table.Lines), g.Total)}}
+	return []page.Part{{Table: table, Note: shortenedNote(len(table.Lines), g.Total)}}
 }
 
 // charts gives one chart for each currency, as amounts in two cannot share a scale.
-func (g *grid) charts(how string) (parts []page.Part, _ error) {
+func (g *blockResult) charts(how string) (parts []page.Part, _ error) {
 	if len(g.labels) == 0 && len(g.amounts) > 1 { // grouped by a number, such as a priority
 		g.labels, g.amounts = g.amounts[:1], g.amounts[1:]
 	}
@@ -190,7 +190,7 @@ func (g *grid) charts(how string) (parts []page.Part, _ error) {
 	var codes []string
 	byCode := map[string][][]any{}
 	for _, row := range g.Rows {
-		code := g.codeOf(row)
+		code := g.currencyOf(row)
 		if byCode[code] == nil {
 			codes = append(codes, code)
 		}
@@ -207,7 +207,7 @@ func (g *grid) charts(how string) (parts []page.Part, _ error) {
 				part.Line = g.chart(rows, columns, code)
 			} else {
 				part.Bars = g.chart(rows[:min(len(rows), MaxBars)], columns, code)
-				part.Note = rest(MaxBars, either(len(codes) > 1, len(rows), g.Total))
+				part.Note = shortenedNote(MaxBars, either(len(codes) > 1, len(rows), g.Total))
 			}
 			parts = append(parts, part)
 		}
@@ -216,7 +216,7 @@ func (g *grid) charts(how string) (parts []page.Part, _ error) {
 }
 
 // byUnit groups the quantities that can share a scale: money, percentages and plain numbers.
-func (g *grid) byUnit() (groups [][]int) {
+func (g *blockResult) byUnit() (groups [][]int) {
 	unit := func(column int) string {
 		return either(g.Columns[column].Type == sqldb.Money, "money", strings.Trim(g.format(column, "")(1), "1"))
 	}
@@ -230,7 +230,7 @@ func (g *grid) byUnit() (groups [][]int) {
 	return groups
 }
 
-func (g *grid) chart(rows [][]any, columns []int, code string) *page.Chart {
+func (g *blockResult) chart(rows [][]any, columns []int, code string) *page.Chart {
 	chart := &page.Chart{Format: g.format(columns[0], code)}
 	for _, row := range rows {
 		chart.Labels = append(chart.Labels, strings.Replace(monthLabel(g.label(row)), "\u00a0", " ", 2))

@@ -97,7 +97,7 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 	return report, err
 }
 
-// MakeAll gives each client's review to each, in turn. It loads every table once.
+// MakeAll makes every client's review, and calls each with one after another. It loads every table once.
 func (m *Maker) MakeAll(ctx context.Context, caller access.Caller, request Request, each func(*Report) error) error {
 	session := m.engine.Open(caller, query.Options{Sweep: true})
 	defer session.Close()
@@ -160,9 +160,9 @@ func (m *Maker) begin(ctx context.Context, caller access.Caller, session *query.
 	return j, err
 }
 
-// make reads everything side by side. The client is nil for a page about the whole business.
+// make runs all of one report's queries at once, and renders the page. The client is nil for a page about the whole business.
 func (j *job) make(ctx context.Context, client *clients.Client) (*Report, error) {
-	q := &inquiry{engine: j.engine, session: j.session, today: dates.DayOf(j.today), period: j.period}
+	q := &reportQueries{engine: j.engine, session: j.session, today: dates.DayOf(j.today), period: j.period}
 	var wanted []topic
 	if client != nil {
 		q.session, wanted = j.session.ForClient(client.ID).ForOutsiders(), topics()
@@ -171,7 +171,7 @@ func (j *job) make(ctx context.Context, client *clients.Client) (*Report, error)
 	findings, blocks := make([]finding, len(wanted)), make([]shownBlock, len(j.Blocks))
 	steps := []func() error{func() error { j.brand(); return nil }}
 	for i, next := range wanted {
-		steps = append(steps, func() (err error) { findings[i], err = q.study(ctx, next); return err })
+		steps = append(steps, func() (err error) { findings[i], err = q.runTopic(ctx, next); return err })
 	}
 	for i, next := range j.Blocks {
 		steps = append(steps, func() (err error) {
@@ -181,7 +181,7 @@ func (j *job) make(ctx context.Context, client *clients.Client) (*Report, error)
 			return nil
 		})
 	}
-	if err := q.together(ctx, steps); err != nil {
+	if err := q.runAll(ctx, steps); err != nil {
 		return nil, err
 	}
 
@@ -206,7 +206,7 @@ func (j *job) make(ctx context.Context, client *clients.Client) (*Report, error)
 	return &Report{File: call.File{Name: j.fileName(client), MediaType: page.MediaType, Data: data}, Summary: summary}, err
 }
 
-func (q *inquiry) together(ctx context.Context, steps []func() error) error {
+func (q *reportQueries) runAll(ctx context.Context, steps []func() error) error {
 	var group errgroup.Group
 	for _, step := range steps {
 		group.Go(func() error { return q.engine.Contain(ctx, step) })

@@ -22,7 +22,7 @@ func (j *job) checkOtherClients(client clients.Client) (warnings []string, _ err
 	for _, block := range j.Blocks {
 		prose, sql = prose+"\n"+block.Heading+"\n"+block.Text+"\n"+quotedParts(block.SQL), sql+"\n"+block.SQL
 	}
-	written, spelled, capitalised := phrase(prose+sql), map[string]bool{}, map[string]bool{}
+	written, spelled, capitalised := searchForm(prose+sql), map[string]bool{}, map[string]bool{}
 	if strings.TrimSpace(written) == "" {
 		return nil, nil
 	}
@@ -32,11 +32,11 @@ func (j *job) checkOtherClients(client clients.Client) (warnings []string, _ err
 		}
 	}
 	brand, _ := j.brand() // an MSP is often among its own clients
-	ours := phrase(client.Name) + phrase(clients.Key(client.Name)) + phrase(brand.Name)
+	ours := searchForm(client.Name) + searchForm(clients.Key(client.Name)) + searchForm(brand.Name)
 
 	for _, other := range j.clients {
 		name := strings.TrimSuffix(shownName(&other), " ("+other.City+")")
-		for _, form := range []string{phrase(name), phrase(clients.Key(name))} { // in full, and without a legal suffix
+		for _, form := range []string{searchForm(name), searchForm(clients.Key(name))} { // in full, and without a legal suffix
 			words := strings.Fields(form)
 			if len(words) == 0 || strings.Contains(ours, form) {
 				continue
@@ -62,8 +62,8 @@ func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) })
 }
 
-// phrase returns a text's folded words, each with a space on both sides, so that a search finds only whole words.
-func phrase(text string) string { return " " + strings.Join(wordsOf(names.Fold(text)), " ") + " " }
+// searchForm returns a text's folded words, each with a space on both sides, so that a search finds only whole words.
+func searchForm(text string) string { return " " + strings.Join(wordsOf(names.Fold(text)), " ") + " " }
 
 // quotedParts returns SQL's literals and quoted names. Its keywords, such as GROUP, never reach the page.
 func quotedParts(sql string) string {

@@ -17,7 +17,7 @@ func roadmapTopic() topic {
 	}}
 }
 
-func writeRoadmap(_ *inquiry, answers []answer) (f finding) {
+func writeRoadmap(_ *reportQueries, answers []answer) (f finding) {
 	projects := answers[0]
 	if len(projects.rows) == 0 {
 		f.Lead = either(projects.isCovered, "No projects are on your roadmap at present.", "")
@@ -40,7 +40,7 @@ func writeRoadmap(_ *inquiry, answers []answer) (f finding) {
 				cmp.Or(states[status], page.Cell{Text: page.Words(status), Tone: page.Muted}), amount("one_time_budget"), amount("monthly_budget"))
 		}
 	}
-	note := rest(len(table.Lines), n) + either(n > most, " The totals count them all. ", "") + either(hasUnpriced(projects), "Amounts that are not known are left out of the totals.", "")
+	note := shortenedNote(len(table.Lines), n) + either(n > most, " The totals count them all. ", "") + either(hasUnpriced(projects), "Amounts that are not known are left out of the totals.", "")
 
 	once, monthly := projects.totals("one_time_budget"), projects.totals("monthly_budget")
 	codes := slices.Compact(slices.Sorted(slices.Values(slices.Concat(once.currencies(), monthly.currencies()))))
@@ -58,7 +58,7 @@ func writeRoadmap(_ *inquiry, answers []answer) (f finding) {
 	f.add(page.Part{Table: table, Note: strings.TrimSpace(note)})
 
 	if proposed := projects.where("status", "proposed"); len(proposed.rows) > 0 {
-		f.decide(approveProjects, "Approve or decline "+counted(len(proposed.rows), "proposed project"), some(proposed.texts("name"))+costOf(proposed, ", for ")+".", proposed.texts("name")...)
+		f.decide(approveProjects, "Approve or decline "+counted(len(proposed.rows), "proposed project"), fewNames(proposed.texts("name"))+costOf(proposed, ", for ")+".", proposed.texts("name")...)
 	}
 	return f
 }
@@ -104,7 +104,7 @@ func renewalsTopic() topic {
 	}}
 }
 
-func writeRenewals(q *inquiry, answers []answer) (f finding) {
+func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 	// Agreements hold copies of the contracts, so only one of the two is listed.
 	agreements := either(answers[0].isCovered || len(answers[0].rows) > 0, answers[0], answers[1])
 	all := slices.Concat(agreements.rows, answers[2].rows)
@@ -116,7 +116,7 @@ func writeRenewals(q *inquiry, answers []answer) (f finding) {
 		return cmp.Or(cmp.Compare(a.text("ends_on"), b.text("ends_on")), cmp.Compare(a.text("name"), b.text("name")))
 	})
 	f.Lead = fmt.Sprintf("%s up for renewal in the next twelve months, %s %s.",
-		either(len(all) == 1, "One agreement or subscription comes", whole(len(all))+" agreements and subscriptions come"), either(len(all) == 1, "on", "the first on"), page.Day(all[0].text("ends_on")))
+		either(len(all) == 1, "One agreement or subscription comes", formatCount(len(all))+" agreements and subscriptions come"), either(len(all) == 1, "on", "the first on"), page.Day(all[0].text("ends_on")))
 
 	const most = 12
 	table := &page.Table{Headings: headings("Agreement or subscription", "Term ends", "Then", "#Price")}
@@ -133,10 +133,10 @@ func writeRenewals(q *inquiry, answers []answer) (f finding) {
 			table.Add(page.Cell{Text: item.text("name"), Detail: seatsOf(item)}, page.Cell{Text: page.Day(item.text("ends_on"))}, then, priceOf(item))
 		}
 	}
-	f.add(page.Part{Table: table, Note: rest(len(table.Lines), len(all))})
+	f.add(page.Part{Table: table, Note: shortenedNote(len(table.Lines), len(all))})
 	if n := len(lapsing.rows); n > 0 {
 		f.decide(renewAgreements, "Renew or end "+counted(n, "agreement"), fmt.Sprintf("%s %s not set to renew. %s on %s.",
-			some(lapsing.texts("name")), either(n == 1, "is", "are"), either(n == 1, "It ends", "The first ends"), page.Day(lapsing.first().text("ends_on"))), lapsing.texts("name")...)
+			fewNames(lapsing.texts("name")), either(n == 1, "is", "are"), either(n == 1, "It ends", "The first ends"), page.Day(lapsing.first().text("ends_on"))), lapsing.texts("name")...)
 	}
 	return f
 }
@@ -145,7 +145,7 @@ func seatsOf(item row) string {
 	if !item.has("seats") {
 		return ""
 	}
-	return counted(item.count("seats"), "seat") + either(item.count("unused_seats") > 0, ", "+whole(item.count("unused_seats"))+" not in use", "")
+	return counted(item.count("seats"), "seat") + either(item.count("unused_seats") > 0, ", "+formatCount(item.count("unused_seats"))+" not in use", "")
 }
 
 func priceOf(item row) page.Cell {

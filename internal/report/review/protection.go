@@ -18,11 +18,11 @@ func backupsTopic() topic {
 	}}
 }
 
-func writeBackups(q *inquiry, answers []answer) (f finding) {
+func writeBackups(q *reportQueries, answers []answer) (f finding) {
 	trend, devices := answers[0], answers[1]
 	servers := devices.where("is_server", "1")
 	judged, safe := len(servers.where("backup", "protected", "failing", "none").rows), len(servers.where("backup", "protected").rows)
-	failing, bare := devices.where("backup", "failing"), devices.where("backup", "none")
+	failing, unprotected := devices.where("backup", "failing"), devices.where("backup", "none")
 	if trend.sum("runs")+judged+len(failing.rows) == 0 {
 		return f
 	}
@@ -34,12 +34,12 @@ func writeBackups(q *inquiry, answers []answer) (f finding) {
 	case 1:
 		f.Lead = either(safe == 1, "The server that we checked has a working backup.", "The server that we checked has no working backup.")
 	default:
-		f.Lead = fmt.Sprintf("%s servers that we checked %s a working backup.", either(safe == judged, "All "+whole(safe), whole(safe)+" of the "+whole(judged)), either(safe == 1, "has", "have"))
+		f.Lead = fmt.Sprintf("%s servers that we checked %s a working backup.", either(safe == judged, "All "+formatCount(safe), formatCount(safe)+" of the "+formatCount(judged)), either(safe == 1, "has", "have"))
 	}
 	if judged > 0 {
 		figures = append(figures, page.Figure{
 			Label: "Servers backed up", Value: outOf(safe, judged), Tone: either(safe == judged, page.Good, page.Bad),
-			Note: either(safe == judged, "All working", whole(judged-safe)+either(judged-safe == 1, " needs", " need")+" attention"),
+			Note: either(safe == judged, "All working", formatCount(judged-safe)+either(judged-safe == 1, " needs", " need")+" attention"),
 		})
 	}
 	if unsure := len(servers.rows) - judged; unsure > 0 {
@@ -48,7 +48,7 @@ func writeBackups(q *inquiry, answers []answer) (f finding) {
 	precise := func(value float64) string { return page.Percent(value, 1) }
 	if runs := trend.current().sum("runs"); runs > 0 {
 		figures = append(figures, q.rateFigure("Backups that succeeded", trend, "good", "runs", precise),
-			page.Figure{Label: "Backups checked", Value: whole(runs), Note: "In this " + q.periodName()})
+			page.Figure{Label: "Backups checked", Value: formatCount(runs), Note: "In this " + q.periodName()})
 	}
 	if len(figures) > 0 {
 		f.headline = &figures[0]
@@ -65,12 +65,12 @@ func writeBackups(q *inquiry, answers []answer) (f finding) {
 	if exposed := devices.where("backup", "failing", "none"); len(exposed.rows) > 0 {
 		f.add(exposedDevices(exposed))
 	}
-	if n := len(bare.rows); n > 0 {
+	if n := len(unprotected.rows); n > 0 {
 		f.decide(protectData, "Decide whether to back up "+counted(n, "server"),
-			fmt.Sprintf("%s %s no backup that we can see. Data that is kept only there would be lost in a failure.", some(bare.texts("name")), either(n == 1, "has", "have")), bare.texts("name")...)
+			fmt.Sprintf("%s %s no backup that we can see. Data that is kept only there would be lost in a failure.", fewNames(unprotected.texts("name")), either(n == 1, "has", "have")), unprotected.texts("name")...)
 	}
 	if n := len(failing.rows); n > 0 {
-		f.decide(protectData, "Agree on a fix for "+counted(n, "failing backup"), "Recent work on "+some(failing.texts("name"))+" may not be recoverable until this is put right.", failing.texts("name")...)
+		f.decide(protectData, "Agree on a fix for "+counted(n, "failing backup"), "Recent work on "+fewNames(failing.texts("name"))+" may not be recoverable until this is put right.", failing.texts("name")...)
 	}
 	return f
 }
@@ -82,7 +82,7 @@ func exposedDevices(exposed answer) page.Part {
 		state := either(device.text("backup") == "none", page.Cell{Text: "None", Tone: page.Warn}, page.Cell{Text: "Failing", Tone: page.Bad})
 		table.Add(page.Cell{Text: device.text("name")}, state, page.Cell{Text: either(device.has("last_good_backup_on"), page.Day(device.text("last_good_backup_on")), noValue)})
 	}
-	return page.Part{Title: "Needs attention", Half: true, Table: table, Note: rest(len(table.Lines), len(exposed.rows))}
+	return page.Part{Title: "Needs attention", Half: true, Table: table, Note: shortenedNote(len(table.Lines), len(exposed.rows))}
 }
 
 func securityTopic() topic {
@@ -93,7 +93,7 @@ func securityTopic() topic {
 	}}
 }
 
-func writeSecurity(_ *inquiry, answers []answer) (f finding) {
+func writeSecurity(_ *reportQueries, answers []answer) (f finding) {
 	devices, people := answers[0].first(), answers[1].first()
 	var figures []page.Figure
 	var gaps []string
@@ -101,7 +101,7 @@ func writeSecurity(_ *inquiry, answers []answer) (f finding) {
 		if of == 0 {
 			return
 		}
-		figures = append(figures, page.Figure{Label: label, Value: percent(rate(good, of)), Note: whole(good) + " of " + counted(of, noun), Tone: either(good == of, page.Good, "")})
+		figures = append(figures, page.Figure{Label: label, Value: percent(rate(good, of)), Note: formatCount(good) + " of " + counted(of, noun), Tone: either(good == of, page.Good, "")})
 		if good < of {
 			gaps = append(gaps, counted(of-good, noun)+either(of-good == 1, " has ", " have ")+lack)
 		}
@@ -132,7 +132,7 @@ func complianceTopic() topic {
 	}}
 }
 
-func writeCompliance(_ *inquiry, answers []answer) (f finding) {
+func writeCompliance(_ *reportQueries, answers []answer) (f finding) {
 	health, risks := answers[0].first(), answers[1]
 	if health == nil {
 		return f
@@ -177,7 +177,7 @@ func writeCompliance(_ *inquiry, answers []answer) (f finding) {
 			page.Part{Title: "The most serious", Half: true, Table: table})
 	}
 	if severe := severe.texts("name"); len(severe) > 0 {
-		f.decide(handleRisks, "Decide how to handle "+counted(len(severe), "severe risk"), "You can reduce, insure against or accept "+either(len(severe) == 1, "this risk: ", "these risks: ")+some(severe)+".", severe...)
+		f.decide(handleRisks, "Decide how to handle "+counted(len(severe), "severe risk"), "You can reduce, insure against or accept "+either(len(severe) == 1, "this risk: ", "these risks: ")+fewNames(severe)+".", severe...)
 	}
 	return f
 }

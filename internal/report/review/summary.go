@@ -32,17 +32,17 @@ const (
 type decision struct {
 	page.Point
 	urgency urgency
-	names   string // of the first few records that it is about
+	names   string // the first few records that it is about, for the model's summary
 }
 
 func (f *finding) decide(rank urgency, ask, why string, about ...string) {
-	f.decisions = append(f.decisions, decision{page.Point{Title: strings.Replace(ask, " 1 ", " one ", 1), Text: why}, rank, some(about)})
+	f.decisions = append(f.decisions, decision{page.Point{Title: strings.Replace(ask, " 1 ", " one ", 1), Text: why}, rank, fewNames(about)})
 }
 
 func (f *finding) isShown() bool { return f.Lead != "" || f.failure != "" }
 
-// ranked returns every decision, the most urgent first.
-func ranked(findings []finding) (all []decision) {
+// rankedDecisions returns every decision, the most urgent first.
+func rankedDecisions(findings []finding) (all []decision) {
 	for _, found := range findings {
 		all = append(all, found.decisions...)
 	}
@@ -56,13 +56,13 @@ func reviewSections(findings []finding) []page.Section {
 	var sections []page.Section
 	var headlines []page.Figure
 	var unread []string
-	var quiet []page.Point
+	var withoutFigures []page.Point
 	for _, found := range findings {
 		switch {
 		case len(found.Parts) > 0:
 			sections = append(sections, found.Section)
 		case found.isShown():
-			quiet = append(quiet, page.Point{Title: found.Heading, Text: found.Lead})
+			withoutFigures = append(withoutFigures, page.Point{Title: found.Heading, Text: found.Lead})
 		}
 		if found.headline != nil {
 			headlines = append(headlines, *found.headline)
@@ -76,7 +76,7 @@ func reviewSections(findings []finding) []page.Section {
 	if len(headlines) > 1 {
 		summary.Parts = append(summary.Parts, page.Part{Figures: headlines[:min(len(headlines), maxHeadlines)]})
 	}
-	switch decisions := ranked(findings); {
+	switch decisions := rankedDecisions(findings); {
 	case len(decisions) > 0:
 		var shown []page.Point
 		for _, next := range decisions[:min(len(decisions), maxDecisions)] {
@@ -97,8 +97,8 @@ func reviewSections(findings []finding) []page.Section {
 		summary.Parts = append(summary.Parts, page.Part{Warning: "This summary may be missing something, as we could not read all the figures for " + joined(unread) + "."})
 	}
 
-	if len(quiet) > 0 {
-		if part := (page.Part{Remarks: quiet}); len(sections) == 0 {
+	if len(withoutFigures) > 0 {
+		if part := (page.Part{Remarks: withoutFigures}); len(sections) == 0 {
 			summary.Parts = append(summary.Parts, part)
 		} else {
 			sections = append(sections, page.Section{Heading: "Also checked", Parts: []page.Part{part}})
@@ -141,7 +141,7 @@ type blockPreview struct {
 
 func (s *Summary) addFindings(findings []finding) {
 	spaces := strings.NewReplacer("\u00a0", " ", "\n", " ")
-	for _, next := range ranked(findings) {
+	for _, next := range rankedDecisions(findings) {
 		s.Decisions = append(s.Decisions, spaces.Replace(next.Title+either(next.names != "", ": "+next.names, "")))
 	}
 	for _, found := range findings {
@@ -165,7 +165,7 @@ func (s *Summary) addFindings(findings []finding) {
 	}
 }
 
-// addBlock gives each of the blocks an equal share of the room for rows.
+// addBlock previews a block's first rows. All the blocks share 2,000 bytes equally.
 func (s *Summary) addBlock(block shownBlock, blocks int) {
 	const roomForRows = 2000
 	next := blockPreview{Heading: block.section.Heading}

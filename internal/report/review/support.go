@@ -18,17 +18,17 @@ func supportTopic() topic {
 	}}
 }
 
-func writeSupport(q *inquiry, answers []answer) (f finding) {
+func writeSupport(q *reportQueries, answers []answer) (f finding) {
 	trend, name := answers[0], q.periodName()
 	opened, before := trend.current().sum("opened"), trend.earlier().sum("opened")
 	if opened == 0 {
 		if trend.isCovered {
-			f.Lead = "No support requests were opened in this " + name + either(before > 0, fmt.Sprintf(", against %s in the %s before.", whole(before), name), ".")
+			f.Lead = "No support requests were opened in this " + name + either(before > 0, fmt.Sprintf(", against %s in the %s before.", formatCount(before), name), ".")
 		}
 		return f
 	}
 
-	requests := page.Figure{Label: "Support requests", Value: whole(opened), Note: q.against(float64(opened), float64(before), page.Number)}
+	requests := page.Figure{Label: "Support requests", Value: formatCount(opened), Note: q.comparison(float64(opened), float64(before), page.Number)}
 	resolved := q.rateFigure("Resolved on time", trend, "resolved", "resolutions", percent)
 	f.headline = &requests
 	f.Lead = fmt.Sprintf("We received %s in this %s.", counted(opened, "request"), name)
@@ -37,7 +37,7 @@ func writeSupport(q *inquiry, answers []answer) (f finding) {
 	}
 	figures := []page.Figure{
 		requests, q.rateFigure("Answered on time", trend, "answered", "answers", percent), resolved,
-		{Label: "Still open", Value: whole(trend.current().sum("still_open")), Note: "Of this " + name + "’s requests"},
+		{Label: "Still open", Value: formatCount(trend.current().sum("still_open")), Note: "Of this " + name + "’s requests"},
 	}
 	f.add(page.Part{Figures: slices.DeleteFunc(figures, func(figure page.Figure) bool { return figure.Value == noValue })})
 
@@ -47,7 +47,7 @@ func writeSupport(q *inquiry, answers []answer) (f finding) {
 		return f
 	}
 
-	labels, steps := q.steps(trend)
+	labels, steps := q.byMonthOrQuarter(trend)
 	volume := &page.Chart{Labels: labels, Format: page.Number, Series: []page.Series{{Name: "The " + name + " before", Tone: page.Muted}, {Name: "This " + name, Tone: page.Accent}}}
 	for _, step := range steps {
 		volume.Series[0].Values = append(volume.Series[0].Values, float64(step.earlier().sum("opened")))

@@ -14,8 +14,8 @@ func (a answer) current() answer { return a.where("is_current", "1") }
 
 func (a answer) earlier() answer { return a.where("is_current", "0") }
 
-// steps divides a trend into months, or into quarters if it is long. A step may have no rows.
-func (q *inquiry) steps(trend answer) (labels []string, parts []answer) {
+// byMonthOrQuarter divides a trend into months, or into quarters if it is long. A month or quarter may have no rows.
+func (q *reportQueries) byMonthOrQuarter(trend answer) (labels []string, parts []answer) {
 	const mostMonths = 14
 	first := q.period.Previous().From
 	first = first.AddDate(0, 0, 1-first.Day())
@@ -31,14 +31,14 @@ func (q *inquiry) steps(trend answer) (labels []string, parts []answer) {
 	return labels, parts
 }
 
-// partMonthsNote keeps a month that is only partly counted from passing for a quiet one.
-func (q *inquiry) partMonthsNote() string {
+// partMonthsNote warns that the chart's first or last month is only partly counted, so that it is not taken for a quiet one.
+func (q *reportQueries) partMonthsNote() string {
 	first, last := q.period.Previous().From, q.period.To
 	return either(first.Day() > 1 || last.AddDate(0, 0, 1).Day() > 1, "Counted from "+day(first)+" to "+day(last)+", so not every month is whole.", "")
 }
 
 // periodName is how a sentence refers to the period.
-func (q *inquiry) periodName() string {
+func (q *reportQueries) periodName() string {
 	switch months := q.period.Months(); {
 	case q.period.IsQuarter():
 		return "quarter"
@@ -52,8 +52,8 @@ func (q *inquiry) periodName() string {
 }
 
 // rateLine charts one column of a trend as a share of another.
-func (q *inquiry) rateLine(trend answer, part, of string, format func(float64) string) *page.Chart {
-	labels, steps := q.steps(trend)
+func (q *reportQueries) rateLine(trend answer, part, of string, format func(float64) string) *page.Chart {
+	labels, steps := q.byMonthOrQuarter(trend)
 	series := page.Series{Tone: page.Accent}
 	for _, step := range steps {
 		series.Values = append(series.Values, rate(step.sum(part), step.sum(of)))
@@ -62,14 +62,14 @@ func (q *inquiry) rateLine(trend answer, part, of string, format func(float64) s
 }
 
 // rateFigure shows a rate for which more is better, beside that of the period before.
-func (q *inquiry) rateFigure(label string, trend answer, part, of string, format func(float64) string) page.Figure {
+func (q *reportQueries) rateFigure(label string, trend answer, part, of string, format func(float64) string) page.Figure {
 	now, before := rate(trend.current().sum(part), trend.current().sum(of)), rate(trend.earlier().sum(part), trend.earlier().sum(of))
 	if math.IsNaN(now) {
 		return page.Figure{Label: label, Value: noValue}
 	}
 	figure := page.Figure{Label: label, Value: format(now)}
 	if !math.IsNaN(before) {
-		figure.Note = q.against(now, before, format)
+		figure.Note = q.comparison(now, before, format)
 		if format(now) != format(before) {
 			figure.Tone = either(now > before, page.Good, page.Warn)
 		}
@@ -77,7 +77,7 @@ func (q *inquiry) rateFigure(label string, trend answer, part, of string, format
 	return figure
 }
 
-func (q *inquiry) against(now, before float64, format func(float64) string) string {
+func (q *reportQueries) comparison(now, before float64, format func(float64) string) string {
 	if format(now) == format(before) {
 		return "Same as the " + q.periodName() + " before"
 	}

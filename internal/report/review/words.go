@@ -23,10 +23,10 @@ func either[T any](condition bool, yes, no T) T {
 
 func day(date time.Time) string { return page.Day(date.Format(time.DateOnly)) }
 
-func whole(n int) string { return page.Number(float64(n)) }
+func formatCount(n int) string { return page.Number(float64(n)) }
 
 // counted writes "1 server" or "3 servers".
-func counted(n int, noun string) string { return whole(n) + " " + noun + either(n == 1, "", "s") }
+func counted(n int, noun string) string { return formatCount(n) + " " + noun + either(n == 1, "", "s") }
 
 // rate returns a percentage, or NaN if there is nothing to divide by.
 func rate(part, of int) float64 {
@@ -38,7 +38,7 @@ func rate(part, of int) float64 {
 
 func percent(value float64) string { return either(math.IsNaN(value), noValue, page.Percent(value, 0)) }
 
-func outOf(part, of int) string { return whole(part) + " of " + whole(of) }
+func outOf(part, of int) string { return formatCount(part) + " of " + formatCount(of) }
 
 // joined writes "a, b and c".
 func joined(items []string) string {
@@ -48,25 +48,25 @@ func joined(items []string) string {
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
 }
 
-// some names the first few things, and counts the rest.
-func some(names []string) string {
+// fewNames names the first few things, and counts the rest.
+func fewNames(names []string) string {
 	const named, maxNameBytes = 3, 80
 	var shown []string
 	for _, name := range names[:min(len(names), either(len(names) > named, named-1, named))] {
 		shown = append(shown, fault.Clip(name, maxNameBytes))
 	}
 	if rest := len(names) - len(shown); rest > 0 {
-		shown = append(shown, whole(rest)+" more")
+		shown = append(shown, formatCount(rest)+" more")
 	}
 	return joined(shown)
 }
 
-// rest is the note under a list that was cut short.
-func rest(shown, total int) string {
-	return either(total > shown, fmt.Sprintf("These are the first %s of %s.", whole(shown), whole(total)), "")
+// shortenedNote is the note under a list that was cut short.
+func shortenedNote(shown, total int) string {
+	return either(total > shown, fmt.Sprintf("These are the first %s of %s.", formatCount(shown), formatCount(total)), "")
 }
 
-// headings takes a leading # to mark a column of numbers.
+// headings makes a table's headings. A leading # marks a column of numbers.
 func headings(texts ...string) (all []page.Heading) {
 	for _, text := range texts {
 		name, isNumber := strings.CutPrefix(text, "#")

@@ -171,7 +171,7 @@ func (c *cellColumn) mayBe(read func(cell) figure) bool {
 	return tried < enough
 }
 
-// tryKind reports whether the column is of this kind, or so nearly that reading it as text would mislead.
+// tryKind gives the column this kind if all its cells fit, or a doubt if most do. It returns false if it did neither.
 func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 	if !c.mayBe(read) {
 		return false

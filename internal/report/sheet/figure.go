@@ -55,7 +55,7 @@ func withoutTrailingZeros(number string) string {
 	return strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
 }
 
-// readPlainNumber spares the usual cell the patterns of readNumber. It leaves them 1.234, which could be thousands.
+// readPlainNumber reads the usual cell without regular expressions. It declines 1.234, where the point could mark thousands.
 func readPlainNumber(c cell) (read figure, isRead bool) {
 	_, fraction, hasPoint := strings.Cut(c.text, ".")
 	if !isPlainNumber(c.text) || len(fraction) == len("000") && !c.plain {

@@ -40,7 +40,7 @@ func checkRead(t *testing.T, data []byte, options sheet.Options) {
 
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
-		cleanList, "sep=\"\na", "a;b\n1.234,5;\"", "|a|\n|-|\n|1/2/27 3:04 PM|", "a\n=\"\n'=1\n.e5\n1e+999", "at\n2027-03-15 14:30:00\n2027-03-15T01:00:00+01:00", "Total,1\nx,1\n,2",
+		cleanList, "sep=\"\na", "a;b\n1.234,5;\"", "|a|\n|-|\n|1/2/27 3:04 PM|", "a\n=\"\n'=1\n.e5\n1e+999", "at\n2027-03-15 14:30:00\n2027-03-15T01:00:00+01:00", "Total,1\nx,1\n,2", "Client,b\nA\n,1\nB\n,2", "A\na,b\nx,1\nB\na,b\ny,2",
 		"ends\n9999-12-31 23:59:59\n0000-01-01T00:00:00+01:00",
 	} {
 		f.Add([]byte(seed), true)

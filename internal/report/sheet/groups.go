@@ -16,18 +16,26 @@ const groupColumn = "group_name"
 // ungroup resolves the rows that name a group, and then the columns that name each group only in its first row.
 func (b *body) ungroup(columns []*cellColumn) (_ []*cellColumn, err error) {
 	if len(b.rows) > 0 && len(columns) > 1 {
-		columns, err = b.resolveNameRows(columns)
+		if columns, err = b.resolveNameRows(columns); err != nil {
+			return nil, err
+		}
 	}
 	for i, column := range columns {
 		if column.format == groups {
+			if !b.hasRoomFor(column) {
+				return nil, errTooManyCells()
+			}
 			b.fillDown(column.position)
 			column.format = ""
 		} else if column.format == "" && len(columns) > 1 {
 			b.checkBlanks(column, i == 0)
 		}
 	}
-	return columns, err
+	return columns, nil
 }
+
+// hasRoomFor reports whether every row can be widened to hold the column, within the limit on cells.
+func (b *body) hasRoomFor(column *cellColumn) bool { return len(b.rows)*column.position <= MaxCells }
 
 // resolveNameRows moves the names from rows of their own to the rows below. It adds a column if they share one with the records.
 func (b *body) resolveNameRows(columns []*cellColumn) ([]*cellColumn, error) {
@@ -39,8 +47,8 @@ func (b *body) resolveNameRows(columns []*cellColumn) ([]*cellColumn, error) {
 	case first.format != "" && first.format != groups:
 		return columns, nil
 	case b.holdsOnlyGroupNames(first):
-		b.spreadNames(isFilled, first)
-		return columns, nil
+		_, err := b.spreadNames(isFilled, first)
+		return columns, err
 	case !b.hasLoneNames(isAlone, len(columns)):
 	case first.format == groups:
 		isName, first.format = isAlone, ""
@@ -52,10 +60,11 @@ func (b *body) resolveNameRows(columns []*cellColumn) ([]*cellColumn, error) {
 	if slices.ContainsFunc(columns, func(c *cellColumn) bool { return c.name == groupColumn }) {
 		added.name += "_above"
 	}
-	if b.spreadNames(isName, added) {
+	wasWritten, err := b.spreadNames(isName, added)
+	if wasWritten {
 		columns = append(columns, added)
 	}
-	return columns, nil
+	return columns, err
 }
 
 // isGroupHeading recognises the columns by which an MSP groups a list.
@@ -101,7 +110,10 @@ func (b *body) hasLoneNames(isAlone func(row) bool, width int) bool {
 }
 
 // spreadNames removes the rows that name a group, and writes each name into the rows below it. It reports whether there were any.
-func (b *body) spreadNames(isName func(row) bool, column *cellColumn) (wasWritten bool) {
+func (b *body) spreadNames(isName func(row) bool, column *cellColumn) (wasWritten bool, _ error) {
+	if !b.hasRoomFor(column) && slices.ContainsFunc(b.rows, isName) {
+		return false, errTooManyCells()
+	}
 	var name cell
 	kept := b.rows[:0]
 	for _, next := range b.rows {
@@ -117,7 +129,7 @@ func (b *body) spreadNames(isName func(row) bool, column *cellColumn) (wasWritte
 		kept = append(kept, next)
 	}
 	b.rows = kept
-	return wasWritten
+	return wasWritten, nil
 }
 
 // fillDown gives each blank the value above it. Where cells are merged, the merges say how far a value reaches, and other blanks stay.

@@ -2,6 +2,7 @@ package sheet_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/xuri/excelize/v2"
@@ -43,6 +44,13 @@ func TestAGroupThatIsNamedOnceReachesAllItsRows(t *testing.T) {
 		if got := shown([]byte(test.text), options); got != test.want {
 			t.Errorf("%q as %q:\n got %s\nwant %s", test.text, test.format, got, test.want)
 		}
+	}
+}
+
+func TestFillingDownKeepsToTheLimitOnCells(t *testing.T) {
+	text := "Device" + strings.Repeat(",", sheet.MaxColumns-1) + "Client\n" + strings.Repeat("PC,\n", 2*sheet.MaxCells/sheet.MaxColumns)
+	if got := shown([]byte(text), sheet.Options{Formats: map[string]string{"client": "groups"}}); !strings.HasPrefix(got, "LimitExceeded") {
+		t.Errorf("got %.200s", got)
 	}
 }
 

@@ -19,7 +19,7 @@ type Table struct {
 	Skipped []string // the lines that were left out, such as a title or a row of totals
 
 	// HeaderDoubt is set if the line that was taken for the header may be the first record.
-	// Whoever does not know the file by its headings must refuse.
+	// The caller must return it, unless the user has shown that they know the headings.
 	HeaderDoubt error
 }
 
@@ -44,7 +44,7 @@ func (t *Table) Row(row int) []any {
 // ReadColumn is a column of a file. Its name is its heading as an SQL name: "Unit Price ($)" is unit_price.
 type ReadColumn struct {
 	Column
-	// Doubt says why the column cannot be read with certainty. Its cells are then text, and whoever uses it must refuse.
+	// Doubt says why the column cannot be read with certainty. Its cells are then text, and SQL that reads it must be refused.
 	Doubt error
 	// Value returns one row's value, of the type that the column's Kind names.
 	Value func(row int) any
@@ -85,7 +85,7 @@ type grid struct {
 	// These are a workbook's.
 	filledDown  int      // how many cells took the value of a merged area
 	otherSheets []string // that hold something, and were not read
-	unreadable  error    // refuses this sheet, if it is the one that is wanted
+	unreadable  error    // why this sheet cannot be read; returned only if it is the one that is chosen
 }
 
 type row struct {

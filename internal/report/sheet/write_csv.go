@@ -20,13 +20,13 @@ type csvEncoder struct {
 
 func newCSVEncoder(columns []Column) *csvEncoder {
 	encoder := &csvEncoder{columns: columns, fields: make([]string, len(columns))}
-	encoder.buffer.WriteString("\uFEFF") // without the mark, Excel garbles accents
+	encoder.buffer.WriteString("\uFEFF") // without a byte order mark, Excel garbles accents
 	encoder.writer = csv.NewWriter(&encoder.buffer)
 	encoder.writer.UseCRLF = true
 	for i, column := range columns {
 		encoder.fields[i] = guardFormula(column.Name)
 	}
-	_ = encoder.writer.Write(encoder.fields) // a buffer takes every write
+	_ = encoder.writer.Write(encoder.fields) // a write to a buffer cannot fail
 	return encoder
 }
 

@@ -39,7 +39,7 @@ type Request struct {
 	Refresh  bool
 }
 
-// assumed says what the request leaves to the default.
+// assumed describes the part of the period that the request left to the default.
 func (r Request) assumed() string {
 	switch hasFrom, hasTo := strings.TrimSpace(r.From) != "", strings.TrimSpace(r.To) != ""; {
 	case hasFrom && hasTo:
@@ -78,7 +78,7 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 	var group sync.WaitGroup
 	for i, next := range wanted {
 		group.Go(func() {
-			found, err := m.study(ctx, account, client, period, next)
+			found, err := m.buildSection(ctx, account, client, period, next)
 			if err != nil {
 				found = failure(err)
 			}
@@ -86,7 +86,7 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 			sections[i] = found
 		})
 	}
-	profile, err := newInquiry(account.ForClient(client.ID), period).profile(ctx, client, account.listedBy)
+	profile, err := newClientQueries(account.ForClient(client.ID), period).profile(ctx, client, account.listedBy)
 	group.Wait()
 	if err != nil {
 		return nil, err
@@ -97,27 +97,27 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 	return newDocument(profile, period, request.assumed(), today, catalog.AllDomains&^caller.Domains()).render(sections, m.maxBytes)
 }
 
-// study makes one section. If that fails, the fault may be the helper's, so it is tried again without that product.
-func (m *Maker) study(ctx context.Context, account *account, client *tables.Client, period dates.Period, subject topic) (found section, err error) {
+// buildSection makes one section. If that fails, its secondary product may be the one that is down, so it is tried again without it.
+func (m *Maker) buildSection(ctx context.Context, account *account, client *tables.Client, period dates.Period, subject topic) (found section, err error) {
 	if err := account.failures[subject.product]; err != nil {
 		return found, err
 	}
 	try := func(session *query.Session, clientID string) error {
 		return m.engine.Contain(ctx, func() (err error) {
-			found, err = newInquiry(session.ForClient(clientID), period).study(ctx, subject)
+			found, err = newClientQueries(session.ForClient(clientID), period).buildSection(ctx, subject)
 			return err
 		})
 	}
-	err, lacksHelper := try(account.Session, client.ID), account.failures[subject.helper] != nil
-	if subject.helper != 0 && !lacksHelper && (isOutage(err) || fault.KindOf(err) == fault.Unauthorized) {
-		session := account.without(subject.helper)
+	err, lacksSecondary := try(account.Session, client.ID), account.failures[subject.secondary] != nil
+	if subject.secondary != 0 && !lacksSecondary && (isOutage(err) || fault.KindOf(err) == fault.Unauthorized) {
+		session := account.without(subject.secondary)
 		defer session.Close()
 		if same := sameClient(ctx, session, client); same != nil && try(session, same.ID) == nil {
-			err, lacksHelper = nil, true
+			err, lacksSecondary = nil, true
 		}
 	}
-	if lacksHelper {
-		found.notes = append(found.notes, subject.helper.Title()+" could not be read, so "+subject.withoutHelper+".")
+	if lacksSecondary {
+		found.notes = append(found.notes, subject.secondary.Title()+" could not be read, so "+subject.withoutSecondary+".")
 	}
 	return found, err
 }

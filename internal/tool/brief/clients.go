@@ -82,7 +82,7 @@ func (m *Maker) open(ctx context.Context, caller access.Caller, key query.Query,
 }
 
 // profile says who the brief is about. Only Core knows more than the id and the name.
-func (q inquiry) profile(ctx context.Context, client *tables.Client, listedBy catalog.Domain) (item, error) {
+func (q clientQueries) profile(ctx context.Context, client *tables.Client, listedBy catalog.Domain) (item, error) {
 	profile := item{"id": client.ID, "name": clip(client.Name), "found_in": listedBy.Title()}
 	rows, _, err := q.ask(ctx, "SELECT upper(lifecycle) AS lifecycle, domain AS primary_domain, city, contact_count AS contacts FROM clients")
 	for _, row := range rows {

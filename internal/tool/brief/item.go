@@ -45,7 +45,7 @@ func (i item) merge(row item) {
 	}
 }
 
-// commonest folds the rarest labels into one, so that the counts still add up.
+// commonest counts by label. The rarest labels share one entry, "all others", so that the counts still add up.
 func commonest(rows []item) map[string]int {
 	slices.SortFunc(rows, func(a, b item) int {
 		return cmp.Or(cmp.Compare(b.number("count"), a.number("count")), cmp.Compare(a.text("label"), b.text("label")))

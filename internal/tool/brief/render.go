@@ -52,7 +52,7 @@ func (d document) render(sections []section, limit int) ([]byte, error) {
 		d.AgeSeconds = max(d.AgeSeconds, int(next.age.Seconds()))
 	}
 	for items := maxListItems; items >= 0; items-- {
-		if text := d.with(sections, items); len(text) <= limit {
+		if text := d.encode(sections, items); len(text) <= limit {
 			return text, nil
 		}
 	}
@@ -60,15 +60,15 @@ func (d document) render(sections []section, limit int) ([]byte, error) {
 		if sections[i] = (section{name: last.name, status: last.status, kind: last.kind}); last.status == hasData {
 			sections[i].status = leftOut
 		}
-		if text := d.with(sections, 0); len(text) <= limit {
+		if text := d.encode(sections, 0); len(text) <= limit {
 			return text, nil
 		}
 	}
 	return nil, fault.New(fault.LimitExceeded, "Even the outline of the brief is over %d bytes.", limit)
 }
 
-// with encodes the brief with at most so many items in each list.
-func (d document) with(sections []section, items int) []byte {
+// encode encodes the brief with at most so many items in each list.
+func (d document) encode(sections []section, items int) []byte {
 	d.Sections = map[string]shownSection{}
 	for _, next := range sections {
 		data := maps.Clone(next.counts)

@@ -30,14 +30,15 @@ type topic struct {
 	product catalog.Domain
 	parts   []part
 
-	// records counts the client's records in the product. A client who has some is enrolled, whatever its list of clients says.
+	// records is SQL that counts the client's records in the product. A client that has some counts as enrolled,
+	// even if the product's list of clients lacks it.
 	records string
-	// ifNone makes a section without records unmatched, with this message.
+	// ifNone, if set, is the message of a section that has no records. Its status is then unmatched.
 	ifNone string
 
-	// helper is another product that the section reads, and can do without. withoutHelper says what is lost then.
-	helper        catalog.Domain
-	withoutHelper string
+	// secondary is another product that the section reads, and can do without. withoutSecondary says what is lost then.
+	secondary        catalog.Domain
+	withoutSecondary string
 }
 
 // part is one statement of a section. Its SQL may name the days :from and :to, and :previous_from and :previous_to.
@@ -54,7 +55,7 @@ type shape uint8
 const (
 	figures shape = iota // one row, whose columns become fields; "a.b" is the field b of the object a
 	tally                // rows of label and count
-	listing              // examples, which give way to the size limit
+	listing              // example rows, which are cut first when the brief is too long
 )
 
 // section is what was found on one topic.
@@ -65,7 +66,7 @@ type section struct {
 	notes        []string
 	age          time.Duration
 
-	counts item // over every record
+	counts item // figures that cover every record, not only the examples
 	lists  map[string]list
 }
 
@@ -75,23 +76,23 @@ type list struct {
 	total int
 }
 
-// inquiry runs statements about one client and period.
-type inquiry struct {
+// clientQueries runs statements about one client and period.
+type clientQueries struct {
 	session *query.Session
 	days    *strings.Replacer
 }
 
-func newInquiry(session *query.Session, period dates.Period) inquiry {
+func newClientQueries(session *query.Session, period dates.Period) clientQueries {
 	quoted := func(day time.Time) string { return "'" + dayText(day) + "'" }
 	previous := period.Previous()
-	return inquiry{session, strings.NewReplacer(
+	return clientQueries{session, strings.NewReplacer(
 		":from", quoted(period.From), ":to", quoted(period.To), ":previous_from", quoted(previous.From), ":previous_to", quoted(previous.To))}
 }
 
 func dayText(day time.Time) string { return day.Format(time.DateOnly) }
 
 // ask returns a statement's rows without their nulls.
-func (q inquiry) ask(ctx context.Context, sql string) ([]item, *query.Result, error) {
+func (q clientQueries) ask(ctx context.Context, sql string) ([]item, *query.Result, error) {
 	result, err := q.session.Select(ctx, q.days.Replace(sql))
 	if err != nil {
 		return nil, nil, err
@@ -111,8 +112,8 @@ func (q inquiry) ask(ctx context.Context, sql string) ([]item, *query.Result, er
 	return rows, result, nil
 }
 
-// study runs a topic's statements in turn, so that the later ones find loaded what the first has read.
-func (q inquiry) study(ctx context.Context, subject topic) (section, error) {
+// buildSection runs a topic's statements in turn, so that the later ones find loaded what the first has read.
+func (q clientQueries) buildSection(ctx context.Context, subject topic) (section, error) {
 	found := section{status: hasData, counts: item{}, lists: map[string]list{}}
 	mayBeAbsent := subject.ifNone != ""
 	for _, next := range subject.parts {

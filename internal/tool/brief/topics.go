@@ -31,7 +31,7 @@ func devices() topic {
 	const shown = "devices WHERE " + tables.IsShown
 	isOld, endsSoon := tables.IsOld(), tables.WarrantyEndsSoon()
 	return topic{name: "devices", product: catalog.LifecycleManager, records: "SELECT count(*) FROM devices WHERE matched_by <> 'none'",
-		helper: catalog.Core, withoutHelper: "these are Lifecycle Manager's own devices and ids", parts: []part{
+		secondary: catalog.Core, withoutSecondary: "these are Lifecycle Manager's own devices and ids", parts: []part{
 			figuresOf("SELECT count(*) FILTER (WHERE " + tables.IsShown + ") AS total, nullif(count(*) FILTER (WHERE hidden), 0) AS hidden_left_out FROM devices"),
 			tallyOf("by_age", `CASE WHEN `+isOld+` THEN '5_years_or_more' WHEN age_years >= 3 THEN '3_to_5_years'
 			WHEN age_years IS NULL THEN 'no_date' ELSE 'under_3_years' END`, shown),
@@ -82,7 +82,7 @@ func backups() topic {
 			AS "` + prefix + `in_compliance_percent_over_those"`
 	}
 	return topic{name: "backups", product: catalog.BackupRadar, records: "SELECT count(*) FROM backups",
-		helper: catalog.Core, withoutHelper: "jobs are not matched to devices", parts: []part{
+		secondary: catalog.Core, withoutSecondary: "jobs are not matched to devices", parts: []part{
 			figuresOf("SELECT count(*) AS jobs, sum(matched_by = 'none') AS jobs_matched_to_no_device FROM backups"),
 			tallyOf("jobs_by_latest_status", verdict, "backups", capitalised("label", " ")),
 			listOf("not_in_compliance", "SELECT device_id, device, job, "+verdict+` AS status, date(last_result_at) AS last_result
@@ -146,12 +146,12 @@ func renewals(table string, product catalog.Domain, key, cycle string, adjust ..
 
 func quotes() topic {
 	const stage = "replace(stage_detail, '_', '-')"
-	decimal := func(column string) string {
+	decimal := func(column string) string { // as Quoter writes amounts
 		return "CASE WHEN " + column + " IS NOT NULL THEN printf('%.2f', " + column + ") END"
-	} // as Quoter writes amounts
+	}
 	return topic{
 		name: "quotes", product: catalog.Quoter, records: "SELECT count(*) FROM quotes",
-		helper: catalog.LifecycleManager, withoutHelper: "quotes are matched by the client's name alone, and some may be missing",
+		secondary: catalog.LifecycleManager, withoutSecondary: "quotes are matched by the client's name alone, and some may be missing",
 		ifNone: "No quote is linked to this client or bears its name. Quoter shares no client id, so there may be quotes under another spelling.",
 		parts: []part{
 			figuresOf(`SELECT CASE WHEN count(*) FILTER (WHERE matched_by = 'name') > 0 THEN 'client name' ELSE 'id' END AS matched_by, count(*) AS total,

@@ -20,7 +20,7 @@ import (
 type topic struct {
 	heading string
 	sql     []string
-	write   func(*inquiry, []answer) finding
+	write   func(*reportQueries, []answer) finding
 
 	isOptional bool // if its SQL is refused, it is left out
 }
@@ -36,30 +36,30 @@ func topics() []topic {
 // finding is a topic's section, with its part of the summary. It has no Lead if the client lacks its product, and is then left out.
 type finding struct {
 	page.Section
-	headline  *page.Figure // offered to the summary
+	headline  *page.Figure // its main figure, which the summary may show
 	decisions []decision
 	failure   string // why it could not be read, or not all of it; for the MSP, and not on the page
 }
 
 func (f *finding) add(parts ...page.Part) { f.Parts = append(f.Parts, parts...) }
 
-// inquiry runs the SQL of one report, and holds its day and period.
-type inquiry struct {
+// reportQueries runs the SQL of one report, and holds its day and period.
+type reportQueries struct {
 	engine  *query.Engine
 	session *query.Session
 	today   time.Time
 	period  dates.Period
 }
 
-// study runs a topic's SQL and words the answers. A product's failure becomes a section that says so.
+// runTopic runs a topic's SQL and writes its section. A product's failure becomes a section that says so.
 // It returns an error only if the whole call should be made again.
-func (q *inquiry) study(ctx context.Context, subject topic) (finding, error) {
+func (q *reportQueries) runTopic(ctx context.Context, subject topic) (finding, error) {
 	bounds := strings.NewReplacer(":from", literal(q.period.From), ":to", literal(q.period.To), ":earlier", literal(q.period.Previous().From))
 	answers, steps := make([]answer, len(subject.sql)), make([]func() error, len(subject.sql))
 	for i, sql := range subject.sql {
 		steps[i] = func() (err error) { answers[i], err = q.ask(ctx, bounds.Replace(sql)); return err }
 	}
-	if err := q.together(ctx, steps); err != nil {
+	if err := q.runAll(ctx, steps); err != nil {
 		switch failure := fault.From(err); {
 		case ctx.Err() != nil, failure.Resumable && failure.Status == 0:
 			return finding{}, err
@@ -90,10 +90,10 @@ type answer struct {
 	rows []row
 	gaps []tables.Gap
 
-	isCovered bool // the product has this client, so that no rows means none
+	isCovered bool // the product knows this client, so an empty result means that there are no such records
 }
 
-func (q *inquiry) ask(ctx context.Context, sql string) (answer, error) {
+func (q *reportQueries) ask(ctx context.Context, sql string) (answer, error) {
 	result, err := q.session.Select(ctx, sql)
 	if kind := fault.KindOf(err); kind == fault.NotSubscribed || kind == fault.DomainDisabled {
 		return answer{}, nil
@@ -101,7 +101,7 @@ func (q *inquiry) ask(ctx context.Context, sql string) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	if result.Total > len(result.Rows) { // sums of only some would be wrong
+	if result.Total > len(result.Rows) { // the rows were cut short, so their sums would be too low
 		return answer{}, fault.New(fault.LimitExceeded, "It has %d rows to add up; the limit is %d.", result.Total, query.MaxRows)
 	}
 	found := answer{gaps: result.Gaps, isCovered: !slices.ContainsFunc(result.Gaps, func(gap tables.Gap) bool { return len(gap.Columns) == 0 })}
@@ -148,7 +148,7 @@ type row map[string]any
 
 func (r row) has(column string) bool { return r[column] != nil }
 
-func (r row) text(column string) string { return fault.Clip(plain(r[column]), maxCellBytes) }
+func (r row) text(column string) string { return fault.Clip(asText(r[column]), maxCellBytes) }
 
 func (r row) number(column string) float64 {
 	value, _ := numeric(r[column])
@@ -157,8 +157,8 @@ func (r row) number(column string) float64 {
 
 func (r row) count(column string) int { return int(r.number(column)) }
 
-// plain writes any value of a result as text. True and false are 1 and 0, as in SQL.
-func plain(value any) string {
+// asText writes any value of a result as text. True and false are 1 and 0, as in SQL.
+func asText(value any) string {
 	switch value := value.(type) {
 	case string:
 		return value
@@ -177,6 +177,6 @@ func numeric(value any) (float64, bool) {
 	if _, isText := value.(string); isText {
 		return 0, false
 	}
-	number, err := json.Number(plain(value)).Float64()
+	number, err := json.Number(asText(value)).Float64()
 	return number, err == nil
 }
