@@ -20,13 +20,14 @@ func (b *body) ungroup(columns []*cellColumn) (_ []*cellColumn, err error) {
 			return nil, err
 		}
 	}
+	var outer []int
 	for i, column := range columns {
 		if column.format == groups {
 			if !b.hasRoomFor(column) {
 				return nil, errTooManyCells()
 			}
-			b.fillDown(column.position)
-			column.format = ""
+			b.fillDown(column.position, outer)
+			column.format, outer = "", append(outer, column.position)
 		} else if column.format == "" && len(columns) > 1 {
 			b.checkBlanks(column, i == 0)
 		}
@@ -47,6 +48,7 @@ func (b *body) resolveNameRows(columns []*cellColumn) ([]*cellColumn, error) {
 	case first.format != "" && first.format != groups:
 		return columns, nil
 	case b.holdsOnlyGroupNames(first):
+		first.format = groups
 		_, err := b.spreadNames(isFilled, first)
 		return columns, err
 	case !b.hasLoneNames(isAlone, len(columns)):
@@ -132,11 +134,13 @@ func (b *body) spreadNames(isName func(row) bool, column *cellColumn) (wasWritte
 	return wasWritten, nil
 }
 
-// fillDown gives each blank the value above it. Where cells are merged, the merges say how far a value reaches, and other blanks stay.
-func (b *body) fillDown(position int) {
+// fillDown gives each blank the value above it, within the groups of the outer columns: one client's site never passes to the next client.
+// Where cells are merged, the merges say how far a value reaches, and other blanks stay.
+func (b *body) fillDown(position int, outer []int) {
 	hasMerges := slices.ContainsFunc(b.rows, func(r row) bool { return r.at(position).isCopy })
 	for i := 1; i < len(b.rows); i++ {
-		if own := b.rows[i].at(position); own.isCopy || own.text == "" && !hasMerges {
+		beginsGroup := slices.ContainsFunc(outer, func(at int) bool { return b.rows[i].at(at).text != b.rows[i-1].at(at).text })
+		if own := b.rows[i].at(position); own.isCopy || own.text == "" && !hasMerges && !beginsGroup {
 			b.rows[i].set(position, b.rows[i-1].at(position))
 		}
 	}

@@ -24,6 +24,8 @@ func TestAGroupThatIsNamedOnceReachesAllItsRows(t *testing.T) {
 		{"Client,Device,Price\nAcme\n,PC1,5\n,PC2,6\nEmpty\nZed\n,PC3,7", "", "", wantByClient},
 		{"Client,Device,Price\nAcme,,11\n,PC1,5\n,PC2,6\nZed,,7\n,PC3,7", "", "", wantByClient},
 		{"Acme\nDevice,Price\nPC1,5\nPC2,6\n\nZed\nDevice,Price\nPC3,7", "", "", wantByGroup},
+		{"Client,Site,Device\nAcme\n,HQ,PC1\n,,PC2\nZed\n,,PC3\n,Depot,PC4", "site", "groups",
+			`client,site,device [["Acme","HQ","PC1"],["Acme","HQ","PC2"],["Zed",null,"PC3"],["Zed","Depot","PC4"]]`},
 		{namedInFirstRow, "", "", `doubt: Line 3 leaves the column client blank, which could mean the same as above, or nothing.`},
 		{namedInFirstRow, "client", "groups", wantByClient},
 		{namedInFirstRow, "client", "text", `client,device,price [["Acme","PC1",5],[null,"PC2",6],["Zed","PC3",7]]`},
