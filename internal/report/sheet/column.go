@@ -221,9 +221,9 @@ func endsIn(name, words string) bool {
 	return slices.Contains(strings.Fields(words), name[strings.LastIndexByte(name, '_')+1:])
 }
 
-// isCode recognises one word of letters and digits, such as T14 or 5CG-123.
+// isCode recognises one word of letters and digits, such as T14 or 5CG-123, but not a spreadsheet's #DIV/0!.
 func isCode(text string) bool {
-	return strings.ContainsFunc(text, unicode.IsLetter) && strings.ContainsFunc(text, unicode.IsDigit) && !strings.Contains(text, " ")
+	return strings.ContainsFunc(text, unicode.IsLetter) && strings.ContainsFunc(text, unicode.IsDigit) && !strings.ContainsAny(text, " !")
 }
 
 // checkCodes finds a long code that a spreadsheet has rounded, such as 1.23457E+11.

@@ -103,6 +103,7 @@ func TestValuesAndRefusals(t *testing.T) {
 		{"a,b\nx,1\nHale, Ng,2\ny,3", "", `InvalidArguments: Line 3 has 3 fields, and the header on line 1 has 2.`},
 		{"a,b\nx,1\ny,\"open\nz,2\n", "", `InvalidArguments: Line 3 opens a quote that is not closed.`},
 		{"qty\n100\n3\ncall us", "", `doubt: Line 4, column qty: "call us" is not a number, unlike the rest.`},
+		{"a\n10\n3\n#DIV/0!", "", `doubt: Line 4, column a: "#DIV/0!" is not a number, unlike the rest.`},
 		{"model\n7490\n7420\nMacBook Air", "", `model [["7490"],["7420"],["MacBook Air"]]`},
 		{"a\n10115\n02134\n60601", "", `a [["10115"],["02134"],["60601"]]`},
 		{"Name\nNg, Zoë\nHale, Al", "", `name [["Ng, Zoë"],["Hale, Al"]]`},
