@@ -118,7 +118,7 @@ func (c *Call) take(name string) any {
 	return value
 }
 
-// repeatable reports whether the request may be sent again to follow a cursor. A list of public links is no read, but may.
+// repeatable reports whether the request may be sent again to follow a cursor. That holds of reads, and of the list of public links.
 func (c *Call) repeatable() bool {
 	return c.tool.Effect == catalog.Read || c.tool.Operation().MaxPageSize > 0
 }
@@ -138,7 +138,7 @@ func (c *Call) takeView(limit int) (err error) {
 	if c.view.From, err = page.ParseCursor(cursor); err != nil {
 		return err
 	}
-	// A cut page must be fetched again just as it was, so our cursor's page size wins.
+	// A page that we cut to fit must be fetched again at the same size, so the cursor's page size overrides the caller's.
 	if size, given := c.take(catalog.PageSizeArg).(json.Number); given && !c.view.From.Resumes() {
 		c.view.From.PageSize, _ = strconv.Atoi(string(size)) // checked to be a small whole number
 	}

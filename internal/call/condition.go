@@ -49,7 +49,7 @@ func (c *Call) addTerms(field catalog.Filter, terms []term, zone schema.Zone) er
 	return c.checkConditions(field)
 }
 
-// guess notes the values of an equality that ScalePad may not know, and spells out those of Quoter's that stand for several.
+// guess records the filter values that ScalePad may not know, for ExplainUnmatched. It also expands a Quoter stage, such as won, into its parts.
 func (c *Call) guess(field catalog.Filter, condition filter.Condition) filter.Condition {
 	if c.tool.Domain == catalog.Quoter && field.Field == "stage" {
 		if stages := quoter.Stages(condition.Values); len(stages) > len(condition.Values) {

@@ -13,7 +13,7 @@ import (
 	"scalepad-mcp/internal/value/spelling"
 )
 
-// purpose goes by the method too, as an edit that also sends email or renews a link has that as its effect.
+// purpose returns what kind of write an operation is. It also looks at the method, as an edit that sends email is classed by that effect.
 func purpose(tool *catalog.Tool) schema.Purpose {
 	switch {
 	case tool.Effect == catalog.Read:
@@ -25,7 +25,7 @@ func purpose(tool *catalog.Tool) schema.Purpose {
 	}
 }
 
-// edit is what became of an update's blanks and of its clear argument.
+// edit records which of an update's blank fields are erased, and which are ignored.
 type edit struct {
 	cleared []catalog.WriteField
 	ignored []string

@@ -96,8 +96,8 @@ func flatten(op *catalog.Operation, prefix string, object map[string]any) map[st
 	return flat
 }
 
-// usedFilters drops the empty filters of a model that fills in every field. A lone "", null or [] more
-// likely asks for the records with no value, or for none, and dropping it would return them all.
+// usedFilters drops empty filters beside real ones, since some models fill in every field. An empty filter that stands
+// alone is kept: it probably asks for records with no value, and dropping it would return them all.
 func usedFilters(given map[string]any, listed int) (map[string]any, error) {
 	used, lone := map[string]any{}, ""
 	for name, value := range given {

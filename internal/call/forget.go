@@ -8,7 +8,7 @@ import (
 	"scalepad-mcp/internal/scalepad/catalog"
 )
 
-// forgetter drops from the executor's own caches what no longer holds.
+// forgetter drops stale entries from the executor's own caches.
 type forgetter struct{ *Executor }
 
 // Wrote drops the oversized answers, or a cursor would show records as they were before the write.

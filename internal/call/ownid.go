@@ -78,8 +78,8 @@ func replaceIDs(value any, path []string, replace func(string) string) any {
 	return value
 }
 
-// ownID leaves an id as it is if either list of clients is closed to the caller. Any other fault stops a read, which
-// could get an empty list for an unknown id, but not a write, which ScalePad would refuse.
+// ownID returns a product's own id for a client. If the caller may not read either list of clients, the id stays as it is.
+// Any other failure stops a read, where a wrong id gives an empty list. A write goes on, as ScalePad would refuse a wrong id.
 func (e *Executor) ownID(ctx context.Context, c *Call, id string) (string, error) {
 	own, err := e.Clients(ctx, c.caller, c.tool.Domain)
 	if err == nil && !slices.ContainsFunc(own, func(client clients.Client) bool { return client.ID == id }) {
@@ -95,7 +95,7 @@ func (e *Executor) ownID(ctx context.Context, c *Call, id string) (string, error
 	return id, err
 }
 
-// sendWithOwnIDs looks the ids up only after an answer that an unknown client would get, as that takes a request.
+// sendWithOwnIDs sends the call as it is. Only if the answer looks like that for an unknown client does it look up the product's ids and retry.
 func (e *Executor) sendWithOwnIDs(ctx context.Context, c *Call) (*Call, *scalepad.Response, error) {
 	response, err := e.Send(ctx, c)
 	if directoryOf(c.tool.Domain) == directoryOf(catalog.Core) {

@@ -120,8 +120,8 @@ func members(value any) []any {
 	}
 }
 
-// looksLikeOperator takes other systems' operators in any spelling, and else any short word in lower case,
-// as a name such as "Acme:North" has a capital. Sent as a value, either would match nothing.
+// looksLikeOperator reports whether the text before a colon was meant as an operator: another system's, or any short
+// lower-case word. A name such as "Acme:North" has a capital. Sent as a value, an operator would match nothing.
 func looksLikeOperator(prefix string, spaced bool) bool {
 	switch spelling.Fold(prefix) {
 	case "contains", "like", "ilike", "equals", "neq", "nin", "notin", "startswith", "endswith":

@@ -15,7 +15,7 @@ import (
 // result would take time that grows with the square of its size.
 const (
 	walkLifetime = 5 * time.Minute
-	// walkCost is how many times its size a cached answer may hold: itself, its selected records, and those joined.
+	// walkCost is the memory that a cached answer may take, as a multiple of its size: the answer, its selected records, and their joined text.
 	walkCost = 3
 )
 

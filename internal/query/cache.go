@@ -37,12 +37,13 @@ func (e *Engine) newCache(cfg *config.Config) *load.Cache {
 	return cache
 }
 
-// secretOf returns the credentials themselves. Their fingerprint would not do for sealing, as other things are kept under it.
+// secretOf returns the credentials, from which the shared cache's encryption keys are derived.
+// The fingerprint is not secret enough for that, as it also appears in other Redis keys.
 func secretOf(creds access.Credentials) []byte {
 	return jsonvalue.Encode([]string{creds.APIKey.Reveal(), creds.QuoterClientID.Reveal(), creds.QuoterClientSecret.Reveal(), string(creds.Region)})
 }
 
-// watcher drops from the cache what no longer holds.
+// watcher drops cached reads after a write or a refused key.
 type watcher struct{ *load.Cache }
 
 func (w watcher) Wrote(creds access.Credentials, write *scalepad.Request) {
@@ -56,7 +57,7 @@ func (w watcher) Refused(creds access.Credentials, account scalepad.Account) {
 	}
 }
 
-// mayChange reports whether a write can show in a read. In doubt it says yes, which only costs a new load.
+// mayChange reports whether a write could change what a read returns. In doubt it says yes, which only costs a new load.
 func mayChange(write *scalepad.Request, read *catalog.Tool) bool {
 	names := func(route string, words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(route, word) })

@@ -139,7 +139,7 @@ func describe(field load.Field, contract contractField) Column {
 
 const numbers = load.Integer | load.LongInteger | load.Fraction
 
-// typeOf believes the records over the contract, which is partly guessed.
+// typeOf returns a column's type. Where the records and the contract disagree the records win, as the contract is partly guessed.
 func typeOf(name string, seen load.Kinds, contract catalog.Field) sqldb.Type {
 	only := func(kinds load.Kinds, promised bool) bool { return seen&^kinds == 0 && (seen != 0 || promised) }
 	isDecimal := strings.HasSuffix(name, "_decimal") || strings.HasSuffix(name, "_percentage") // Quoter writes these as text
@@ -195,7 +195,7 @@ func sqlName(path string) string {
 	return name[:min(len(name), maxColumnNameLength)]
 }
 
-// renameTwins leaves a name to the first column that has it, numbers the others, and says so on both.
+// renameTwins handles columns of one name: the first keeps it, the others get a number, and each gets a remark that says so.
 func renameTwins(columns []column) {
 	first := map[string]int{}
 	for i, column := range slices.Backward(columns) {

@@ -58,7 +58,7 @@ func (s *Session) loadTable(ctx context.Context, table *tables.Table, use sqldb.
 		loaded.Gaps = gapsOf(loaded.Gaps, s.clientID)
 	}
 	if s.outsiders {
-		return loaded, s.vet(ctx, table, use, loaded)
+		return loaded, s.checkHidden(ctx, table, use, loaded)
 	}
 	return loaded, nil
 }
@@ -92,7 +92,8 @@ func (s *Session) loadWhole(ctx context.Context, table *tables.Table, request ta
 	}}, err
 }
 
-// keepOnly drops the rows whose value in a column fails the test. The label tells what is left from the whole table.
+// keepOnly drops the rows whose value in a column fails the test. The label is added to the version, so that
+// the filtered rows are cached apart from the whole table.
 func keepOnly(loaded *tables.Loaded, column, label string, keeps func(any) bool) {
 	all := loaded.Rows
 	if loaded.Version != "" {
@@ -158,7 +159,7 @@ func (w *sweep) opener(extra Extra) func(context.Context, access.Caller) (iter.S
 	}
 }
 
-// narrow drops the notes, as they count every client's records.
+// narrow leaves only one client's rows. It drops the table's notes, as they count every client's records.
 func (w *sweep) narrow(name string, loaded *tables.Loaded, clientID string) {
 	all, version := loaded.Rows, loaded.Version
 	loaded.Version, loaded.Notes = "", nil

@@ -16,7 +16,7 @@ import (
 	"scalepad-mcp/internal/value/jsonvalue"
 )
 
-// previewRows is how many rows stand for an answer that is too large. More would cost tokens and still answer nothing.
+// previewRows is how many rows are shown of an answer that is too large.
 const previewRows = 20
 
 // maxNamedClients is how many of the clients in a gap are named.
@@ -52,7 +52,7 @@ type sourceReport struct {
 	call.Notes
 }
 
-// Basis words the result's coverage.
+// Basis turns the result's coverage into the fields and sentences that the caller sees.
 func (r *Result) Basis() Basis {
 	basis := Basis{Notes: slices.Compact(r.Notes), AgeSeconds: int(r.Age.Seconds())}
 	for _, gap := range r.Gaps {
@@ -157,7 +157,7 @@ func (src *source) report(nulls map[string]int) sourceReport {
 	return report
 }
 
-// shorten keeps what shows that nulls may have hidden rows, and gives up the rest.
+// shorten makes the report on sources smaller. It keeps the counts of nulls, which may have hidden rows.
 func shorten(reports []sourceReport) {
 	for i := range reports {
 		if report := &reports[i]; len(report.Nulls) > 0 {

@@ -53,7 +53,7 @@ func (s *Session) loadAll(ctx context.Context, sources []*source) error {
 				return
 			}
 			next.err = fault.From(err).In("source %s", jsonvalue.Quote(next.Name))
-			// After a passing fault the other sources go on, as their pages will serve the next call.
+			// After a temporary failure the other sources go on loading, so that a retry finds their pages in the cache.
 			if !load.IsTransient(err) {
 				hopeless.Do(func() { cause = next.err; giveUp() })
 			}
@@ -128,7 +128,7 @@ func (s *Session) explainUnmatched(ctx context.Context, src *source) error {
 	return nil
 }
 
-// worst prefers a failure that calling again would not mend.
+// worst picks the failure to report. A permanent one comes before one that a retry could fix.
 func worst(reads []*read, first error) error {
 	for _, next := range reads {
 		if next.err != nil && !load.IsTransient(next.err) {

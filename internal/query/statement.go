@@ -54,7 +54,7 @@ func (s *Session) prepare(ctx context.Context, sql string, sources []*source) (*
 	}
 	if stmt.uses, err = s.usesOf(ctx, parsed, stmt.tables, sources, false); isUnknownValue(err) {
 		stmt.seen = s.strayClients(ctx, stmt.tables)
-		s = s.knowing(stmt.seen)
+		s = s.withValues(stmt.seen)
 		stmt.uses, err = s.usesOf(ctx, parsed, stmt.tables, sources, false)
 	}
 	if fault.KindOf(err) != fault.InvalidArguments {
@@ -158,7 +158,7 @@ func (s *Session) clientNames(ctx context.Context, table *tables.Table) (names [
 
 // execute loads the tables that a statement uses, and runs it over them and over sources that are loaded.
 func (s *Session) execute(ctx context.Context, stmt *statement, sources []*source, run runner) (*Result, error) {
-	s, uses := s.knowing(stmt.seen), stmt.uses
+	s, uses := s.withValues(stmt.seen), stmt.uses
 	if len(sources) > 0 { // only now are all the sources' columns known
 		var err error
 		if uses, err = s.usesOf(ctx, stmt.sql, stmt.tables, sources, true); err != nil {
@@ -199,7 +199,7 @@ func (s *Session) execute(ctx context.Context, stmt *statement, sources []*sourc
 	raw, err := attempt(s)
 	if isUnknownValue(err) { // the value may be real, and only these rows lack it
 		if seen := s.unlistedValues(ctx, stmt); len(seen) > 0 {
-			raw, err = attempt(s.knowing(seen))
+			raw, err = attempt(s.withValues(seen))
 		}
 	}
 	if err != nil {

@@ -31,7 +31,7 @@ type failedRow struct {
 	Kind fault.Kind      `json:"note"`
 }
 
-// stopped words the failure of a query that had begun to load, with how far each source got.
+// stopped returns the error for a query that failed while loading. It says how far each source got.
 func (r *Reader) stopped(sources []*source, err error) error {
 	failure := r.Unfinished(err)
 	if slices.ContainsFunc(sources, func(src *source) bool { return src.err != nil }) {
@@ -48,8 +48,8 @@ func (r *Reader) stopped(sources []*source, err error) error {
 	return failure
 }
 
-// Unfinished words the failure of a Read. Where the same call can go on from here, it
-// becomes Incomplete, and says how far the loads are and how long they will take.
+// Unfinished returns the error to report for a failed Read. If a retry would resume the load, the error
+// is Incomplete, and says how far the loads are and how long they will take.
 func (r *Reader) Unfinished(err error) *fault.Error {
 	failure := *fault.From(err)
 	if !load.IsTransient(err) || failure.Kind == fault.Cancelled {
@@ -114,7 +114,7 @@ func (src *source) progress() sourceProgress {
 	return now
 }
 
-// isFaultOfRow leaves out the reads that were only cut short.
+// isFaultOfRow reports whether a read failed by itself, and was not merely cancelled or timed out with the call.
 func isFaultOfRow(kind fault.Kind) bool {
 	return !slices.Contains([]fault.Kind{fault.OK, fault.Cancelled, fault.Timeout, fault.RateLimited, fault.LimitExceeded}, kind)
 }

@@ -10,8 +10,8 @@ import (
 	"scalepad-mcp/internal/query/tables"
 )
 
-// seenValues holds, by table and column, values that rows have although no declaration or list of clients does.
-// An entry without values means that there are some, in rows that would take too long to load.
+// seenValues holds, by table and column, values that occur in rows but are not declared, such as a PSA's own status.
+// An empty entry means that such values exist, but loading them would take too long.
 // They are looked for only after a value was refused, since that takes a pass over the whole table.
 type seenValues map[[2]string][]string
 
@@ -20,8 +20,8 @@ func isUnknownValue(err error) bool {
 	return reason == refusal.Value
 }
 
-// knowing returns the session with more values allowed.
-func (s *Session) knowing(seen seenValues) *Session {
+// withValues returns a copy of the session that also accepts these values in SQL.
+func (s *Session) withValues(seen seenValues) *Session {
 	wider := *s
 	wider.seen = seenValues{}
 	maps.Copy(wider.seen, s.seen)
@@ -29,8 +29,8 @@ func (s *Session) knowing(seen seenValues) *Session {
 	return &wider
 }
 
-// strayClients finds the names that only records bear, such as a former client's. It looks only at
-// what is in the cache, which is where a user has seen them, so that a misspelt name is refused at once.
+// strayClients finds client names that are on records but not in the list of clients, such as a former client's.
+// It reads only the cache, so that a misspelt name is refused at once.
 func (s *Session) strayClients(ctx context.Context, named []*tables.Table) seenValues {
 	seen := seenValues{}
 	for _, table := range named {

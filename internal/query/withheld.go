@@ -9,9 +9,9 @@ import (
 	"scalepad-mcp/internal/query/tables"
 )
 
-// vet handles what a table's own marks cannot keep from a client: rows of which it is not known whether
-// they are hidden, and the names in the history of records that were hidden after the last snapshot.
-func (s *Session) vet(ctx context.Context, table *tables.Table, use sqldb.Use, loaded *tables.Loaded) error {
+// checkHidden keeps hidden records off a client's page where the table's own columns cannot. It refuses a table of which it is
+// not known which rows are hidden, and drops the history of records that were hidden after the last snapshot.
+func (s *Session) checkHidden(ctx context.Context, table *tables.Table, use sqldb.Use, loaded *tables.Loaded) error {
 	if at := slices.IndexFunc(loaded.Gaps, tables.Gap.MayHoldHidden); at >= 0 {
 		return errHiddenUnknown(loaded.Gaps[at])
 	}

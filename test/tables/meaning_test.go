@@ -123,7 +123,7 @@ func TestSQLMeansWhatItsAuthorDid(t *testing.T) {
 			initiative.Priority = []string{"High", "Medium", "Low", "None"}[i%4]
 		}
 	})
-	for _, order := range []string{"priority", "priority DESC", "1 ASC"} {
+	for _, order := range []string{"priority", "priority DESC", "1"} {
 		r.want(t, "SELECT DISTINCT priority FROM initiatives ORDER BY "+order+" LIMIT 3", []any{"high"}, []any{"medium"}, []any{"low"})
 	}
 	for _, sql := range []string{
@@ -132,6 +132,9 @@ func TestSQLMeansWhatItsAuthorDid(t *testing.T) {
 	} {
 		r.want(t, sql, []any{"high"}, []any{"medium"}, []any{"low"}, []any{"none"})
 	}
+	const lowestFirst = "ORDER BY field(priority, 'none', 'low', 'medium', 'high')"
+	r.wantRefusal(t, object{"sql": "SELECT priority FROM initiatives ORDER BY priority ASC"}, lowestFirst)
+	r.want(t, "SELECT priority FROM initiatives "+lowestFirst+" LIMIT 1", []any{"none"})
 	r.want(t, "SELECT max(priority) FROM initiatives WHERE priority <> 'high'", []any{"medium"})
 	r.wantRefusal(t, object{"sql": "SELECT client, status, count(*) FROM tickets GROUP BY client"}, "several values")
 	r.want(t, "SELECT count(*) FROM (SELECT client_id, client, count(*) FROM devices GROUP BY client_id)", []any{6})

@@ -69,7 +69,7 @@ func (db *database) close() {
 	_ = db.conn.Close()
 }
 
-// paced is how the driver lets us in while SQLite works: it calls Err for each row, and every 1,000 steps.
+// paced is a context whose Err the driver calls for each row and every 1,000 steps. That is our only hook while SQLite runs.
 type paced struct {
 	context.Context
 	db *database
@@ -100,7 +100,7 @@ func (db *database) poll() error {
 	return db.ctx.Err()
 }
 
-// timed starts the clock for a step whose cost the statement's author decides.
+// timed counts a step against the statement's time limit.
 func (db *database) timed() (stop func() bool) {
 	db.deadline = time.Now().Add(MaxDuration)
 	db.timer = time.AfterFunc(MaxDuration, func() {

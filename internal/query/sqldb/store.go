@@ -101,7 +101,7 @@ func (s *store) giveBack(kept *entry) {
 	kept.expiry.Reset(keptFor)
 }
 
-// drop needs the lock, and an entry that is not in use.
+// drop removes an entry. The caller must hold the lock, and the entry must not be in use.
 func (s *store) drop(kept *entry) {
 	s.entries[kept.key] = slices.DeleteFunc(s.entries[kept.key], func(other *entry) bool { return other == kept })
 	if len(s.entries[kept.key]) == 0 {

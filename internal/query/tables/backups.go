@@ -12,7 +12,7 @@ import (
 	"scalepad-mcp/internal/scalepad/catalog"
 )
 
-// How a backup job, or a device, stands.
+// The statuses of a backup job or a device.
 const (
 	protected = "protected"
 	failing   = "failing"
@@ -23,15 +23,15 @@ const (
 
 const jobHistoryDays = 30
 
-// standing is what a job's history shows.
-type standing struct {
+// jobHealth is a job's status and last good day, as worked out from its history.
+type jobHealth struct {
 	status, verdict string
 	lastGood        string
 }
 
-// standingOf goes by the latest day that is not Pending, since a day whose results are not in yet is no failure.
-func standingOf(r *row) standing {
-	found := standing{status: unknown}
+// healthOf uses the latest day that is not Pending, since a day whose results are not in yet is no failure.
+func healthOf(r *row) jobHealth {
+	found := jobHealth{status: unknown}
 	var judgedOn string
 	r.record.Get("history").ForEach(func(_, entry gjson.Result) bool {
 		day, verdict := entry.Get("date").Str, snakeCase(entry.Get("sla_status").Str)
@@ -92,14 +92,14 @@ func backupsTable() *Table {
 			computed("device", Text, "The device's name, as Backup Radar has it", func(r *row) any { return orNull(r.text("device_name", "br_device_name")) }).main(),
 			state("matched_by", "How its device was found in Core", ofDevice(func(p placement) any { return p.by }), "id", "name", none).via(devices).main(),
 			state("status", "By its latest day that is not pending. failing includes at risk, and no results",
-				func(r *row) any { return standingOf(r).status }, protected, failing, pending, unknown).main(),
+				func(r *row) any { return healthOf(r).status }, protected, failing, pending, unknown).main(),
 			Column{
 				Name: "verdict", Type: Text, Meaning: "Backup Radar's own word for that day", Open: true,
 				Values: []string{"in_compliance", "at_risk", "out_of_compliance", "out_of_compliance_no_results", pending},
-				value:  func(r *row) any { return orNull(standingOf(r).verdict) },
+				value:  func(r *row) any { return orNull(healthOf(r).verdict) },
 			},
 			computed("last_good_on", Day, "Its last success, or else its last day in compliance; null if none in 30 days",
-				func(r *row) any { return orNull(standingOf(r).lastGood) }).nullIs(Never).inZone().drifts().main(),
+				func(r *row) any { return orNull(healthOf(r).lastGood) }).nullIs(Never).inZone().drifts().main(),
 			computed("last_result", Text, "Such as success, warning or failure", func(r *row) any { return orNull(snakeCase(lastResult(r).text("status"))) }).drifts().main(),
 			computed("last_result_at", Moment, "When that came", func(r *row) any { return momentText(lastResult(r).moment("date")) }).nullIs(Never).drifts().main(),
 			hiddenJobColumn(),
@@ -193,7 +193,7 @@ func (l *loading) backupRoster(ctx context.Context, from list) ([]member, error)
 	return known.members, nil
 }
 
-// protection is what a device's jobs amount to.
+// protection sums up a device's backup jobs.
 type protection struct {
 	statuses []string
 	lastGood string
@@ -224,7 +224,7 @@ func protectionLink() *link {
 			jobs, err := l.backupJobs(ctx)
 			return func(own iter.Seq[*row], columns linked) finder {
 				fleet, found := newFleet(own), map[int]*protection{}
-				add := func(device int, job standing) {
+				add := func(device int, job jobHealth) {
 					if found[device] == nil {
 						found[device] = &protection{}
 					}
@@ -233,10 +233,10 @@ func protectionLink() *link {
 				}
 				fleet.place(jobs.rows(l), func(job *row, placed placement) {
 					if placed.by != none {
-						add(placed.device, standingOf(job))
+						add(placed.device, healthOf(job))
 					}
 					for _, device := range placed.perhaps {
-						add(device, standing{status: unknown})
+						add(device, jobHealth{status: unknown})
 					}
 				})
 				uncovered, bare := columns.of(&row{extra: &protection{statuses: []string{unknown}}}), columns.of(&row{extra: &protection{}})

@@ -61,7 +61,7 @@ func register(tool string, skip func(*loading, *row) bool) func(context.Context,
 	}
 }
 
-// isSettled takes any other status for open, as ControlMap documents none. So a new one is shown, not hidden.
+// isSettled reports whether a status means finished. ControlMap does not document its statuses, so an unknown one counts as open.
 func isSettled(r *row) bool {
 	return slices.Contains([]string{"completed", "closed", "remediated", "notapplicable"}, r.word("status"))
 }

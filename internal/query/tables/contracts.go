@@ -87,7 +87,8 @@ func contractCurrency(r *row) string {
 	return cmp.Or(ofPrice, ofCost)
 }
 
-// inTerm is the verdict of a status, which a PSA may leave at active before a term begins and after it has run out.
+// inTerm returns false outside a contract's term, and otherwise isActive. A PSA may leave the status
+// at active before a term begins and after it has run out.
 func inTerm(r *row, isActive any, starts, ends string, continues bool) any {
 	if starts > r.today || ends != "" && ends < r.today && !continues {
 		return false

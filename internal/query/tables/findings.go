@@ -17,7 +17,7 @@ type finding struct {
 	client                      *Client
 }
 
-// survey is one pass over another table, whose rules it therefore shares.
+// survey is one pass over another table, which looks for findings in its rows.
 type survey struct {
 	product catalog.Domain
 	table   func() *Table
@@ -28,7 +28,7 @@ type survey struct {
 // check looks for one kind of finding.
 type check struct {
 	kind string
-	// find returns a finding without words for a row that is in order.
+	// find returns an empty finding for a row that has no problem.
 	find func(next cells, days *calendar) finding
 	// twinKey, if set, limits the check to rows that share a key with another. An empty key is shared with none.
 	twinKey func(cells) string

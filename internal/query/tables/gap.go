@@ -12,7 +12,7 @@ import (
 // Reason says why part of a table could not be covered.
 type Reason string
 
-// A fault that may pass, such as a timeout, is never a gap: the load fails instead.
+// A temporary failure, such as a timeout, is never a gap: the load fails instead.
 const (
 	NotSubscribed Reason = "not_subscribed" // the account lacks the product
 	DomainOff     Reason = "domain_off"     // the caller may not read it
@@ -55,7 +55,7 @@ func (l *loading) tolerate(product catalog.Domain, err error) error {
 	return nil
 }
 
-// notEnrolled records those of the clients that were asked about.
+// notEnrolled records a gap for clients that a product lacks. Clients outside the question's scope are left out.
 func (l *loading) notEnrolled(product catalog.Domain, clients []*Client) {
 	if clients = slices.DeleteFunc(slices.Clone(clients), func(c *Client) bool { return !l.scope.has(c) }); len(clients) > 0 {
 		l.addGap(product, NotEnrolled, clients)

@@ -26,7 +26,7 @@ func (h *hiddenIndex) add(record identity, isHidden bool) {
 	}
 }
 
-// hides goes by the surest key that is known. Unlike a match it needs no key to be unique, so it also hides a record's duplicates.
+// hides looks a record up by its most reliable key that the index has. The key need not be unique, so duplicates are hidden too.
 func (h *hiddenIndex) hides(record identity) bool {
 	for by, key := range record.keys {
 		if isHidden, isKnown := h[by][groupedKey{record.group, key}]; isKnown {

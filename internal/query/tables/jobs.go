@@ -74,7 +74,8 @@ func (j *backupJobs) findOwners() (jobOwners, error) {
 	return found, nil
 }
 
-// matchClients needs a name to be unique on both sides, or a former client's jobs could protect its namesake's servers.
+// matchClients matches Backup Radar's clients to ours. A name must be unique on both sides,
+// or a former client's jobs could be credited to a current client of the same name.
 func (j *backupJobs) matchClients() map[string]string {
 	var theirs []identity
 	seen := map[string]bool{"": true}
@@ -101,7 +102,7 @@ func (o jobOwners) stated(r *row, known *directory) *Client {
 	return known.named(r.text("client.name"))
 }
 
-// rows gives a job without a client the one of its company's other jobs, or else the one of its company's name.
+// rows yields the jobs. One without a client gets the client of its company's other jobs, or else the client named like its company.
 func (j *backupJobs) rows(l *loading) iter.Seq[*row] {
 	return func(yield func(*row) bool) {
 		r := &row{calendar: l.calendar}

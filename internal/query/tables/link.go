@@ -14,8 +14,8 @@ type link struct {
 	product      catalog.Domain
 	withinClient bool // it must know each row's client
 
-	// allows returns the filters that the table's own read may still be sent. A match must
-	// be unique, so leaving records out could make one that the whole list would not.
+	// allows returns the filters that may still be sent with the table's own read. A match must be unique,
+	// so filtering out a duplicate could produce a match that the whole list would reject.
 	allows func([]Filter) []Filter
 
 	// load makes the requests. The work on the records waits until the indexer is called.
@@ -103,7 +103,7 @@ func firstText(values []any, otherwise string) string {
 	return otherwise
 }
 
-// perClient links a row to what fold makes of its client's rows in another table. A client without any gets the value of no rows.
+// perClient links a row to a summary of its client's rows in another table, which fold builds. A client without rows gets the empty summary.
 func perClient[T any](product catalog.Domain, table func() *Table, request func(context.Context, *loading) Request, fold func(total *T, next cells)) *link {
 	return &link{product: product, withinClient: true, load: func(ctx context.Context, l *loading) (indexer, error) {
 		wanted := request(ctx, l)

@@ -67,7 +67,7 @@ func (from list) argumentsFor(filter map[string]any, ids ...string) map[string]a
 	return arguments
 }
 
-// batch is the outcome of one read. It knows its client if the records may not name it.
+// batch is the records of one read. If the read was for one client it names that client, as the records may not.
 type batch struct {
 	set    *load.Set
 	client *Client

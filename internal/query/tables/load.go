@@ -70,7 +70,7 @@ func (s *Session) Load(ctx context.Context, table *Table, request Request) (*Loa
 	return loaded, nil
 }
 
-// loading is the work on one table. One that draws on other tables shares its scope and trail with them.
+// loading is the state of loading one table. The tables that it is made from share its scope and trail.
 type loading struct {
 	*Session
 	*trail
@@ -105,8 +105,8 @@ func (l *loading) read(ctx context.Context, tool string, arguments map[string]an
 	return set, err
 }
 
-// together does the steps side by side, and returns the first error. After a passing
-// fault the other steps go on, as what they load will serve the next call.
+// together runs the steps concurrently, and returns the first error. After a temporary
+// failure the other steps go on, so that a retry finds their reads in the cache.
 func (s *Session) together(ctx context.Context, steps ...func(context.Context) error) error {
 	const atOnce = 16
 	ctx, giveUp := context.WithCancelCause(ctx)

@@ -35,7 +35,7 @@ type member struct {
 	record     gjson.Result
 }
 
-// roster serves what comes with a product's list of clients, so it records those that the product lacks as a gap.
+// roster returns a product's clients, and records those that the product lacks as a gap.
 func (l *loading) roster(ctx context.Context, product catalog.Domain) (*roster, error) {
 	found, err := l.matchedClients(ctx, product)
 	if err == nil {

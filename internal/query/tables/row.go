@@ -134,7 +134,8 @@ func (r *row) localDay(paths ...string) string {
 	return dayText(moment.In(r.zone))
 }
 
-// dueDay takes the first or the last second of a day in UTC for that day. Any other moment falls on its day in the caller's zone.
+// dueDay returns the day that a due date means. 00:00:00 and 23:59:59 UTC stand for that UTC day.
+// Any other time falls on its day in the caller's zone.
 func (r *row) dueDay(path string) string {
 	moment := r.moment(path)
 	if _, offset := moment.Zone(); offset == 0 && slices.Contains([]string{"00:00:00", "23:59:59"}, moment.Format(time.TimeOnly)) {
@@ -169,7 +170,7 @@ func rounded(value float64, digits int) float64 {
 	return math.Round(value*scale) / scale
 }
 
-// decide sorts a status into yes and no. One that is in neither list gives null, never a guess.
+// decide returns true for a status in yes, false for one in no, and null for any other.
 func decide(status string, yes, no []string) any {
 	is := func(known string) bool { return spelling.Fold(known) == status }
 	switch {

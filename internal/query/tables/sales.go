@@ -33,7 +33,7 @@ func quoteOutcome(r *row) string {
 	}
 }
 
-// noteUnknownStages matters because Quoter's words for open quotes are not documented, so a whole pipeline could go uncounted.
+// noteUnknownStages warns of stages that we do not know. Quoter does not document those of open quotes, so a whole pipeline could go uncounted.
 func (l *loading) noteUnknownStages(quotes *load.Set) {
 	stages, _ := remember(l.memo, "unknown stages", []*load.Set{quotes}, func() (found []string, _ error) {
 		const maxNamed = 5

@@ -58,7 +58,8 @@ func (s *Session) HasUnlisted(ctx context.Context, table *Table, name string) bo
 	return err == nil && known < all
 }
 
-// sample answers a look at a few rows without the work on a whole account. It is nil if it cannot.
+// sample answers SELECT … LIMIT n without loading the whole table. It returns nil where it cannot.
+// Linked columns need every record matched, which is cheap only if that was done before.
 func (s *Session) sample(ctx context.Context, table *Table, request Request) (*Loaded, error) {
 	const maxSample = 25
 	if request.Limit < 1 || request.Limit > maxSample || len(request.Filters) > 0 || !table.isLong {

@@ -118,7 +118,7 @@ func (l *loading) closedTickets(ctx context.Context, filter map[string]any) (ite
 	}, err
 }
 
-// openTickets says so if it leaves out tickets whose status is missing or new to us.
+// openTickets reads the open tickets. It adds a note if it leaves out tickets whose status is missing or unknown.
 func (l *loading) openTickets(ctx context.Context, filter map[string]any) (iter.Seq[*row], error) {
 	from := ticketList()
 	delete(filter, closedField)

@@ -7,8 +7,8 @@ import (
 	"scalepad-mcp/internal/scalepad/filter"
 )
 
-// translateFilter writes a condition as Quoter reads it, such as name[cont]=x. Quoter ignores a parameter that it does not know,
-// and would answer with every record. So a filter is documented, or checked against the answer, or refused.
+// translateFilter writes a condition as Quoter reads it, such as name[cont]=x. Quoter ignores unknown parameters and returns
+// every record, so an undocumented filter is either checked against the answer or refused.
 func (t *Translation) translateFilter(condition filter.Condition) error {
 	field, operator, values := condition.Field, string(condition.Operator), condition.Values
 	if condition.Operator == filter.Bare || condition.Operator == filter.In {

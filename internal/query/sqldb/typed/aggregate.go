@@ -242,7 +242,7 @@ func (c *compiler) checkRepeats(at place, a *aggregation, argument value, sql st
 		return c.refuseIf(twice(argument.row(), counts), err, sql)
 	}
 
-	// What counts rows is right if it counts those of any one table. A window over groups counts the groups.
+	// A count of joined rows is accepted if it equals the count of any one table's rows. A window over groups counts the groups.
 	if argument.typ != nothing && argument.typ != Integer && !argument.isTruth() || a.call.Over != nil && at.grouped != nil {
 		return sql
 	}

@@ -72,7 +72,7 @@ func (s *scope) link(where value, restricted []*item) {
 	}
 }
 
-// determines reports whether one row of an item, or no row at all for nil, and the given values leave at most one row of each item.
+// determines reports whether fixing one row of start, and the given values, leaves at most one row of every item. Start may be nil.
 func (s *scope) determines(start *item, given []value) bool {
 	items, _ := s.fixedBy(start, given)
 	return !slices.ContainsFunc(s.items, func(it *item) bool { return !items[it] })
@@ -111,7 +111,7 @@ func (s *scope) fixedBy(start *item, given []value) (map[*item]bool, func(ref) b
 	return items, isOpen
 }
 
-// repeats reports whether the keys leave it open that the joins repeat an item's rows.
+// repeats reports whether the joins may repeat an item's rows, as far as the keys can tell.
 func (s *scope) repeats(it *item) bool { return it != nil && it.scope == s && !s.determines(it, nil) }
 
 // keys returns the result columns that no two of a SELECT's rows share.

@@ -10,7 +10,7 @@ import (
 // maxNullChecks bounds the work of telling what nulls did to an answer.
 const maxNullChecks = 8
 
-// nullUse is a place where a null makes a row count for nothing, which the statement's author may not have allowed for.
+// nullUse is a condition, total or order in which a row with a null is left out, perhaps without the author's knowing.
 type nullUse struct {
 	value
 	item    *item    // whose rows are counted

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,11 +15,14 @@ func (m meaning) isRanked() bool {
 	return m.typ == Text && m.role != exact && m.origin != nil && m.origin.Ranked && (!m.origin.altered || m.origin.defaults != nil)
 }
 
-// byRank writes a term of ORDER BY that puts the highest first. Authors mean that by either direction,
-// as a ticket's top priority is its lowest number.
+// byRank writes a term of ORDER BY that puts the highest first. It refuses ASC, which
+// could mean either end, as a ticket's top priority is its lowest number.
 func (c *compiler) byRank(key value, term *ast.OrderingTerm) string {
 	if term.Order == ast.SortAsc {
-		c.note("%s is ordered from %s down. For the reverse, write CASE.", key.origin.Name, quoted(key.origin.Values[:1], 1))
+		lowestFirst := slices.Clone(key.origin.Values)
+		slices.Reverse(lowestFirst)
+		c.fail(refusal.Value.New("%s ASC could mean the highest first or the lowest.", key.origin.Name).
+			Then("Write DESC for the highest first, or ORDER BY field(%s, %s).", key.origin.Name, quoted(lowestFirst, maxListedValues)))
 	}
 	return rankOf(key)
 }

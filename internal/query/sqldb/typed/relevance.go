@@ -37,8 +37,9 @@ func (r relevance) of(target *item, has func(position int) bool, level int) stri
 	return r.within(target.scope, target, has, nil, level)
 }
 
-// within joins the row to the other items of a scope. With no target, the row is a subquery's, and inner ties it to the scope.
-// The scope's clauses that hold a subquery are then left out, since that one may be among them.
+// within returns the condition for a row of target, which it joins to the scope's other items. Inner adds clauses.
+// For a subquery's row target is nil, and inner links that row to the scope. The scope's clauses that hold
+// a subquery are then left out, since this subquery may be one of them.
 func (r relevance) within(s *scope, target *item, has func(int) bool, inner []clause, level int) string {
 	present := slices.DeleteFunc(slices.Clone(s.items), func(it *item) bool { return it != target && r.source(it) == "" })
 	isMissing := func(read ref) bool {
@@ -96,7 +97,7 @@ func (s *scope) isOuter(next clause) bool {
 	return slices.ContainsFunc(next.refs, func(read ref) bool { return read.item.scope != s })
 }
 
-// enclosing returns what the SELECT that reads a scope asks of its rows. Ties are the scope's clauses that read outer columns.
+// enclosing returns the conditions that the enclosing SELECT puts on a scope's rows. Ties are the scope's clauses that read outer columns.
 func (r relevance) enclosing(s *scope, ties []clause, isMissing func(ref) bool, level int) string {
 	inner := s.relation
 	if inner == nil || level == maxLevels {

@@ -67,7 +67,8 @@ func quoted(values []string, most int) string {
 	return list(texts, most)
 }
 
-// member returns the value of a column that a literal means. If there is none, it refuses where the column has a set.
+// member returns the column's own spelling of the value that a literal means.
+// If the column has a fixed set of values and the literal means none of them, it refuses.
 func (c *compiler) member(op string, column, literal value) value {
 	from, text := column.origin, *literal.literal
 	switch {

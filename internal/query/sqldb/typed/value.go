@@ -57,7 +57,7 @@ type value struct {
 	implies   implied // what holds wherever it is true
 }
 
-// meaning is the part of a value that follows it out of a subquery.
+// meaning is what is known about a value's type and source. It is kept when a subquery passes the value on.
 type meaning struct {
 	typ      Type
 	role     role
