@@ -38,7 +38,7 @@ func (e *Engine) newCache(cfg *config.Config) *load.Cache {
 }
 
 // secretOf returns the credentials, from which the shared cache's encryption keys are derived.
-// The fingerprint is not secret enough for that, as it also appears in other Redis keys.
+// The fingerprint would not do, as it is used elsewhere as a plain lookup key.
 func secretOf(creds access.Credentials) []byte {
 	return jsonvalue.Encode([]string{creds.APIKey.Reveal(), creds.QuoterClientID.Reveal(), creds.QuoterClientSecret.Reveal(), string(creds.Region)})
 }
