@@ -214,6 +214,7 @@ func TestAFileIsQueriedWithoutALookAtItFirst(t *testing.T) {
 		{file(), `SELECT serial_number, l.UnitPrice FROM list l WHERE "Unit Price ($)" > 5`, `[["A1",12.5]]`},
 		{file(), "SELECT count(*) FROM list l WHERE NOT EXISTS (SELECT 1 FROM devices d WHERE serial = l.serial)", `[[2]]`},
 		{file(), "SELECT count(*) FROM devices d WHERE EXISTS (SELECT 1 FROM list WHERE serial = d.serial)", "compares the outer row's serial with itself"},
+		{file(), "SELECT count(*) FROM devices d WHERE EXISTS (SELECT 1 FROM list WHERE d.name LIKE '%' || name)", "compares the outer row's name with itself"},
 		{object{"text": "Client No,Company\n1042,Acme"}, "SELECT client FROM list", "There is no such column: client."},
 		{file(), "SELECT cost FROM list", `list has 2 rows, and the first is: serial_no = \"A1\", unit_price = 12.5.`},
 		{object{"file": "vendor.xlsx"}, "SELECT * FROM list", `The nearest names there are [\"Vendor list 2027.csv\"]`},

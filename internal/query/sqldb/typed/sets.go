@@ -240,6 +240,7 @@ func flagFor(from *origin, text string) string {
 func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 	op := strings.ToUpper(expr.Op.Name)
 	subject, pattern := c.expr(at, expr.X), c.operand(at, expr.Y)
+	c.checkCorrelation(at, subject, pattern)
 	var escape value
 	if expr.Escape != nil {
 		escape = derive(Text, " ESCAPE %s", c.expr(at, expr.Escape))
