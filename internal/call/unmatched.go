@@ -21,10 +21,11 @@ import (
 // ScalePad answers a filter value that it does not know with no records, and some filters' values are not documented.
 // So where such a value finds nothing, the list is read once more without it, to tell a wrong value from an empty result.
 
-// takesUndocumentedWords reports whether a filter takes one of a few words that the contract does not list.
+// takesUndocumentedWords reports whether a filter takes a client's name, or one of a few words that the contract does not list.
 func takesUndocumentedWords(field catalog.Filter) bool {
 	last := field.Field[strings.LastIndex(field.Field, ".")+1:]
-	return field.Value.Enum == nil && !field.Required && slices.Contains([]string{"stage", "status", "type", "category", "lifecycle"}, last)
+	isWord := slices.Contains([]string{"stage", "status", "type", "category", "lifecycle"}, last)
+	return field.Value.Enum == nil && !field.Required && (isWord || field.Field == "client.name")
 }
 
 // unmatched returns, one by one, the guessed values that none of the records has.

@@ -32,6 +32,9 @@ func TestAFilterValueThatFindsNothingIsExplained(t *testing.T) {
 	if got := session.OK(t, "scalepad_quoter_quotes_list", `{"filter":{"stage":"lost"}}`); strings.Contains(got, "_no_match") {
 		t.Errorf("a real value: got %.200s", got)
 	}
+	if got := session.OK(t, "scalepad_core_tickets_list", `{"filter":{"client.name":"Brightwater"}}`); !strings.Contains(gjson.Get(got, "_no_match").Str, "Brightwater Logistics") {
+		t.Errorf("part of a client's name: got %.300s", got)
+	}
 
 	tenant := gjson.Get(session.OK(t, "scalepad_query", `{"sql":"SELECT tenant_id FROM compliance JOIN risks USING (client_id)"}`), "rows.0.0").Raw
 	status := gjson.Get(session.OK(t, "scalepad_cm_risks_search", `{"client_id":`+tenant+`}`), "risks.data.0.status").Str

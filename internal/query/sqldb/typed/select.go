@@ -227,13 +227,14 @@ func (c *compiler) finish(r *relation, s *scope, tree *ast.SelectQuery) {
 			terms[i] += c.nullsLast(term, key)
 		}
 		c.useAmount(key)
-		if len(r.cores) > 1 { // SQLite orders a compound only by whole columns, so a rank needs a SELECT round it
+		switch {
+		case len(r.cores) > 1: // SQLite orders a compound only by whole columns, so a rank needs a SELECT round it
 			if merged := either(r.options(position)...); merged.isRanked() && !r.recursive {
 				terms[i], r.isWrapped = c.byRank(value{sql: outputName(position), meaning: merged}, term), true
 			}
-		} else if key.isRanked() {
+		case key.isRanked():
 			terms[i] = c.byRank(key, term)
-		} else if i == 0 {
+		case i == 0:
 			orderBy(key, key.order())
 			if tree.Limit != nil {
 				c.useOrder(s, term, key)
