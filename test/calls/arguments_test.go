@@ -43,7 +43,8 @@ func TestArgumentsReachTheWire(t *testing.T) {
 		{"core_contacts_list", `{}`, "POST /core/v1/contacts"},
 		{"core_clients_get", `{"id":"x#y?z%"}`, "GET /core/v1/clients/x%23y%3Fz%25"},
 		{"cm_risks_get", `{"client_id":"c7","risk_id":4812345}`, "GET /controlmap/v1/clients/c7/risks/4812345"},
-		{"cm_health_list", `{"filter_client_name":"Acme"}`, "GET /controlmap/v1/clients/health | fields=compliance_score,risk_score,frameworks,work_progress | filter[client.name]=Acme"},
+		{"cm_health_list", `{"filter_client_name":"Acme"}`, "GET /controlmap/v1/clients/health | fields=compliance_score,risk_score,frameworks,work_progress | filter[client.name]=Acme\n" +
+			"GET /controlmap/v1/clients/health | page_size=200"}, // the second read looks for the name that was meant
 		{"cm_evidence_search", `{"client_id":"c7","fields":["id","code"],"page_size":5}`, `POST /controlmap/v1/clients/c7/evidences/search {"fetch_items":true,"fields":"id,code","page_size":5}` +
 			// An empty answer may mean that the product has another id for the client, so the lists of clients are read.
 			"\nGET /controlmap/v1/clients/health | fields=compliance_score,risk_score,frameworks,work_progress | page_size=200\nGET /core/v1/clients | page_size=200"},
