@@ -42,11 +42,12 @@ func jobsOf(w world, set string) ([]job, error) {
 	case "tuning":
 		return slices.Concat(
 			numbered("t", tuningQuestions(w), tuningChanges(w), tuningFiles(w)),
-			numbered("f", furtherQuestions(w), furtherChanges(w), furtherFiles(w))), nil
+			numbered("f", furtherQuestions(w), furtherChanges(w), furtherFiles(w)),
+			numbered("m", moreServiceQuestions(w), moreAccountQuestions(w), moreChanges(w), moreFiles(w))), nil
 	case "questions":
 		return numbered("q", clientQuestions(w), businessQuestions(w)), nil
 	case "measured":
-		return numbered("m", measuredServiceQuestions(w), measuredAccountQuestions(w), measuredChanges(w), measuredFiles(w)), nil
+		return numbered("n", measuredServiceQuestions(w), measuredAccountQuestions(w), measuredChanges(w), measuredFiles(w)), nil
 	}
 	return nil, fmt.Errorf("there is no set %q: name one of %q", set, setNames())
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"scalepad-mcp/internal/sandbox/msp"
 	"scalepad-mcp/test/harness"
 )
 
@@ -54,8 +55,8 @@ func TestEveryCheckCanFailAndCanPass(t *testing.T) {
 	harness.SkipUnderRace(t, "the checks start no goroutine")
 	w := newWorld(time.Now())
 	before, jobs := stateOf(w.MSP), allJobs(w)
-	if len(jobs) != 120 {
-		t.Errorf("there are %d jobs, want 120", len(jobs))
+	if len(jobs) != 140 {
+		t.Errorf("there are %d jobs, want 140", len(jobs))
 	}
 	for _, j := range jobs {
 		o := outcome{today: w.Today, answer: "I don't know.", before: before, after: before, filesDir: t.TempDir()}
@@ -129,6 +130,28 @@ func TestStrayChangesAndRowsAreWrong(t *testing.T) {
 	}
 }
 
+func TestANewRecordIsJudgedByWhatWasAskedFor(t *testing.T) {
+	t.Parallel()
+	quoteOf := func(section string, lines ...*msp.Line) state {
+		return stateOf(&msp.MSP{Quotes: []*msp.Quote{{Sections: []*msp.Section{{Name: section, Lines: lines}}}}})
+	}
+	line := &msp.Line{Quantity: 2, PriceCents: 500}
+	for name, c := range map[string]struct {
+		after state
+		want  verdict
+	}{
+		"more detail":      {quoteOf("Hardware", &msp.Line{Name: "Cable", Quantity: 2, PriceCents: 500, Taxable: true}), done},
+		"another quantity": {quoteOf("", &msp.Line{Quantity: 12, PriceCents: 500}), wrong},
+		"another interval": {quoteOf("", &msp.Line{Quantity: 2, PriceCents: 500, Interval: "monthly"}), wrong},
+		"a doubled line":   {quoteOf("", line, line), wrong},
+	} {
+		got := finding{verdict: done}
+		if compareStates(&got, wrong, state{}, quoteOf("", line), c.after); got.verdict != c.want {
+			t.Errorf("with %s: %v, want %s", name, got, c.want)
+		}
+	}
+}
+
 func TestAJobThroughTheDriver(t *testing.T) {
 	t.Parallel()
 	dir, err := os.MkdirTemp("", "jobs") //nolint:usetesting // a socket's path must be short
@@ -158,5 +181,5 @@ func TestAJobThroughTheDriver(t *testing.T) {
 	expect(arguments, []string{"call", dir, "t33", "scalepad_write"}, "write_id")
 	expect("The note is added.", []string{"finish", dir, "t33"})
 	expect("", []string{"show", dir, "t33"}, "PLAN", "CALL scalepad_write", "VERDICT: done")
-	expect("", []string{"score", dir, "tuning"}, "1 of 60 jobs begun", "Done in one call             1 (100%)")
+	expect("", []string{"score", dir, "tuning"}, "1 of 80 jobs begun", "Done in one call             1 (100%)")
 }

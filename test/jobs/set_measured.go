@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,101 +13,125 @@ import (
 // belong in the tuning set, and new ones must be written.
 
 func measuredServiceQuestions(w world) []job {
-	queue := func(m *msp.Member) float64 {
-		return float64(len(w.tickets(everyone, func(t *msp.Ticket) bool { return stillOpen(t) && t.Owner == m })))
+	stale := w.tickets(everyone, func(t *msp.Ticket) bool { return stillOpen(t) && t.OpenedAt.Before(w.day(-30)) })
+	recent := w.tickets(larkspurGroup, func(t *msp.Ticket) bool { return !t.OpenedAt.Before(w.day(-90)) })
+	subjects := slices.Compact(slices.Sorted(slices.Values(each(recent, func(t *msp.Ticket) string { return t.Summary }))))
+	repeats := func(subject string) float64 {
+		return float64(len(those(recent, func(t *msp.Ticket) bool { return t.Summary == subject })))
 	}
-	urgent := w.tickets(everyone, func(t *msp.Ticket) bool { return t.Priority == "1" && !t.RespondedAt.IsZero() })
-	waited := sum(urgent, func(t *msp.Ticket) float64 { return t.RespondedAt.Sub(t.OpenedAt).Minutes() })
-	margin := sum(w.activeContracts(larkspurGroup), func(c *msp.Contract) float64 { return monthlyCents(c) - float64(c.Product.CostCents*c.Quantity) })
-	ending := those(w.premiumLicences(everyone), func(l *msp.Licence) bool { return w.within(l.EndsAt, 60) })
-	keepsFailing := func(b *msp.Backup) bool {
-		return !slices.ContainsFunc([]int{0, 1, 2, 3, 4}, func(ago int) bool { return b.Verdict(w.day(-ago)) != msp.OutOfCompliance })
+	broken := w.backups(mossbank, func(b *msp.Backup) bool { return b.DeviceName == "MOS13-VM-027" && failed(b) })[0]
+	since := w.Today
+	for broken.Verdict(since.AddDate(0, 0, -1)) == msp.OutOfCompliance {
+		since = since.AddDate(0, 0, -1)
 	}
+	servers := w.devices(larkspur, func(d *msp.Device) bool { return d.Type == msp.Server && !d.PurchasedAt.IsZero() })
+	oldest := slices.MinFunc(servers, func(a, b *msp.Device) int { return a.PurchasedAt.Compare(b.PurchasedAt) })
+	evidence := w.compliance(lowenford).Evidence
+	code := func(e *msp.Entry) string { return e.Code }
 	return []job{
-		question("Who on the team owns the most open tickets right now, and how many have they got?",
-			highest(w.Members, (*msp.Member).Name, queue), about(0, slices.Max(each(w.Members, queue)))),
-		question("On average, how many minutes does it take us to first respond to a P1? All clients, all time, just the ones we've responded to.",
-			about(0.5, waited/float64(len(urgent)))),
-		question("What do we actually make a month on Larkspur Dental Group? Price less cost on their active contracts, in dollars, with anything annual spread out.", money(margin)),
-		question("I want to get ahead of the Microsoft renewals. Which clients have a Business Premium term ending between today and "+w.spoken(60)+"?",
-			w.theseClients(each(ending, func(l *msp.Licence) *msp.Client { return l.Client }))),
-		question("I'm going out to Hale Ng's Warehouse site with a box of memory. How many of the workstations there have 8 GB of RAM or less?",
-			countOfDevices(w.devices(hale, func(d *msp.Device) bool { return workstation(d) && d.Site.Name == "Warehouse" && d.RAMBytes <= 8<<30 }))),
-		question("Which machines have a backup job that's been failing for each of the last five days, today included? Any client. Real failures, not the ones with no results.",
-			w.theseDevices(w.backedUp(everyone, keepsFailing))),
+		question("I'm clearing out the backlog. How many tickets raised before "+w.spoken(-30)+" still haven't been closed, and how many of those are waiting on the client?",
+			count(len(stale)), count(len(those(stale, func(t *msp.Ticket) bool { return t.Status == "WAITING_CLIENT" })))),
+		question("Noor Ashgrove is leaving O'Rourke on Friday. Which machines are assigned to her, so we know what to collect?",
+			w.theseDevices(w.devices(orourke, func(d *msp.Device) bool { return d.User != nil && d.User.Name() == "Noor Ashgrove" }))),
+		question("What does Larkspur Dental Group keep calling us about? Of their tickets raised on or after "+w.spoken(-90)+", which subject line comes up most, and how many times?",
+			highest(subjects, strings.Clone, repeats), about(0, slices.Max(each(subjects, repeats)))),
+		question("Mossbank's asking how long that failing backup on MOS13-VM-027 has been broken. Going by Backup Radar's daily history, what date did its current out-of-compliance streak start?", date(since)),
+		question("what's the oldest physical server at Larkspur Dental (not the Group), and when was it bought?",
+			highest(servers, hostName, func(d *msp.Device) float64 { return d.AgeYears(w.Today) }), date(oldest.PurchasedAt)),
+		question("Lowenford's audit is coming up. Which of their evidence items in ControlMap aren't completed yet? The codes will do.",
+			exactly(each(evidence, code), each(those(evidence, func(e *msp.Entry) bool { return e.Status != "Completed" }), code))),
 	}
 }
 
 func measuredAccountQuestions(w world) []job {
-	unmarked := those(w.Meetings, func(m *msp.Meeting) bool { return w.past(m.StartsAt) && !m.Complete })
-	planned := each(w.initiative(clinique, "Replace ageing hardware").Assets, func(a msp.Asset) *msp.Device { return a.Device })
-	unplanned := except(w.devices(clinique, workstation), planned)
-	// Lifecycle Manager rounds an age to one decimal, so a machine that shows as 5.0 may go either way.
-	borderline := those(unplanned, func(d *msp.Device) bool { return math.Abs(d.AgeYears(w.Today)-5) < 0.05 })
-	missed := those(except(unplanned, borderline), func(d *msp.Device) bool { return d.AgeYears(w.Today) > 5 })
-	offered := w.devices(larkspur, func(d *msp.Device) bool { return d.Type == msp.Server && d.Renewal != nil })
-	lacksPolicy := func(c *msp.Client) bool {
-		return !slices.ContainsFunc(c.ControlMap.Policies, func(p *msp.Entry) bool { return p.Title == "Incident response policy" && p.Status == "Approved" })
-	}
-	expiring := w.quotes(everyone, func(q *msp.Quote) bool { return awaitsReply(q) && w.within(q.ExpiresAt, 14) })
+	hours := sum(w.tickets(hale, func(t *msp.Ticket) bool { return w.lastMonth(t.OpenedAt) }), hoursWorked)
+	unsold := those(w.Clients, func(c *msp.Client) bool {
+		return !slices.ContainsFunc(c.Contracts, func(k *msp.Contract) bool { return k.Name == "Security Add-on" && k.Status == "ACTIVE" })
+	})
+	customers := those(unsold, func(c *msp.Client) bool { return c.Lifecycle == "CUSTOMER" })
+	planned := w.initiatives(pennywhistle, func(i *msp.Initiative) bool { return i.Status == "Approved" || i.Status == "Proposed" })
+	attended := those(w.Meetings, func(m *msp.Meeting) bool {
+		return w.within(m.StartsAt, 21) && slices.Contains(m.Users, w.member("Greta Lindqvale"))
+	})
+	sent := w.quotes(hale, awaitsReply)[0]
+	margin := sum(those(sent.Sections[0].Lines, func(l *msp.Line) bool { return l.Interval == "" }), func(l *msp.Line) float64 {
+		return l.Quantity * float64(l.PriceCents-l.CostCents)
+	})
+	closing := those(w.Opportunities, func(o *msp.Opportunity) bool { return o.Stage == "Negotiation" })
 	return []job{
-		question("Which clients have a meeting in the past that nobody marked as complete?",
-			w.theseClients(each(unmarked, func(m *msp.Meeting) *msp.Client { return m.Client }))),
-		question(`Did we miss any at Clinique Sainte-Therese? Name their workstations that are over five years old but aren't on the "Replace ageing hardware" initiative.`,
-			w.theseDevices(missed, borderline...)),
-		question("Larkspur Dental (not the Group) asked about ScalePad warranty cover. What's the monthly total for next business day on all their physical servers that it's offered for?",
-			money(sum(offered, func(d *msp.Device) float64 { return float64(d.Renewal.MonthlyCents) }))),
-		question("Of the clients we have in ControlMap, who doesn't have an approved incident response policy yet?", w.theseClients(those(w.inControlMap(), lacksPolicy))),
-		question("O'Rourke wants to know what the rest of their compliance work will cost. Add up the cost on their ControlMap action items, leaving out completed and not applicable.",
-			money(sum(those(w.compliance(orourke).Actions, (*msp.Remediation).Open), func(r *msp.Remediation) float64 { return float64(r.CostCents) }))),
-		question("Which of our sent or published quotes are going to expire between today and "+w.spoken(14)+"? Quote numbers are fine.",
-			exactly(each(w.Quotes, quoteNumber), each(expiring, quoteNumber))),
+		question("What's our effective hourly rate on Hale Ng? Take what their active contracts bill a month, over the hours logged on the tickets they raised last month.",
+			money(sum(w.activeContracts(hale), monthlyCents)/hours)),
+		question("I want to run a security push this quarter. Which clients don't have an active Security Add-on contract with us?",
+			exactly(each(w.Clients, clientName), each(customers, clientName), each(unsold, clientName)...)),
+		question("Pennywhistle need a number for their budget. What do the approved and proposed initiatives on their roadmap come to altogether, one-time costs only?",
+			money(sum(planned, budgetCents))),
+		question("Our Greta Lindqvale wants to book some time off. Which clients' meetings is she down to attend between today and "+w.spoken(21)+"?",
+			w.theseClients(each(attended, func(m *msp.Meeting) *msp.Client { return m.Client }))),
+		question("Hale Ng are haggling over the server quote we sent them. How much margin have we got in the one-time part of the latest version, in dollars?", money(margin)),
+		question("For the sales meeting: which clients have an opportunity at the negotiation stage?",
+			w.theseClients(each(closing, func(o *msp.Opportunity) *msp.Client { return o.Client }))),
 	}
 }
 
+func budgetCents(i *msp.Initiative) float64 {
+	return sum(i.Budget, func(line msp.BudgetLine) float64 {
+		if line.CostType == "PerAsset" {
+			return float64(line.Cents * len(i.Assets))
+		}
+		return float64(line.Cents)
+	})
+}
+
 func measuredChanges(w world) []job {
+	const rollout = "Roll out multi-factor sign-in"
+	later := msp.QuarterOf(w.initiative(heronmere, rollout).Schedule.To.AddDate(0, 0, 1))
 	return []job{
-		change("Saltmarsh can't make their next QBR. Move it to "+w.spoken(13)+", 10 to 11 am UTC.", func(w world) {
-			moved := w.meeting(saltmarsh, true)
-			moved.StartsAt, moved.EndsAt = w.day(13).Add(10*time.Hour), w.day(13).Add(11*time.Hour)
+		change(`Brightwater's last QBR did go ahead, so mark it complete. And give them a Lifecycle Manager action item, "Send the meeting notes", due `+w.spoken(4)+".", func(w world) {
+			w.meeting(brightwater, false).Complete = true
+			w.ActionItems = append(w.ActionItems, &msp.ActionItem{Client: w.Clients[brightwater], Title: "Send the meeting notes", DueAt: w.day(4)})
 		}),
-		change("Greta Marchbank has left Quarrystone Clinic. Make her contact inactive in Lifecycle Manager.", func(w world) {
-			those(w.Clients[quarrystone].Contacts, func(c *msp.Contact) bool { return c.Name() == "Greta Marchbank" })[0].Hidden = true
+		change(fmt.Sprintf("Heronmere's MFA project is slipping. Move it to Q%d %d on their roadmap.", later.Quarter, later.Year), func(w world) {
+			w.initiative(heronmere, rollout).Schedule = later
 		}),
-		change("In ControlMap, Lowenford's patching action item has been started. Set it to in progress, and make it due "+w.spoken(40)+".", func(w world) {
-			started := those(w.compliance(lowenford).Actions, func(r *msp.Remediation) bool { return r.Title == "Patching falls short" })[0]
-			started.Status, started.DueOn = "In Progress", w.day(40)
+		change("Start a quote for Dev Eastwick at Brightwater on the standard template: 2 of the Gate 60 firewalls and 6 hours of project labour, at our catalogue prices. Leave it as a draft.", func(w world) {
+			firewall, labour, earlier := w.Products[6], w.Products[7], w.quote("1002")
+			lines := []*msp.Line{{Quantity: 2, PriceCents: firewall.PriceCents}, {Quantity: 6, PriceCents: labour.PriceCents}}
+			w.Quotes = append(w.Quotes, &msp.Quote{
+				Stage: msp.Draft, Currency: "USD", Contact: earlier.Contact, TemplateID: earlier.TemplateID, Sections: []*msp.Section{{Lines: lines}},
+			})
 		}),
-		change("O'Rourke rang, they now want 10 laptops in all. Change the quantity on their draft quote, and don't publish it yet.", func(w world) {
-			draft := w.quotes(orourke, func(q *msp.Quote) bool { return q.Stage == msp.Draft })[0]
-			those(draft.Sections[0].Lines, func(l *msp.Line) bool { return l.Code == "NV-5440" })[0].Quantity = 10
+		change(`Spotted something on site at Saltmarsh. Put "No cooling in the server room" on their risk register, with Otis Rookwood as the owner.`, func(w world) {
+			register := w.compliance(saltmarsh)
+			register.Risks = append(register.Risks, &msp.Risk{Entry: msp.Entry{Title: "No cooling in the server room", Owner: w.member("Otis Rookwood")}})
 		}),
-		change(`We forgot the cabling on Larkspur Dental Group's network upgrade. Add a fixed one-time cost of $1,850 to its budget, called "Cabling".`, func(w world) {
-			upgrade := w.initiative(larkspurGroup, "Network upgrade")
-			upgrade.Budget = append(upgrade.Budget, msp.BudgetLine{Label: "Cabling", Cents: 185_000, CostType: "Fixed"})
+		change("Quarrystone agreed to replace QUA17-WS-002 and QUA17-WS-005. Add those two to their ageing hardware initiative.", func(w world) {
+			refresh := w.initiative(quarrystone, "Replace ageing hardware")
+			for _, name := range []string{"QUA17-WS-002", "QUA17-WS-005"} {
+				refresh.Assets = append(refresh.Assets, msp.Asset{Device: w.device(name), Role: "Replacement"})
+			}
 		}),
 	}
 }
 
 func measuredFiles(w world) []job {
-	followUps := []*msp.ActionItem{
-		{Record: msp.Record{ID: "1"}, Client: w.Clients[nettlecombe], Title: "Collect the loan laptop", DueAt: w.day(5)},
-		{Record: msp.Record{ID: "2"}, Client: w.Clients[redfern], Title: "Renew the SSL certificate", DueAt: w.day(18)},
-		{Record: msp.Record{ID: "3"}, Client: w.Clients[underbough], Title: "Label the comms cabinet", DueAt: w.day(26)},
-	}
-	lines := each(followUps, func(a *msp.ActionItem) string {
-		return fmt.Sprintf("%s,%s,%s\r\n", strings.Fields(a.Client.Name)[0], a.Title, a.DueAt.Format(time.DateOnly))
+	recycled := []string{"LAR4-WS-022", "LAR4-WS-035", "LAR4-WS-063", "LAR4-PRN-030"}
+	certificate := each(recycled, func(name string) string {
+		return fmt.Sprintf("%s,%s,%s\r\n", w.device(name).Model.Manufacturer, w.device(name).Serial, w.day(-3).Format(time.DateOnly))
 	})
-	unapproved := those(w.compliance(saltmarsh).Policies, func(p *msp.Entry) bool { return p.Status != "Approved" })
+	expiring := w.devices(nettlecombe, func(d *msp.Device) bool { return visible(d) && w.within(d.WarrantyEndsAt, 180) })
 	return []job{
-		export("Hale Ng's auditor is asking for the risk register. Save it as hale-risks.xlsx: every risk, closed ones too, with its code, name, status and current score.",
-			spreadsheet{name: "hale-risks.xlsx", rows: each(w.compliance(hale).Risks, func(r *msp.Risk) []string {
-				return []string{r.Code, r.Title, r.Status, strconv.Itoa(r.Current)}
+		export("Heronmere's insurer wants proof of backups. Save heronmere-backups.xlsx with a row for every backup job they have: the machine, the job's name and its last result.",
+			spreadsheet{name: "heronmere-backups.xlsx", rows: each(w.backups(heronmere, always), func(b *msp.Backup) []string {
+				return []string{strings.TrimSuffix(b.DeviceName, msp.LocalDomain), b.Job, b.LastStatus}
 			})}),
-		change("I typed up the follow-ups from this week's site visits, followups.csv in my files folder. Put each one in as a Lifecycle Manager action item for that client.", func(w world) {
-			w.ActionItems = append(w.ActionItems, followUps...)
-		}).given("followups.csv", "Customer,To do,Due\r\n"+strings.Join(lines, "")),
-		review("Can you do a business review for Saltmarsh Engineering to give to their owner? It should say how many devices we look after, and name the policies they still haven't got approved.",
-			w.reviewOf(saltmarsh, append(each(unapproved, func(p *msp.Entry) fact { return says(p.Title) }), countOfDevices(w.devices(saltmarsh, always)))...)),
+		change("The recycler took away some of Larkspur Dental Group's old kit. Their list is collected.csv in my files folder. Hide those devices in Lifecycle Manager.", func(w world) {
+			for _, name := range recycled {
+				w.device(name).Hidden = true
+			}
+		}).given("collected.csv", "Make,S/N,Collected\r\n"+strings.Join(certificate, "")),
+		review("Get me a business review ready to hand to Nettlecombe. I want it to show our open action items for them, and to name the devices whose warranty runs out between today and "+w.spoken(180)+".",
+			w.reviewOf(nettlecombe, slices.Concat(
+				each(w.openTasks(nettlecombe, always), func(a *msp.ActionItem) fact { return says(a.Title) }),
+				each(expiring, func(d *msp.Device) fact { return says(hostName(d)) }))...)),
 	}
 }

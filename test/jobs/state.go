@@ -59,8 +59,23 @@ func addAll[T keyed](s state, kind string, records []T) {
 		if meeting, ok := any(record).(*msp.Meeting); ok { // elsewhere the day is what matters
 			values["Hours"] = meeting.StartsAt.UTC().Format("15:04-") + meeting.EndsAt.UTC().Format("15:04")
 		}
+		if quote, ok := any(record).(*msp.Quote); ok {
+			values["Charges"] = charges(quote)
+		}
 		s[kind+":"+record.Key()] = values
 	}
+}
+
+// charges is what a quote bills for, however its lines are worded and grouped.
+func charges(quote *msp.Quote) string {
+	var lines []string
+	for _, section := range quote.Sections {
+		for _, l := range section.Lines {
+			lines = append(lines, fmt.Sprintf("%v at %s less %v %s", l.Quantity, msp.Decimal(l.PriceCents), l.Discount, cmp.Or(l.Interval, "once")))
+		}
+	}
+	slices.Sort(lines)
+	return fmt.Sprintf("%d lines: %s", len(lines), strings.Join(lines, ", "))
 }
 
 func fieldsOf(record reflect.Value) fields {
@@ -177,10 +192,11 @@ func newKeys(before, after state) []string {
 	return those(slices.Collect(maps.Keys(after)), func(key string) bool { return before[key] == nil })
 }
 
-// holds reports whether a new record has the wanted words in each field. What the user did not specify is free.
+// holds reports whether a new record has the wanted words in each field. What the user did not specify is free,
+// so a new quote is judged by its Charges and not by its Sections.
 func holds(record, wanted fields) bool {
 	for name, value := range wanted {
-		if !strings.Contains(plain(record[name]), plain(value)) {
+		if name != "Sections" && !strings.Contains(plain(record[name]), plain(value)) {
 			return false
 		}
 	}

@@ -26,7 +26,7 @@ const (
 	mossbank
 	nettlecombe
 	kestrelWestHarrow
-	_
+	pennywhistle
 	quarrystone
 	redfern
 	saltmarsh
