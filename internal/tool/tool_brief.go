@@ -11,12 +11,12 @@ import (
 func briefTool() declaration {
 	return declaration{
 		name:        "scalepad_client_brief",
-		description: "One client across all five products, to read before a call: devices by age and warranty, tickets, renewals, roadmap, action items, compliance and risks, backups and quotes, with trends and ids.",
+		description: "An overview of one client across all five products, with trends and ids, to read before a call.",
 		input: `{
 			"type": "object",
 			"properties": {
 				"client": {"type": "string", "description": "A name or id", "minLength": 1},
-				"from": {"type": "string", "format": "date", "description": "The period; by default the last full quarter"},
+				"from": {"type": "string", "format": "date", "description": "Default: last quarter"},
 				"to": {"type": "string", "format": "date"},
 				"refresh": {"type": "boolean"}
 			},

@@ -13,7 +13,7 @@ import (
 func navigateTool() declaration {
 	return declaration{
 		name:        "scalepad_navigate",
-		description: "Describes one of ScalePad's products and names its tools by topic. Only a help: every tool can be called without it.",
+		description: "Names a product's tools by topic. No tool needs it.",
 		input: `{
 			"type": "object",
 			"properties": {

@@ -25,13 +25,12 @@ ScalePad does not hold: a ticket's device, licence prices, a device's price, inv
 
 func queryTool() declaration {
 	return declaration{
-		name: "scalepad_query",
-		description: "Answers a question about the business exactly, in one call: one SQLite SELECT over ready tables that join all five products. " +
-			"Use it first, to list, count, total, rank or compare. Follow-ups are free. If it runs out of time, repeat the call.",
+		name:        "scalepad_query",
+		description: "Use this first for any question: one SQLite SELECT over ready tables that join all five products. If it runs out of time, repeat the call.",
 		input: `{
 			"type": "object",
 			"properties": {
-				"sql": {"type": "string", "description": ` + string(jsonvalue.Encode("Tables and main columns (scalepad_describe has all):\n"+tables.Summary(append(tables.All(), history.Table()))+sqlGuide())) + `},
+				"sql": {"type": "string", "description": ` + string(jsonvalue.Encode("Tables and main columns (guess others: an error lists them):\n"+tables.Summary(append(tables.All(), history.Table()))+sqlGuide())) + `},
 				"save_as": {"type": "string", "description": "name.xlsx or .csv: save every row as a file"},
 				"sources": {
 					"type": "array",

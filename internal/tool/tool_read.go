@@ -11,12 +11,12 @@ import (
 func readTool() declaration {
 	return declaration{
 		name:        "scalepad_read",
-		description: "Runs any read operation by name, and nothing else. A list returns one page: pass its next_cursor as cursor until that is null. To count, join or look through every page, use scalepad_query instead.",
+		description: "Runs any read operation by name. A list returns one page: pass its next_cursor as cursor. To count, join or search every page, use scalepad_query.",
 		input: `{
 			"type": "object",
 			"properties": {
 				"tool": {"type": "string"},
-				"arguments": {"type": "object", "description": "The operation's arguments. Filter with {\"filter\":{\"name\":\"cont:acme\",\"type\":[\"SERVER\",\"VIRTUAL\"]}}; keep only some fields with {\"select\":[\"id\",\"client.name\"]}"}
+				"arguments": {"type": "object", "description": "Such as {\"filter\":{\"name\":\"cont:acme\",\"type\":[\"SERVER\",\"VIRTUAL\"]},\"select\":[\"id\",\"client.name\"]}"}
 			},
 			"required": ["tool"]
 		}`,

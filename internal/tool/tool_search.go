@@ -16,11 +16,11 @@ import (
 func searchTool() declaration {
 	return declaration{
 		name:        "scalepad_search",
-		description: "Finds the ready SQL, tables and operations that fit a question or task, in an MSP's own words. It covers all five products' API, listed as a tool or not. Run what it finds with scalepad_read, scalepad_query or scalepad_write.",
+		description: "Finds ready SQL, and any of ScalePad's operations with its arguments. Run them with scalepad_query, scalepad_read or scalepad_write.",
 		input: `{
 			"type": "object",
 			"properties": {
-				"query": {"type": "string", "description": "Name the action and the kind of record, such as: list laptops out of warranty", "minLength": 1},
+				"query": {"type": "string", "description": "The action and the kind of record", "minLength": 1},
 				"limit": {"type": "integer", "description": "Of operations", "minimum": 1, "maximum": 25}
 			},
 			"required": ["query"]
@@ -32,9 +32,9 @@ func searchTool() declaration {
 }
 
 const (
-	defaultHits = 8
+	defaultHits = 5
 	fewerHits   = 4 // beside ready SQL, or where nothing fits
-	// outlinedHits is how many of the first matches come with their arguments if they write, which saves a describe.
+	// outlinedHits is how many of the first matches come with an outline, which saves a describe.
 	outlinedHits = 3
 )
 
@@ -47,7 +47,7 @@ type summary struct {
 	Summary    string   `json:"summary"`
 	Required   []string `json:"required,omitempty"`
 	Deprecated bool     `json:"deprecated,omitempty"`
-	Arguments  string   `json:"arguments,omitempty"` // of the best matches that write
+	outline
 }
 
 func summarise(tool *catalog.Tool) summary {
@@ -98,8 +98,8 @@ func (t *Registry) search(ctx context.Context, request Request, args arguments) 
 	}
 	for rank, tool := range t.Search(words, domains, cmp.Or(limit, defaultHits)) {
 		hit := summarise(tool)
-		if rank < outlinedHits && tool.Effect != catalog.Read {
-			hit.Arguments = outlineArguments(tool)
+		if rank < outlinedHits && (len(answer.Queries) == 0 || tool.Effect != catalog.Read) { // ready SQL replaces a read
+			hit.outline = outlineOf(tool)
 		}
 		answer.Tools = append(answer.Tools, hit)
 	}

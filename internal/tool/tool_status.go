@@ -16,11 +16,11 @@ import (
 func statusTool() declaration {
 	return declaration{
 		name:        "scalepad_status",
-		description: "Says whether credentials are present, and gives the region, the domains in use, the granted scopes and whether this is the sandbox.",
+		description: "Shows the credentials' state, region, domains and scopes, and whether this is the sandbox.",
 		input: `{
 			"type": "object",
 			"properties": {
-				"verify": {"type": "boolean", "description": "Make one read per product, and say which answer"}
+				"verify": {"type": "boolean", "description": "Try a read of each product"}
 			}
 		}`,
 		annotations: `{"readOnlyHint": true}`,

@@ -19,8 +19,8 @@ import (
 )
 
 // everydayWrites saves a search and a describe before the commonest changes. A test checks each name in it.
-const everydayWrites = `Everyday tools and arguments; scalepad_search has the rest. Give values as the tables do. A day will do for due_at.
-lm_action_items_create: client title due_at description_json assigned_user_ids (staff emails)
+const everydayWrites = `Everyday tools; scalepad_search has the rest. Give values as the tables do, and client's whole name.
+lm_action_items_create: client title due_at description_json assigned_user_ids (staff emails; required)
 lm_action_items_update: id update_payload{title due_at description_json assigned_user_keys[{email}]}
 lm_action_items_completion_status_update, lm_meetings_completion_status_update: id is_completed
 lm_initiatives_create: client name
@@ -38,6 +38,7 @@ cm_risks_create: client name
 cm_risks_update: client risk_id status owner_email
 cm_action_items_update: client action_item_id status priority planned_end_date responsible_person
 br_backups_retire: device_id job_name reason
+quoter_quotes_update_line_item: quote_id section_id line_item_id quantity_decimal unit_price_decimal
 quoter_items_create: name code category_id price_decimal cost_decimal
 quoter_items_update: id name price_decimal cost_decimal
 lm_action_items_delete, lm_initiatives_delete, lm_goals_delete, lm_meetings_delete: id`
@@ -72,10 +73,10 @@ func writeTool() declaration {
 					"required": ["sql"]
 				},
 				"dry_run": {"type": "boolean", "description": "Return the plan; send nothing"},
-				"save_as": {"type": "string", "description": "With dry_run: an .xlsx or .csv for the whole plan"},
+				"save_as": {"type": "string", "description": "With dry_run: name.xlsx or .csv"},
 				"confirm": {"type": "string", "description": "A plan's token, alone, once the user agrees"},
 				"resume": {"type": "string", "description": "A write_id to carry on; add all steps to mend one"},
-				"undo": {"type": "string", "description": "A write_id, from a result or the table writes"},
+				"undo": {"type": "string", "description": "A write_id; the table writes has them"},
 				"again": {"type": "boolean", "description": "Send anew what the same call sent; with resume, only its unknown steps"}
 			}
 		}`,

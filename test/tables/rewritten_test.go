@@ -128,11 +128,12 @@ func TestAmountsAndLabelsThatTheSandboxLacks(t *testing.T) {
 	r.want(t, "SELECT monthly_revenue, currency FROM contracts ORDER BY contract_id", []any{100, "USD"}, []any{nil, "USD"}, []any{200, "USD"}, []any{nil, nil})
 	r.want(t, "SELECT monthly_price, currency FROM agreements ORDER BY agreement_id", []any{100, "IDR"}, []any{500, "JPY"}, []any{1.5, "KWD"}, []any{10, "EUR"})
 	r.want(t, "SELECT count(*) FROM agreements WHERE billing_period = 'every two years'", []any{0})
-	for where, id := range map[string]string{
-		"category LIKE '%sharepoint%'": "a", "category = 'Microsoft 365'": "b", "category LIKE '%password reset%'": "c",
-		"number > 999": "a", "closed_at = '2026-05-05'": "c",
+	// The proxy ignores filters, so the query on a date comes last, when the whole list is cached.
+	for _, c := range []struct{ where, id string }{
+		{"category LIKE '%sharepoint%'", "a"}, {"category = 'Microsoft 365'", "b"}, {"category LIKE '%password reset%'", "c"},
+		{"number > 999", "a"}, {"closed_at = '2026-05-05'", "c"},
 	} {
-		r.want(t, "SELECT ticket_id FROM tickets WHERE "+where, []any{id})
+		r.want(t, "SELECT ticket_id FROM tickets WHERE "+c.where, []any{c.id})
 	}
 	answer := r.want(t, "SELECT stage, is_open FROM quotes ORDER BY quote_id", []any{"in_review", nil}, []any{"draft", true}, []any{"won", false})
 	if !strings.Contains(answer.Get("notes").Raw, "'in_review' may be open") {
