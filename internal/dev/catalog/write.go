@@ -37,6 +37,7 @@ type toolNotes struct {
 	Matches                      *catalog.Matches
 	Series                       map[string]string
 	Forms                        [][]string
+	Implies                      map[string]map[string]any
 	Keeps, Together              []string
 	Members                      *catalog.Source
 	Overrides, Replaces, Several bool
@@ -97,7 +98,7 @@ func (d *deriver) tool(name string) *tool {
 func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 	op := t.operation
 	write := &catalog.Write{
-		Target: notes.Target, Forms: notes.Forms, Overrides: notes.Overrides, Erases: notes.Erases,
+		Target: notes.Target, Forms: notes.Forms, Implies: notes.Implies, Overrides: notes.Overrides, Erases: notes.Erases,
 		Series: notes.Series, Alone: notes.Alone, UndoLoses: notes.UndoLoses, UndoLosesWith: notes.UndoLosesWith, Fills: notes.Fills,
 		Client:       cmp.Or(notes.Client, first(slices.Collect(maps.Keys(op.Input.Properties)), "client_key", "client_id")),
 		Several:      notes.Several,

@@ -220,6 +220,7 @@ links: {attach: detach, add: remove, assign: unassign, map: unmap, archive: rest
 tools:
   lm_initiatives_schedule_update:
     forms: [[target_start_date, target_end_date, target_precision], [fiscal_quarter]]
+    implies: {fiscal_quarter: {target_precision: Quarter}}
   lm_initiatives_status_update:
     forms: [[initiative_status_id], [status]]
   lm_assessments_question_internal_comment_update: &comment

@@ -51,6 +51,7 @@ type BudgetLine struct {
 	Cents     int
 	CostType  string // Fixed, PerAsset, PerUnit or PerUser
 	Units     int
+	ProductID string
 	Frequency string // of a recurring cost: Monthly or Yearly
 }
 

@@ -81,6 +81,9 @@ func fiscalQuarter(i *msp.Initiative) any {
 func initiative(i *msp.Initiative) object {
 	line := func(l msp.BudgetLine) object {
 		view := object{"item_id": l.ID, "label": l.Label, "cost_subunits": l.Cents, "cost_type": l.CostType, "unit_count": orNull(l.Units)}
+		if l.ProductID != "" {
+			view["product_id"] = l.ProductID
+		}
 		return with(view, either(l.Frequency == "", nil, object{"frequency": l.Frequency}))
 	}
 	return object{
@@ -158,7 +161,7 @@ func (c *call) budgetLines(field string) []msp.BudgetLine {
 	return each(c.Body.Get(field).Array(), func(line gjson.Result) msp.BudgetLine {
 		return msp.BudgetLine{
 			ID: cmp.Or(line.Get("item_id").Str, c.NewID()), Label: line.Get("label").Str, Cents: asInt(line.Get("cost_subunits")),
-			CostType: line.Get("cost_type").Str, Units: asInt(line.Get("unit_count")), Frequency: line.Get("frequency").Str,
+			CostType: line.Get("cost_type").Str, Units: asInt(line.Get("unit_count")), Frequency: line.Get("frequency").Str, ProductID: line.Get("product_id").Str,
 		}
 	})
 }

@@ -37,6 +37,8 @@ type Write struct {
 	Fields []WriteField `json:"fields,omitempty"`
 	// Forms are groups of fields that say the same thing in different ways. A request holds one group.
 	Forms [][]string `json:"forms,omitempty"`
+	// Implies gives, for a field of one form, the values that ScalePad then gives to fields of another.
+	Implies map[string]map[string]any `json:"implies,omitempty"`
 	// Overrides says that the fields hide synced values, and that clearing one brings the synced value back.
 	Overrides bool `json:"overrides,omitempty"`
 	// Erases names what the write removes that its fields do not show.

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,15 +11,23 @@ import (
 	"scalepad-mcp/internal/write/record"
 )
 
-// noteAftermath reads what a step has left in its record, where its request does not tell: ScalePad turns an email
-// into an id, and a quarter into dates. An undo needs that to tell the step's work from someone else's.
-// If the read fails, the undo has only the request to go by.
+// noteAftermath reads back what a step has left, so that an undo can tell it from someone else's work. A request does not tell all:
+// ScalePad turns an email into an id and a quarter into dates, and fills in defaults. If a read fails, the undo has only the request to go by.
 func (r *run) noteAftermath(ctx context.Context, step plan.Step) {
+	reader := record.NewReader(r.exec, r.Caller)
+	r.noteChanged(ctx, reader, step)
+	if r.w.Rows[step.At.Row].Status() == journal.Done {
+		r.noteCreated(ctx, reader, r.steps[step.At.Row])
+	}
+}
+
+// noteChanged notes what an update or a link has left, where ScalePad may word that otherwise than the request.
+func (r *run) noteChanged(ctx context.Context, reader *record.Reader, step plan.Step) {
 	ref, readable := step.Ref(step.Targets[0])
-	if !readable || len(step.Targets) > 1 || !step.Write.Reversible() || step.Confidential || r.w.Rows[step.At.Row].Made(ref.ID) {
+	if !readable || len(step.Targets) > 1 || !step.Write.Reversible() || step.Confidential {
 		return
 	}
-	reader, given := record.NewReader(r.exec, r.Caller), record.Items(step.Arguments[step.Write.Member])
+	given := record.Items(step.Arguments[step.Write.Member])
 	switch {
 	case step.Members != nil && slices.ContainsFunc(given, isObject):
 		if now, err := reader.Members(ctx, step.Op, ref, given); err == nil {
@@ -38,12 +47,29 @@ func (r *run) noteAftermath(ctx context.Context, step plan.Step) {
 	}
 }
 
-// isRestated reports whether an update has several forms, sets an object, or names a contact by email.
+// noteCreated notes the whole of each record that a finished row has created, as an undo deletes the whole.
+func (r *run) noteCreated(ctx context.Context, reader *record.Reader, row []plan.Step) {
+	if slices.ContainsFunc(row, func(step plan.Step) bool { return step.Confidential }) {
+		return
+	}
+	record.Each(len(row), func(i int) {
+		step := row[i]
+		if step.NewID == "" || step.Write.Record == nil || !step.Write.Reversible() {
+			return
+		}
+		if made := reader.One(ctx, record.Ref{Kind: step.Write.Record, ID: step.NewID, Arguments: step.Arguments}); made.Err == nil {
+			r.save(step, func(s *journal.Step) { s.Left = made.Values(step.Write.Record.Watch) })
+		}
+	})
+}
+
+// isRestated reports whether an update has several forms, sets objects, or names a contact by email.
 func isRestated(step plan.Step) bool {
 	return step.Write.Forms != nil || slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
-		return isObject(step.After(field)) && !step.Op.Argument(field.Path).IsKey() || slices.ContainsFunc(record.Items(step.After(field)), func(item any) bool {
-			key, _ := item.(map[string]any)
-			return key["client_key"] != nil
+		shape := step.Op.Argument(field.Path)
+		return slices.ContainsFunc(record.Items(step.After(field)), func(item any) bool {
+			object, isObject := item.(map[string]any)
+			return isObject && (!cmp.Or(shape.Items, shape).IsKey() || object["client_key"] != nil)
 		})
 	})
 }

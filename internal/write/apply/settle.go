@@ -39,7 +39,7 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 	record.Each(len(others), func(i int) {
 		switch found := judge(ctx, reader, others[i]); {
 		case found == applied:
-			r.markApplied(others[i], nil)
+			r.markApplied(ctx, others[i], nil)
 		case found == notApplied && retry:
 			r.save(others[i], func(s *journal.Step) { s.Status, s.Failure = journal.NotTried, nil })
 		}
@@ -54,13 +54,16 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 }
 
 // markApplied records that a read has shown the step's change. made is the record that it created, or nil.
-func (r *run) markApplied(step plan.Step, made *record.Record) {
-	r.save(step, func(s *journal.Step) {
+func (r *run) markApplied(ctx context.Context, step plan.Step, made *record.Record) {
+	saved := r.save(step, func(s *journal.Step) {
 		if s.Status, s.Failure, s.Settled = journal.Done, nil, true; made != nil {
 			id, _ := jsonvalue.Decode([]byte(made.ID().Raw))
 			s.NewID, s.Answer, s.Initial = record.Identity(id), plan.AnswerWith(step.Write, id), made.Values(step.Op.Paths())
 		}
 	})
+	if saved && step.SentAt.After(r.Began) { // what an earlier call sent may have been worked on since
+		r.noteAftermath(ctx, step)
+	}
 }
 
 // judge decides a step that does no harm if it is sent twice.
@@ -131,7 +134,7 @@ func (r *run) findCreated(ctx context.Context, steps []plan.Step) {
 	}
 	for i, step := range steps {
 		if len(matches[i]) == 1 && stepsMatching[matches[i][0].ID().String()] == 1 && step.Write.NewID != "" {
-			r.markApplied(step, &matches[i][0])
+			r.markApplied(ctx, step, &matches[i][0])
 		}
 	}
 }

@@ -109,6 +109,8 @@ type Step struct {
 	// They are read just after the step, and only where ScalePad may word them otherwise than the request does.
 	Moved []any          `json:"moved,omitzero"`
 	Held  map[string]any `json:"held,omitempty"`
+	// Left holds all the writable values of a created record, by their path in it, as they were read after its row's last step.
+	Left map[string]any `json:"left,omitempty"`
 
 	SentAt       time.Time    `json:"sent_at,omitzero"`
 	FailedAt     time.Time    `json:"failed_at,omitzero"`

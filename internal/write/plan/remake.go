@@ -120,9 +120,13 @@ func withoutIDs(value any, ids []string) any {
 	if !isList || ids == nil {
 		return value
 	}
-	for _, item := range items {
-		object, _ := item.(map[string]any)
-		maps.DeleteFunc(object, func(name string, _ any) bool { return slices.Contains(ids, name) })
+	items = slices.Clone(items)
+	for i, item := range items {
+		if object, isObject := item.(map[string]any); isObject {
+			object = maps.Clone(object)
+			maps.DeleteFunc(object, func(name string, _ any) bool { return slices.Contains(ids, name) })
+			items[i] = object
+		}
 	}
 	return items
 }

@@ -19,6 +19,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	}
 	var fields []catalog.WriteField
 	expects := map[string]any{}
+	isOurs := func(path string) bool { _, restored := r.restored[ref.Key()+path]; return restored }
 	for _, field := range d.Given() {
 		key := ref.Key() + cmp.Or(field.From, field.Listed)
 		before, known := d.target.Before[field.Path]
@@ -29,14 +30,14 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		}
 		after, _ := d.merged(field, d.target)
 		dropsOverride := d.Write.Overrides && record.IsBlank(after) // what shows then is the synced value
-		_, isNoted := d.Held[field.Path]
+		sent := r.reader.WithUserIDs(ctx, d.Write, after)
 		switch compares := isHeld && !dropsOverride; {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
 		case d.Write.Forms == nil && isHeld && record.Same(held, before):
-		case compares && (record.Differs(held, r.reader.WithUserIDs(ctx, d.Write, after)) || isCurrent && r.hasMovedOn(d, ref, field)):
+		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(d.current, field, isOurs)):
 			r.leave(d, "someone has since changed its "+field.Name())
-		case compares && isCurrent && !isNoted && !record.Equal(held, r.reader.WithUserIDs(ctx, d.Write, after)):
+		case compares && isCurrent && !d.isAccountedFor(field, held, sent):
 			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
 		case record.IsBlank(before) && field.Blank == nil:
 			r.leave(d, "its "+field.Name()+" cannot be cleared again")
@@ -70,21 +71,37 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	r.add(d, d.Tool.Name, values).Expects = expects
 }
 
-// noted returns what a read just after the update showed of a field, and of its other forms.
+// noted returns what a read just after the update showed of a field, and of its other forms. Without that read, it returns what the update implies of those.
 func (d *done) noted(field catalog.WriteField) map[string]any {
 	noted := maps.Clone(d.Held)
+	if d.Held == nil && !record.IsBlank(d.After(field)) {
+		noted = maps.Clone(d.Write.Implies[field.Path])
+	}
 	maps.DeleteFunc(noted, func(path string, _ any) bool { return d.Write.Forms == nil && path != field.Path })
 	return noted
 }
 
-// hasMovedOn reports whether the record no longer holds what was noted of a field, and not by a later step of the same row.
-func (r *reversal) hasMovedOn(d *done, ref record.Ref, field catalog.WriteField) bool {
+// hasMovedOn reports whether the record no longer holds what was noted of a field. isOurs tells the paths that a later step of the row has set.
+func (d *done) hasMovedOn(current record.Record, field catalog.WriteField, isOurs func(path string) bool) bool {
 	for path, was := range d.noted(field) {
 		form, _ := d.Write.Field(path)
-		_, isOurs := r.restored[ref.Key()+cmp.Or(form.From, form.Listed)]
-		if held, known := d.current.Value(d.Op, form); known && !isOurs && !record.Same(held, was) {
+		if held, known := current.Value(d.Op, form); known && !isOurs(cmp.Or(form.From, form.Listed)) && !record.Same(held, was) {
 			return true
 		}
 	}
 	return false
+}
+
+// isAccountedFor reports whether all that a field holds is known to be the update's work: it was read back, or it is what was sent and no more.
+func (d *done) isAccountedFor(field catalog.WriteField, held, sent any) bool {
+	_, isNoted := d.Held[field.Path]
+	return isNoted || record.Same(d.withoutAssigned(held), d.withoutAssigned(sent))
+}
+
+// withoutAssigned drops from a list's items what ScalePad gives them by itself: their ids and places.
+func (s Step) withoutAssigned(value any) any {
+	if s.Write.Record == nil {
+		return value
+	}
+	return withoutIDs(value, append([]string{"display_order"}, s.Write.Record.InnerIDs...))
 }

@@ -22,6 +22,9 @@ func (p *Plan) Sheet(target sheet.Target) ([]byte, error) {
 				changes = []change{{}}
 			}
 			for _, c := range changes {
+				if c.isNone {
+					c.after = "(no change)"
+				}
 				if err := writer.Add([]any{
 					step.At.Row + 1, step.At.Step + 1, step.Tool.Effect.String(), step.Tool.Name, cmp.Or(record.Client, record.ClientID), record.Name, record.ID,
 					c.field, c.before, c.after, c.removes, strings.Join(p.remarks(step, record), "; "),

@@ -68,8 +68,16 @@ func (p *Plan) stepText(step Step, room int) string {
 			break
 		}
 		text.WriteString("\n" + number + step.title(target))
+		var unchanged []string
 		for _, change := range p.changes(step, target, false) {
-			text.WriteString("\n  " + change.String())
+			if change.isNone {
+				unchanged = append(unchanged, change.field)
+			} else {
+				text.WriteString("\n  " + change.String())
+			}
+		}
+		if unchanged != nil {
+			text.WriteString("\n  (no change to " + list(unchanged) + ")")
 		}
 		for _, remark := range p.remarks(step, target) {
 			text.WriteString("\n  ! " + remark)
@@ -129,114 +137,6 @@ func (s Step) title(target *journal.Target) string {
 		return strings.TrimSuffix(strings.TrimSuffix(s.Tool.Summary, ".")+": "+s.subject(target), ": ")
 	}
 	return s.verb() + " " + s.subject(target)
-}
-
-// change is one field of one record.
-type change struct {
-	field, before, after string
-	removes              string // what a list or an object loses
-	erases               bool
-}
-
-func (c change) String() string {
-	text := c.field + ": " + c.after
-	if c.before != "" {
-		text = c.field + ": " + c.before + " → " + c.after
-	}
-	if c.removes != "" {
-		text += "\n    removes " + c.removes
-	}
-	return text
-}
-
-// changes returns an update's fields with their old values, and then every other argument that the title does not show.
-func (p *Plan) changes(step Step, target *journal.Target, whole bool) (changes []change) {
-	others := maps.Clone(step.Arguments)
-	delete(others, step.Write.Target)
-	if id, _ := record.Client(step.Write, step.Arguments); id != "" && id == target.ClientID || id == "" && target.ClientID+target.Client != "" {
-		delete(others, step.Write.Client)
-	}
-	if delete(others, step.Write.Credentials); step.HasCredentials {
-		changes = append(changes, change{field: step.Write.Credentials, after: hidden})
-	}
-	for _, field := range step.Given() {
-		top, _, _ := strings.Cut(field.Path, ".")
-		if delete(others, top); top == step.Write.Credentials {
-			continue
-		}
-		style := style{currency: target.Currency, zone: p.zone, users: p.users, whole: whole, days: step.Op.Argument(field.Path).Format != schema.DateTime}
-		if step.Write.Action == catalog.Updates && !target.New {
-			changes = append(changes, step.change(field, target, style))
-		} else if after := step.After(field); !record.IsBlank(after) && (after != any(target.Name) || whole) {
-			changes = append(changes, change{field: label(field.Name()), after: style.value(field.Name(), after)})
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(others)) {
-		changes = append(changes, change{field: label(name), after: style{currency: target.Currency, zone: p.zone, users: p.users, whole: whole}.value(name, others[name])})
-	}
-	if step.File != "" {
-		changes = append(changes, change{field: "file", after: style{whole: whole}.value("", step.File)})
-	}
-	return changes
-}
-
-func (s Step) change(field catalog.WriteField, target *journal.Target, style style) change {
-	after, _ := s.merged(field, target)
-	before, known := target.Before[field.Path]
-	c := change{field: label(field.Name()), erases: s.erases(field, target)}
-	if c.before, c.after = style.contrast(field.Name(), before, after, s.Create().Currency()); !known {
-		c.before = "(not known)"
-	}
-	if known && record.IsBlank(before) {
-		c.before = "(empty)"
-	}
-	if !record.IsBlank(after) {
-		c.removes = style.items(s.loses(field, before))
-	}
-	switch {
-	case !record.IsBlank(after):
-	case s.Write.Overrides:
-		c.after = "(the synced value)"
-	case c.erases:
-		c.after = "(erased)"
-	default:
-		c.after = "(empty)"
-	}
-	return c
-}
-
-// loses returns the items of an old list that the new one lacks, or such members of an object that is sent whole.
-func (s Step) loses(field catalog.WriteField, before any) (lost []any) {
-	switch after := s.After(field).(type) {
-	case []any:
-		return record.Without(record.Items(before), after)
-	case map[string]any:
-		old, _ := before.(map[string]any)
-		if shape := s.Op.Argument(field.Path); shape.Properties != nil || shape.AnyOf != nil {
-			return nil
-		}
-		for _, name := range slices.Sorted(maps.Keys(old)) {
-			if record.IsBlank(after[name]) && !record.IsBlank(old[name]) {
-				lost = append(lost, map[string]any{name: old[name]})
-			}
-		}
-	}
-	return lost
-}
-
-// erases reports whether a value, or a part of one, is lost or may be.
-func (s Step) erases(field catalog.WriteField, target *journal.Target) bool {
-	after := s.After(field)
-	before, known := target.Before[field.Path]
-	_, isList := after.([]any)
-	switch {
-	case target.New, field.Adds:
-		return false
-	case record.IsBlank(after):
-		return !known || !record.IsBlank(before)
-	default:
-		return isList && !known || s.loses(field, before) != nil
-	}
 }
 
 // erasures counts, over all rows, the records in which each thing is erased.

@@ -121,9 +121,24 @@ func (r *reversal) own(made *done) (own record.Own) {
 	return own
 }
 
-// changedSinceMade names the values of a created record that are neither what its row wrote nor what a new record starts with.
+// changedSinceMade names the values of a created record that are not as its row left it. A value that was erased is no loss.
 func (r *reversal) changedSinceMade(ctx context.Context, made *done) (changed []string) {
+	if changed = r.notWritten(ctx, made); changed != nil || made.current.Listed && made.Write.Record.One != nil {
+		return changed
+	}
+	for _, path := range slices.Sorted(maps.Keys(made.Left)) {
+		if held, _ := made.current.Decoded(path); !record.IsBlank(held) && !record.Same(held, made.Left[path]) {
+			changed = append(changed, nameOf(path))
+		}
+	}
+	return slices.Compact(changed)
+}
+
+// notWritten names the values of a created record that are neither what its row wrote nor what a new record starts with.
+// It sees work that was done before the row ended, and is all there is for a row that never did.
+func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string) {
 	written, hasChildren, listsReplaced := map[string]bool{}, false, false
+	isWritten := func(path string) bool { return written[path] }
 	for _, d := range slices.Backward(r.done) {
 		if d != made && d.target.ID != made.madeID() {
 			hasChildren = hasChildren || d.isUnder(made.madeID())
@@ -137,7 +152,10 @@ func (r *reversal) changedSinceMade(ctx context.Context, made *done) (changed []
 			}
 			held, known := made.current.Value(d.Op, field)
 			isLinked := slices.ContainsFunc(r.done, func(link *done) bool { return link.setsListAt(path, made) })
-			if known && !written[path] && !isLinked && record.Differs(held, r.reader.WithUserIDs(ctx, d.Write, d.After(field))) {
+			after := r.reader.WithUserIDs(ctx, d.Write, d.After(field))
+			_, isList := after.([]any)
+			hasMore := isList && d != made && record.Equal(held, after) && !d.isAccountedFor(field, held, after)
+			if known && !written[path] && !isLinked && (record.Differs(held, after) || hasMore || d.hasMovedOn(made.current, field, isWritten)) {
 				changed = append(changed, field.Name())
 			}
 			// ScalePad keeps a plain text, such as description, as the rich text description_json.

@@ -1,0 +1,105 @@
+package writes_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
+)
+
+func budget(id string) object {
+	return object{"id": id, "budget_line_items": []object{{"label": "Switch", "cost_subunits": 90000, "cost_type": "Fixed"}}}
+}
+
+func quarter(id string) object {
+	return object{"id": id, "fiscal_quarter": object{"year": 2100, "quarter": 3}}
+}
+
+func exactDates(id string) object {
+	return object{"id": id, "target_start_date": "2100-07-01", "target_end_date": "2100-07-06", "target_precision": "Day"}
+}
+
+func (r *rig) newest() *msp.Initiative { return r.Data().Initiatives[len(r.Data().Initiatives)-1] }
+
+func TestUndoLeavesAMemberThatSomeoneAddedToABudgetLine(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, initiative := r.unasked(), r.Data().Initiatives[0]
+	receipt := s.ok("lm_initiatives_budget_update", budget(initiative.ID))
+	r.Edit(func(*msp.MSP) { initiative.Budget[0].ProductID = "theirs" })
+	s.fails("write", object{"undo": receipt.Get("write_id").Str}, fault.InvalidArguments, "since changed its budget_line_items")
+}
+
+func TestUndoOfACreateSeesAnyLaterEdit(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.unasked()
+	write := batch(step("lm_initiatives_create", object{"client_key": r.Data().Clients[0].LifecycleID, "name": "Ours"}),
+		step("lm_initiatives_schedule_update", quarter("{{step1.id}}")), step("lm_initiatives_budget_update", budget("{{step1.id}}")),
+		step("lm_initiatives_priority_update", object{"id": "{{step1.id}}", "priority": "High"}))
+	edits := map[string]func(*msp.Initiative){
+		"fiscal_quarter":    func(i *msp.Initiative) { s.ok("lm_initiatives_schedule_update", exactDates(i.ID)) },
+		"budget_line_items": func(i *msp.Initiative) { r.Edit(func(*msp.MSP) { i.Budget[0].ProductID = "theirs" }) },
+		"assigned_user_id": func(i *msp.Initiative) {
+			r.Edit(func(data *msp.MSP) {
+				if i.Owner != data.Members[0] {
+					i.Owner = data.Members[0]
+				} else {
+					i.Owner = data.Members[1]
+				}
+			})
+		},
+	}
+	s.undo(s.ok("write", write))
+	for field, edit := range edits {
+		receipt := s.ok("write", write)
+		edit(r.newest())
+		s.fails("write", object{"undo": receipt.Get("write_id").Str}, fault.InvalidArguments, "since changed its "+field)
+	}
+
+	// The edit comes while the row is unfinished, and the reads after its steps have worked or failed.
+	delete(edits, "assigned_user_id")
+	for _, failedReads := range []bool{false, true} {
+		for field, edit := range edits {
+			r.Inject(sandbox.Fault{PathContains: "/priority", Status: http.StatusUnprocessableEntity, Times: 1})
+			if failedReads {
+				r.Inject(sandbox.Fault{Method: http.MethodGet, PathContains: "/initiatives/", Status: http.StatusNotFound, Times: 2})
+			}
+			id := s.fails("write", write, fault.Rejected).Get("details.write_id").Str
+			edit(r.newest())
+			s.ok("write", object{"resume": id})
+			s.fails("write", object{"undo": id}, fault.InvalidArguments, "since changed its "+field)
+		}
+	}
+}
+
+func TestAPlanShowsOnlyWhatChanges(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, task, initiative := r.unasked(), r.Data().ActionItems[0], r.Data().Initiatives[0].ID
+	plan := s.planOf(step("lm_action_items_update", object{"id": task.ID, "title": task.Title, "due_at": "2100-01-01"}))
+	if contains(t, plan, "(no change to title)", "due_at: "); strings.Contains(plan, "title: ") {
+		t.Error(plan)
+	}
+	s.ok("lm_initiatives_schedule_update", quarter(initiative))
+	contains(t, s.planOf(step("lm_initiatives_schedule_update", quarter(initiative))), "(no change to fiscal_quarter)")
+	s.ok("lm_initiatives_schedule_update", exactDates(initiative))
+	contains(t, s.planOf(step("lm_initiatives_schedule_update", quarter(initiative))), `removes {target_end_date: "2100-07-06"`)
+}
+
+func TestDroppingAMemberOfABudgetLineIsAnErasure(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, initiative := r.plain(), r.Data().Initiatives[0]
+	r.Edit(func(*msp.MSP) {
+		initiative.Budget = []msp.BudgetLine{{ID: "1", Label: "Switch", Cents: 5, CostType: "Fixed"}}
+	})
+	s.ok("lm_initiatives_budget_update", budget(initiative.ID))
+	r.expectWrites(1)
+	r.Edit(func(*msp.MSP) { initiative.Budget[0].ProductID = "theirs" })
+	contains(t, s.ok("lm_initiatives_budget_update", budget(initiative.ID)).Get("plan").Str, "Erases", `removes {Switch: {product_id: "theirs"}}`)
+	r.expectWrites(0)
+}
