@@ -62,6 +62,7 @@ func TestUndoOfACreateSeesAnyLaterEdit(t *testing.T) {
 
 	// The edit comes while the row is unfinished, and the reads after its steps have worked or failed.
 	delete(edits, "assigned_user_id")
+	edits["nothing"] = nil
 	for _, failedReads := range []bool{false, true} {
 		for field, edit := range edits {
 			r.Inject(sandbox.Fault{PathContains: "/priority", Status: http.StatusUnprocessableEntity, Times: 1})
@@ -69,6 +70,10 @@ func TestUndoOfACreateSeesAnyLaterEdit(t *testing.T) {
 				r.Inject(sandbox.Fault{Method: http.MethodGet, PathContains: "/initiatives/", Status: http.StatusNotFound, Times: 2})
 			}
 			id := s.fails("write", write, fault.Rejected).Get("details.write_id").Str
+			if edit == nil {
+				s.ok("write", object{"undo": id})
+				continue
+			}
 			edit(r.newest())
 			s.ok("write", object{"resume": id})
 			s.fails("write", object{"undo": id}, fault.InvalidArguments, "since changed its "+field)
@@ -102,4 +107,69 @@ func TestDroppingAMemberOfABudgetLineIsAnErasure(t *testing.T) {
 	r.Edit(func(*msp.MSP) { initiative.Budget[0].ProductID = "theirs" })
 	contains(t, s.ok("lm_initiatives_budget_update", budget(initiative.ID)).Get("plan").Str, "Erases", `removes {Switch: {product_id: "theirs"}}`)
 	r.expectWrites(0)
+
+	// Two lines with one label change places, and lose nothing.
+	r.Edit(func(*msp.MSP) {
+		initiative.Budget = append(initiative.Budget, msp.BudgetLine{ID: "2", Label: "Switch", Cents: 5, CostType: "Fixed"})
+	})
+	s.ok("lm_initiatives_budget_update", object{"id": initiative.ID, "budget_line_items": []object{
+		{"label": "Switch", "cost_subunits": 5, "cost_type": "Fixed"}, {"label": "Switch", "cost_subunits": 90000, "cost_type": "Fixed", "product_id": "theirs"},
+	}})
+	r.expectWrites(1)
+}
+
+func TestUndoOfAnOverrideSaysWhichStepItMayNotSend(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.unasked()
+	receipt := s.ok("lm_hardware_overrides_update", object{"hardware_asset_id": r.Data().Clients[0].Devices[0].ID, "warranty_expiry_date": "2100-01-31"})
+	contains(t, s.undo(receipt).Get("plan").Str, "warranty_expiry_date: (the synced value) → ", "sent only if the synced values differ")
+}
+
+func TestUndoLeavesAQuoteWhoseSectionSomeoneHasRenamed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s, data := r.unasked(), r.Data()
+	write := batch(
+		step("quoter_quotes_create", object{"name": "Ours", "template_id": draft(data).TemplateID, "contact": object{"email": data.Quoter["contacts"][0]["billing_email"], "client_name": "A client"}}),
+		step("quoter_quotes_create_section", object{"quote_id": "{{step1.id}}", "items": []object{{"name": "Ours"}}}),
+		step("quoter_quotes_create_section_line_item", object{"quote_id": "{{step1.id}}", "section_id": "{{step2.sections.0.id}}",
+			"items": object{"name": "Switch", "category": data.Quoter["categories"][0]["id"], "quantity_decimal": "2", "unit_price_decimal": "5"}}))
+	s.undo(s.ok("write", write))
+	receipt := s.ok("write", write)
+	r.Edit(func(data *msp.MSP) { data.Quotes[len(data.Quotes)-1].Sections[0].Name = "Theirs" })
+	s.fails("write", object{"undo": receipt.Get("write_id").Str}, fault.InvalidArguments, "since changed its name")
+}
+
+func TestUndoRestoresAMeetingsTimesTogetherOrNotAtAll(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, meeting := r.unasked(), r.Data().Meetings[0]
+	title := meeting.Title
+	receipt := s.ok("lm_meetings_update", object{"id": meeting.ID, "title": "Ours", "starts_at": "2100-01-01T10:00:00Z", "ends_at": "2100-01-01T11:00:00Z"})
+	s.ok("lm_meetings_update", object{"id": meeting.ID, "ends_at": "2100-01-01T12:00:00Z"})
+	if contains(t, s.undo(receipt).Raw, "its starts_at goes with its ends_at"); meeting.StartsAt.Year() != 2100 || meeting.Title != title {
+		t.Errorf("%q starts at %v", meeting.Title, meeting.StartsAt)
+	}
+}
+
+func TestAnApprovedQuarterLeavesDatesThatWereSetWhileItWaited(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, initiative := r.plain(), r.Data().Initiatives[0]
+	s.ok("lm_initiatives_schedule_update", quarter(initiative.ID))
+	offer := s.ok("lm_initiatives_schedule_update", object{"id": initiative.ID, "clear": []string{"fiscal_quarter"}})
+	s.ok("lm_initiatives_schedule_update", exactDates(initiative.ID))
+	if s.fails("write", object{"confirm": offer.Get("confirm").Str}, fault.NotConfirmed, "after the plan read it"); initiative.Schedule.Precision != "Day" {
+		t.Errorf("%+v", initiative.Schedule)
+	}
+}
+
+func TestABatchSaysInHowManyRecordsABlankWasIgnored(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	tasks := r.Data().ActionItems
+	contains(t, r.plain().planOf(
+		step("lm_action_items_update", object{"id": tasks[0].ID, "title": "Ours", "due_at": nil}),
+		step("lm_action_items_update", object{"id": tasks[1].ID, "due_at": nil})), "keep their values: due_at in 1 record.")
 }

@@ -52,15 +52,29 @@ func (r *run) noteCreated(ctx context.Context, reader *record.Reader, row []plan
 	if slices.ContainsFunc(row, func(step plan.Step) bool { return step.Confidential }) {
 		return
 	}
-	record.Each(len(row), func(i int) {
-		step := row[i]
-		if step.NewID == "" || step.Write.Record == nil || !step.Write.Reversible() {
-			return
+	for i, step := range row {
+		switch {
+		case step.Write.Record == nil || !step.Write.Reversible():
+		case step.NewID != "":
+			target := withLeft(ctx, reader, step, step.Targets[0], step.NewID)
+			r.save(step, func(s *journal.Step) { s.Targets = []*journal.Target{target} })
+		case step.Made != nil && i < len(row)-1: // the last step's answer has shown its records
+			made := make([]*journal.Target, len(step.Made))
+			for n, target := range step.Made {
+				made[n] = withLeft(ctx, reader, step, target, target.ID)
+			}
+			r.save(step, func(s *journal.Step) { s.Made = made })
 		}
-		if made := reader.One(ctx, record.Ref{Kind: step.Write.Record, ID: step.NewID, Arguments: step.Arguments}); made.Err == nil {
-			r.save(step, func(s *journal.Step) { s.Left = made.Values(step.Write.Record.Watch) })
-		}
-	})
+	}
+}
+
+// withLeft returns a copy of a create's target, with the values that the record of this id has now.
+func withLeft(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target, id string) *journal.Target {
+	target = new(*target)
+	if made := reader.One(ctx, record.Ref{Kind: step.Write.Record, ID: id, Arguments: step.Arguments}); made.Err == nil {
+		target.Left = made.Values(step.Write.Record.Watch)
+	}
+	return target
 }
 
 // isRestated reports whether an update has several forms, sets objects, or names a contact by email.

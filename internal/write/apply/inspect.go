@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/write/journal"
@@ -68,10 +69,16 @@ func (r *run) hasChanged(step plan.Step, target *journal.Target, ref record.Ref,
 		// A query chose the record, or it goes as a whole, so any of its values may matter.
 		return current.Hash() != target.Seen || target.Edited != "" && current.Edited() != target.Edited
 	}
-	return slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
+	fields := step.Replaced()
+	if touched { // the write's own request may have changed a value's other forms
+		fields = step.Given()
+	}
+	return slices.ContainsFunc(fields, func(field catalog.WriteField) bool {
 		before, known := target.Before[field.Path]
 		held, isHeld := current.Value(step.Op, field)
-		return known && isHeld && (record.Differs(held, before) || record.Differs(before, held)) && !record.Equal(held, step.After(field))
+		after, isGiven := call.Value(step.Arguments, field.Path)
+		isAsWanted := isGiven && record.Equal(held, after)
+		return known && isHeld && (record.Differs(held, before) || record.Differs(before, held)) && !isAsWanted
 	})
 }
 

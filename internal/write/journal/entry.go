@@ -109,8 +109,6 @@ type Step struct {
 	// They are read just after the step, and only where ScalePad may word them otherwise than the request does.
 	Moved []any          `json:"moved,omitzero"`
 	Held  map[string]any `json:"held,omitempty"`
-	// Left holds all the writable values of a created record, by their path in it, as they were read after its row's last step.
-	Left map[string]any `json:"left,omitempty"`
 
 	SentAt       time.Time    `json:"sent_at,omitzero"`
 	FailedAt     time.Time    `json:"failed_at,omitzero"`
@@ -136,6 +134,7 @@ type Target struct {
 	Edited   string `json:"edited,omitempty"`   // when that list said that a record to delete was last edited
 
 	Before map[string]any `json:"before,omitempty"` // the values that an update replaces, by field path
+	Left   map[string]any `json:"left,omitempty"`   // all the writable values of a created record after its row's last step, by their path in it
 	Remake []Request      `json:"remake,omitempty"` // the create and the writes after it that make a deleted record again
 	Final  bool           `json:"final,omitempty"`  // the plan said that its deletion cannot be undone
 }

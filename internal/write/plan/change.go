@@ -68,7 +68,9 @@ func (s Step) change(field catalog.WriteField, target *journal.Target, style sty
 	if c.before, c.after = style.contrast(field.Name(), before, after, s.Create().Currency()); !known {
 		c.before = "(not known)"
 	}
-	if known && record.IsBlank(before) {
+	if s.IfDifferent { // the step before it drops the override
+		c.before = "(the synced value)"
+	} else if known && record.IsBlank(before) {
 		c.before = "(empty)"
 	}
 	if !record.IsBlank(after) {
@@ -139,8 +141,9 @@ func (s Step) losesWithin(field catalog.WriteField, before any) (lost []any) {
 			continue
 		}
 		old, _ := item.(map[string]any)
-		next, _ := replacements[name][0].(map[string]any)
-		replacements[name] = replacements[name][1:]
+		at := max(0, slices.IndexFunc(replacements[name], func(other any) bool { return record.Equal(other, item) })) // lines may share a label
+		next, _ := replacements[name][at].(map[string]any)
+		replacements[name] = slices.Delete(replacements[name], at, at+1)
 		dropped := maps.Clone(old)
 		maps.DeleteFunc(dropped, func(member string, value any) bool { return record.IsBlank(value) || !record.IsBlank(next[member]) })
 		if len(dropped) > 0 {

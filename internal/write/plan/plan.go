@@ -84,7 +84,7 @@ func (p *Planner) Make(ctx context.Context, w *journal.Write) (*Plan, error) {
 }
 
 func (p *Planner) check(ctx context.Context, plan *Plan) error {
-	w, size, ignored := plan.Write, 0, map[string]bool{}
+	w, size, ignored := plan.Write, 0, map[string]int{}
 	type rowReference struct {
 		row  int
 		text string
@@ -132,13 +132,18 @@ func (p *Planner) check(ctx context.Context, plan *Plan) error {
 			step.Targets[0].Client = client.Name
 		}
 		for _, name := range prepared.Ignored() {
-			ignored[name] = true
+			ignored[name]++
 		}
 		plan.steps = append(plan.steps, step)
 	}
 	if len(ignored) > 0 {
-		w.Notes = append(w.Notes, "Blanks beside a real change were ignored, so these keep their values: "+
-			list(slices.Sorted(maps.Keys(ignored)))+`. To erase a field, name it in "clear".`)
+		names := slices.Sorted(maps.Keys(ignored))
+		for i, name := range names {
+			if len(plan.steps) > 1 { // another step may erase the same field
+				names[i] += " in " + count(ignored[name], "record")
+			}
+		}
+		w.Notes = append(w.Notes, "Blanks beside a real change were ignored, so these keep their values: "+list(names)+`. To erase a field, name it in "clear".`)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/scalepad/catalog"
@@ -18,7 +19,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		return
 	}
 	var fields []catalog.WriteField
-	expects := map[string]any{}
+	expects, isLeft := map[string]any{}, map[string]bool{}
 	isOurs := func(path string) bool { _, restored := r.restored[ref.Key()+path]; return restored }
 	for _, field := range d.Given() {
 		key := ref.Key() + cmp.Or(field.From, field.Listed)
@@ -31,6 +32,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		after, _ := d.merged(field, d.target)
 		dropsOverride := d.Write.Overrides && record.IsBlank(after) // what shows then is the synced value
 		sent := r.reader.WithUserIDs(ctx, d.Write, after)
+		leftSoFar := len(r.left)
 		switch compares := isHeld && !dropsOverride; {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
@@ -47,7 +49,17 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 				maps.Copy(expects, d.noted(field))
 			}
 		}
+		isLeft[field.Path] = len(r.left) > leftSoFar
 	}
+	// Half of a pair, such as a meeting's old start with someone's new end, is a value that nobody chose.
+	fields = slices.DeleteFunc(fields, func(field catalog.WriteField) bool {
+		if !isLeft[field.With] {
+			return false
+		}
+		r.leave(d, "its "+field.Name()+" goes with its "+field.With)
+		delete(r.restored, ref.Key()+cmp.Or(field.From, field.Listed))
+		return true
+	})
 	if fields == nil || d.Write.Forms != nil && len(fields) < len(d.Given()) {
 		return
 	}

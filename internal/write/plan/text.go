@@ -166,6 +166,9 @@ func (p *Plan) erasures() map[string]int {
 
 func (p *Plan) remarks(step Step, target *journal.Target) []string {
 	remarks := p.duplicates[step.Step]
+	if step.IfDifferent {
+		remarks = append(slices.Clip(remarks), "sent only if the synced values differ from these")
+	}
 	if reaches := p.reaches[target]; reaches != "" {
 		remarks = append(slices.Clip(remarks), reaches)
 	}

@@ -126,8 +126,8 @@ func (r *reversal) changedSinceMade(ctx context.Context, made *done) (changed []
 	if changed = r.notWritten(ctx, made); changed != nil || made.current.Listed && made.Write.Record.One != nil {
 		return changed
 	}
-	for _, path := range slices.Sorted(maps.Keys(made.Left)) {
-		if held, _ := made.current.Decoded(path); !record.IsBlank(held) && !record.Same(held, made.Left[path]) {
+	for _, path := range slices.Sorted(maps.Keys(made.target.Left)) {
+		if held, _ := made.current.Decoded(path); !record.IsBlank(held) && !record.Same(held, made.target.Left[path]) {
 			changed = append(changed, nameOf(path))
 		}
 	}
