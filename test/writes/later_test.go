@@ -101,3 +101,11 @@ func TestAThirdUndoMakesNoDeletedRecordTwice(t *testing.T) {
 		t.Errorf("%d notes became %d; the goal is %q", notes, len(r.Data().Notes), goal.Title)
 	}
 }
+
+func TestARowWithAFailureInsideItsAnswerIsNotDone(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	failed := r.unasked().fails("write", forEach("SELECT 'gone' AS id UNION ALL SELECT '"+r.Data().Contacts[0].ID+"'",
+		step("lm_contacts_bulk_update", object{"contact_ids": "{{row.id}}", "is_inactive": true})), fault.Rejected, "not_found")
+	contains(t, failed.Get("details.rows").Raw, `"done":1`, `"failed":1`)
+}
