@@ -6,11 +6,6 @@ x-confined: &confined
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
-# Docker's default log grows without bound.
-x-logging: &logging
-  driver: json-file
-  options: { max-size: 50m, max-file: "10" }
-
 services:
   scalepad-mcp:
     extends: { file: ../server.yaml, service: server }
@@ -20,6 +15,8 @@ services:
       MCP_SURFACE: ${MCP_SURFACE:-compact}
       SCALEPAD_API_KEY: ${SCALEPAD_API_KEY:?put your ScalePad API key in .env}
       SCALEPAD_REGION:
+      # Without it, a token that may not read Lifecycle Manager's settings would get UTC days, and so other answers.
+      MCP_TIME_ZONE: ${MCP_TIME_ZONE:?put your time zone in .env, such as America/Chicago}
       QUOTER_CLIENT_ID:
       QUOTER_CLIENT_SECRET:
       MCP_STATE_DIR: /state
@@ -35,7 +32,8 @@ services:
       # The folder, not the file: a change replaces the file, which a mount of the file alone would not show.
       - tokens:/tokens:ro
       - state:/state
-    logging: *logging
+    # The host's journal keeps the audit log when an upgrade replaces the container. Docker's own log goes with it.
+    logging: { driver: "${LOG_DRIVER:-journald}" }
 
   # docker compose run --rm token add NAME
   token:
@@ -73,7 +71,7 @@ services:
       - ./routes.yaml:/etc/scalepad-mcp/routes.yaml:ro
       - ./certs:/certs:ro
       - acme:/acme
-    logging: *logging
+    logging: { driver: local } # Docker's default log grows without bound
     restart: unless-stopped
 
 volumes:

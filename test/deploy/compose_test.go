@@ -28,6 +28,7 @@ type service struct {
 	Environment harness.Env
 	ReadOnly    bool     `json:"read_only"`
 	CapDrop     []string `json:"cap_drop"`
+	Logging     struct{ Driver string }
 	Volumes     []struct {
 		Type, Source, Target string
 		ReadOnly             bool `json:"read_only"`

@@ -44,7 +44,7 @@ func newTeam(t *testing.T, dotEnv string) *team {
 		w.WriteHeader(http.StatusNotFound)
 	}))
 	t.Cleanup(s.acme.Close)
-	dotEnv = "MCP_HOST=example.com\nSCALEPAD_API_KEY=" + sandbox.APIKey + "\nACME_SERVER=" + s.acme.URL + "\n" + dotEnv
+	dotEnv = "MCP_HOST=example.com\nMCP_TIME_ZONE=Asia/Tokyo\nSCALEPAD_API_KEY=" + sandbox.APIKey + "\nACME_SERVER=" + s.acme.URL + "\n" + dotEnv
 	s.services = services(t, succeed(t, composeConfig(t, teamFile, dotEnv)))
 
 	succeed(t, program(t, s.dir, "mkdir", "tokens", "acme", "certs"))
@@ -171,14 +171,19 @@ func TestTeamStackAsksForACertificateByDefault(t *testing.T) {
 
 func TestTeamStackSettings(t *testing.T) {
 	t.Parallel()
-	refuse(t, composeConfig(t, teamFile, read(t, inRepo(t, "deploy/team/.env.example"))+"MCP_HOST=example.com"), "required variable SCALEPAD_API_KEY")
-	refuse(t, composeConfig(t, teamFile, "SCALEPAD_API_KEY=key"), "required variable MCP_HOST")
+	filledIn := read(t, inRepo(t, "deploy/team/.env.example")) + "MCP_HOST=example.com\nSCALEPAD_API_KEY=key\nMCP_TIME_ZONE=UTC\n"
+	for _, name := range []string{"MCP_HOST", "SCALEPAD_API_KEY", "MCP_TIME_ZONE"} {
+		refuse(t, composeConfig(t, teamFile, filledIn+name+"="), "required variable "+name)
+	}
+	equal(t, "the log without systemd", newTeam(t, "LOG_DRIVER=local").services["scalepad-mcp"].Logging.Driver, "local")
 
 	all := newTeam(t, "MCP_ALLOW_INSECURE_DEV=1\nMCP_SNAPSHOT_EVERY=24h").services
 	server := all["scalepad-mcp"]
 	cfg := loadSettings(t, imageEnv(t).With(server.Environment))
 	equal(t, "mode", cfg.HTTP.AuthMode, config.AuthToken)
 	equal(t, "where the proxy sends requests", all["proxy"].Environment["UPSTREAM"], "http://"+strings.Replace(cfg.HTTP.Addr, "0.0.0.0", "scalepad-mcp", 1))
+	equal(t, "everyone's zone", cfg.TimeZone.String(), "Asia/Tokyo")
+	equal(t, "a log that outlasts the container", server.Logging.Driver, "journald")
 	equal(t, "the server's published ports", len(server.Ports), 0)
 	equal(t, "the server cannot change its tokens", server.Volumes[0].ReadOnly, true)
 	_, image := readDockerfile(t)
