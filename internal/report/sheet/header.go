@@ -89,10 +89,11 @@ func (b *body) addRows(rows []row) error {
 		return groupNames[name]
 	}
 	b.rows = make([]row, 0, len(rows))
-	isAfterTotal := false
+	isAfterTotal, totals := false, totalFinder{}
 	for i, next := range rows {
 		left := len(rows) - 1 - i
-		isAfterTotal = next.isTotal(isGroup) || left < maxFootRows && (next.addsUp(b.rows, left == 0) || isAfterTotal && next.isFoot(b.header, left == 0))
+		isAfterTotal = next.isTotal(isGroup) || totals.finds(next, b.rows) ||
+			left < maxFootRows && (next.addsUp(b.rows, left == 0) || isAfterTotal && next.isFoot(b.header, left == 0))
 		switch width := len(b.header.cells); {
 		case next.repeats(b.header):
 		case width > 0 && i > 0 && next.beginsTable(rows[i-1]):
@@ -100,6 +101,9 @@ func (b *body) addRows(rows []row) error {
 				Then("Put each table on a sheet or in a file of its own, or paste the one that is wanted.")
 		case isAfterTotal:
 			b.skip(next, "totals")
+			totals.since = len(b.rows)
+		case width > 1 && next.filled() == 1 && pageNumber()[0].MatchString(next.firstText()):
+			b.skip(next, "a page number")
 		case b.separator != 0 && width > 0 && len(next.cells) > width:
 			return fault.Invalid("Line %d has %d fields, and the header on line %d has %d.", next.line, len(next.cells), b.header.line, width).
 				Then("Put quotes round a value that holds %q, or give every column a heading.", b.separator)
@@ -109,6 +113,8 @@ func (b *body) addRows(rows []row) error {
 	}
 	return nil
 }
+
+var pageNumber = lazyPatterns(`(?i)^page \d+(?: ?(?:of|/) ?\d+)?$`)
 
 // beginsTable recognises a row of headings that follows an empty line or a title.
 func (r row) beginsTable(previous row) bool {

@@ -32,7 +32,7 @@ func readLines(text string) (*grid, error) {
 	}
 	cells := &grid{separator: separator}
 	return cells, eachRecord(text, separator, func(line int, fields []string) error {
-		if isMarkdownLine(fields, separator) {
+		if isDecoration(fields, separator) {
 			return nil
 		}
 		record := make([]cell, len(fields))
@@ -43,9 +43,10 @@ func readLines(text string) (*grid, error) {
 	})
 }
 
-// isMarkdownLine recognises the fence round pasted rows, and the rule under a table's header.
-func isMarkdownLine(fields []string, separator rune) bool {
-	return len(fields) == 1 && strings.HasPrefix(fields[0], "```") || separator == '|' && strings.Trim(strings.Join(fields, ""), "-: ") == ""
+// isDecoration recognises the fence round pasted rows, and the rule that Markdown, PowerShell or sqlcmd puts under a header.
+func isDecoration(fields []string, separator rune) bool {
+	isRule := strings.HasPrefix(fields[0], "---") && strings.Trim(strings.Join(fields, ""), "- ") == ""
+	return isRule || len(fields) == 1 && strings.HasPrefix(fields[0], "```") || separator == '|' && strings.Trim(strings.Join(fields, ""), "-: ") == ""
 }
 
 // plainText undoes the two ways in which exports make Excel keep text as text: '=1 and ="007".

@@ -37,6 +37,38 @@ func isTotalWord(text string) bool {
 	}
 }
 
+// totalFinder recognises a total that has more text than its label, as in "Total,250,USD" or "Acme,Total,150".
+// Such a row could be a record, so its figures must be the sums of the rows above.
+type totalFinder struct {
+	since  int // how many rows stand above the last total
+	misses int
+}
+
+func (f *totalFinder) finds(r row, above []row) bool {
+	const mostMisses, longestWord = 20, len("grand total:") // in a long list of a product named Total, the sums would take too long
+	at := slices.IndexFunc(r.cells[:min(len(r.cells), maxGroupColumns)], func(c cell) bool {
+		return len(c.text) <= longestWord && strings.ContainsAny(c.text, "lLmM") && isTotalWord(strings.TrimRight(c.text, ": "))
+	})
+	if at < 0 || f.misses == mostMisses || len(above) == 0 {
+		return false
+	}
+	sums, others := 0, 0
+	for position, cell := range r.cells {
+		switch {
+		case position == at || cell.text == "":
+		case isSumOf(cell, above[f.since:], position) || isSumOf(cell, above, position):
+			sums++
+		case cell.isFigure() || cell.text != above[len(above)-1].at(position).text:
+			others++
+		}
+	}
+	if sums > 0 && (others == 0 || r.cells[at].text == r.firstText()) {
+		return true
+	}
+	f.misses++
+	return false
+}
+
 // maxFootRows is how many rows at the end of a table may be an invoice's subtotal, tax and total.
 const maxFootRows = 6
 
@@ -56,12 +88,13 @@ func (r row) addsUp(above []row, isLast bool) bool {
 	return sums == r.filled() || isLabelled && sums > 0 && sums == r.filled()-1
 }
 
-// isFoot recognises what follows a table's total: tax, shipping, another total, or a last line such as "12 items".
+// isFoot recognises what follows a table's total: tax, shipping, an average, another total, or a last line such as "12 items".
 func (r row) isFoot(header row, isLast bool) bool {
 	isFootWord := func(word string) bool {
-		return isTotalWord(word) || slices.Contains(strings.Fields("tax vat gst hst shipping freight discount balance"), word)
+		return isTotalWord(word) || slices.Contains(strings.Fields("tax vat gst hst shipping freight discount balance average avg mean median min max count"), word)
 	}
-	return r.filled() == 2 && r.figures() == 1 && slices.ContainsFunc(wordsOf(r.firstText()), isFootWord) || isLast && r.filled() == 1 && header.filled() > 1
+	return r.filled() > 1 && r.figures() == r.filled()-1 && (r.filled() == 2 || len(wordsOf(r.firstText())) == 1) &&
+		slices.ContainsFunc(wordsOf(r.firstText()), isFootWord) || isLast && r.filled() == 1 && header.filled() > 1
 }
 
 func isSumOf(total cell, above []row, position int) bool {
