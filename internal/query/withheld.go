@@ -15,7 +15,9 @@ func (s *Session) checkHidden(ctx context.Context, table *tables.Table, use sqld
 	if at := slices.IndexFunc(loaded.Gaps, tables.Gap.MayHoldHidden); at >= 0 {
 		return errHiddenUnknown(loaded.Gaps[at])
 	}
-	if table.Name != "changes" || !slices.ContainsFunc(use.Columns, func(name string) bool { return name == "name" || name == "before" }) {
+	// Any other gap in hidden is that of an account or client without Lifecycle Manager, which lacks nothing for it.
+	loaded.Gaps = slices.DeleteFunc(loaded.Gaps, tables.Gap.IsOnlyOfHidden)
+	if table.Name != "changes" {
 		return nil
 	}
 	changed, withheld := map[any]bool{}, map[any]bool{}
@@ -25,12 +27,17 @@ func (s *Session) checkHidden(ctx context.Context, table *tables.Table, use sqld
 	insider := *s
 	insider.outsiders = false
 	for _, source := range s.engine.declared() {
-		if !changed[source.Name] {
+		if !changed[source.Name] || slices.ContainsFunc(use.Filters, func(filter sqldb.Filter) bool {
+			return filter.Column == "table_name" && len(filter.Values) > 0 && !slices.Contains(filter.Values, source.Name)
+		}) {
 			continue
 		}
 		for _, mark := range source.Withheld() {
 			columns := []string{source.Key, mark.Column}
 			current, err := insider.loadTable(ctx, source, sqldb.Use{Columns: columns})
+			if fault.KindOf(err) == fault.NotSubscribed { // the last snapshot is then the last word
+				continue
+			}
 			if err != nil {
 				return err
 			}

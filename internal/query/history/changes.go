@@ -47,7 +47,7 @@ func (h *History) Changes() query.Extra { return query.Extra{Table: Table(), Ope
 // Its second parameter says that Lifecycle Manager is off, and so that any record which it can hide may be hidden.
 const selectChanges = `
 SELECT nullif(r.client_id, ''), nullif(r.client, ''), s.seen_on, r.table_name, r.record_id, nullif(r.name, ''),
-	c.change, c.field, c.old_value, c.new_value, r.is_internal OR c.is_internal OR (?2 AND r.table_name IN ('devices', 'backups', 'contracts'))
+	c.change, c.field, c.old_value, c.new_value, r.is_internal OR c.is_internal OR (?2 AND r.table_name IN ('devices', 'backups', 'contracts', 'contacts', 'saas_users'))
 FROM changes c JOIN snapshots s ON s.id = c.snapshot JOIN records r ON r.id = c.record JOIN tracked_tables t ON t.name = r.table_name
 WHERE t.product IN (SELECT value FROM json_each(?1)) AND coalesce(c.product, t.product) IN (SELECT value FROM json_each(?1))
 ORDER BY c.rowid`
@@ -93,8 +93,16 @@ func readChanges(ctx context.Context, db *sql.DB, domains catalog.Domains) (rows
 	for i := range row {
 		destinations[i] = &row[i]
 	}
+	// A column may have become internal since its change was stored.
+	isInternal := map[[2]any]bool{}
+	for _, table := range tables.All() {
+		for _, column := range table.Columns {
+			isInternal[[2]any{table.Name, column.Name}] = column.Internal
+		}
+	}
+	const tableName, field = 3, 7
 	err := eachRow(ctx, db, selectChanges, []any{string(jsonvalue.Encode(domains.Names())), !domains.Has(catalog.LifecycleManager)}, destinations, func() error {
-		row[len(row)-1] = row[len(row)-1] == int64(1)
+		row[len(row)-1] = row[len(row)-1] == int64(1) || isInternal[[2]any{row[tableName], row[field]}]
 		rows = append(rows, slices.Clone(row))
 		return memory.Charge(ctx, bytesPerChange)
 	})

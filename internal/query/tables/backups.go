@@ -86,7 +86,7 @@ func backupsTable() *Table {
 		products: catalog.Domains(catalog.BackupRadar),
 		Note:     "A device can have several jobs. For devices without a backup, use devices.backup.",
 		Columns: ofClients(
-			computed("backup_id", ID, "Backup Radar's id of the device, with the job's name", func(r *row) any { return r.text("br_device_id") + "/" + r.text("br_job_name") }),
+			computed("backup_id", ID, "Backup Radar's id of the device, with the job's name", func(r *row) any { return backupID(r) }),
 			text("job", "br_job_name", "Its name").main(),
 			computed("device_id", ID, "Core's id of the device; null if it matches none", ofDevice(func(p placement) any { return orNull(p.deviceID) })).via(devices).main(),
 			computed("device", Text, "The device's name, as Backup Radar has it", func(r *row) any { return orNull(r.text("device_name", "br_device_name")) }).main(),
@@ -112,7 +112,11 @@ func backupDaysTable() *Table {
 		return computed(name, Integer, meaning, func(r *row) any {
 			var jobs int64
 			for _, verdict := range verdicts {
-				jobs += r.record.Get("compliance." + verdict + "_count").Int()
+				count := r.record.Get("compliance." + verdict + "_count").Int()
+				if hidden := r.extra.(*backupHistory).hidden; len(hidden) > 0 {
+					count -= hidden[runKey{r.client.ID, r.date("date"), verdict}]
+				}
+				jobs += max(count, 0)
 			}
 			return jobs
 		}).main()
@@ -122,7 +126,7 @@ func backupDaysTable() *Table {
 		products: catalog.Domains(catalog.BackupRadar),
 		Note:     "The success rate of a period is sum(good_jobs) / sum(good_jobs + failed_jobs). Give backed_up_on a lower bound, to load less.",
 		Columns: ofClients(
-			computed("backup_day_id", ID, "The client with the day", func(r *row) any { return r.extra.(string) + "/" + r.date("date") }),
+			computed("backup_day_id", ID, "The client with the day", func(r *row) any { return r.extra.(*backupHistory).id + "/" + r.date("date") }),
 			date("backed_up_on", "date", "The day, in Backup Radar's time zone").main(),
 			sum("good_jobs", "Jobs in compliance", "in_compliance"),
 			sum("failed_jobs", "Jobs at risk, out of compliance or without results", "at_risk", "out_of_compliance", "out_of_compliance_no_results"),
@@ -151,17 +155,29 @@ func (l *loading) historyDays() int64 {
 	return lengths[len(lengths)-1]
 }
 
+// backupHistory is what the rows of one client's days share.
+type backupHistory struct {
+	id     string           // Backup Radar's id of the client
+	hidden map[runKey]int64 // the runs to leave out
+}
+
 func backupDayRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
-	from := backupClients()
-	from.arguments = map[string]any{"history_days": l.historyDays()}
+	from, days := backupClients(), l.historyDays()
+	from.arguments = map[string]any{"history_days": days}
 	known, err := l.backupRoster(ctx, from)
 	if err != nil {
 		return nil, err
 	}
+	runs, err := l.hiddenRuns(ctx, days)
+	if err != nil {
+		return nil, err
+	}
 	return func(yield func(*row) bool) {
+		hidden := runs.count()
 		for _, next := range known {
+			history := &backupHistory{next.id, hidden}
 			for _, day := range next.record.Get("history").Array() {
-				if !yield(&row{record: day, client: next.client, extra: next.id}) {
+				if !yield(&row{record: day, client: next.client, extra: history}) {
 					return
 				}
 			}

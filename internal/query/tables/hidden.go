@@ -99,6 +99,72 @@ func hiddenContractColumn() Column {
 	})
 }
 
+// hiddenContactColumn goes by Core's id of the contact, at the path, and never by name: a duplicate is often what was hidden.
+func hiddenContactColumn(meaning, path string) Column {
+	withID := func(path string) func(*row) identity {
+		return func(r *row) identity { return identity{keys: keys{strings.Clone(r.text(path))}} }
+	}
+	return hiddenBy(meaning, withID(path), func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {
+		hidden, err := l.list(ctx, list{
+			tool: "scalepad_lm_contacts_list", product: catalog.LifecycleManager, always: map[string]any{"is_hidden": true},
+			clientID: "client_id", clientName: "client_name", byClient: byIDFilter,
+		}, nil)
+		return func() *hiddenIndex { return indexHidden(withID("contact_id"), hidden) }, err
+	})
+}
+
+// unlessWithheld makes the column null for outsiders where it tells of a record that they must not see: the one in
+// another table whose key is at the path.
+func (c Column) unlessWithheld(table func() *Table, path string) Column {
+	inner := c.link
+	if inner == nil {
+		inner = &link{product: catalog.Core, load: func(context.Context, *loading) (indexer, error) {
+			return func(_ iter.Seq[*row], columns linked) finder { return columns.of }, nil
+		}}
+	}
+	outer := *inner
+	outer.load = func(ctx context.Context, l *loading) (indexer, error) {
+		index, err := inner.load(ctx, l)
+		if err != nil || !l.forOutsiders {
+			return index, err
+		}
+		withheld, err := l.withheldKeys(ctx, table())
+		return func(own iter.Seq[*row], columns linked) finder {
+			find, isWithheld := index(own, columns), withheld()
+			return func(r *row) []any {
+				if isWithheld[r.text(path)] {
+					return nil
+				}
+				return find(r)
+			}
+		}, err
+	}
+	return c.via(&outer).guarded()
+}
+
+func (l *loading) withheldKeys(ctx context.Context, table *Table) (func() map[string]bool, error) {
+	l.dependsOn("for outsiders")
+	marks, columns := table.Withheld(), []string{table.Key}
+	for _, mark := range marks {
+		columns = append(columns, mark.Column)
+	}
+	drawing := *l
+	drawing.serves = nil // so that a gap names the column hidden, for MayHoldHidden
+	rows, err := drawing.draw(ctx, table, Request{Columns: columns})
+	return func() map[string]bool {
+		withheld := map[string]bool{}
+		for next := range rows {
+			if slices.ContainsFunc(marks, func(mark Mark) bool { return next.get(mark.Column) == mark.Value }) {
+				withheld[strings.Clone(next.text(table.Key))] = true
+			}
+		}
+		return withheld
+	}, err
+}
+
+// IsOnlyOfHidden reports whether the gap touches no column but hidden.
+func (g Gap) IsOnlyOfHidden() bool { return slices.Equal(g.Columns, []string{hiddenColumn}) }
+
 // MayHoldHidden reports whether the gap leaves it unknown which rows are hidden. An account or a client without Lifecycle Manager hides nothing.
 func (g Gap) MayHoldHidden() bool {
 	return g.Product == catalog.LifecycleManager && (g.Reason == DomainOff || g.Reason == Failed) && slices.Contains(g.Columns, hiddenColumn)

@@ -31,6 +31,7 @@ type narrowing uint8
 
 const (
 	byFilter     narrowing = iota // the filter client.id, which takes several
+	byIDFilter                    // the filter client_id, which takes one
 	byArgument                    // the argument client_id, which takes one
 	onlyByClient                  // likewise, and there is no list without it
 )
@@ -56,9 +57,13 @@ func (from list) argumentsFor(filter map[string]any, ids ...string) map[string]a
 	maps.Copy(arguments, from.arguments)
 	maps.Copy(filters, filter)
 	maps.Copy(filters, from.always)
-	if len(ids) > 0 && from.byClient == byFilter {
+	switch {
+	case len(ids) == 0:
+	case from.byClient == byFilter:
 		filters["client.id"] = anyOf(ids)
-	} else if len(ids) > 0 {
+	case from.byClient == byIDFilter:
+		filters["client_id"] = ids[0]
+	default:
 		arguments["client_id"] = ids[0]
 	}
 	if len(filters) > 0 {

@@ -92,6 +92,7 @@ func contactsTable() *Table {
 			text("title", "title", "Their job title").main(),
 			text("email", "contact_info.email", "Their email address").main(),
 			text("phone", "contact_info.phone", "Their phone number").main(),
+			hiddenContactColumn("Hidden in Lifecycle Manager", "id"),
 		),
 	}
 }
@@ -168,6 +169,7 @@ func saasUsersTable() *Table {
 			flag("has_mfa", mfaField, "Whether multi-factor sign-in is on").passedAs(mfaField).main(),
 			flag("is_admin", "is_admin", "Whether they administer the tenant").passedAs("is_admin").main(),
 			moment("last_active_at", lastActiveField, "Null if never, or not reported").nullIs(Never).passedAs(lastActiveField).drifts().main(),
+			hiddenContactColumn("The person is hidden in Lifecycle Manager", "contact.id"),
 		),
 	}
 }

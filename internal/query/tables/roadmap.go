@@ -52,7 +52,7 @@ func initiativesTable() *Table {
 			computed("one_time_budget", Money, "What the client would pay once", func(r *row) any { return budget(r, "line_items", codes) }).main(),
 			computed("monthly_budget", Money, "What it would pay each month, with yearly lines spread", func(r *row) any { return budget(r, "recurring_line_items", codes) }).main(),
 			currency(codes...),
-			integer("device_count", "asset_count", "Devices on it"),
+			integer("device_count", "asset_count", "Devices on it, hidden ones included").internal(),
 			flag("has_quote", "has_quote", "Whether a quote is linked to it").main(),
 			flag(PrivateColumn, "is_internal", "Not shown to the client"),
 			moment("created_at", "created_at", "When it was made"),

@@ -55,8 +55,9 @@ func ticketsTable() *Table {
 			text("source", "source", "The channel that it came in by"),
 			computed("technician", Text, "Its owner, or else who resolved it; null if unassigned", staffName).
 				via(byID(members(), "id", "owner_member.id", "responsible_member.id")).then(formerStaff("owner_member.id", "responsible_member.id")).main(),
-			computed("contact", Text, "Who at the client it is for", personName).via(byID(contactList(), "id", "contact.id")).main(),
-			id("contract_id", "contract.id", "The contract that it falls under"),
+			computed("contact", Text, "Who at the client it is for", personName).via(byID(contactList(), "id", "contact.id")).
+				unlessWithheld(contactsTable, "contact.id").main(),
+			id("contract_id", "contract.id", "The contract that it falls under").unlessWithheld(contractsTable, "contract.id"),
 			moment("opened_at", "timeline.created_at", "When it was opened").passedAs("timeline.created_at").main(),
 			moment("updated_at", "timeline.updated_at", "Its last change").passedAs("timeline.updated_at").drifts(),
 			computed("closed_at", Moment, "When it was closed, or else resolved; null while it is open", func(r *row) any {

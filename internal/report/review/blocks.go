@@ -2,13 +2,11 @@ package review
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query"
-	"scalepad-mcp/internal/query/tables"
 	"scalepad-mcp/internal/report/page"
 )
 
@@ -67,9 +65,9 @@ func (q *reportQueries) block(ctx context.Context, block Block, zone *time.Locat
 	}
 	parts, err := newBlockResult(shown.result, zone, q.engine.Tables()).show(block.Show)
 	shown.section.Parts = append(shown.section.Parts, parts...)
-	if gaps := shown.result.Gaps; slices.ContainsFunc(gaps, func(gap tables.Gap) bool { return gap.Reason == tables.Failed }) {
+	if _, isFailed := failedGap(shown.result.Gaps); isFailed {
 		shown.section.Parts = append(shown.section.Parts, page.Part{Warning: "Some of the records behind this could not be read."})
-	} else if len(gaps) > 0 {
+	} else if len(shown.result.Gaps) > 0 {
 		shown.section.Parts = append(shown.section.Parts, page.Part{Note: "Our records do not cover everything here, so some figures may be missing."})
 	}
 	return shown, err

@@ -8,7 +8,7 @@ import (
 func changesTopic() topic {
 	return topic{heading: "Since last time", write: writeChanges, isOptional: true, sql: []string{
 		`SELECT table_name || ' ' || coalesce(field || ' ' || after, change) AS what, count(DISTINCT record_id) AS records
-		FROM changes WHERE seen_on >= :from AND seen_on <= today() GROUP BY what`,
+		FROM changes WHERE seen_on >= :from AND seen_on <= today() AND table_name IN ('devices', 'contacts', 'initiatives', 'tasks', 'risks') GROUP BY what`,
 	}}
 }
 

@@ -194,7 +194,7 @@ func (j *job) make(ctx context.Context, client *clients.Client) (*Report, error)
 		document.Sections = reviewSections(findings)
 		summary.addFindings(findings)
 		if !j.domains.Has(catalog.LifecycleManager) {
-			summary.Notes = append(summary.Notes, "Devices, backup jobs and contracts are left out: Lifecycle Manager says which are hidden from the client, and it is switched off here.")
+			summary.Notes = append(summary.Notes, "Devices, backups, people and contracts are left out: Lifecycle Manager says which are hidden from the client, and it is switched off here.")
 		}
 	}
 	for _, block := range blocks {

@@ -74,13 +74,21 @@ func (q *reportQueries) runTopic(ctx context.Context, subject topic) (finding, e
 	found := subject.write(q, answers)
 	found.Heading = subject.heading
 	for _, next := range answers {
-		if at := slices.IndexFunc(next.gaps, func(gap tables.Gap) bool { return gap.Reason == tables.Failed }); at >= 0 {
-			found.failure = query.GapText(next.gaps[at])
+		if gap, isFailed := failedGap(next.gaps); isFailed {
+			found.failure = query.GapText(gap)
 			found.add(page.Part{Warning: "Some of these figures could not be read when this review was prepared, and are left out."})
 			break
 		}
 	}
 	return found, nil
+}
+
+// failedGap returns the first gap that comes from a read which ScalePad refused.
+func failedGap(gaps []tables.Gap) (tables.Gap, bool) {
+	if at := slices.IndexFunc(gaps, func(gap tables.Gap) bool { return gap.Reason == tables.Failed }); at >= 0 {
+		return gaps[at], true
+	}
+	return tables.Gap{}, false
 }
 
 func literal(day time.Time) string { return day.Format("'2006-01-02'") }

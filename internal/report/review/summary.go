@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/query"
 	"scalepad-mcp/internal/report/page"
 	"scalepad-mcp/internal/value/jsonvalue"
 )
@@ -126,6 +127,9 @@ func (s Summary) Next() string {
 	if len(s.Failed) > 0 {
 		return "The page is made, and says what failed. Tell the user before they send it."
 	}
+	if len(s.Notes) > 0 {
+		return "The page is made, and needs no further call. Tell the user where it is, its main points, and what notes says, before they send it."
+	}
 	return "The page is complete, and needs no further call. Tell the user where it is, and its main points."
 }
 
@@ -171,6 +175,9 @@ func (s *Summary) addBlock(block shownBlock, blocks int) {
 	next := blockPreview{Heading: block.section.Heading}
 	if result := block.result; result != nil {
 		basis := result.Basis()
+		if gap, isFailed := failedGap(result.Gaps); isFailed {
+			s.Failed = append(s.Failed, next.Heading+": "+query.GapText(gap))
+		}
 		next.TotalRows, next.NotCovered, next.Notes = &result.Total, basis.NotCovered, basis.Notes
 		for _, column := range result.Columns {
 			next.Columns = append(next.Columns, column.Name)
