@@ -1,11 +1,15 @@
 package reports_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/ncruces/go-sqlite3/driver"
 
 	"scalepad-mcp/internal/query/tables"
 	"scalepad-mcp/internal/sandbox"
@@ -115,6 +119,64 @@ func TestHistoryLeavesOutWhatWasHiddenSinceTheLastSnapshot(t *testing.T) {
 		if _, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID, "blocks": blocks}); strings.Contains(words, "Secret") == isHidden {
 			t.Errorf("hidden: %t, and the page says: %s", isHidden, words)
 		}
+	}
+}
+
+func TestHistoryLeavesOutAColumnThatWasStoredAsNotInternal(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 2, Devices: 20})
+	env = env.With(harness.Env{"MCP_STATE_DIR": t.TempDir()})
+	client := box.Data().Clients[0]
+	for range 2 {
+		box.Edit(func(data *msp.MSP) { data.AddDevice(client, data.Today).Hidden = false })
+		if exit := harness.Run(t, env, "", "snapshot"); exit.Code != 0 {
+			t.Fatalf("%+v", exit)
+		}
+	}
+	db, err := driver.Open(filepath.Join(env["MCP_STATE_DIR"], "history.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = db.ExecContext(t.Context(), "UPDATE changes SET is_internal = false")
+	if err = errors.Join(err, db.Close()); err != nil {
+		t.Fatal(err)
+	}
+	const sql = "SELECT after FROM changes WHERE field = 'device_count'"
+	session := harness.StartStdio(t, env, harness.Client{})
+	result, _ := report(t, session, object{"client": client.ID, "blocks": []object{{"heading": "Size", "sql": sql}}})
+	if rows := queryRows(t, session, sql); len(rows) != 1 || result.Get("blocks.0.total_rows").Raw != "0" {
+		t.Errorf("of %v, the client sees %s", rows, result.Get("blocks"))
+	}
+}
+
+func TestBackupDaysLeaveOutAHiddenDeviceOnlyForItsClient(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 40})
+	client := inEveryProduct(box.Data())
+	const sql = "SELECT max(good_jobs + failed_jobs + pending_jobs) AS jobs FROM backup_days"
+	jobs := func(session *harness.Session) (inPage, inAll int64, words string) {
+		result, words := report(t, session, object{"client": client.ID, "blocks": []object{{"heading": "Jobs", "sql": sql}}})
+		return result.Get("blocks.0.rows.0.0").Int(), queryRows(t, session, sql+" WHERE client_id = '"+client.ID+"'")[0].Get("0").Int(), words
+	}
+	for _, name := range []string{"Ng, Zoë's PC", `HOST\SQL`} { // ScalePad's filters cannot hold the second
+		box.Edit(func(data *msp.MSP) {
+			for _, device := range client.Devices {
+				device.Hidden = false
+			}
+			device := data.AddDevice(client, data.Today)
+			device.Name, device.Hidden = name, true
+			data.Backups = slices.DeleteFunc(data.Backups, func(job *msp.Backup) bool { return job.ID == "added" })
+			data.Backups = append(data.Backups, &msp.Backup{ID: "added", Client: client, Device: device, Matched: true, DeviceID: device.ID})
+		})
+		if inPage, inAll, _ := jobs(harness.StartStdio(t, env, harness.Client{})); inPage != inAll-1 {
+			t.Errorf("with %s hidden, the page counts %d of %d jobs", name, inPage, inAll)
+		}
+	}
+
+	// An account that has no Lifecycle Manager hides nothing, and its page lacks nothing for that.
+	box.Inject(sandbox.Unsubscribed("lifecycle-manager"))
+	if inPage, inAll, words := jobs(harness.StartStdio(t, env, harness.Client{})); inPage != inAll || strings.Contains(words, "do not cover") {
+		t.Errorf("the page counts %d of %d jobs, and says: %s", inPage, inAll, words)
 	}
 }
 

@@ -327,7 +327,7 @@ func (r *rig) saasUsers() []record {
 	return each(r.data.Seats, func(s *msp.Seat) record {
 		row := record{
 			"seat_id": s.ID, "contact_id": nil, "name": nil, "email": nil, "product": s.Licence.SKU.Name,
-			"has_mfa": s.MFA, "is_admin": s.Admin, "last_active_at": stamp(s.LastActiveAt),
+			"has_mfa": s.MFA, "is_admin": s.Admin, "last_active_at": stamp(s.LastActiveAt), "hidden": s.Contact != nil && s.Contact.Hidden,
 		}
 		if s.Contact != nil {
 			row["contact_id"], row["name"], row["email"] = s.Contact.ID, s.Contact.Name(), text(s.Contact.Email)
@@ -338,7 +338,7 @@ func (r *rig) saasUsers() []record {
 
 func (r *rig) contacts() []record {
 	return each(r.data.Contacts, func(c *msp.Contact) record {
-		return r.of(c.Client, record{"contact_id": c.ID, "name": c.Name(), "title": text(c.Title), "email": text(c.Email), "phone": text(c.Phone)})
+		return r.of(c.Client, record{"contact_id": c.ID, "name": c.Name(), "title": text(c.Title), "email": text(c.Email), "phone": text(c.Phone), "hidden": c.Hidden})
 	})
 }
 
