@@ -58,7 +58,7 @@ func (c *Call) guess(field catalog.Filter, condition filter.Condition) filter.Co
 		}
 	}
 	// Only a paged list or a search holds the records that its filter tests. A budget's summary, for one, holds totals.
-	if op := c.tool.Operation(); (op.MaxPageSize > 0 || op.OpenFilter) && takesUndocumentedWords(field) {
+	if op := c.tool.Operation(); (op.MaxPageSize > 0 || op.OpenFilter) && c.takesUndocumentedWords(field) {
 		c.guessed = append(slices.Clip(c.guessed), condition)
 	}
 	return condition

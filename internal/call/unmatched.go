@@ -22,10 +22,12 @@ import (
 // So where such a value finds nothing, the list is read once more without it, to tell a wrong value from an empty result.
 
 // takesUndocumentedWords reports whether a filter takes a client's name, or one of a few words that the contract does not list.
-func takesUndocumentedWords(field catalog.Filter) bool {
+func (c *Call) takesUndocumentedWords(field catalog.Filter) bool {
 	last := field.Field[strings.LastIndex(field.Field, ".")+1:]
 	isWord := slices.Contains([]string{"stage", "status", "type", "category", "lifecycle"}, last)
-	return field.Value.Enum == nil && !field.Required && (isWord || field.Field == "client.name")
+	list := directoryOf(c.tool.Domain)
+	isName := field.Field == "client.name" || c.tool.Name == list.tool && field.Field == list.name
+	return field.Value.Enum == nil && !field.Required && (isWord || isName)
 }
 
 // unmatched returns, one by one, the guessed values that none of the records has.

@@ -54,9 +54,12 @@ type sourceReport struct {
 
 // Basis turns the result's coverage into the fields and sentences that the caller sees.
 func (r *Result) Basis() Basis {
-	basis := Basis{Notes: slices.Compact(r.Notes), AgeSeconds: int(r.Age.Seconds())}
+	basis := Basis{AgeSeconds: int(r.Age.Seconds())}
+	for _, note := range r.Notes {
+		basis.Notes = appendNew(basis.Notes, note)
+	}
 	for _, gap := range r.Gaps {
-		basis.NotCovered = append(basis.NotCovered, GapText(gap))
+		basis.NotCovered = appendNew(basis.NotCovered, GapText(gap))
 	}
 	if r.Zone != nil {
 		basis.Zone = dates.ZoneName(r.Zone)
@@ -71,6 +74,13 @@ func (r *Result) Basis() Basis {
 		basis.Sources = append(basis.Sources, src.report(nulls))
 	}
 	return basis
+}
+
+func appendNew(sentences []string, next string) []string {
+	if slices.Contains(sentences, next) {
+		return sentences
+	}
+	return append(sentences, next)
 }
 
 // GapText says in a sentence what could not be covered, and what that does to the answer.

@@ -19,22 +19,23 @@ func TestArgumentsReachTheWire(t *testing.T) {
 	t.Parallel()
 	scalepad := newUpstream(t)
 	session := harness.StartStdio(t, scalepad.env, harness.Client{})
+	const thenAll = "\n" + clients + " | page_size=200" // a name that finds nothing is looked for in the whole list
 	for _, test := range []struct{ tool, arguments, want string }{
 		{"core_clients_list", `{"page_size":"10"}`, clients + " | page_size=10"},
 		{"core_clients_list", `{"cursor":"","sort":null,"page_size":0,"filter":{},"select":[],"filter_name":""}`, clients},
-		{"core_clients_list", `{"filter":{"lifecycle":"","id":null,"name":"Acme"}}`, clients + " | filter[name]=eq:Acme"},
-		{"core_clients_list", `{"filter":{"name":"Hale, Ng & Co"},"sort":"+name"}`, clients + ` | filter[name]=eq:"Hale, Ng & Co" | sort=+name`},
-		{"core_clients_list", `{"filter":{"name":"eq:\"Hale, Ng\""}}`, clients + ` | filter[name]=eq:"Hale, Ng"`},
+		{"core_clients_list", `{"filter":{"lifecycle":"","id":null,"name":"Acme"}}`, clients + " | filter[name]=eq:Acme" + thenAll},
+		{"core_clients_list", `{"filter":{"name":"Hale, Ng & Co"},"sort":"+name"}`, clients + ` | filter[name]=eq:"Hale, Ng & Co" | sort=+name` + thenAll + " | sort=+name"},
+		{"core_clients_list", `{"filter":{"name":"eq:\"Hale, Ng\""}}`, clients + ` | filter[name]=eq:"Hale, Ng"` + thenAll},
 		{"core_clients_list", `{"filter":{"name":"CONT:27\" screen"}}`, clients + ` | filter[name]=cont:"27\" screen"`},
-		{"core_clients_list", `{"filter":{"name":"In: Transit"}}`, clients + ` | filter[name]=eq:"In: Transit"`},
-		{"core_clients_list", `{"filter":{"name":{"eq":"in:house"}}}`, clients + ` | filter[name]=eq:"in:house"`},
-		{"core_clients_list", `{"filter":{"name":"in:A, \"B, C\",OR"}}`, clients + ` | filter[name]=in:A,"B, C","OR"`},
+		{"core_clients_list", `{"filter":{"name":"In: Transit"}}`, clients + ` | filter[name]=eq:"In: Transit"` + thenAll},
+		{"core_clients_list", `{"filter":{"name":{"eq":"in:house"}}}`, clients + ` | filter[name]=eq:"in:house"` + thenAll},
+		{"core_clients_list", `{"filter":{"name":"in:A, \"B, C\",OR"}}`, clients + ` | filter[name]=in:A,"B, C","OR"` + thenAll},
 		{"core_clients_list", `{"filter":{"num_contacts":{"gte":"5"}},"sort":"Name desc, lifecycle"}`, clients + " | filter[num_contacts]=gte:5 | sort=-name,lifecycle"},
 		{"core_clients_list", `{"filter":{"record_created_at":"lte:2027-03-31"}}`, clients + " | filter[record_created_at]=lte:2027-03-31T23:59:59.999Z"},
 		{"core_clients_list", `{"filter":{"record_created_at":"gt:31 Mar 2027"}}`, clients + " | filter[record_created_at]=gt:2027-03-31T23:59:59.999Z"},
 		{"core_clients_list", `{"filter":{"record_created_at":"lt:2027-03-31T10:00:00+02:00"}}`, clients + " | filter[record_created_at]=lt:2027-03-31T08:00:00Z"},
-		{"core_clients_list", `{"filter":{"id":"in:[\"a\", \"b\"]","name":{"in":"A, \"B, C\""}}}`, clients + ` | filter[id]=in:a,b | filter[name]=in:A,"B, C"`},
-		{"core_clients_list", `{"filter":{"name":"Acme:North"}}`, clients + ` | filter[name]=eq:"Acme:North"`},
+		{"core_clients_list", `{"filter":{"id":"in:[\"a\", \"b\"]","name":{"in":"A, \"B, C\""}}}`, clients + ` | filter[id]=in:a,b | filter[name]=in:A,"B, C"` + "\n" + clients + " | filter[id]=in:a,b | page_size=200"},
+		{"core_clients_list", `{"filter":{"name":"Acme:North"}}`, clients + ` | filter[name]=eq:"Acme:North"` + thenAll},
 		{"lm_clients_list", `{"filter":{"vertical_id":["a","b"]}}`, "GET " + app + "/clients | filter[vertical_id]=eq:a | filter[vertical_id]=eq:b"},
 		{"core_hardware_assets_list", `{"filter":{"type":["server","VIRTUAL"]}}`, devices + " | filter[type]=in:SERVER,VIRTUAL"},
 		{"core_hardware_assets_list", `{"filter":{"client":{"id":"c7"}},"filter_type":"Server"}`, devices + " | filter[client.id]=eq:c7 | filter[type]=eq:SERVER"},

@@ -35,6 +35,12 @@ func TestAFilterValueThatFindsNothingIsExplained(t *testing.T) {
 	if got := session.OK(t, "scalepad_core_tickets_list", `{"filter":{"client.name":"Brightwater"}}`); !strings.Contains(gjson.Get(got, "_no_match").Str, "Brightwater Logistics") {
 		t.Errorf("part of a client's name: got %.300s", got)
 	}
+	if got := session.OK(t, "scalepad_core_clients_list", `{"filter":{"name":"Brightwater"}}`); !strings.Contains(gjson.Get(got, "_no_match").Str, "Brightwater Logistics") {
+		t.Errorf("part of a name in the list of clients: got %.300s", got)
+	}
+	if got := session.Call(t, "scalepad_core_tickets_list", `{"filter":{"status.current":"open"}}`).Text; strings.Contains(got, "did you mean") || !strings.Contains(got, "TRIAGE") {
+		t.Errorf("open is not REOPENED, so every status must be listed: got %s", got)
+	}
 
 	tenant := gjson.Get(session.OK(t, "scalepad_query", `{"sql":"SELECT tenant_id FROM compliance JOIN risks USING (client_id)"}`), "rows.0.0").Raw
 	status := gjson.Get(session.OK(t, "scalepad_cm_risks_search", `{"client_id":`+tenant+`}`), "risks.data.0.status").Str

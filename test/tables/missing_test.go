@@ -2,6 +2,7 @@ package tables_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -144,7 +145,53 @@ func TestSeatsThatScalePadsFilterLeavesOutForANullAreCounted(t *testing.T) {
 	if want := fmt.Sprint(" ", never, " rows of saas_users"); never == 0 || !strings.Contains(idle, want) {
 		t.Errorf("notes are %s, want %q", idle, want)
 	}
+	if got := r.ask(t, "SELECT count(*) FROM saas_users WHERE last_active_at < today() - 60").Get("notes"); len(got.Array()) != 1 {
+		t.Errorf("with the whole list in the cache, the notes are %s, want one", got)
+	}
 	if got := r.askAfresh(t, "SELECT count(*) FROM saas_users WHERE NOT has_mfa"); got.Get("notes").Exists() {
 		t.Errorf("every seat has an MFA status, yet: %s", got)
+	}
+}
+
+func TestARefusalAfterTheFirstPageIsTold(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 6, Devices: 450}, nil)
+	r.box.Inject(sandbox.Fault{PathContains: "/app/v1/assets/hardware", Skip: 1, Status: http.StatusForbidden})
+	got := r.want(t, "SELECT count(*) FROM devices WHERE warranty IN ('covered', 'expired')", []any{0})
+	if !strings.Contains(got.Get("not_covered").Raw, "Lifecycle Manager refused the read") {
+		t.Errorf("got %s, want the refusal in not_covered", got)
+	}
+}
+
+func TestAPrefixThatMissesLongerNamesIsTold(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 6, Devices: 200}, nil)
+	for pattern, want := range map[string]string{"Server%": "does not match 'Windows Server", "%Server%": "", "Windows%": ""} {
+		got := r.ask(t, "SELECT count(*) FROM devices WHERE os IS NOT NULL AND os LIKE "+quoted(pattern)).Get("notes").Raw
+		if !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: notes are %s, want %q", pattern, got, want)
+		}
+	}
+}
+
+func TestANoteIsGivenOnce(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 12, Devices: 240}, nil)
+	const from = " FROM devices WHERE client = 'Brightwater' AND age_years > 5"
+	source := map[string]any{"name": "people", "tool": "scalepad_core_contacts_list", "for_each": "SELECT client_id AS filter_client_id" + from}
+	got := r.OK(t, queryTool, map[string]any{"sources": []any{source}, "sql": "SELECT count(*), (SELECT count(*) FROM people)" + from})
+	if strings.Count(got, "was read as") != 1 {
+		t.Errorf("got %s, want the correction once", got)
+	}
+}
+
+func TestALookupMayListWhatTheRowsLack(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 6, Devices: 200}, nil)
+	for entry, want := range map[string]string{"Windows Server": "only a part of 'Windows Server", "BeOS": ""} {
+		got := r.want(t, "WITH w(os) AS (VALUES ("+quoted(entry)+"), ('Plan 9')) SELECT count(*) FROM devices JOIN w USING (os)", []any{0}).Get("notes").Raw
+		if !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: notes are %s, want %q", entry, got, want)
+		}
 	}
 }

@@ -164,6 +164,16 @@ func meant() []example {
 		SELECT sum(monthly_revenue), sum(n) FROM clients JOIN (SELECT client_id, count(*) AS n FROM tickets GROUP BY 1) USING (client_id) => [[150,4]]
 		SELECT sum(c.monthly_revenue) FROM clients c JOIN devices d USING (client_id) WHERE d.type = 'workstation' => [[150]]
 		SELECT value, count(*) FROM devices, json_each(tags) GROUP BY 1 => [["x",1],["y",1]]
+		devices: client IN (SELECT 'Clinic') => 2
+		SELECT sum(minutes * k.monthly_revenue) FROM tickets JOIN contracts k USING (client_id) => [[13500]]
+		devices: client NOT IN (VALUES ('Clinic'), ('Alder Law')) => 1
+		WITH w AS (SELECT 'Clinic' AS n) SELECT count(*) FROM devices WHERE client = (SELECT n FROM w) => [[2]]
+		WITH w(n) AS (VALUES ('Clinic'), ('Cafe'), ('Nobody')) SELECT n, count(name) FROM w LEFT JOIN devices ON n = client GROUP BY n => [["Cafe",1],["Clinic",2],["Nobody",0]]
+		WITH w AS (SELECT 'Clinic' AS n UNION SELECT 'Nobody') SELECT n FROM w WHERE n NOT IN (SELECT client FROM clients) => [["Nobody"]]
+		WITH w(status, points) AS (VALUES ('In Progress', 5), ('closed', 1)) SELECT sum(points) FROM tickets JOIN w USING (status) => [[7]]
+		SELECT sum(monthly_revenue * CASE currency WHEN 'USD' THEN 1 WHEN 'JPY' THEN 0.01 END) FROM contracts => [[190]]
+		SELECT sum(CASE currency WHEN 'USD' THEN monthly_revenue WHEN 'JPY' THEN monthly_revenue / 100 END) FROM contracts => [[190]]
+		WITH fx(currency, rate) AS (VALUES ('USD', 1), ('JPY', 100), ('GBP', 0.8)) SELECT sum(monthly_revenue / rate) FROM contracts JOIN fx USING (currency) => [[190]]
 		SELECT currency, sum(monthly_revenue) FROM contracts GROUP BY currency => [["JPY",9000],["USD",100]]
 		SELECT client_id, sum(m) FROM (SELECT client_id, monthly_revenue * 12 AS m FROM contracts) GROUP BY 1 => [["a",1200],["c",108000]]
 		SELECT sum(CASE WHEN currency = 'usd' THEN monthly_revenue ELSE 0 END), sum(monthly_revenue) FILTER (WHERE currency = 'JPY') FROM contracts => [[100,9000]]
@@ -249,6 +259,14 @@ func refused() []example {
 		SELECT count(*) FROM (SELECT client_id FROM devices JOIN tickets USING (client_id)) => more than once
 		WITH d AS (SELECT * FROM devices), t AS (SELECT * FROM tickets) SELECT count(*) FROM d JOIN t USING (client_id) => more than once
 		SELECT sum(monthly_revenue) FROM contracts => JPY, USD
+		SELECT sum(monthly_revenue * CASE currency WHEN 'CAD' THEN 0.7 ELSE 1 END) FROM contracts => a rate for each
+		SELECT sum(monthly_revenue * 12) FROM contracts WHERE currency IN ('USD', 'JPY') => JPY, USD
+		SELECT sum(CASE WHEN currency IN ('USD', 'JPY') THEN monthly_revenue ELSE 0 END) FROM contracts => JPY, USD
+		SELECT sum(monthly_revenue * (currency IN ('USD', 'JPY'))) FROM contracts => JPY, USD
+		WITH w(type, cost) AS (VALUES ('laptop', 1200), ('server', 6000)) SELECT sum(cost) FROM devices JOIN w USING (type) => workstation
+		devices: client IN (SELECT 'Alder') => Alder Law
+		SELECT sum(minutes * c.monthly_revenue) FROM tickets JOIN clients c USING (client_id) JOIN devices USING (client_id) => more than once
+		SELECT sum(cost) FROM (SELECT minutes * c.monthly_revenue AS cost FROM tickets JOIN clients c USING (client_id) JOIN devices USING (client_id)) => more than once
 		SELECT sum(monthly_revenue) OVER () FROM contracts => GROUP BY
 		WITH each AS (SELECT client_id, round(sum(monthly_revenue)) AS m FROM contracts GROUP BY 1) SELECT sum(m) FROM each => currencies
 		SELECT sum(m) FROM (SELECT monthly_revenue AS m FROM clients WHERE client_id = 'a' UNION ALL SELECT monthly_revenue FROM contracts WHERE client_id = 'c') => currencies

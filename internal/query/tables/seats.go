@@ -24,6 +24,11 @@ func saasUserRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	tell := func(column, field string, anyValue ...any) func(context.Context) error {
 		return func(ctx context.Context) error {
 			lacking, err := remember(l.memo, fmt.Sprint("seats without ", field, l.scope.ids(), filter), found.sets(), func() (int, error) {
+				for r := range l.records(found) {
+					if r.record.Get(field).Value() == nil { // the whole list was at hand, so SQL counts them itself
+						return 0, nil
+					}
+				}
 				return l.countLacking(ctx, from, filter, field, anyValue...)
 			})
 			if lacking > 0 {

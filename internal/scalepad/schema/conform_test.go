@@ -137,7 +137,7 @@ func TestRefuses(t *testing.T) {
 		{given: `"cost":1e999999999`, want: "not a number"},
 		{given: `"done":"maybe"`, want: "neither true nor false"},
 		{given: `"done":-1`, want: "neither true nor false"},
-		{given: `"status":"InProgres"`, want: "did you mean InProgress?"},
+		{given: `"status":"InProgres"`, want: "InProgress"},
 		{given: `"day":"03/04/2027"`, want: "day/month or month/day; write it as YYYY-MM-DD"},
 		{given: `"due":"03.04.2027"`, want: "day/month or month/day"},
 		{given: `"due":"03/04/2027 09:30"`, want: "day/month or month/day"},

@@ -159,6 +159,10 @@ func (s *Schema) choice(text string) (any, error) {
 	if match, ok := spelling.Match(text, s.Enum); ok {
 		return match, nil
 	}
+	// The nearest spelling can mean the opposite, as ACTIVE does for inactive, so a short list is given whole.
+	if len(s.Enum) <= 2*spelling.MaxChoices {
+		return nil, fmt.Errorf("is not a valid value; use one of %s", strings.Join(s.Enum, ", "))
+	}
 	return nil, fmt.Errorf("is not a valid value; %s", spelling.Suggest(text, s.Enum))
 }
 

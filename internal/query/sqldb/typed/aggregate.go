@@ -232,7 +232,7 @@ func (c *compiler) checkRepeats(at place, a *aggregation, argument value, sql st
 		Then("Aggregate each table before joining, as in JOIN (SELECT client_id, count(*) AS n FROM tickets GROUP BY client_id) USING (client_id). " +
 			"Or count(DISTINCT an id), or test the other table with EXISTS.")
 	if argument.row != nil && !argument.isTruth() {
-		if !argument.repeated && at.determines(argument.soleItem(), grouped) {
+		if !argument.repeated && at.meetsOnce(argument, grouped) {
 			return sql
 		}
 		counts := argument.sql + " IS NOT NULL"

@@ -131,6 +131,8 @@ func (c *compiler) arithmetic(at place, expr ast.Expr, op ast.Operator, a, b val
 func (c *compiler) amount(expr ast.Expr, op ast.Operator, result, a, b value) value {
 	result = result.amountOf(a, b)
 	switch {
+	case !a.isTruth() && !b.isTruth() && (op == ast.OpMul && c.isRate(a, b) || (op == ast.OpMul || op == ast.OpDiv) && c.isRate(b, a)):
+		return result.converted()
 	case b.currency == nil:
 	case op == ast.OpDiv: // a ratio
 		result.currency, result.codes, result.typ = nil, nil, Number
@@ -150,7 +152,7 @@ func (c *compiler) mixedCurrencies(expr ast.Expr, amount value) error {
 		column = amount.origin.Currency
 	}
 	return refusal.Currencies.New("%s would add amounts in different currencies: %s.", c.written(expr), list(amount.codes, maxListedValues)).
-		Then("Select %[1]s and add it to GROUP BY, or keep to one with WHERE %[1]s = %[2]s.", column, quoted(amount.codes[len(amount.codes)-1:], 1))
+		Then("Select %[1]s and add it to GROUP BY, or keep to one with WHERE %[1]s = %[2]s. To convert, multiply by a CASE that has a rate for each.", column, quoted(amount.codes[len(amount.codes)-1:], 1))
 }
 
 func (c *compiler) cast(at place, expr ast.Expr, name string, size []string) value {

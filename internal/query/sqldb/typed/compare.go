@@ -165,6 +165,10 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		return a, c.fail(refusal.Value.New("%s is an id, not a name.", a.origin.Name).Then("Compare the column that holds the name, such as client = %.80s.", b.sql)), ""
 	case a.typ == Text && b.literal != nil:
 		b = c.member(op, a, b)
+	case a.typ == Text && a.origin != nil && b.listed != nil && !isOrdering(op):
+		b = c.members(a, b)
+	case b.typ == Text && b.origin != nil && a.listed != nil && !isOrdering(op):
+		a = c.members(b, a)
 	case a.typ == unknown && b.isString() && slices.Contains([]string{"true", "false"}, strings.ToLower(*b.literal)):
 		// A JSON true comes out of ->> as 1.
 		a = derive(unknown, "CASE %[1]s WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE %[1]s END", a)

@@ -222,7 +222,17 @@ func (c *compiler) cases(at place, expr *ast.CaseExpr) value {
 		anyTest = or(anyTest, next)
 	}
 	c.useNulls(at.scope, nullUse{value: anyTest, effect: "CASE gives its ELSE to %s"})
-	return oneOf("CASE"+sql.String()+" END", options, tests...)
+	result := oneOf("CASE"+sql.String()+" END", options, tests...)
+	formulas := map[string]bool{}
+	for _, option := range options {
+		if option.currency != nil {
+			formulas[option.sql] = true
+		}
+	}
+	if len(formulas) >= len(result.convertible()) && c.isRate(anyTest, result) { // each currency has a formula of its own
+		return result.converted()
+	}
+	return result
 }
 
 // collate lets BINARY ask for an exact match. Text ignores letter case anyway.

@@ -111,8 +111,10 @@ func (s *scope) fixedBy(start *item, given []value) (map[*item]bool, func(ref) b
 	return items, isOpen
 }
 
-// repeats reports whether the joins may repeat an item's rows, as far as the keys can tell.
-func (s *scope) repeats(it *item) bool { return it != nil && it.scope == s && !s.determines(it, nil) }
+// meetsOnce reports whether the keys rule out that a group has a value's row, or pair of rows, twice.
+func (s *scope) meetsOnce(v value, grouped []value) bool {
+	return s.determines(nil, grouped) || slices.ContainsFunc(v.refs, func(read ref) bool { return s.determines(read.item, grouped) })
+}
 
 // keys returns the result columns that no two of a SELECT's rows share.
 func (s *scope) keys() [][]int {

@@ -143,11 +143,15 @@ func (r *relation) export(position int, alias string) (result value, base *ref) 
 		result.typ, result.role = ID, noRole
 	}
 	if r.recursive { // the later cores are not compiled yet
-		result.plain, result.origin = false, nil
+		result.plain, result.origin, result.listed = false, nil, nil
 		return result, nil
 	}
+	onlyUnions := !slices.ContainsFunc(r.ops, func(op ast.CompoundOp) bool { return op.Op != "UNION" })
+	if result.listed = nil; onlyUnions {
+		result.listed = listedIn(options)
+	}
 	hasCurrency := slices.ContainsFunc(options, func(option value) bool { return option.currency != nil })
-	if hasCurrency && !slices.ContainsFunc(r.ops, func(op ast.CompoundOp) bool { return op.Op != "UNION" }) {
+	if hasCurrency && onlyUnions {
 		result.currency = func() string {
 			return alias + "." + r.carry(options, func(option value) func() string { return option.currency })
 		}
@@ -232,7 +236,9 @@ func (c *compiler) valuesClause(s *scope, tree *ast.ValuesClause) *core {
 	result := &core{body: fixed(" FROM (VALUES " + strings.Join(rows, ", ") + ") AS " + alias)}
 	for position, options := range columns {
 		name := fmt.Sprintf("column%d", position+1)
-		result.outputs = append(result.outputs, &output{name: name, compiled: &value{sql: alias + "." + name, meaning: either(options...)}})
+		column := value{sql: alias + "." + name, meaning: either(options...)}
+		column.listed = listedIn(options)
+		result.outputs = append(result.outputs, &output{name: name, compiled: &column})
 	}
 	return result
 }

@@ -77,7 +77,7 @@ func (c *compiler) finishOutput(s *scope, next *output, tree *ast.ResultColumn) 
 		written = c.written(tree.Expr)
 	}
 	finish := func(result value) value {
-		result.repeated = result.repeated || result.row != nil && s.repeats(result.soleItem())
+		result.repeated = result.repeated || result.row != nil && s.reads(result) && !s.meetsOnce(result, nil)
 		if result.aggregate || result.varies {
 			return c.checkUngrouped(s, result)
 		}

@@ -265,6 +265,8 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 			subject, pattern, tests = c.likeMember(at, subject, pattern)
 		case subject.origin != nil && subject.origin.SnakeCase:
 			pattern = textValue(strings.NewReplacer(" ", "_", "-", "_").Replace(text)) // in a pattern, _ is any one character
+		case subject.origin != nil:
+			c.checkPrefix(subject.origin, text)
 		}
 	}
 	if subject.typ != ID && (!subject.plain || !combine(Text, "", pattern).plain) {
@@ -273,6 +275,22 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 	result := combine(condition, "("+subject.sql+" LIKE "+pattern.sql+escape.sql+")", subject, pattern, escape)
 	result.implies.tests = tests
 	return result
+}
+
+// checkPrefix notes the values that a pattern such as 'Windows 10%' misses only because other words come first.
+func (c *compiler) checkPrefix(from *origin, pattern string) {
+	prefix, isPrefix := strings.CutSuffix(names.Fold(pattern), "%")
+	if !isPrefix || strings.Contains(prefix, "%") || slices.Contains(c.texts, "%"+prefix+"%") {
+		return
+	}
+	words := wordsOf(prefix)
+	missed := slices.DeleteFunc(from.values(), func(known string) bool {
+		known = wordsOf(names.Fold(known))
+		return strings.HasPrefix(known, words) || !among(known, words)
+	})
+	if len(missed) > 0 {
+		c.note("%s does not match %s, which %s would.", quoted([]string{pattern}, 1), quoted(missed, maxListedValues/10), quoted([]string{"%" + pattern}, 1))
+	}
 }
 
 // likeMember checks that a pattern matches some value of a set, and lists those that it does.

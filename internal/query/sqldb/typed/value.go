@@ -64,6 +64,7 @@ type meaning struct {
 	plain    bool     // as in Facts
 	origin   *origin  // the column whose values it holds
 	codes    []string // the currencies that it can be in, once the rows are in
+	listed   []string // all the texts that it can be, if the statement lists them
 	repeated bool     // a join may have repeated the row from which it comes
 }
 
@@ -166,9 +167,20 @@ func (v value) amountOf(parts ...value) value {
 	}
 	slices.Sort(v.codes)
 	v.codes = slices.Compact(v.codes)
-	// A product of two tables' columns belongs to the pair of rows, not to either.
-	if len(rows) > 0 && combine(unknown, "", rows...).soleItem() != nil {
+	switch {
+	case len(rows) == 0:
+	case combine(unknown, "", rows...).soleItem() != nil:
 		v.row, v.repeated = rows[0].row, rows[0].repeated
+	case !slices.ContainsFunc(rows, func(part value) bool { return part.row == nil }):
+		// A product of two tables' columns belongs to the pair of rows, not to either.
+		v.repeated = slices.ContainsFunc(rows, func(part value) bool { return part.repeated })
+		v.row = func() string {
+			ids := make([]string, len(rows))
+			for i, part := range rows {
+				ids[i] = part.row()
+			}
+			return "(" + strings.Join(ids, " || ',' || ") + ")"
+		}
 	}
 	return v
 }
