@@ -98,7 +98,7 @@ func (v *valkey) lists() []string {
 }
 
 func TestReplicasShareWhatTheyLoad(t *testing.T) {
-	t.Parallel()
+	// Not parallel: it counts pages, and a replica loads for itself when a busy machine makes the store time out.
 	r := startReplicas(t, nil)
 
 	t.Run("one loads at a time", func(t *testing.T) {
@@ -202,16 +202,16 @@ func TestARefreshThatOutlastsItsCallsFinishesRoundRobin(t *testing.T) {
 	}
 }
 
-// cache is one replica's cache, without the binary. The caller must Close it.
+// cache is one replica's cache, without the binary. The caller must Close it. Its test does not run in parallel,
+// as the others' sandboxes can keep this process busy for longer than the store's timeout.
 func (v *valkey) cache(limit int) *load.Cache {
 	return load.NewCache(load.Options{
-		Budget: memory.New(memory.DefaultBytes), Store: load.OpenStore(v.URL, limit, func(error) {}), Telemetry: telemetry.Discard(),
+		Budget: memory.New(memory.DefaultBytes), Store: load.OpenStore(v.URL, limit, func(err error) { v.t.Log("the store reports:", err) }), Telemetry: telemetry.Discard(),
 		PageTimeout: time.Minute, Contain: func(_ context.Context, work func() error) error { return work() },
 	})
 }
 
 func TestALoadThatARefreshReplacedNeverComesBack(t *testing.T) {
-	t.Parallel()
 	store := newValkey(t)
 	store.start()
 	slow, other := store.cache(load.StoreBytes), store.cache(load.StoreBytes)
@@ -251,7 +251,6 @@ func TestALoadThatARefreshReplacedNeverComesBack(t *testing.T) {
 }
 
 func TestTheSharedCacheIsBounded(t *testing.T) {
-	t.Parallel()
 	const limit = 20_000
 	store := newValkey(t)
 	store.start()
