@@ -117,6 +117,23 @@ func TestSaveAsWritesEveryRowAndOverwritesNothing(t *testing.T) {
 	}
 }
 
+func TestNumbersWithAUnitAreNotLeftOutUnseen(t *testing.T) {
+	t.Parallel()
+	_, env := start(t)
+	session := harness.StartStdio(t, env, harness.Client{})
+	source := object{"name": "list", "text": "Host,RAM,Seats\nA,8 GB,9\nB,16 GB,call us\nC,4 GB,20", "formats": object{"seats": "text"}}
+	for condition, want := range map[string]string{
+		"ram < 16": "more than a number",
+		"CAST(replace(ram, ' GB', '') AS REAL) < 16": `"rows":[["A"],["C"]]`,
+		"seats < 10": `"rows":[["A"]]`,
+	} {
+		got := session.Call(t, "scalepad_query", object{"sources": []object{source}, "sql": "SELECT host FROM list WHERE " + condition + " ORDER BY host"}).Text
+		if !strings.Contains(got, want) {
+			t.Errorf("%s gave %s", condition, got)
+		}
+	}
+}
+
 func TestAListIsReconciledInOneCall(t *testing.T) {
 	t.Parallel()
 	upstream, env := start(t)
