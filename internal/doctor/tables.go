@@ -81,12 +81,13 @@ func (r *Report) chooseSample(clients []*tables.Client) (literals []string) {
 func statementFor(table *tables.Table, sample []string, today time.Time) string {
 	statement := "SELECT * FROM " + table.Name
 	// A quote that matches no client is what we look for, and a filter by client would hide it.
-	if !table.IsAboutClients() || table.Prospects || len(sample) == 0 {
+	if !table.IsAboutClients() || table.Prospects && table.PartOf == "" || len(sample) == 0 {
 		return statement
 	}
 	statement += " WHERE " + tables.ClientIDColumn + " IN (" + strings.Join(sample, ", ") + ")"
-	if table.Name == "tickets" {
-		statement += " AND opened_at >= '" + today.AddDate(0, -3, 0).Format(time.DateOnly) + "'" // all of them can be years of pages
+	// All of these can be years of requests.
+	if began := map[string]string{"tickets": "opened_at", "quote_lines": "quoted_at"}[table.Name]; began != "" {
+		statement += " AND " + began + " >= '" + today.AddDate(0, -3, 0).Format(time.DateOnly) + "'"
 	}
 	return statement
 }

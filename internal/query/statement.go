@@ -143,6 +143,9 @@ func (s *Session) clientNames(ctx context.Context, table *tables.Table) (names [
 	if err != nil || !table.Prospects || s.clientID != "" {
 		return slices.Compact(slices.Sorted(slices.Values(names))), err
 	}
+	if table.PartOf != "" { // which has the same clients, and takes far fewer requests
+		table = tables.Find(s.engine.Tables(), table.PartOf)
+	}
 	columns := []string{tables.ClientColumn}
 	loaded, err := s.tables.Load(ctx, table, tables.Request{Columns: columns})
 	if err != nil {

@@ -172,7 +172,7 @@ func (r *rig) backups() []record {
 		row := r.of(job.Client, record{
 			"backup_id": job.ID + "/" + job.Job, "job": job.Job, "device": job.DeviceName, "device_id": nil, "matched_by": "none",
 			"status": status, "verdict": verdict, "last_good_on": lastGood, "last_result": snake(job.LastStatus), "last_result_at": stamp(job.LastAt),
-			"hidden": anything{},
+			"hidden": anything{}, "days_failing": r.daysFailing(job),
 		})
 		if job.Matched {
 			row["device"] = job.Device.Name
@@ -262,6 +262,8 @@ func (r *rig) warrantyOffers() []record {
 		return r.of(d.Client, record{
 			"offer_id": d.Renewal.ID, "device_id": pick(d.Renewal.Unlinked, nil, d.ID), "device": d.Name, "type": snake(d.Type), "serial": text(d.Serial),
 			"warranty_ends_on": day(d.WarrantyEndsAt), "monthly_price": float64(d.Renewal.MonthlyCents) / 100, "currency": "USD",
+			"service_level": "Next business day", "other_prices": fmt.Sprintf("Four-hour response: %.2f", float64(d.Renewal.PremiumCents)/100),
+			"highest_price": float64(d.Renewal.PremiumCents) / 100,
 		})
 	})
 }

@@ -3,6 +3,7 @@ package tables
 import (
 	"context"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -31,15 +32,14 @@ type jobHealth struct {
 
 // healthOf uses the latest day that is not Pending, since a day whose results are not in yet is no failure.
 func healthOf(r *row) jobHealth {
-	found := jobHealth{status: unknown}
+	found := jobHealth{}
 	var judgedOn string
 	r.record.Get("history").ForEach(func(_, entry gjson.Result) bool {
-		day, verdict := entry.Get("date").Str, snakeCase(entry.Get("sla_status").Str)
-		day = day[:min(len(day), len(time.DateOnly))]
+		day, verdict := verdictOf(entry)
 		switch {
 		case verdict == pending:
 			if judgedOn == "" {
-				found.status, found.verdict = pending, pending
+				found.verdict = pending
 			}
 			return true
 		case verdict != "" && day > judgedOn:
@@ -50,20 +50,48 @@ func healthOf(r *row) jobHealth {
 		}
 		return true
 	})
-	switch found.verdict {
-	case "in_compliance":
-		found.status = protected
-	case "at_risk", "out_of_compliance", "out_of_compliance_no_results":
-		found.status = failing
-	case pending:
-	default:
-		found.status = unknown
-	}
+	found.status = statusOf(found.verdict)
 	if last := lastResult(r); r.calendar != nil && last.word("status") == "success" && last.dueDay("date") != "" {
 		found.lastGood = last.dueDay("date")
 	}
 	found.lastGood = strings.Clone(found.lastGood)
 	return found
+}
+
+func verdictOf(entry gjson.Result) (day, verdict string) {
+	day = entry.Get("date").Str
+	return day[:min(len(day), len(time.DateOnly))], snakeCase(entry.Get("sla_status").Str)
+}
+
+func statusOf(verdict string) string {
+	switch verdict {
+	case "in_compliance":
+		return protected
+	case "at_risk", "out_of_compliance", "out_of_compliance_no_results":
+		return failing
+	case pending:
+		return pending
+	default:
+		return unknown
+	}
+}
+
+// daysFailing counts the failed days since the job's last good one. It is null for a job that is pending or unknown.
+func daysFailing(r *row) any {
+	if status := healthOf(r).status; status != failing && status != protected {
+		return nil
+	}
+	var lastGood string
+	failed := map[string]bool{}
+	for _, entry := range r.record.Get("history").Array() {
+		if day, verdict := verdictOf(entry); statusOf(verdict) == protected {
+			lastGood = max(lastGood, day)
+		} else if statusOf(verdict) == failing {
+			failed[day] = true
+		}
+	}
+	maps.DeleteFunc(failed, func(day string, _ bool) bool { return day <= lastGood })
+	return int64(len(failed))
 }
 
 func lastResult(r *row) *row {
@@ -100,6 +128,7 @@ func backupsTable() *Table {
 			},
 			computed("last_good_on", Day, "Its last success, or else its last day in compliance; null if none in 30 days",
 				func(r *row) any { return orNull(healthOf(r).lastGood) }).nullIs(Never).inZone().drifts().main(),
+			computed("days_failing", Integer, "Days in a row that it has failed, up to 30; pending days are passed over", daysFailing).drifts().main(),
 			computed("last_result", Text, "Such as success, warning or failure", func(r *row) any { return orNull(snakeCase(lastResult(r).text("status"))) }).drifts().main(),
 			computed("last_result_at", Moment, "When that came", func(r *row) any { return momentText(lastResult(r).moment("date")) }).nullIs(Never).drifts().main(),
 			hiddenJobColumn(),

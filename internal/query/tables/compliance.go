@@ -48,8 +48,8 @@ func complianceRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 }
 
 // register reads a list that ControlMap keeps for each client. It passes over the clients that skip rules out.
-func register(tool string, skip func(*loading, *row) bool) func(context.Context, *loading) (iter.Seq[*row], error) {
-	from := list{tool: tool, product: catalog.ControlMap, byClient: onlyByClient}
+func register(tool string, arguments map[string]any, skip func(*loading, *row) bool) func(context.Context, *loading) (iter.Seq[*row], error) {
+	from := list{tool: tool, product: catalog.ControlMap, arguments: arguments, byClient: onlyByClient}
 	return func(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 		known, err := l.roster(ctx, catalog.ControlMap)
 		if err != nil {
@@ -74,7 +74,7 @@ func risksTable() *Table {
 		})
 	}
 	return &Table{
-		Name: "risks", Row: "risk in a client's register", Key: "risk_id", Label: "name", rows: register("scalepad_cm_risks_search", hasNoneOfThoseLevels),
+		Name: "risks", Row: "risk in a client's register", Key: "risk_id", Label: "name", rows: register("scalepad_cm_risks_search", nil, hasNoneOfThoseLevels),
 		products: catalog.Domains(catalog.ControlMap),
 		Note:     "It takes a request for each client in ControlMap, so filter by client or level where you can.",
 		Columns: ofClients(
@@ -95,7 +95,7 @@ func risksTable() *Table {
 func complianceActionsTable() *Table {
 	hasNone := func(_ *loading, health *row) bool { return health.text("work_progress.action_items.total") == "0" }
 	return &Table{
-		Name: "compliance_actions", Row: "action item in ControlMap", Key: "action_id", Label: "title", rows: register("scalepad_cm_action_items_search", hasNone),
+		Name: "compliance_actions", Row: "action item in ControlMap", Key: "action_id", Label: "title", rows: register("scalepad_cm_action_items_search", nil, hasNone),
 		products: catalog.Domains(catalog.ControlMap),
 		Note:     "It takes a request for each client in ControlMap, so filter by client where you can.",
 		Columns: ofClients(
@@ -110,8 +110,8 @@ func complianceActionsTable() *Table {
 				return r.isOverdue(r.dueDay("planned_completion_date"), isSettled(r))
 			}).inZone().main(),
 			text("owner", "responsible_person.name", "Who has it").main(),
-			number("hours", "effort_in_hours", "The estimated effort"),
-			money("cost", "cost", "The estimated cost to the client"),
+			number("hours", "effort_in_hours", "The estimated effort").main(),
+			money("cost", "cost", "The estimated cost to the client").main(),
 			currency("currency"),
 		),
 	}

@@ -184,35 +184,3 @@ func matchHardware(core, lifecycle iter.Seq[*row], each func(*row)) (ours []iden
 	}
 	return ours, pair(ours, theirs)
 }
-
-func warrantyOffersTable() *Table {
-	return &Table{
-		Name: "warranty_offers", Row: "device whose warranty ScalePad offers to extend", Key: "offer_id", Label: "device", Internal: true,
-		products: catalog.Domains(catalog.LifecycleManager),
-		Note:     "It takes a request for each client, so filter by client where you can.",
-		rows:     lifecycleList("scalepad_lm_warranty_pricing_list").narrowed(onlyByClient).rows,
-		Columns: ofClients(
-			id("offer_id", "id", "Lifecycle Manager's id"),
-			id("device_id", "hardware_asset_id", "Core's id of the device, where the offer names it"),
-			text("device", "name", "Its host name").main(),
-			label("type", "device_type", "The kind of device", "workstation", "server", "network"),
-			text("serial", "serial_number", "Its serial number"),
-			date("warranty_ends_on", "warranty_expiration_date", "The last day of its present cover").main(),
-			computed("monthly_price", Money, "What the MSP would pay for the preferred option, or else the cheapest; an estimate for servers", offerPrice).main(),
-			computed(CurrencyColumn, Text, "Always USD", func(*row) any { return "USD" }),
-		),
-	}
-}
-
-func offerPrice(r *row) (cheapest any) {
-	for _, option := range r.record.Get("pricing_options").Array() {
-		price, isKnown := (&row{record: option}).divided("monthly_unit_price_usd_subunits", 100).(float64)
-		if isKnown && option.Get("is_preferred").Bool() {
-			return price
-		}
-		if isKnown && (cheapest == nil || price < cheapest.(float64)) {
-			cheapest = price
-		}
-	}
-	return cheapest
-}

@@ -29,7 +29,6 @@ func isKeptBack(initiative *row) any {
 func initiativeList() list { return lifecycleList("scalepad_lm_initiatives_list_v2") }
 
 func initiativesTable() *Table {
-	codes := []string{"budget.currency.code_alpha", "calculated_value.currency_code"}
 	return &Table{
 		Name: "initiatives", Row: "project on a client's roadmap", Key: "initiative_id", Label: "name", rows: initiativeList().rows,
 		products: catalog.Domains(catalog.LifecycleManager),
@@ -49,9 +48,9 @@ func initiativesTable() *Table {
 			}).main(),
 			date("starts_on", "target_start_date", "The first day of its planned period").nullIs(NotApplicable).main(),
 			date("ends_on", "target_end_date", "The last day of that period").nullIs(NotApplicable),
-			computed("one_time_budget", Money, "What the client would pay once", func(r *row) any { return budget(r, "line_items", codes) }).main(),
-			computed("monthly_budget", Money, "What it would pay each month, with yearly lines spread", func(r *row) any { return budget(r, "recurring_line_items", codes) }).main(),
-			currency(codes...),
+			computed("one_time_budget", Money, "What the client would pay once", func(r *row) any { return budget(r, oneTimeLines) }).main(),
+			computed("monthly_budget", Money, "What it would pay each month, with yearly lines spread", func(r *row) any { return budget(r, recurringLines) }).main(),
+			currency(budgetCurrencyPaths()...),
 			integer("device_count", "asset_count", "Devices on it, hidden ones included").internal(),
 			flag("has_quote", "has_quote", "Whether a quote is linked to it").main(),
 			flag(PrivateColumn, "is_internal", "Not shown to the client"),
@@ -62,7 +61,7 @@ func initiativesTable() *Table {
 }
 
 // budget is null if a line has no cost, or is of a kind that we cannot count.
-func budget(r *row, lines string, codes []string) any {
+func budget(r *row, lines string) any {
 	var subunits float64
 	for _, record := range r.record.Get("budget." + lines).Array() {
 		line := &row{record: record}
@@ -78,11 +77,19 @@ func budget(r *row, lines string, codes []string) any {
 		}
 		subunits += cost * count
 	}
-	ratio, _ := r.number("budget.currency.subunit_ratio")
-	if ratio <= 0 {
-		ratio = subunitsIn(r.currency(codes...))
+	return rounded(subunits/budgetRatio(r), 2)
+}
+
+func budgetCurrencyPaths() []string {
+	return []string{"budget.currency.code_alpha", "calculated_value.currency_code"}
+}
+
+// budgetRatio returns how many subunits make one unit of an initiative's currency.
+func budgetRatio(initiative *row) float64 {
+	if ratio, _ := initiative.number("budget.currency.subunit_ratio"); ratio > 0 {
+		return ratio
 	}
-	return rounded(subunits/ratio, 2)
+	return subunitsIn(initiative.currency(budgetCurrencyPaths()...))
 }
 
 func lineCount(initiative, line *row) (float64, bool) {

@@ -37,7 +37,7 @@ func longLists() map[string]list {
 func (s *Session) IsQuick(ctx context.Context, table *Table) bool {
 	const fewRecords = 5000
 	if !table.isLong {
-		return true
+		return table.PartOf == ""
 	}
 	count, err := s.account.Count(ctx, longLists()[table.Name].tool, nil)
 	return err == nil && 0 <= count && count <= fewRecords

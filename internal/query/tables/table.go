@@ -57,6 +57,7 @@ type Table struct {
 	Derived      bool   // its rows are worked out from other tables
 	OnePerClient bool   // no client has two rows
 	Prospects    bool   // some rows are for clients that Core lacks, and users ask for those by name
+	PartOf       string // the table whose records hold its rows, where each of those takes a request
 	Columns      []Column
 
 	products catalog.Domains // its rows come from one of these; zero for any
@@ -101,9 +102,9 @@ func All() []*Table {
 	return []*Table{
 		clientsTable(), devicesTable(), backupsTable(), backupDaysTable(), warrantyOffersTable(),
 		ticketsTable(), contractsTable(), agreementsTable(), licensesTable(), saasUsersTable(),
-		initiativesTable(), goalsTable(), meetingsTable(), tasksTable(),
-		quotesTable(), opportunitiesTable(), catalogItemsTable(),
-		complianceTable(), risksTable(), complianceActionsTable(),
+		initiativesTable(), budgetLinesTable(), goalsTable(), meetingsTable(), tasksTable(), assessmentsTable(), notesTable(),
+		quotesTable(), quoteLinesTable(), opportunitiesTable(), catalogItemsTable(),
+		complianceTable(), risksTable(), complianceActionsTable(), policiesTable(), controlsTable(), evidenceTable(),
 		contactsTable(), staffTable(), attentionTable(), dataGapsTable(),
 	}
 }

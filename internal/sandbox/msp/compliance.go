@@ -29,6 +29,7 @@ type Entry struct {
 	Status      string
 	Owner       *Member
 	UpdatedAt   time.Time
+	ReviewOn    time.Time // of a policy
 }
 
 // Key returns the id as it stands in a path.
@@ -96,6 +97,7 @@ func (m *MSP) addCompliance(client *Client) {
 		c.Evidence = append(c.Evidence, new(entry("EV", topic+" report", "Completed", "In Progress", "Not Started")))
 		if n < 5 {
 			c.Policies = append(c.Policies, new(entry("POL", topic+" policy", "Approved", "Approved", "In Review", "Draft")))
+			c.Policies[n].ReviewOn = m.day(70*n - 11*(client.index%9) - 20)
 		}
 	}
 	// The largest client's registers run over several pages.

@@ -42,6 +42,7 @@ type MSP struct {
 	Meetings    []*Meeting
 	ActionItems []*ActionItem
 	Notes       []*Note
+	Assessments []*Assessment
 	Links       []Link
 	Comments    []Row // on any record, as the API gives them
 
@@ -90,6 +91,7 @@ func New(plan Plan) *MSP {
 		m.addOpportunities(client)
 		m.addLicences(client)
 		m.addRoadmap(client)
+		m.addAssessment(client)
 		m.addCompliance(client)
 		m.addQuotes(client)
 	}

@@ -127,7 +127,7 @@ func withProductsCode(product string, err error) error {
 func allRoutes() []routes {
 	return []routes{
 		coreRoutes(), directoryRoutes(), assetRoutes(), initiativeRoutes(), goalRoutes(), meetingRoutes(), actionItemRoutes(),
-		agreementRoutes(), accountRoutes(), contactRoutes(), overrideRoutes(), noteRoutes(),
+		agreementRoutes(), accountRoutes(), contactRoutes(), overrideRoutes(), noteRoutes(), assessmentRoutes(),
 		linkRoutes(), dependentRoutes(), controlMapRoutes(), registerRoutes(), backupRoutes(), quoteRoutes(), catalogRoutes(),
 	}
 }

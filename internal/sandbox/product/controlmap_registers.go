@@ -62,7 +62,7 @@ func plainRegister(path, codePrefix, firstStatus, titleField string, items func(
 		path: path, pageKey: path, codePrefix: codePrefix, firstStatus: firstStatus, items: items, write: writeEntry,
 		wrap: func(entry msp.Entry) *msp.Entry { return &entry },
 		view: func(entry *msp.Entry) object {
-			return with(ownedEntry(entry), object{titleField: entry.Title})
+			return with(ownedEntry(entry), with(object{titleField: entry.Title}, either(path == "policies", object{"review_date": stamp(entry.ReviewOn)}, nil)))
 		},
 	}
 }
@@ -131,6 +131,7 @@ func writeEntry(c *call, entry *msp.Entry) {
 	set(&entry.Title, c.first("name", "title", "weakness_name"), asText)
 	set(&entry.Description, c.first("description", "weakness_description"), asText)
 	set(&entry.Code, c.Body.Get("code"), asText)
+	set(&entry.ReviewOn, c.Body.Get("review_date"), asTime)
 	set(&entry.Status, c.Body.Get("status"), asText)
 	set(&entry.Owner, c.first("owner_email", "owner", "responsible_person"), func(who gjson.Result) *msp.Member {
 		if who.Str == "" {
