@@ -57,6 +57,12 @@ func TestBudgetLinesAndControlsThatTheSandboxLacks(t *testing.T) {
 	}
 }
 
+func TestTheNotesOfSeveralClients(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 4, Devices: 4}, nil)
+	r.want(t, fmt.Sprintf("SELECT count(*) FROM notes WHERE client_id IN ('%s', '%s')", r.data.Clients[0].ID, r.data.Clients[1].ID), []any{2})
+}
+
 func TestOutsidersSeeNoCostsNotesOrDraftsInLines(t *testing.T) {
 	t.Parallel()
 	engine, caller, box := startEngine(t, sandbox.Options{Clients: 1, Devices: 20})

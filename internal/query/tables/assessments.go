@@ -50,7 +50,7 @@ func notesTable() *Table {
 
 // noteRows drops archived notes itself, as ScalePad does not say whether its list has them.
 func noteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
-	notes, err := l.list(ctx, lifecycleList("scalepad_lm_notes_list"), nil)
+	notes, err := l.list(ctx, lifecycleList("scalepad_lm_notes_list").narrowed(byOneFilter), nil)
 	return func(yield func(*row) bool) {
 		for note := range notes {
 			if note.flag("is_archived") != true && !yield(note) {

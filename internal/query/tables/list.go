@@ -31,6 +31,7 @@ type narrowing uint8
 
 const (
 	byFilter     narrowing = iota // the filter client.id, which takes several
+	byOneFilter                   // the filter client.id, where it takes only one
 	byIDFilter                    // the filter client_id, which takes one
 	byArgument                    // the argument client_id, which takes one
 	onlyByClient                  // likewise, and there is no list without it
@@ -61,6 +62,8 @@ func (from list) argumentsFor(filter map[string]any, ids ...string) map[string]a
 	case len(ids) == 0:
 	case from.byClient == byFilter:
 		filters["client.id"] = anyOf(ids)
+	case from.byClient == byOneFilter:
+		filters["client.id"] = ids[0]
 	case from.byClient == byIDFilter:
 		filters["client_id"] = ids[0]
 	default:

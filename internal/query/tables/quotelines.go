@@ -53,7 +53,7 @@ func quoteLinesTable() *Table {
 			computed("is_included", Boolean, "False for an optional line that has not been chosen", func(r *row) any {
 				return r.flag("optional") != true || r.flag("optional_selected") == true
 			}),
-			id("bundle_id", "bundle_line_item_id", "The line of the bundle that it is part of").nullIs(NotApplicable),
+			computed("in_bundle", Boolean, "Part of a bundle, which is another line", func(r *row) any { return r.text("bundle_line_item_id") != "" }),
 			computed(PrivateColumn, Boolean, "Part of a bundle, and not marked as shown to the client", func(r *row) any {
 				return r.text("bundle_line_item_id") != "" && r.flag("bundle_publicly_visible") != true
 			}),

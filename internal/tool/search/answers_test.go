@@ -62,7 +62,7 @@ func TestQuestionsInOtherWordsFindTheirSQL(t *testing.T) {
 func TestNoSQLIsOfferedWhereNoneFits(t *testing.T) {
 	index := search.New(catalog.Load())
 	for _, query := range []string{
-		"", "zzyzx", "what is the", "delete the overdue action items", "scalepad_core_tickets_list", "download the evidence file",
+		"", "zzyzx", "what is the", "delete the overdue action items", "scalepad_core_tickets_list", "download the procedure file",
 		"meeting transcript attachments and agenda templates", "vendor questionnaires", "unpaid invoices by client",
 	} {
 		if got := namesIn(index.Answer(query, catalog.AllDomains)); got != nil {
