@@ -40,9 +40,14 @@ func TestAPageIsTheSameWhetherRecordsAreHiddenOrGone(t *testing.T) {
 	t.Parallel()
 	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
 	client := inEveryProduct(box.Data())
-	page := func() []string {
-		_, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID, "blocks": everyColumn()})
-		return strings.Fields(words)
+	page := func() (all []string) {
+		const maxBlocks = 20
+		session := harness.StartStdio(t, env, harness.Client{})
+		for blocks := range slices.Chunk(everyColumn(), maxBlocks) {
+			_, words := report(t, session, object{"client": client.ID, "blocks": blocks})
+			all = append(all, strings.Fields(words)...)
+		}
+		return all
 	}
 	box.Edit(func(data *msp.MSP) {
 		for i, job := range slices.DeleteFunc(slices.Clone(data.Backups), func(job *msp.Backup) bool { return job.Client != client || job.Device == nil })[:2] {

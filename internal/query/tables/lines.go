@@ -54,12 +54,12 @@ func budgetLinesTable() *Table {
 				return r.divided("cost_subunits", budgetRatio(placeOf(r).parent))
 			}).main(),
 			label("cost_type", "cost_type", "What a unit is", "fixed", "per_asset", "per_unit", "per_user"),
-			computed("quantity", Number, "How many units there are; 1 for a fixed amount", func(r *row) any {
+			computed("quantity", Number, "How many units there are; 1 for a fixed amount. Hidden devices and people count", func(r *row) any {
 				if count, isKnown := lineCount(placeOf(r).parent, r); isKnown {
 					return count
 				}
 				return nil
-			}),
+			}).internal(),
 			computed("total", Money, "The amount times the quantity", budgetLineTotal).main(),
 			state("billing_period", "How often it is paid", budgetLinePeriod, oneTime, "monthly", "annual").main(),
 			inherited(initiatives, CurrencyColumn, CurrencyColumn, "ISO code of the row's amounts"),
