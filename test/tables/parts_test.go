@@ -18,12 +18,13 @@ func TestOnlyTheQuotesAskedAboutAreRead(t *testing.T) {
 		prospect.Client, prospect.ClientID, prospect.ClientName, prospect.Initiative = nil, "cli_new", "Newcomer Bakery", nil
 	})
 	for where, isWanted := range map[string]func(*msp.Quote) bool{
-		"quote_id = " + quoted(first.ID):         func(q *msp.Quote) bool { return q == first },
-		"quote_number = " + quoted(first.Number): func(q *msp.Quote) bool { return q == first },
-		"client = " + quoted(first.Client.Name):  func(q *msp.Quote) bool { return q.Client == first.Client },
-		"client = 'newcomer bakery'":             func(q *msp.Quote) bool { return q == prospect },
-		"is_open":                                (*msp.Quote).Open,
-		"stage = 'Won'":                          (*msp.Quote).Won,
+		"quote_id = " + quoted(first.ID):                          func(q *msp.Quote) bool { return q == first },
+		"quote_number = " + quoted(first.Number):                  func(q *msp.Quote) bool { return q == first },
+		"client = " + quoted(first.Client.Name):                   func(q *msp.Quote) bool { return q.Client == first.Client },
+		"client = 'newcomer bakery'":                              func(q *msp.Quote) bool { return q == prospect },
+		"quoted_at >= " + quoted(stamp(first.CreatedAt).(string)): func(q *msp.Quote) bool { return !q.CreatedAt.Before(first.CreatedAt) },
+		"is_open":       (*msp.Quote).Open,
+		"stage = 'Won'": (*msp.Quote).Won,
 	} {
 		quotes, lines := those(r.currentQuotes(), isWanted), 0
 		for _, quote := range quotes {
