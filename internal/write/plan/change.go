@@ -45,7 +45,7 @@ func (p *Plan) changes(step Step, target *journal.Target, whole bool) (changes [
 		if delete(others, top); top == step.Write.Credentials {
 			continue
 		}
-		style := style{currency: target.Currency, zone: p.zone, users: p.users, whole: whole, days: step.Op.Argument(field.Path).Format != schema.DateTime}
+		style := style{currency: target.Currency, zone: p.zone, labels: p.labels, whole: whole, days: step.Op.Argument(field.Path).Format != schema.DateTime}
 		if step.Write.Action == catalog.Updates && !target.New {
 			changes = append(changes, step.change(field, target, style))
 		} else if after := step.After(field); !record.IsBlank(after) && (after != any(target.Name) || whole) {
@@ -53,7 +53,7 @@ func (p *Plan) changes(step Step, target *journal.Target, whole bool) (changes [
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(others)) {
-		changes = append(changes, change{field: label(name), after: style{currency: target.Currency, zone: p.zone, users: p.users, whole: whole}.value(name, others[name])})
+		changes = append(changes, change{field: label(name), after: style{currency: target.Currency, zone: p.zone, labels: p.labels, whole: whole}.value(name, others[name])})
 	}
 	if step.File != "" {
 		changes = append(changes, change{field: "file", after: style{whole: whole}.value("", step.File)})

@@ -44,7 +44,7 @@ type Plan struct {
 	unread     map[*journal.Target]error
 	zone       *time.Location
 
-	users       map[string]string          // emails by id
+	labels      map[string]string          // users' emails and devices' names, by id
 	reaches     map[*journal.Target]string // what a step affects besides the record that it names
 	uninspected string                     // a warning, if there are too many deletes to read that
 }
@@ -280,11 +280,12 @@ func (p *Planner) findDuplicates(ctx context.Context, plan *Plan) error {
 		for _, same := range alike.SameCode[:min(len(alike.SameCode), 1)] {
 			plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the code "+show(creates[i].Code())+" of "+show(same.Name())+", id "+plain(same.ID().String()))
 		}
-		if what := "name"; len(alike.SameName) > 0 {
-			if creates[i].Name() == "" {
-				what = "values"
-			}
-			plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the "+what+" of the existing "+step.noun()+" with id "+plain(step.Existing[0]))
+		what, repeated := "name", alike.SameName
+		if creates[i].Name() == "" { // such as a quote, which does not repeat every named one to the same contact
+			what, repeated = "values", slices.DeleteFunc(slices.Clone(repeated), func(same record.Record) bool { return same.Name() != "" })
+		}
+		if len(repeated) > 0 {
+			plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the "+what+" of the existing "+step.noun()+" with id "+plain(repeated[0].ID().String()))
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ const hidden = "(hidden)"
 type style struct {
 	currency string
 	zone     *time.Location
-	users    map[string]string // emails by id
+	labels   map[string]string // users' emails and devices' names, by id
 	days     bool              // the field is a day, which ScalePad writes as midnight UTC
 	whole    bool              // for a spreadsheet's cell: nothing is clipped, and a lone text is not quoted
 }
@@ -119,7 +119,7 @@ func (s style) inner(name string, value any) string {
 	case []any:
 		return "[" + s.items(value) + "]"
 	case map[string]any:
-		if id, _ := value["id"].(string); len(value) == 1 && s.users[id] != "" {
+		if id, _ := value["id"].(string); len(value) == 1 && s.labels[id] != "" {
 			return s.inner(name, id)
 		}
 		var fields []string
@@ -146,12 +146,12 @@ func (s style) items(items []any) string {
 	return strings.Join(shown, ", ")
 }
 
-// text gives rich text as Markdown, a user's id as the email, and a moment in the user's zone.
+// text gives rich text as Markdown, an id as its label, and a moment in the user's zone.
 func (s style) text(text string) string {
 	moment, err := time.Parse(time.RFC3339Nano, text)
 	switch {
-	case s.users[text] != "":
-		return s.users[text]
+	case s.labels[text] != "":
+		return s.labels[text]
 	case err != nil || s.zone == nil:
 		return richtext.Markdown(text)
 	case moment.Equal(moment.Truncate(24*time.Hour)) && s.days:
