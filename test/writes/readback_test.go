@@ -1,6 +1,7 @@
 package writes_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -24,6 +25,64 @@ func exactDates(id string) object {
 
 func (r *rig) newest() *msp.Initiative { return r.Data().Initiatives[len(r.Data().Initiatives)-1] }
 
+func (r *rig) reassign(initiative *msp.Initiative) {
+	r.Edit(func(data *msp.MSP) {
+		if initiative.Owner != data.Members[0] {
+			initiative.Owner = data.Members[0]
+		} else {
+			initiative.Owner = data.Members[1]
+		}
+	})
+}
+
+func TestUndoLeavesANewOwnerOfARecordWhoseRowStopped(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.unasked()
+	for _, resumed := range []bool{false, true} {
+		r.Inject(sandbox.Fault{PathContains: "/priority", Status: http.StatusUnprocessableEntity, Times: 1})
+		id := s.fails("write", r.creates(fmt.Sprint(resumed), 1), fault.Rejected).Get("details.write_id").Str
+		if r.reassign(r.newest()); resumed {
+			s.ok("write", object{"resume": id})
+		}
+		s.fails("write", object{"undo": id}, fault.InvalidArguments, "since changed its assigned_user_id")
+	}
+}
+
+func TestAResumeLeavesABudgetThatSomeoneGaveTheNewRecord(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.unasked()
+	write := batch(step("lm_initiatives_create", object{"client_key": r.Data().Clients[0].LifecycleID, "name": "Ours"}),
+		step("lm_initiatives_budget_update", budget("{{step1.id}}")))
+	r.Inject(sandbox.Fault{PathContains: "/budget", Status: http.StatusUnprocessableEntity, Times: 1})
+	s.fails("write", write, fault.Rejected)
+	initiative := r.newest()
+	r.Edit(func(*msp.MSP) {
+		initiative.Budget = []msp.BudgetLine{{ID: "1", Label: "Theirs", Cents: 5, CostType: "Fixed"}}
+	})
+	if s.fails("write", write, fault.NotConfirmed, "budget_line_items has been set"); initiative.Budget[0].Label != "Theirs" {
+		t.Errorf("%+v", initiative.Budget)
+	}
+}
+
+func TestAnUndosPlanShowsWhatItCannotCompare(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.unasked()
+	create := func(name string) string {
+		return s.ok("lm_initiatives_create", object{"client_key": r.Data().Clients[0].LifecycleID, "name": name}).Get("write_id").Str
+	}
+	planOfUndo := func(id string) string { return r.plain().ok("write", object{"undo": id}).Get("plan").Str }
+	if plan := planOfUndo(create("Read")); plan == "" || strings.Contains(plan, "read back") {
+		t.Errorf("plan: %s", plan)
+	}
+	r.Inject(sandbox.Fault{Method: http.MethodGet, PathContains: "/initiatives/", Status: http.StatusNotFound, Times: 1})
+	id := create("Unread")
+	r.reassign(r.newest())
+	contains(t, planOfUndo(id), `Check initiative "Unread"`, "was not read back", `The write did not set assigned_user_id: "`)
+}
+
 func TestUndoLeavesAMemberThatSomeoneAddedToABudgetLine(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 3)
@@ -43,15 +102,7 @@ func TestUndoOfACreateSeesAnyLaterEdit(t *testing.T) {
 	edits := map[string]func(*msp.Initiative){
 		"fiscal_quarter":    func(i *msp.Initiative) { s.ok("lm_initiatives_schedule_update", exactDates(i.ID)) },
 		"budget_line_items": func(i *msp.Initiative) { r.Edit(func(*msp.MSP) { i.Budget[0].ProductID = "theirs" }) },
-		"assigned_user_id": func(i *msp.Initiative) {
-			r.Edit(func(data *msp.MSP) {
-				if i.Owner != data.Members[0] {
-					i.Owner = data.Members[0]
-				} else {
-					i.Owner = data.Members[1]
-				}
-			})
-		},
+		"assigned_user_id":  r.reassign,
 	}
 	s.undo(s.ok("write", write))
 	for field, edit := range edits {

@@ -16,9 +16,26 @@ import (
 func (r *run) noteAftermath(ctx context.Context, step plan.Step) {
 	reader := record.NewReader(r.exec, r.Caller)
 	r.noteChanged(ctx, reader, step)
-	if r.w.Rows[step.At.Row].Status() == journal.Done {
-		r.noteCreated(ctx, reader, r.steps[step.At.Row])
+	row := r.steps[step.At.Row]
+	if slices.ContainsFunc(row, func(step plan.Step) bool { return step.Confidential }) {
+		return
 	}
+	first := r.noteInitial(ctx, reader, step)
+	if r.w.Rows[step.At.Row].Status() == journal.Done {
+		r.noteCreated(ctx, reader, row, step, first)
+	}
+}
+
+// noteInitial notes and returns the values of a record that the step has just created. Its row may stop, and someone may edit it before that goes on.
+func (r *run) noteInitial(ctx context.Context, reader *record.Reader, step plan.Step) map[string]any {
+	if step.NewID == "" || step.Write.Record == nil || !step.Write.Reversible() {
+		return nil
+	}
+	values := valuesNow(ctx, reader, step, step.NewID)
+	if values != nil {
+		r.save(step, func(s *journal.Step) { s.Initial, s.ReadBack = values, true })
+	}
+	return values
 }
 
 // noteChanged notes what an update or a link has left, where ScalePad may word that otherwise than the request.
@@ -48,32 +65,40 @@ func (r *run) noteChanged(ctx context.Context, reader *record.Reader, step plan.
 }
 
 // noteCreated notes the whole of each record that a finished row has created, as an undo deletes the whole.
-func (r *run) noteCreated(ctx context.Context, reader *record.Reader, row []plan.Step) {
-	if slices.ContainsFunc(row, func(step plan.Step) bool { return step.Confidential }) {
-		return
-	}
+// first is what noteInitial has read of the row's last step.
+func (r *run) noteCreated(ctx context.Context, reader *record.Reader, row []plan.Step, last plan.Step, first map[string]any) {
 	for i, step := range row {
 		switch {
 		case step.Write.Record == nil || !step.Write.Reversible():
 		case step.NewID != "":
-			target := withLeft(ctx, reader, step, step.Targets[0], step.NewID)
+			left := first
+			if step.At != last.At {
+				left = valuesNow(ctx, reader, step, step.NewID)
+			}
+			target := withLeft(step.Targets[0], left)
 			r.save(step, func(s *journal.Step) { s.Targets = []*journal.Target{target} })
 		case step.Made != nil && i < len(row)-1: // the last step's answer has shown its records
 			made := make([]*journal.Target, len(step.Made))
 			for n, target := range step.Made {
-				made[n] = withLeft(ctx, reader, step, target, target.ID)
+				made[n] = withLeft(target, valuesNow(ctx, reader, step, target.ID))
 			}
 			r.save(step, func(s *journal.Step) { s.Made = made })
 		}
 	}
 }
 
-// withLeft returns a copy of a create's target, with the values that the record of this id has now.
-func withLeft(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target, id string) *journal.Target {
-	target = new(*target)
-	if made := reader.One(ctx, record.Ref{Kind: step.Write.Record, ID: id, Arguments: step.Arguments}); made.Err == nil {
-		target.Left = made.Values(step.Write.Record.Watch)
+// valuesNow reads the writable values of a record that the step created, or returns nil if it cannot.
+func valuesNow(ctx context.Context, reader *record.Reader, step plan.Step, id string) map[string]any {
+	made := reader.One(ctx, record.Ref{Kind: step.Write.Record, ID: id, Arguments: step.Arguments})
+	if made.Err != nil {
+		return nil
 	}
+	return made.Values(step.Write.Record.Watch)
+}
+
+func withLeft(target *journal.Target, left map[string]any) *journal.Target {
+	target = new(*target)
+	target.Left = left
 	return target
 }
 

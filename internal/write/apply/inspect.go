@@ -22,6 +22,9 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 		return current, err
 	}
 	isNew := r.w.Rows[step.At.Row].Made(target.ID)
+	if err := r.checkFilledIn(ctx, reader, step, ref); err != nil {
+		return current, err
+	}
 	rechecks := r.recheck && target.Seen != "" && !target.Listed
 	backsUp := step.Write.Action == catalog.Deletes && step.Write.Reverse != "" && (!target.Final || target.Seen == "")
 	needsOldValues := step.Write.Action == catalog.Updates && step.Write.Reversible() && target.Seen == "" && !isNew
@@ -55,6 +58,36 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 		step.Members, _ = members(ctx, step.Op, ref, record.Items(step.Arguments[step.Write.Member])) // without them, an undo leaves the link
 	}
 	return current, err
+}
+
+// checkFilledIn stops an update of a record that an earlier call made in this row, if someone has since set a value that it would replace.
+func (r *run) checkFilledIn(ctx context.Context, reader *record.Reader, step plan.Step, ref record.Ref) error {
+	earlier := r.steps[step.At.Row][:step.At.Step]
+	at := slices.IndexFunc(earlier, func(s plan.Step) bool { return s.NewID != "" && s.NewID == ref.ID })
+	if at < 0 || step.Write.Action != catalog.Updates || earlier[at].SentAt.After(r.Began) {
+		return nil
+	}
+	current := reader.One(ctx, ref)
+	if current.Err != nil {
+		return fault.From(current.Err).In("reading the record first")
+	}
+	if holds(ctx, reader, step, current) {
+		return nil
+	}
+	made := earlier[at]
+	for _, field := range step.Replaced() {
+		isOurs := slices.ContainsFunc(earlier[at:], func(s plan.Step) bool {
+			return s.MayHaveChanged() && (s.At != made.At || !made.ReadBack) &&
+				slices.ContainsFunc(s.Replaced(), func(set catalog.WriteField) bool { return set.From == field.From })
+		})
+		held, _ := current.Decoded(field.From)
+		isFresh := slices.Contains(ref.Kind.Fresh[field.From], current.Get(field.From).String())
+		if !isOurs && !isFresh && !record.IsBlank(held) && !record.Same(held, made.Initial[field.From]) {
+			return workedOn{fault.New(fault.NotConfirmed, "This was not sent, because the new record's %s has been set since it was made.", field.Name()).
+				Then("Make a new call for what is left of this row, to see the record as it is now.")}
+		}
+	}
+	return nil
 }
 
 // hasChanged compares a record with the plan's reading of it. Once the write has itself changed the record, only the step's own fields are compared.

@@ -99,8 +99,10 @@ type Step struct {
 
 	// Existing holds the ids of the records that looked like a create's before it was sent. It is nil if they could not be read.
 	Existing []string `json:"existing"`
-	// Initial holds the values that a created record started with, by their path in it, as far as the answer showed them.
+	// Initial holds the values that a created record started with, by their path in it, as far as the answer or a read showed them.
 	Initial map[string]any `json:"born,omitempty"`
+	// ReadBack says that the created record was read just after it was made, so Initial is whole and holds nobody else's edit.
+	ReadBack bool `json:"read_back,omitempty"`
 	// Made holds the records of a create that makes several, as its answer showed them.
 	Made []*Target `json:"made,omitempty"`
 	// Members holds those of a link's members that the set had before it was sent. It is nil if they could not be read.

@@ -35,7 +35,7 @@ func (p *Planner) Undo(ctx context.Context, original *journal.Write, earlierUndo
 		reversals[i].readsLists = len(reversals) <= maxInspected
 		reversals[i].build(ctx, earlierUndo)
 	})
-	var left []string
+	var left, unchecked []string
 	losses := map[string]bool{}
 	for _, r := range reversals {
 		if r.err != nil {
@@ -44,15 +44,19 @@ func (p *Planner) Undo(ctx context.Context, original *journal.Write, earlierUndo
 		if left = append(left, r.left...); r.steps != nil {
 			w.Rows = append(w.Rows, &journal.Row{Steps: r.steps})
 		}
+		unchecked = append(unchecked, r.unchecked...)
 		maps.Copy(losses, r.losses)
 	}
 	if len(left) > namedLeft {
 		left = append(left[:namedLeft], fmt.Sprintf("Left as they are: %d more.", len(left)-namedLeft))
 	}
+	if len(unchecked) > namedLeft {
+		unchecked = append(unchecked[:namedLeft], fmt.Sprintf("Not read back either: %d more.", len(unchecked)-namedLeft))
+	}
 	if w.Rows == nil {
 		return nil, fault.Invalid("There is nothing of %s to undo. %s", original.ID, cmp.Or(strings.Join(left, " "), "It changed nothing that still stands."))
 	}
-	if w.Undoes, w.ForEach, w.Notes, w.Leaves = original.ID, len(w.Rows) > 1, left, left != nil; len(losses) > 0 {
+	if w.Undoes, w.ForEach, w.Notes, w.Leaves = original.ID, len(w.Rows) > 1, slices.Concat(left, unchecked), left != nil; len(losses) > 0 {
 		w.Notes = append(w.Notes, remadeNote(losses))
 	}
 	return p.Make(ctx, w)
@@ -72,13 +76,14 @@ type reversal struct {
 	done       []*done // in the order in which they were sent
 	readsLists bool    // the undo is small enough for its plan to read every dependent list
 
-	workedOn []*done // the created records that are left for someone's later work
-	steps    []*journal.Step
-	left     []string          // a sentence for each thing that it does not undo
-	losses   map[string]bool   // the Loses of the records that it makes again
-	remadeAs map[string]string // by record: the reference to the id that it gets again
-	restored map[string]any    // by field: its value once the steps so far have run
-	err      error
+	workedOn  []*done // the created records that are left for someone's later work
+	steps     []*journal.Step
+	left      []string          // a sentence for each thing that it does not undo
+	unchecked []string          // a sentence for each record that it deletes without knowing how it started
+	losses    map[string]bool   // the Loses of the records that it makes again
+	remadeAs  map[string]string // by record: the reference to the id that it gets again
+	restored  map[string]any    // by field: its value once the steps so far have run
+	err       error
 }
 
 // reversals turns the applied steps of one row into rows of the undo.
@@ -147,6 +152,8 @@ func (p *Planner) readForUndo(ctx context.Context, reversals []*reversal) error 
 			ref, readable := d.ref()
 			switch {
 			case !readable || !d.isReversible():
+			case d.lacksReadBack(): // the plan shows its values
+				wanted, waiting = append(wanted, record.Wanted{Ref: ref, Route: record.ByItself}), append(waiting, d)
 			case d.Write.Action == catalog.Creates:
 				wanted, waiting = append(wanted, record.Wanted{Ref: ref, Route: created}), append(waiting, d)
 			case d.Write.Action == catalog.Updates && !r.goesWithParent(d):

@@ -39,10 +39,38 @@ func (r *reversal) delete(ctx context.Context, d *done) {
 			return
 		}
 	}
+	r.noteUnchecked(ctx, d)
 	if !inside {
 		r.add(d, d.Write.Reverse, map[string]any{}).Reverses = &journal.Creation{Row: d.At.Row, Step: d.At.Step, ID: d.madeID()}
 	}
 }
+
+// noteUnchecked shows the values of a created record that its row did not set, if nothing tells whether the record started with them.
+func (r *reversal) noteUnchecked(ctx context.Context, made *done) {
+	if !made.lacksReadBack() {
+		return
+	}
+	note := "Check " + cmp.Or(made.subject(made.target), "a record") + " first: it was not read back when it was made, so a colleague's edit may be deleted with it."
+	if made.unread || slices.ContainsFunc(r.done, func(d *done) bool { return d.Confidential }) { // its values may hold the secret
+		r.unchecked = append(r.unchecked, note)
+		return
+	}
+	var values []string
+	_, written := r.notWritten(ctx, made)
+	for _, path := range made.Write.Record.Watch {
+		_, isFresh := made.Write.Record.Fresh[path]
+		_, answered := made.Initial[path]
+		if held, _ := made.current.Decoded(path); !written[path] && !isFresh && (!answered || made.Settled) && !record.IsBlank(held) {
+			values = append(values, nameOf(path)+": "+show(held))
+		}
+	}
+	if values != nil {
+		r.unchecked = append(r.unchecked, note+" The write did not set "+list(slices.Compact(values))+".")
+	}
+}
+
+// lacksReadBack reports whether the step created one record, and did not read it just afterwards.
+func (d *done) lacksReadBack() bool { return d.NewID != "" && !d.ReadBack }
 
 // LaterWork reads a record that a write created, with all that depends on it, and says what someone has done to it since, or returns "".
 func LaterWork(ctx context.Context, exec *call.Executor, caller access.Caller, reader *record.Reader, original *journal.Write, made journal.Creation) (work string, err error) {
@@ -123,7 +151,7 @@ func (r *reversal) own(made *done) (own record.Own) {
 
 // changedSinceMade names the values of a created record that are not as its row left it. A value that was erased is no loss.
 func (r *reversal) changedSinceMade(ctx context.Context, made *done) (changed []string) {
-	if changed = r.notWritten(ctx, made); changed != nil || made.current.Listed && made.Write.Record.One != nil {
+	if changed, _ = r.notWritten(ctx, made); changed != nil || made.current.Listed && made.Write.Record.One != nil {
 		return changed
 	}
 	for _, path := range slices.Sorted(maps.Keys(made.target.Left)) {
@@ -135,8 +163,8 @@ func (r *reversal) changedSinceMade(ctx context.Context, made *done) (changed []
 }
 
 // notWritten names the values of a created record that are neither what its row wrote nor what a new record starts with.
-// It sees work that was done before the row ended, and is all there is for a row that never did.
-func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string) {
+// It sees work that was done before the row ended, and is all there is for a row that never did. written holds the paths that the row set.
+func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string, written map[string]bool) {
 	written, hasChildren, listsReplaced := map[string]bool{}, false, false
 	isWritten := func(path string) bool { return written[path] }
 	for _, d := range slices.Backward(r.done) {
@@ -190,7 +218,7 @@ func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string
 			changed = append(changed, nameOf(path))
 		}
 	}
-	return slices.Compact(changed)
+	return slices.Compact(changed), written
 }
 
 // setsListAt reports whether a link adds to, or takes from, the list at this path of a created record.
