@@ -82,6 +82,9 @@ func TestBatchWithAnInvalidStepSendsNothing(t *testing.T) {
 	}
 }
 
+// newInitiative answers both the create and the read that a resumed row makes of its new record.
+const newInitiative = `{"id":"i7","initiative":{"id":"i7","name":"Refresh {{client_name}}"}}`
+
 func TestBatchThatFailsHalfwaySaysWhatWasDone(t *testing.T) {
 	t.Parallel()
 	for _, test := range []struct {
@@ -97,7 +100,7 @@ func TestBatchThatFailsHalfwaySaysWhatWasDone(t *testing.T) {
 			if w.Header().Set("Content-Type", "application/json"); r.Method == http.MethodPut {
 				w.WriteHeader(test.status)
 			}
-			_, _ = io.WriteString(w, `{"id":"i7"}`)
+			_, _ = io.WriteString(w, newInitiative)
 		})
 		session := harness.StartStdio(t, scalepad.env, harness.Client{})
 		result := session.Call(t, "scalepad_write", steps(create, priority, note))
@@ -113,6 +116,7 @@ func TestBatchThatFailsHalfwaySaysWhatWasDone(t *testing.T) {
 			}
 			continue
 		}
+		scalepad.says(newInitiative)
 		for _, want := range []string{prioritised + "\n" + noted, ""} {
 			session.OK(t, "scalepad_write", map[string]string{"resume": token})
 			if sent := scalepad.written(); sent != want {

@@ -35,7 +35,7 @@ func isPut(r *http.Request) bool { return r.Method == http.MethodPut }
 func TestRepeatingAStoppedBatchWritesNothingTwice(t *testing.T) {
 	t.Parallel()
 	scalepad := newUpstream(t)
-	scalepad.refuses(isPut, `{"id":"i7"}`)
+	scalepad.refuses(isPut, newInitiative)
 	session := harness.StartStdio(t, scalepad.env, harness.Client{})
 	token := gjson.Get(session.Call(t, "scalepad_write", steps(create, priority)).Text, "details.resume").Str
 	scalepad.written()
