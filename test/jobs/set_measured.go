@@ -9,129 +9,120 @@ import (
 	"scalepad-mcp/internal/sandbox/msp"
 )
 
-// The measured set gives the figures to publish. Once the server has been tuned to these jobs, they
-// belong in the tuning set, and new ones must be written.
+// The measured set gives the figures to publish. Its author saw neither the server nor the other sets.
+// Once the server has been tuned to these jobs, they belong in the tuning set, and new ones must be written.
 
-func measuredServiceQuestions(w world) []job {
-	stale := w.tickets(everyone, func(t *msp.Ticket) bool { return stillOpen(t) && t.OpenedAt.Before(w.day(-30)) })
-	recent := w.tickets(larkspurGroup, func(t *msp.Ticket) bool { return !t.OpenedAt.Before(w.day(-90)) })
-	subjects := slices.Compact(slices.Sorted(slices.Values(each(recent, func(t *msp.Ticket) string { return t.Summary }))))
-	repeats := func(subject string) float64 {
-		return float64(len(those(recent, func(t *msp.Ticket) bool { return t.Summary == subject })))
-	}
-	broken := w.backups(mossbank, func(b *msp.Backup) bool { return b.DeviceName == "MOS13-VM-027" && failed(b) })[0]
-	since := w.Today
-	for broken.Verdict(since.AddDate(0, 0, -1)) == msp.OutOfCompliance {
-		since = since.AddDate(0, 0, -1)
-	}
-	servers := w.devices(larkspur, func(d *msp.Device) bool { return d.Type == msp.Server && !d.PurchasedAt.IsZero() })
-	oldest := slices.MinFunc(servers, func(a, b *msp.Device) int { return a.PurchasedAt.Compare(b.PurchasedAt) })
-	evidence := w.compliance(lowenford).Evidence
-	code := func(e *msp.Entry) string { return e.Code }
+func measuredQuestions(w world) []job {
+	return slices.Concat(measuredDeskQuestions(w), measuredAccountQuestions(w))
+}
+
+func measuredDeskQuestions(w world) []job {
+	machine := w.device("LAR3-WS-028")
+	failing := each(w.backups(everyone, failed), func(b *msp.Backup) *msp.Client { return b.Client })
+	unowned := w.tickets(everyone, func(t *msp.Ticket) bool { return stillOpen(t) && t.Owner == nil })
+	recent := w.tickets(hale, func(t *msp.Ticket) bool { return w.lastMonth(t.OpenedAt) })
+	pool := w.premiumLicences(larkspur)[0]
+	uncovered := w.devices(orourke, func(d *msp.Device) bool { return workstation(d) && w.past(d.WarrantyEndsAt) })
 	return []job{
-		question("I'm clearing out the backlog. How many tickets raised before "+w.spoken(-30)+" still haven't been closed, and how many of those are waiting on the client?",
-			count(len(stale)), count(len(those(stale, func(t *msp.Ticket) bool { return t.Status == "WAITING_CLIENT" })))),
-		question("Noor Ashgrove is leaving O'Rourke on Friday. Which machines are assigned to her, so we know what to collect?",
-			w.theseDevices(w.devices(orourke, func(d *msp.Device) bool { return d.User != nil && d.User.Name() == "Noor Ashgrove" }))),
-		question("What does Larkspur Dental Group keep calling us about? Of their tickets raised on or after "+w.spoken(-90)+", which subject line comes up most, and how many times?",
-			highest(subjects, strings.Clone, repeats), about(0, slices.Max(each(subjects, repeats)))),
-		question("Mossbank's asking how long that failing backup on MOS13-VM-027 has been broken. Going by Backup Radar's daily history, what date did its current out-of-compliance streak start?", date(since)),
-		question("what's the oldest physical server at Larkspur Dental (not the Group), and when was it bought?",
-			highest(servers, hostName, func(d *msp.Device) float64 { return d.AgeYears(w.Today) }), date(oldest.PurchasedAt)),
-		question("Lowenford's audit is coming up. Which of their evidence items in ControlMap aren't completed yet? The codes will do.",
-			exactly(each(evidence, code), each(those(evidence, func(e *msp.Entry) bool { return e.Status != "Completed" }), code))),
+		question(fmt.Sprintf("I've got a machine on the bench with serial %s. Whose is it, and when does the warranty run out?", machine.Serial),
+			says(machine.User.Name()), date(machine.WarrantyEndsAt)),
+		question("Which clients have a backup that failed on its last run? Just outright failures, not warnings or ones that have gone quiet.",
+			w.theseClients(those(w.Clients, func(c *msp.Client) bool { return slices.Contains(failing, c) }))),
+		question("How many open tickets are sitting there with nobody assigned, across all clients?",
+			count(len(unowned), len(those(unowned, func(t *msp.Ticket) bool { return t.Status != "" })))),
+		question("Hale Ng feel like they've been calling us a lot. How many tickets were opened for them last month, and how many hours have we put into those?",
+			count(len(recent)), about(0.5, sum(recent, hoursWorked))),
+		question("Larkspur Dental (not the Group) have some new hires starting. How many spare Business Premium licenses do they have?",
+			count(pool.Capacity-pool.Used)),
+		question("How many of O'Rourke's desktops and laptops have an expired warranty?", countOfDevices(uncovered)),
 	}
 }
 
 func measuredAccountQuestions(w world) []job {
-	hours := sum(w.tickets(hale, func(t *msp.Ticket) bool { return w.lastMonth(t.OpenedAt) }), hoursWorked)
-	unsold := those(w.Clients, func(c *msp.Client) bool {
-		return !slices.ContainsFunc(c.Contracts, func(k *msp.Contract) bool { return k.Name == "Security Add-on" && k.Status == "ACTIVE" })
-	})
-	customers := those(unsold, func(c *msp.Client) bool { return c.Lifecycle == "CUSTOMER" })
-	planned := w.initiatives(pennywhistle, func(i *msp.Initiative) bool { return i.Status == "Approved" || i.Status == "Proposed" })
-	attended := those(w.Meetings, func(m *msp.Meeting) bool {
-		return w.within(m.StartsAt, 21) && slices.Contains(m.Users, w.member("Greta Lindqvale"))
-	})
-	sent := w.quotes(hale, awaitsReply)[0]
-	margin := sum(those(sent.Sections[0].Lines, func(l *msp.Line) bool { return l.Interval == "" }), func(l *msp.Line) float64 {
-		return l.Quantity * float64(l.PriceCents-l.CostCents)
-	})
-	closing := those(w.Opportunities, func(o *msp.Opportunity) bool { return o.Stage == "Negotiation" })
+	manual := those(w.contractsEnding(90), func(c *msp.Contract) bool { return !c.AutoRenews })
+	lapsing := w.quotes(everyone, func(q *msp.Quote) bool { return awaitsReply(q) && w.within(q.ExpiresAt, 10) })
+	won := w.quotes(everyone, func(q *msp.Quote) bool { return q.Won() && !q.WonAt.Before(w.day(-14)) })
+	booked := those(w.Meetings, func(m *msp.Meeting) bool { return w.within(m.StartsAt, 14) })
+	controls := w.compliance(clinique).Controls
+	gaps := those(controls, func(e *msp.Entry) bool { return e.Status != "Implemented" })
+	title := func(e *msp.Entry) string { return e.Title }
 	return []job{
-		question("What's our effective hourly rate on Hale Ng? Take what their active contracts bill a month, over the hours logged on the tickets they raised last month.",
-			money(sum(w.activeContracts(hale), monthlyCents)/hours)),
-		question("I want to run a security push this quarter. Which clients don't have an active Security Add-on contract with us?",
-			exactly(each(w.Clients, clientName), each(customers, clientName), each(unsold, clientName)...)),
-		question("Pennywhistle need a number for their budget. What do the approved and proposed initiatives on their roadmap come to altogether, one-time costs only?",
-			money(sum(planned, budgetCents))),
-		question("Our Greta Lindqvale wants to book some time off. Which clients' meetings is she down to attend between today and "+w.spoken(21)+"?",
-			w.theseClients(each(attended, func(m *msp.Meeting) *msp.Client { return m.Client }))),
-		question("Hale Ng are haggling over the server quote we sent them. How much margin have we got in the one-time part of the latest version, in dollars?", money(margin)),
-		question("For the sales meeting: which clients have an opportunity at the negotiation stage?",
-			w.theseClients(each(closing, func(o *msp.Opportunity) *msp.Client { return o.Client }))),
+		question("What does Brightwater pay us a month across their active agreements? Spread anything billed annually over the year.",
+			money(sum(w.activeContracts(brightwater), monthlyCents))),
+		question("Who has an agreement ending in the next 90 days that won't renew on its own? I need to get calls booked.",
+			w.theseClients(each(manual, func(c *msp.Contract) *msp.Client { return c.Client }))),
+		question("Which published or sent quotes are going to expire in the next 10 days without an answer? Give me the quote numbers so I can chase them.",
+			exactly(each(w.Quotes, quoteNumber), each(lapsing, quoteNumber))),
+		question("How many quotes did we win in the last 14 days, and what's the one-time total on them?",
+			count(len(won)), money(sum(won, oneTimeCents))),
+		question("Which clients do we have QBRs booked with over the next 14 days?",
+			w.theseClients(each(booked, func(m *msp.Meeting) *msp.Client { return m.Client }))),
+		question("Clinique Sainte-Therese have their audit coming up. Name the controls they still haven't fully implemented.",
+			exactly(each(controls, title), each(gaps, title))),
 	}
 }
 
-func budgetCents(i *msp.Initiative) float64 {
-	return sum(i.Budget, func(line msp.BudgetLine) float64 {
-		if line.CostType == "PerAsset" {
-			return float64(line.Cents * len(i.Assets))
-		}
-		return float64(line.Cents)
-	})
-}
-
 func measuredChanges(w world) []job {
-	const rollout = "Roll out multi-factor sign-in"
-	later := msp.QuarterOf(w.initiative(heronmere, rollout).Schedule.To.AddDate(0, 0, 1))
+	nextQuarter := msp.QuarterOf(msp.QuarterOf(w.Today).To.AddDate(0, 0, 1))
+	weekLater := w.meeting(heronmere, true).StartsAt.AddDate(0, 0, 7)
 	return []job{
-		change(`Brightwater's last QBR did go ahead, so mark it complete. And give them a Lifecycle Manager action item, "Send the meeting notes", due `+w.spoken(4)+".", func(w world) {
-			w.meeting(brightwater, false).Complete = true
-			w.ActionItems = append(w.ActionItems, &msp.ActionItem{Client: w.Clients[brightwater], Title: "Send the meeting notes", DueAt: w.day(4)})
-		}),
-		change(fmt.Sprintf("Heronmere's MFA project is slipping. Move it to Q%d %d on their roadmap.", later.Quarter, later.Year), func(w world) {
-			w.initiative(heronmere, rollout).Schedule = later
-		}),
-		change("Start a quote for Dev Eastwick at Brightwater on the standard template: 2 of the Gate 60 firewalls and 6 hours of project labour, at our catalogue prices. Leave it as a draft.", func(w world) {
-			firewall, labour, earlier := w.Products[6], w.Products[7], w.quote("1002")
-			lines := []*msp.Line{{Quantity: 2, PriceCents: firewall.PriceCents}, {Quantity: 6, PriceCents: labour.PriceCents}}
-			w.Quotes = append(w.Quotes, &msp.Quote{
-				Stage: msp.Draft, Currency: "USD", Contact: earlier.Contact, TemplateID: earlier.TemplateID, Sections: []*msp.Section{{Lines: lines}},
+		change(fmt.Sprintf(`Add an action item for Lowenford, "Get the firewall renewal signed". Give it to Greta Lindqvale, due %s.`, w.spoken(9)), func(w world) {
+			w.ActionItems = append(w.ActionItems, &msp.ActionItem{
+				Record: msp.Record{ID: w.NewID()}, Client: w.Clients[lowenford], Title: "Get the firewall renewal signed",
+				Assignees: []*msp.Member{w.member("Greta Lindqvale")}, DueAt: w.day(9),
 			})
 		}),
-		change(`Spotted something on site at Saltmarsh. Put "No cooling in the server room" on their risk register, with Otis Rookwood as the owner.`, func(w world) {
-			register := w.compliance(saltmarsh)
-			register.Risks = append(register.Risks, &msp.Risk{Entry: msp.Entry{Title: "No cooling in the server room", Owner: w.member("Otis Rookwood")}})
+		change("Vera did the test restore for Hale Ng this morning. Can you tick that action item off?", func(w world) {
+			w.openTasks(hale, func(a *msp.ActionItem) bool { return a.Title == "Test a restore" })[0].CompletedAt = w.Today
 		}),
-		change("Quarrystone agreed to replace QUA17-WS-002 and QUA17-WS-005. Add those two to their ageing hardware initiative.", func(w world) {
-			refresh := w.initiative(quarrystone, "Replace ageing hardware")
-			for _, name := range []string{"QUA17-WS-002", "QUA17-WS-005"} {
-				refresh.Assets = append(refresh.Assets, msp.Asset{Device: w.device(name), Role: "Replacement"})
-			}
+		change(fmt.Sprintf("Heronmere can't make their next QBR. Move it to %s, same time of day.", weekLater.Format("January 2, 2006")), func(w world) {
+			meeting := w.meeting(heronmere, true)
+			meeting.StartsAt, meeting.EndsAt = meeting.StartsAt.AddDate(0, 0, 7), meeting.EndsAt.AddDate(0, 0, 7)
 		}),
+		change(fmt.Sprintf("Brightwater said yes to the MFA rollout. Mark it approved on their roadmap, make it high priority, and put it in Q%d %d.",
+			nextQuarter.Quarter, nextQuarter.Year), func(w world) {
+			rollout := w.initiative(brightwater, "Roll out multi-factor sign-in")
+			rollout.Status, rollout.Priority, rollout.Schedule = "Approved", "High", nextQuarter
+		}),
+		change("Draft a quote for Kaia Pellworth at Hale Ng on the standard template: one Gate 60 firewall and 6 hours of project labor, at our usual prices. Don't publish or send it.",
+			func(w world) {
+				line := func(code string, quantity float64) *msp.Line {
+					product := those(w.Products, func(p *msp.Product) bool { return p.Code == code })[0]
+					return &msp.Line{Quantity: quantity, PriceCents: product.PriceCents}
+				}
+				w.Quotes = append(w.Quotes, &msp.Quote{
+					Record: msp.Record{ID: w.NewID()}, Client: w.Clients[hale], Stage: msp.Draft, TemplateID: fmt.Sprint(w.Quoter["quote-templates"][0]["id"]),
+					Sections: []*msp.Section{{Lines: []*msp.Line{line("MW-FW60", 1), line("PS-HOUR", 6)}}},
+				})
+			}),
 	}
 }
 
 func measuredFiles(w world) []job {
-	recycled := []string{"LAR4-WS-022", "LAR4-WS-035", "LAR4-WS-063", "LAR4-PRN-030"}
-	certificate := each(recycled, func(name string) string {
-		return fmt.Sprintf("%s,%s,%s\r\n", w.device(name).Model.Manufacturer, w.device(name).Serial, w.day(-3).Format(time.DateOnly))
-	})
-	expiring := w.devices(nettlecombe, func(d *msp.Device) bool { return visible(d) && w.within(d.WarrantyEndsAt, 180) })
+	withUser := func(d *msp.Device) []string {
+		if d.User == nil {
+			return []string{hostName(d), d.Serial}
+		}
+		return []string{hostName(d), d.Serial, d.User.Name()}
+	}
+	extended := []string{"LAR3-SRV-001", "LAR3-NET-004", "LAR3-WS-019", "LAR3-WS-022", "LAR3-WS-025", "LAR3-WS-029"}
+	newEnd := func(n int) time.Time { return w.day(365 + 365*(n%2)) }
+	var confirmation strings.Builder
+	confirmation.WriteString("Order,Serial No,Coverage End\n")
+	for n, name := range extended {
+		fmt.Fprintf(&confirmation, "SO-48213,%s,%s\n", w.device(name).Serial, newEnd(n).Format(time.DateOnly))
+	}
 	return []job{
-		export("Heronmere's insurer wants proof of backups. Save heronmere-backups.xlsx with a row for every backup job they have: the machine, the job's name and its last result.",
-			spreadsheet{name: "heronmere-backups.xlsx", rows: each(w.backups(heronmere, always), func(b *msp.Backup) []string {
-				return []string{strings.TrimSuffix(b.DeviceName, msp.LocalDomain), b.Job, b.LastStatus}
-			})}),
-		change("The recycler took away some of Larkspur Dental Group's old kit. Their list is collected.csv in my files folder. Hide those devices in Lifecycle Manager.", func(w world) {
-			for _, name := range recycled {
-				w.device(name).Hidden = true
+		export("Heronmere asked for a list of their machines that are still on Windows 10. Save it as heronmere-win10.xlsx, with the computer name, the serial and the name of the person it's assigned to.",
+			deviceSheet("heronmere-win10.xlsx", w.devices(heronmere, onWindows10), withUser)),
+		change("We bought warranty extensions for Larkspur Dental, and the distributor's confirmation is in extensions.csv. Update the warranty dates on those devices.", func(w world) {
+			for n, name := range extended {
+				w.device(name).WarrantyEndsAt = newEnd(n)
 			}
-		}).given("collected.csv", "Make,S/N,Collected\r\n"+strings.Join(certificate, "")),
-		review("Get me a business review ready to hand to Nettlecombe. I want it to show our open action items for them, and to name the devices whose warranty runs out between today and "+w.spoken(180)+".",
-			w.reviewOf(nettlecombe, slices.Concat(
-				each(w.openTasks(nettlecombe, always), func(a *msp.ActionItem) fact { return says(a.Title) }),
-				each(expiring, func(d *msp.Device) fact { return says(hostName(d)) }))...)),
+		}).given("extensions.csv", confirmation.String()),
+		review("I'm seeing Clinique Sainte-Therese for their QBR soon. Put together a review I can hand them: how many devices they have, how many are out of warranty, and what's on their roadmap.",
+			w.reviewOf(clinique, countOfDevices(w.devices(clinique, always)),
+				countOfDevices(w.devices(clinique, func(d *msp.Device) bool { return w.past(d.WarrantyEndsAt) })),
+				says("Replace ageing hardware"), says("Roll out multi-factor sign-in"))),
 	}
 }
