@@ -144,6 +144,8 @@ func (e *Executor) Page(ctx context.Context, source *Call, cursor string) (Page,
 		return call.applyLocalBounds(Page{Records: list.Records, Next: list.Next, Total: list.Total, Took: response.Took})
 	case op.Records != "":
 		return Page{}, fault.New(fault.Upstream, "The answer of %s holds no list of records.", call.tool.Name).Then("Call the tool itself to see what ScalePad sends.")
+	case page.LacksRecord(body, op.Paths()):
+		return Page{}, fault.New(fault.Upstream, "The answer of %s holds no record.", call.tool.Name).Then("Call the tool itself to see what ScalePad sends.")
 	case body == "" || body == "null":
 		return Page{Total: -1}, nil
 	default:

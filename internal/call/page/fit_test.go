@@ -188,6 +188,9 @@ func FuzzFit(f *testing.F) {
 func TestFindTakesNoOtherArrayForTheRecords(t *testing.T) {
 	for _, test := range []struct{ where, body, want string }{
 		{"data", `{"errors":[{"code":"X"}]}`, "no list"},
+		{"*", `{"errors":[{"code":"X"}]}`, "no list"},
+		{"*", `{"client":{"id":1},"errors":[]}`, "no list"},
+		{"*", `{"controls":[1],"errors":[]}`, "1"},
 		{"risks.data", `{"summary":{"count":4},"warnings":[]}`, "no list"},
 		{"risks.data", `{"client":{},"risks":[1,2]}`, "1 2"},
 		{"data", `{"items":[1],"next_cursor":"n"}`, "1 n"},
@@ -200,6 +203,31 @@ func TestFindTakesNoOtherArrayForTheRecords(t *testing.T) {
 		}
 		if got != test.want {
 			t.Errorf("%s in %s: got %s, want %s", test.where, test.body, got, test.want)
+		}
+	}
+}
+
+func TestAFailureWithStatus200IsNoRecord(t *testing.T) {
+	withID, wrapped := []string{"id", "name"}, []string{"ticket", "ticket.id"}
+	for _, test := range []struct {
+		body   string
+		fields []string
+		lacks  bool
+	}{
+		{"", withID, true},
+		{"null", wrapped, true},
+		{"{}", withID, true},
+		{`{"message":"Internal error"}`, withID, true},
+		{`{"data":null,"errors":[{"code":"X"}]}`, wrapped, true},
+		{`{"errors":[{"code":"X"}]}`, nil, true},
+		{"", nil, false},
+		{"{}", wrapped, false},
+		{`{"name":"a"}`, withID, false},
+		{`{"data":{"id":1}}`, withID, false},
+		{`{"id":1,"errors":[{"code":"X"}]}`, withID, false},
+	} {
+		if got := page.LacksRecord(test.body, test.fields); got != test.lacks {
+			t.Errorf("%q with the fields %v: got %v", test.body, test.fields, got)
 		}
 	}
 }

@@ -17,6 +17,7 @@ const (
 	dataKey   = "data"
 	cursorKey = "next_cursor"
 	totalKey  = "total_count"
+	errorsKey = "errors"
 )
 
 // List is the records of an answer, and the envelope round them.
@@ -57,9 +58,26 @@ func Find(body, where string) (*List, bool) {
 	}
 	root := membersOf(answer)
 	list, isList := findIn(root, where)
-	// An answer can report a failure with status 200. Its missing records must not pass for the end of the list.
-	isFailure := slices.ContainsFunc(root, func(m member) bool { return m.name.Str == "errors" && len(items(m.value)) > 0 })
-	return list, isList && (len(list.Records) > 0 || !isFailure)
+	return list, isList && (len(list.Records) > 0 || !reportsFailure(root))
+}
+
+// reportsFailure finds the errors that an answer can have with status 200. What it then lacks must not pass for nothing.
+func reportsFailure(root []member) bool {
+	return slices.ContainsFunc(root, func(m member) bool { return m.name.Str == errorsKey && len(items(m.value)) > 0 })
+}
+
+// LacksRecord reports whether an answer that should be one record, with these fields in the contract, is a failure instead.
+// Real answers differ from the contract, so one known field, or any inner object, is enough for a record.
+func LacksRecord(body string, fields []string) bool {
+	answer := gjson.Parse(body)
+	if answer.Type == gjson.Null {
+		return len(fields) > 0
+	}
+	root := membersOf(answer)
+	hasContent := slices.ContainsFunc(root, func(m member) bool {
+		return m.name.Str != errorsKey && (m.value.IsObject() || len(items(m.value)) > 0 || slices.Contains(fields, m.name.Str))
+	})
+	return !hasContent && (reportsFailure(root) || slices.Contains(fields, "id"))
 }
 
 func findIn(root []member, where string) (*List, bool) {
@@ -86,7 +104,7 @@ func onlyList(root []member, where string) (*List, bool) {
 	for _, m := range root {
 		if m.value.IsObject() && m.value.Get(dataKey).IsArray() {
 			pages = append(pages, m.name.Str)
-		} else if m.value.IsArray() {
+		} else if m.value.IsArray() && m.name.Str != errorsKey {
 			arrays = append(arrays, m.name.Str)
 		}
 	}
