@@ -159,8 +159,8 @@ func (s *Session) run(ctx context.Context, query Query, run runner) (*Result, er
 	s = new(*s)
 	s.sources = query.Sources
 	sources, stmt, err := s.plan(ctx, query)
-	if err = cmp.Or(s.tables.ZoneErr(), err); err != nil {
-		return nil, err
+	if err = cmp.Or(s.tables.ZoneErr(), err); err != nil { // checking a client's name may load a whole table
+		return nil, s.reader.Unfinished(err)
 	}
 	var result *Result
 	if err = s.loadAll(ctx, sources); err == nil {
@@ -170,7 +170,7 @@ func (s *Session) run(ctx context.Context, query Query, run runner) (*Result, er
 		return nil, s.reader.stopped(sources, err)
 	}
 	if err := s.tables.ZoneErr(); err != nil {
-		return nil, err
+		return nil, s.reader.Unfinished(err)
 	}
 	for _, src := range sources {
 		result.add(src.coverage)

@@ -91,7 +91,7 @@ func (s *Session) loadSource(ctx context.Context, src *source) (err error) {
 				next.set, err = s.reader.load(ctx, next.call)
 				return err
 			})
-			if next.err != nil {
+			if next.err != nil && ctx.Err() == nil { // once the call has ended, the rest only count as not begun
 				failed.Add(1)
 			}
 			return next.err

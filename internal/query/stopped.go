@@ -71,6 +71,8 @@ func (r *Reader) Unfinished(err error) *fault.Error {
 		if ranOutOfTime {
 			failure.Kind, failure.Next = fault.LimitExceeded, "A write must read its records within one call. Filter them, for example by client or date, or raise MCP_CALL_TIMEOUT."
 		}
+	case ranOutOfTime && now.Unbegun > 0:
+		failure.Resumable, failure.Next = true, "Make the same call again now: what was loaded is kept for 5 minutes, and only a call begins the other reads."
 	case ranOutOfTime:
 		failure.Resumable, failure.Next = true, "Make the same call again within 5 minutes: the load goes on meanwhile."
 	case now.Advanced:
@@ -82,6 +84,8 @@ func (r *Reader) Unfinished(err error) *fault.Error {
 
 func howFar(now load.Status) string {
 	switch {
+	case now.Unbegun > 0:
+		return fmt.Sprintf("%d so far, with reads not yet begun: %d", now.Rows, now.Unbegun)
 	case now.Expected <= now.Rows || now.Left <= 0:
 		return fmt.Sprintf("%d so far", now.Rows)
 	case now.Left < 2*time.Minute:

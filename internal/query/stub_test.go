@@ -38,14 +38,16 @@ type stub struct {
 	client *scalepad.Client
 	caller access.Caller
 
-	mu        sync.Mutex
-	lists     map[string][]string // by path; any other is a 404
-	hang      string              // a cursor whose page comes only once release is closed
-	delay     time.Duration       // of every answer
-	release   chan struct{}
-	uncounted int // records that total_count leaves out
-	status    int // of every answer, if set
-	requests  []string
+	mu          sync.Mutex
+	lists       map[string][]string // by path; any other is a 404
+	bodies      map[string]string   // whole answers, by path
+	hangsBodies bool                // those come only once release is closed
+	hang        string              // a cursor whose page comes only once release is closed
+	delay       time.Duration       // of every answer
+	release     chan struct{}
+	uncounted   int // records that total_count leaves out
+	status      int // of every answer, if set
+	requests    []string
 }
 
 func newStub(t *testing.T, lists map[string][]string) *stub {
@@ -77,7 +79,8 @@ func (s *stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.requests = append(s.requests, r.URL.RequestURI())
 	records, known := s.lists[r.URL.Path]
-	hangs, status, uncounted := cursor != "" && cursor == s.hang, s.status, s.uncounted
+	body, isWhole := s.bodies[r.URL.Path]
+	hangs, status, uncounted := cursor != "" && cursor == s.hang || isWhole && s.hangsBodies, s.status, s.uncounted
 	delay := s.delay
 	s.mu.Unlock()
 	time.Sleep(delay)
@@ -90,6 +93,11 @@ func (s *stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if status != 0 {
 		w.WriteHeader(status)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	if isWhole {
+		_, _ = w.Write([]byte(body))
 		return
 	}
 	if !known {
@@ -105,7 +113,6 @@ func (s *stub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if strings.HasSuffix(r.URL.Path, "/risks/search") {
 		page = `{"risks":` + page + `}`
 	}
-	w.Header().Set("Content-Type", "application/json")
 	_, _ = w.Write([]byte(page))
 }
 

@@ -47,6 +47,7 @@ type Job struct {
 
 	mu       sync.Mutex
 	reads    map[string]*use
+	unbegun  map[string]bool // the reads whose turn came after the end of the call
 	leaves   []func()
 	total    tally
 	reported int
@@ -65,7 +66,7 @@ type use struct {
 // Begin starts a job, or resumes one that was suspended. The caller must End it. A resumed job keeps its first
 // start time. Otherwise each call would find the previous call's loads too old, and would start them over.
 func (c *Cache) Begin(order Order) *Job {
-	job := &Job{Order: order, cache: c, since: time.Now(), reads: map[string]*use{}}
+	job := &Job{Order: order, cache: c, since: time.Now(), reads: map[string]*use{}, unbegun: map[string]bool{}}
 	if order.Freshness == Refresh {
 		job.since = job.since.Add(time.Nanosecond)
 	}
@@ -98,6 +99,7 @@ func (j *Job) Suspend() bool {
 // Status is how far a job's loads have got.
 type Status struct {
 	Rows, Expected int
+	Unbegun        int           // reads that the call had no time to begin. Expected and Left do not cover them
 	Left           time.Duration // an estimate for the slowest load; zero if there is none
 	Advanced       bool          // they got further while the job waited
 	Done           bool          // there are loads, and all have ended well
@@ -108,7 +110,8 @@ type Status struct {
 func (j *Job) Status() Status {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	status := Status{Rows: j.total.Rows, Expected: j.total.Expected, Advanced: j.advanced, Done: len(j.reads) > 0}
+	status := Status{Rows: j.total.Rows, Expected: j.total.Expected, Unbegun: len(j.unbegun), Advanced: j.advanced}
+	status.Done = len(j.reads) > 0 && status.Unbegun == 0
 	var cutShort, moving, troubled bool
 	for _, own := range j.reads {
 		if own.entry == nil {
@@ -119,7 +122,7 @@ func (j *Job) Status() Status {
 		cutShort, moving = cutShort || own.wasCutShort, moving || time.Since(now.movedAt) < aliveFor
 		troubled = troubled || IsTransient(cmp.Or(now.failed, now.paused))
 	}
-	status.Running = cutShort && moving && !troubled
+	status.Running = (cutShort || status.Unbegun > 0) && moving && !troubled
 	return status
 }
 
@@ -172,6 +175,11 @@ func (p *Partial) Unwrap() error { return p.Cause }
 // Load returns all the records of a read, or a *Partial. Within one job, equal reads give the same Set.
 func (j *Job) Load(ctx context.Context, read Read) (*Set, error) {
 	if err := ctx.Err(); err != nil {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		if j.reads[read.Key] == nil && errors.Is(err, context.DeadlineExceeded) {
+			j.unbegun[read.Key] = true
+		}
 		return nil, &Partial{Cause: err}
 	}
 	own := j.use(ctx, read)

@@ -10,8 +10,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query/load"
 	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/value/jsonvalue"
 )
 
 // list declares one of ScalePad's lists, and how its records name their client.
@@ -250,11 +252,19 @@ func (l *loading) readClients(ctx context.Context, from list, filter map[string]
 				return nil
 			}
 			parts[i] = batch{set, next.client}
-			return err
+			return l.failedFor("client", next.client.Name, err)
 		}
 	}
 	err := l.together(ctx, steps...)
 	return slices.DeleteFunc(parts, func(part batch) bool { return part.set == nil }), err
+}
+
+// failedFor says which of many reads failed, so that the question can be asked without it. A client's page names no record.
+func (l *loading) failedFor(kind, name string, err error) error {
+	if err == nil || l.forOutsiders {
+		return err
+	}
+	return fault.From(err).In("%s %s", kind, jsonvalue.Quote(name))
 }
 
 // isCachedForAll reports whether the list is in the cache for all clients.

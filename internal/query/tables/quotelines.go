@@ -101,7 +101,7 @@ func quoteLineRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 				l.note("Some quotes were listed but could not be found, so their lines are missing.")
 				whole[i], err = nil, nil
 			}
-			return err
+			return l.failedFor("quote", quote.text("id"), err)
 		}
 	}
 	err = l.together(ctx, steps...)
