@@ -83,6 +83,9 @@ func (c *cellColumn) classify() {
 			break
 		}
 	}
+	if c.kind == Day {
+		c.checkSwapped()
+	}
 	if c.kind == Number {
 		c.checkPercents()
 		c.checkMerged()
@@ -129,6 +132,41 @@ func (c *cellColumn) checkPercents() {
 	}
 	if hasSign && bare >= 0 {
 		c.doubt = c.refusal(bare, "has no percent sign, unlike others", asText)
+	}
+}
+
+// checkSwapped finds dates that a spreadsheet has read in another country's order. It takes 03/04/2027 for March, and leaves
+// 13/04/2027 as text. So none of its own dates is past the 12th, and all that it left are.
+func (c *cellColumn) checkSwapped() {
+	var ofText convention
+	swapped, first := map[int]string{}, -1
+	if !slices.ContainsFunc(c.rows, func(r row) bool { return r.at(c.position).plain }) {
+		return
+	}
+	for i, read := range c.readings {
+		switch date := read[0]; {
+		case !read.isValid():
+		case !c.cell(i).plain && read[0] != "" && read[1] != "", c.cell(i).plain && date[8:10] > "12":
+			return
+		case !c.cell(i).plain:
+			ofText[0], ofText[1] = ofText[0] || read[0] != "", ofText[1] || read[1] != ""
+		case date[5:7] != date[8:10]:
+			if swapped[i] = date[:5] + date[8:10] + "-" + date[5:7] + date[10:]; first < 0 {
+				first = i
+			}
+		}
+	}
+	if first < 0 || !ofText.isSettled() {
+		return
+	}
+	order, formats := slices.Index(ofText[:], true), []string{monthFirst, dayFirst}
+	if !slices.Contains(formats, c.format) {
+		c.doubt = fault.Invalid("Line %d, column %s: the spreadsheet may have swapped day and month, as it left the dates past the 12th as text. It holds %s, which could be %s.",
+			c.rows[first].line, c.name, c.readings[first][0], swapped[first]).
+			Then(`To swap them back, add "formats":{%q:%q} to the source. To keep them, give %q.`, c.name, formats[order], formats[1-order])
+	}
+	for i, date := range swapped {
+		c.readings[i][order] = date
 	}
 }
 

@@ -89,11 +89,11 @@ func (b *body) addRows(rows []row) error {
 		return groupNames[name]
 	}
 	b.rows = make([]row, 0, len(rows))
-	isAfterTotal, totals := false, totalFinder{}
+	isAfterTotal, totals := false, totalFinder{sums: map[int]*tally{}}
 	for i, next := range rows {
 		left := len(rows) - 1 - i
-		isAfterTotal = next.isTotal(isGroup) || totals.finds(next, b.rows) ||
-			left < maxFootRows && (next.addsUp(b.rows, left == 0) || isAfterTotal && next.isFoot(b.header, left == 0))
+		isAfterTotal = next.isTotal(isGroup) || totals.finds(next, b.rows, left == 0) || left == 0 && next.countsRows(len(b.rows)) ||
+			left < maxFootRows && isAfterTotal && next.isFoot(b.header, left == 0)
 		switch width := len(b.header.cells); {
 		case next.repeats(b.header):
 		case width > 0 && i > 0 && next.beginsTable(rows[i-1]):

@@ -94,6 +94,8 @@ type row struct {
 
 	isHidden   bool // by hand or by a filter
 	namesGroup bool // it is surely a heading for the rows below it, as it is merged across or the header follows it
+
+	hasSumFormula bool // a cell of it adds up its own column
 }
 
 // cell is trimmed text. A workbook's numbers and dates are in their plain form, which has only one reading.

@@ -83,6 +83,19 @@ func TestValuesAndRefusals(t *testing.T) {
 		{"a,b,c\nx,PC,5\nx,Total,5\ny,PC,6\ny,Dock,1\ny,Total,7", "", `a,b,c [["x","PC",5],["y","PC",6],["y","Dock",1]]`},
 		{"a,b,c\nx,Basic,5\ny,Total,5\nTotal,Basic,7", "", `a,b,c [["x","Basic",5],["y","Total",5],["Total","Basic",7]]`},
 		{"a,b,c\nx,1,5\ny,3,7\nTotal,4,12\nAverage,2,6", "", `a,b,c [["x",1,5],["y",3,7]]`},
+		{"a,b\nx,33.33\ny,66.66\nTotal Monthly,100.00", "", `a,b [["x",33.33],["y",66.66]]`},
+		{"a,b\nx,1\ny,2\nHardware Subtotal,3\nz,4\nw,5\nTotal Services,9\nv,6\nTotal Labour,6\nTotal,18", "", `a,b [["x",1],["y",2],["z",4],["w",5],["v",6]]`},
+		{"a,b,c\nx,1,10\ny,1,20\n,,30\nz,1,5\nw,1,6\n,,11\n,,41", "", `a,b,c [["x",1,10],["y",1,20],["z",1,5],["w",1,6]]`},
+		{"a,b\nx,10\nTotal Due,10", "", `a,b [["x",10]]`},
+		{"a,b\nx,10\ny,20\nSub Total,30\nTax,3\nPayments,-5\nAmount Due,28", "", `a,b [["x",10],["y",20]]`},
+		{"a,b,c,d\nx,2,5,10\ny,1,2,2\nTotal Monthly,3,4,12", "", `a,b,c,d [["x",2,5,10],["y",1,2,2]]`},
+		{"a,b,c\nx,10,20%\ny,2,30%\nAll clients,12,22%", "", `a,b,c [["x",10,0.2],["y",2,0.3]]`},
+		{"a,b\nAcme,A1\nAcme Count,1\nZed,Z1\nZed Count,1\nGrand Count,2", "", `a,b [["Acme","A1"],["Zed","Z1"]]`},
+		{"a,b\nAcme,A1\nZed,Z1\nTotal devices,2", "", `a,b [["Acme","A1"],["Zed","Z1"]]`},
+		{"Serial\nA1\nA2\n\n(2 rows affected)", "", `serial [["A1"],["A2"]]`},
+		{"a,b\nBasic,5\nTotal Protection,5", "", `a,b [["Basic",5],["Total Protection",5]]`},
+		{"a,b,c\nx,1,10\ny,1,20\nTotal Protection,2,45\nAll Saints School,1,75", "", `a,b,c [["x",1,10],["y",1,20],["Total Protection",2,45],["All Saints School",1,75]]`},
+		{"a,b\nx,1\ny,1\nAll Saints School,2\nz,1", "", `a,b [["x",1],["y",1],["All Saints School",2],["z",1]]`},
 		{"a,b\nx,5\nPage 1 of 2\na,b\ny,6\nPage 2 of 2", "", `a,b [["x",5],["y",6]]`},
 		{"Serial\n------\nA1\nA2", "", `serial [["A1"],["A2"]]`},
 		{"a,b\nTotal Protection,1\nNorton Total,2", "", `a,b [["Total Protection",1],["Norton Total",2]]`},
@@ -304,6 +317,38 @@ func TestWorkbooks(t *testing.T) {
 	} {
 		if got := shown(test.data, sheet.Options{Sheet: test.sheet}); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)
+		}
+	}
+}
+
+func TestARowThatSumsItsColumnIsATotalWhateverItsLabel(t *testing.T) {
+	data := workbook(t, func(book *excelize.File) {
+		_ = book.SetSheetCol("Sheet1", "A1", &[]any{"Client", "Acme", "Zed", "Ng", "MRR"})
+		_ = book.SetSheetCol("Sheet1", "B1", &[]any{"Price", 10, 20, 30, 60})
+		_ = book.SetCellFormula("Sheet1", "B4", "SUM(C2:C3)")
+		_ = book.SetCellFormula("Sheet1", "B5", "SUM(B2:B4)")
+	})
+	if got, want := shown(data, sheet.Options{}), `client,price [["Acme",10],["Zed",20],["Ng",30]]`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestDatesThatASpreadsheetMayHaveSwapped(t *testing.T) {
+	march := func(day int) time.Time { return time.Date(2027, 3, day, 0, 0, 0, 0, time.UTC) }
+	for _, test := range []struct {
+		day                int
+		text, format, want string
+	}{
+		{4, "13/04/2027", "", "doubt: Line 2, column due: the spreadsheet may have swapped day and month"},
+		{4, "13/04/2027", "day_first", `due [["2027-04-03"],["2027-04-13"]]`},
+		{4, "13/04/2027", "month_first", `due [["2027-03-04"],["2027-04-13"]]`},
+		{4, "04/13/2027", "month_first", `due [["2027-04-03"],["2027-04-13"]]`},
+		{4, "2027-04-13", "", `due [["2027-03-04"],["2027-04-13"]]`},
+		{20, "13/04/2027", "", `due [["2027-03-20"],["2027-04-13"]]`},
+	} {
+		got := shown(rowsOf(t, []any{"Due"}, []any{march(test.day)}, []any{test.text}), sheet.Options{Formats: map[string]string{"due": test.format}})
+		if !strings.HasPrefix(got, test.want) {
+			t.Errorf("%+v: got %s", test, got)
 		}
 	}
 }

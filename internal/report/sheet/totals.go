@@ -15,15 +15,17 @@ import (
 const maxGroupColumns = 3
 
 // isTotal recognises a row that holds only figures and a label: "Total", "Total (USD)", or
-// for a group that an earlier row names, "Acme Total" or "Total for Acme".
+// for a group that an earlier row names, "Total for Acme" and Excel's "Acme Total" or "Acme Count".
 func (r row) isTotal(isGroup func(string) bool) bool {
 	label := strings.TrimRight(r.firstText(), ": ")
 	isTotal := isTotalWord(label)
 	if first, rest, cut := strings.Cut(label, " "); cut && isTotalWord(first) {
 		isTotal = isTotal || isGroup(strings.TrimPrefix(rest, "for ")) || strings.HasPrefix(rest, "(") || isCurrency(rest)
 	}
-	if at := strings.LastIndexByte(label, ' '); at > 0 && isTotalWord(label[at+1:]) {
-		isTotal = isTotal || isGroup(label[:at])
+	if at := strings.LastIndexByte(label, ' '); at > 0 {
+		if last := label[at+1:]; isTotalWord(last) || last == "Count" || last == "Average" {
+			isTotal = isTotal || label[:at] == "Grand" || isGroup(label[:at])
+		}
 	}
 	return isTotal && r.figures() == r.filled()-1
 }
@@ -37,87 +39,161 @@ func isTotalWord(text string) bool {
 	}
 }
 
-// totalFinder recognises a total that has more text than its label, as in "Total,250,USD" or "Acme,Total,150".
-// Such a row could be a record, so its figures must be the sums of the rows above.
-type totalFinder struct {
-	since  int // how many rows stand above the last total
-	misses int
+// namesTotal recognises a label such as "Services subtotal" or "All clients", which a record could also bear.
+func namesTotal(text string) bool {
+	lower := strings.ToLower(text)
+	mayBe := strings.Contains(lower, "tota") || strings.Contains(lower, "sum") || strings.Contains(lower, "gesamt") // cheaper than cutting it into words
+	return mayBe && slices.ContainsFunc(wordsOf(text), isTotalWord) ||
+		lower == "overall" || strings.HasPrefix(lower, "all ") && isHeading(text[len("all "):])
 }
 
-func (f *totalFinder) finds(r row, above []row) bool {
-	const mostMisses, longestWord = 20, len("grand total:") // in a long list of a product named Total, the sums would take too long
-	at := slices.IndexFunc(r.cells[:min(len(r.cells), maxGroupColumns)], func(c cell) bool {
-		return len(c.text) <= longestWord && strings.ContainsAny(c.text, "lLmM") && isTotalWord(strings.TrimRight(c.text, ": "))
-	})
-	if at < 0 || f.misses == mostMisses || len(above) == 0 {
+// totalFinder recognises a row that could be a record, but whose figures are the sums of the rows above:
+// of them all, or of those since the last total.
+type totalFinder struct {
+	since int            // how many rows stand above the last total
+	sums  map[int]*tally // by position; only of the columns that were asked about, as most files have no such row
+}
+
+// tally is the running sum of a column.
+type tally struct {
+	rows, since  int // how many it has added, and where its section begins
+	all, section sums
+}
+
+// sums has one for each reading of the numbers, and those again without the hidden rows, which a total under a filter leaves out.
+type sums [4]float64
+
+func (f *totalFinder) finds(r row, above []row, isLast bool) bool {
+	if len(above) == 0 {
 		return false
 	}
-	sums, others := 0, 0
+	previous := above[len(above)-1]
+	label := slices.IndexFunc(r.cells[:min(len(r.cells), maxGroupColumns)], func(c cell) bool { return namesTotal(c.text) })
+	if label < 0 && namesTotal(r.firstText()) {
+		label = slices.IndexFunc(r.cells, func(c cell) bool { return c.text != "" })
+	}
+	isNamed := label >= 0 || r.hasSumFormula
+	if !isNamed && (r.at(0).text != "" || r.filled() >= previous.filled() || r.figures() < r.filled()) {
+		return false
+	}
+	isPlain := label >= 0 && isTotalWord(strings.TrimRight(r.cells[label].text, ": "))
+
+	// One row equals its own sum, so that shows little unless the rest of the file, or the label, does too.
+	fewest := 2
+	if isPlain || r.hasSumFormula || f.since > 0 && isNamed || label >= 0 && isSureLabel(r.cells[label].text) {
+		fewest = 1
+	}
+	matches, misses, words := 0, 0, 0
 	for position, cell := range r.cells {
-		switch {
-		case position == at || cell.text == "":
-		case isSumOf(cell, above[f.since:], position) || isSumOf(cell, above, position):
-			sums++
-		case cell.isFigure() || cell.text != above[len(above)-1].at(position).text:
-			others++
+		switch amounts := amountsOf(cell); {
+		case position == label || cell.text == "" || r.hasSumFormula && cell.text == r.firstText() && !cell.isFigure():
+		case f.isSum(amounts, above, position, fewest):
+			matches++
+		case !cell.isFigure():
+			if cell.text != previous.at(position).text {
+				words++
+			}
+		case !isNamed || math.Abs(amounts[0]) >= 1 || amounts == [2]float64{}: // a share, such as a margin, is never added up
+			misses++
 		}
 	}
-	if sums > 0 && (others == 0 || r.cells[at].text == r.firstText()) {
+	switch {
+	case matches == 0:
+		return false
+	case isPlain && r.cells[label].text == r.firstText():
 		return true
+	case isNamed:
+		return words == 0 && matches > misses
+	default: // with no label, it must stand out from a record that leaves its group blank
+		return misses == 0 && (isLast || matches > 1 || previous.filled()-r.filled() > 1)
 	}
-	f.misses++
-	return false
+}
+
+// isSureLabel recognises a label that no product bears, such as "Services subtotal" or "Total due".
+func isSureLabel(text string) bool {
+	words := wordsOf(text)
+	return slices.Contains(words, "subtotal") || !slices.ContainsFunc(words, func(word string) bool {
+		return !isTotalWord(word) && !isAmong(word, " amount annual cost due invoice monthly order price quote sub ")
+	})
+}
+
+// isSum reports whether a figure is the sum of at least the fewest rows. A sheet may show rounded figures and add the exact ones.
+func (f *totalFinder) isSum(wanted [2]float64, above []row, position, fewest int) bool {
+	if wanted == [2]float64{} {
+		return false
+	}
+	column := f.tallyOf(above, position)
+	isAmongSums := func(found sums, rows int) bool {
+		for i, sum := range found {
+			const halfCent, halfUnit, mostShare = 0.005, 0.5, 0.001
+			total := wanted[i%len(wanted)]
+			rounding := halfUnit
+			if total != math.Round(total) || sum != math.Round(sum) {
+				rounding = halfCent
+			}
+			if rows >= fewest && total != 0 && math.Abs(sum-total) <= max(halfCent, min(rounding*float64(rows+1), mostShare*math.Abs(total))) {
+				return true
+			}
+		}
+		return false
+	}
+	return isAmongSums(column.all, len(above)) || isAmongSums(column.section, len(above)-f.since)
+}
+
+func (f *totalFinder) tallyOf(above []row, position int) *tally {
+	if f.sums[position] == nil {
+		f.sums[position] = &tally{}
+	}
+	column := f.sums[position]
+	if column.since != f.since {
+		column.since, column.section = f.since, sums{}
+	}
+	for ; column.rows < len(above); column.rows++ {
+		next := above[column.rows]
+		amounts := amountsOf(next.at(position))
+		for i := range column.all {
+			if i >= len(amounts) && next.isHidden {
+				break
+			}
+			if column.all[i] += amounts[i%len(amounts)]; column.rows >= f.since {
+				column.section[i] += amounts[i%len(amounts)]
+			}
+		}
+	}
+	return column
+}
+
+// amountsOf returns a cell's two readings as a number, with 0 for none. A cell that has only one gives it twice.
+func amountsOf(c cell) (values [2]float64) {
+	read := readNumber(c).readings
+	for i := range values {
+		values[i], _ = strconv.ParseFloat(read.by(convention{i == 0, i == 1}), 64)
+	}
+	return values
 }
 
 // maxFootRows is how many rows at the end of a table may be an invoice's subtotal, tax and total.
 const maxFootRows = 6
 
-// addsUp recognises totals by their figures, which are the sums of the rows above. Their label
-// has the word "total" or, in the last row, they lack a label and the first column.
-func (r row) addsUp(above []row, isLast bool) bool {
-	isLabelled := slices.ContainsFunc(wordsOf(r.firstText()), isTotalWord)
-	if len(above) < 2 || !isLabelled && (!isLast || r.at(0).text != "" || r.filled() >= above[0].filled()) {
-		return false
-	}
-	sums := 0
-	for position, cell := range r.cells {
-		if cell.text != "" && isSumOf(cell, above, position) {
-			sums++
-		}
-	}
-	return sums == r.filled() || isLabelled && sums > 0 && sums == r.filled()-1
-}
-
-// isFoot recognises what follows a table's total: tax, shipping, an average, another total, or a last line such as "12 items".
+// isFoot recognises what follows a table's total: tax, shipping, an average, what is due, or a last line such as "12 items".
 func (r row) isFoot(header row, isLast bool) bool {
 	isFootWord := func(word string) bool {
-		return isTotalWord(word) || slices.Contains(strings.Fields("tax vat gst hst shipping freight discount balance average avg mean median min max count"), word)
+		return isTotalWord(word) || isAmong(word, " tax vat gst hst shipping freight discount balance due paid payment deposit credit average avg mean median min max count ")
 	}
 	return r.filled() > 1 && r.figures() == r.filled()-1 && (r.filled() == 2 || len(wordsOf(r.firstText())) == 1) &&
 		slices.ContainsFunc(wordsOf(r.firstText()), isFootWord) || isLast && r.filled() == 1 && header.filled() > 1
 }
 
-func isSumOf(total cell, above []row, position int) bool {
-	amounts := func(c cell) (values [2]float64) {
-		for i, reading := range readNumber(c).readings {
-			values[i], _ = strconv.ParseFloat(reading, 64) // 0 for no number
-		}
-		return values
-	}
-	wanted := amounts(total)
-	if wanted == [2]float64{} {
-		return false
-	}
-	var ofAll, ofShown [2]float64 // a total under a filter may count only the rows that are shown
-	for _, next := range above {
-		for i, value := range amounts(next.at(position)) {
-			if ofAll[i] += value; !next.isHidden {
-				ofShown[i] += value
-			}
+var rowCount = lazyPatterns(`(?i)^(?:(?:total|count|number of)\b\D*?[: ] *(\d+)(?: \pL+)?|\(?(\d+) (?:row|record|item|result|device)\(?s\)?(?: affected| found| in total)?\)?)$`)
+
+// countsRows recognises a last line that says how many rows there are, such as "Total devices: 3" or "(3 rows affected)".
+func (r row) countsRows(rows int) bool {
+	var texts []string
+	for _, cell := range r.cells {
+		if cell.text != "" {
+			texts = append(texts, cell.text)
 		}
 	}
-	const halfCent = 0.005
-	return slices.ContainsFunc([]int{0, 1}, func(i int) bool {
-		return wanted[i] != 0 && min(math.Abs(ofAll[i]-wanted[i]), math.Abs(ofShown[i]-wanted[i])) < halfCent
-	})
+	parts := rowCount()[0].FindStringSubmatch(strings.Join(texts, " "))
+	return len(texts) <= 2 && rows > 1 && parts != nil && parts[1]+parts[2] == strconv.Itoa(rows)
 }

@@ -14,7 +14,7 @@ import (
 	"scalepad-mcp/internal/fault"
 )
 
-// walk streams a part. It calls start and end for each element, and gives end the text inside a cell or a shared string.
+// walk streams a part. It calls start and end for each element, and gives end the text inside a cell, a formula or a shared string.
 func (b *workbook) walk(part string, start func(xml.StartElement) error, end func(name string, text []byte) error) error {
 	file, err := b.open(part)
 	if err != nil {
@@ -32,7 +32,7 @@ func (b *workbook) walk(part string, start func(xml.StartElement) error, end fun
 			if depth++; name == "c" || name == "si" {
 				text = text[:0]
 			}
-			inText, inPronunciation = name == "v" || name == "t", inPronunciation || name == "rPh"
+			inText, inPronunciation = name == "v" || name == "t" || name == "f", inPronunciation || name == "rPh"
 			err = start(token)
 		case xml.CharData:
 			if inText && !inPronunciation {
@@ -40,7 +40,9 @@ func (b *workbook) walk(part string, start func(xml.StartElement) error, end fun
 			}
 		case xml.EndElement:
 			depth, inText, inPronunciation = depth-1, false, inPronunciation && token.Name.Local != "rPh"
-			err = end(token.Name.Local, text)
+			if err = end(token.Name.Local, text); token.Name.Local == "f" {
+				text = text[:0]
+			}
 		}
 	}
 	if errors.Is(err, io.EOF) && depth == 0 {
@@ -127,6 +129,9 @@ func (r *sheetReader) end(name string, text []byte) error {
 		whole := r.row
 		whole.cells = slices.Clone(whole.cells)
 		return r.grid.add(whole)
+	case name == "f":
+		r.row.hasSumFormula = r.row.hasSumFormula || sumsColumn(string(text), r.column)
+		return nil
 	case name != "c":
 		return nil
 	case len(text) == 0:
@@ -143,6 +148,18 @@ func (r *sheetReader) end(name string, text []byte) error {
 	value.isUnverified = r.hasFormula && r.wantsRecalculation
 	r.row.set(r.column-1, value)
 	return err
+}
+
+var sumFormula = lazyPatterns(`^(?:SUM\(\$?([A-Z]+)\$?\d+:\$?([A-Z]+)\$?\d+\)$|SUBTOTAL\((?:9|109),)`)
+
+// sumsColumn reports whether a formula adds up cells of the column in which it stands.
+func sumsColumn(formula string, column int) bool {
+	if !strings.HasPrefix(formula, "SU") {
+		return false
+	}
+	parts := sumFormula()[0].FindStringSubmatch(formula)
+	own, _ := excelize.ColumnNumberToName(column)
+	return parts != nil && (parts[1] == "" || parts[1] == own && parts[2] == own)
 }
 
 func (r *sheetReader) value(raw string) (cell, error) {
