@@ -150,6 +150,20 @@ func TestAFailedReadIsNoChange(t *testing.T) {
 	}
 }
 
+func TestAClientsFirstGoodReadIsItsStartingPoint(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t, 1)
+	mend := a.Inject(sandbox.Fault{Route: "/controlmap/v1/clients/{client_id}/risks/search", Times: 1, Status: http.StatusForbidden})
+	without := a.snapshot(t, 0).Get("records").Int()
+	mend()
+	if with := a.snapshot(t, 0).Get("records").Int(); with <= without {
+		t.Fatalf("no risks were missed: %d records, and then %d", without, with)
+	}
+	if got := a.changes(t, nil); got != "[]" {
+		t.Errorf("the changes are %s", got)
+	}
+}
+
 func TestASnapshotThatIsCutShortChangesNothing(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t, 1)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/query/tables"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/jsonvalue"
 )
@@ -97,11 +98,15 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	if r.matchesAreInDoubt {
 		table.keepClients(stored)
 	}
+	unread, err := r.trackUnread(ctx, table, isFirst)
+	if err != nil {
+		return err
+	}
 	r.summary.Records += len(table.records)
 	for key, current := range table.records {
 		before := stored[key]
 		delete(stored, key)
-		if err := r.update(ctx, table, key, before, current, isFirst); err != nil {
+		if err := r.update(ctx, table, key, before, current, isFirst || unread[key.clientID]); err != nil {
 			return err
 		}
 	}
@@ -115,6 +120,25 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 		}
 	}
 	return nil
+}
+
+// trackUnread returns the clients whose rows could not be read in any earlier snapshot, so that this one is their starting point.
+// Until it is read, such a client is stored as a record that has no id and no fields.
+func (r *recorder) trackUnread(ctx context.Context, table *tableReading, isFirst bool) (map[string]bool, error) {
+	unread := map[string]bool{}
+	var client string
+	err := eachRow(ctx, r, "DELETE FROM records WHERE table_name = ? AND record_id = '' RETURNING client_id", []any{table.Name}, []any{&client}, func() error {
+		unread[client] = true
+		return nil
+	})
+	for _, gap := range table.gaps {
+		for _, refused := range gap.Clients {
+			if err == nil && gap.Reason == tables.Failed && len(gap.Columns) == 0 && (isFirst || unread[refused.ID]) {
+				_, err = r.ExecContext(ctx, "INSERT OR IGNORE INTO records VALUES (NULL, ?, '', ?, '', '', true, NULL)", table.Name, refused.ID)
+			}
+		}
+	}
+	return unread, err
 }
 
 func (r *recorder) stored(ctx context.Context, table string) (map[recordKey]*storedRecord, error) {
