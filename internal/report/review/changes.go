@@ -5,22 +5,29 @@ import (
 )
 
 // changesTopic counts the changes that a client cares about. It is left out where there is no history.
+// A change that was undone counts for nothing: a project that was reopened, or a device that was gone for a day.
 func changesTopic() topic {
 	return topic{heading: "Since last time", write: writeChanges, isOptional: true, sql: []string{
-		`SELECT table_name || ' ' || coalesce(field || ' ' || after, change) AS what, count(DISTINCT record_id) AS records
-		FROM changes WHERE seen_on >= :from AND seen_on <= today() AND table_name IN ('devices', 'contacts', 'initiatives', 'tasks', 'risks') GROUP BY what`,
+		`SELECT table_name, sum(presence > 0) AS added, sum(presence < 0) AS removed, sum(finish > 0) AS finished FROM (
+			SELECT table_name, sum(change = 'added') - sum(change = 'removed') AS presence,
+				count(*) FILTER (WHERE table_name || ' ' || field || ' ' || after IN ` + finishedStates + `) -
+				count(*) FILTER (WHERE table_name || ' ' || field || ' ' || before IN ` + finishedStates + `) AS finish
+			FROM changes WHERE seen_on >= :from AND seen_on <= today() AND table_name IN ('devices', 'contacts', 'initiatives', 'tasks', 'risks')
+			GROUP BY table_name, record_id) GROUP BY table_name`,
 	}}
 }
 
+const finishedStates = `('initiatives status completed', 'tasks is_done true', 'risks is_open false')`
+
 func writeChanges(q *reportQueries, answers []answer) (f finding) {
 	var figures []page.Figure
-	for _, kind := range [][2]string{
-		{"devices added", "Devices added"}, {"devices removed", "Devices removed"},
-		{"contacts added", "People added"}, {"contacts removed", "People removed"},
-		{"initiatives status completed", "Projects completed"}, {"tasks is_done true", "Actions completed"}, {"risks is_open false", "Risks closed"},
+	for _, kind := range []struct{ table, column, label string }{
+		{"devices", "added", "Devices added"}, {"devices", "removed", "Devices removed"},
+		{"contacts", "added", "People added"}, {"contacts", "removed", "People removed"},
+		{"initiatives", "finished", "Projects completed"}, {"tasks", "finished", "Actions completed"}, {"risks", "finished", "Risks closed"},
 	} {
-		if n := answers[0].where("what", kind[0]).sum("records"); n > 0 {
-			figures = append(figures, page.Figure{Label: kind[1], Value: formatCount(n)})
+		if n := answers[0].where("table_name", kind.table).sum(kind.column); n > 0 {
+			figures = append(figures, page.Figure{Label: kind.label, Value: formatCount(n)})
 		}
 	}
 	if len(figures) > 0 {
