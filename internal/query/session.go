@@ -105,6 +105,9 @@ type Result struct {
 	sources []*source
 }
 
+// Mislabelled names a column whose amounts are not all in the currency that is selected beside them, or is empty.
+func (r *Result) Mislabelled() string { return r.raw.Mislabelled }
+
 // ResultColumn is a column of a Result. Its Type is empty where it is not known.
 type ResultColumn struct {
 	Name string

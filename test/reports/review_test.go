@@ -106,6 +106,27 @@ func TestASlowAccountIsAskedAgainAndGivesNoPartialPage(t *testing.T) {
 	}
 }
 
+func TestABlockPutsACurrencyOnlyOnItsOwnAmounts(t *testing.T) {
+	t.Parallel()
+	_, env := start(t, sandbox.Options{Clients: 15, Devices: 150})
+	session := harness.StartStdio(t, env, harness.Client{})
+	block := func(sql string) object { return object{"blocks": []object{{"heading": "Figures", "sql": sql}}} }
+
+	const figures = "SELECT 'Revenue' AS what, sum(monthly_revenue) AS value FROM contracts WHERE currency = 'USD' UNION ALL SELECT 'Devices', count(*) FROM devices"
+	for _, sql := range []string{figures, "SELECT * FROM (" + figures + ")"} {
+		_, words := report(t, session, block(sql))
+		wantAll(t, words, "Devices 150 ")
+	}
+
+	const joined = " FROM clients c JOIN quotes q USING (client_id) WHERE c.currency IN ('EUR', 'JPY')"
+	for _, sql := range []string{"SELECT c.client, c.currency, q.one_time_total" + joined, "SELECT c.currency, sum(q.one_time_total) AS one_time_total" + joined + " GROUP BY c.currency, q.currency"} {
+		wantAll(t, session.Call(t, "scalepad_report", block(sql)).Text, "one_time_total is not in the currency beside it")
+	}
+	report(t, session, block("SELECT c.client, q.currency, q.one_time_total"+joined))
+	report(t, session, block("SELECT 'GBP' AS currency, q.one_time_total * 0.8 AS pounds"+joined+" AND q.currency = 'USD'"))
+	report(t, session, block("SELECT c.client, c.currency, q.one_time_total"+joined+" AND c.currency = q.currency"))
+}
+
 func TestBlocksAndRefusals(t *testing.T) {
 	t.Parallel()
 	box, env := start(t, sandbox.Options{Clients: 15, Devices: 150})
@@ -232,4 +253,18 @@ func TestHistoryAddsWhatChangedAndNothingInternal(t *testing.T) {
 	})
 	_, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID})
 	wantAll(t, words, "Since last time", "Devices added 1 ", "Projects completed 1 ", fmt.Sprintf("Actions completed %d ", len(box.Data().ActionItems)))
+
+	var gone *msp.Device
+	snapshotAfter(func(data *msp.MSP) {
+		setAll(data, "Approved", time.Time{})
+		gone = client.Devices[slices.IndexFunc(client.Devices, func(device *msp.Device) bool { return !device.Hidden })]
+		data.RemoveDevice(gone)
+	})
+	snapshotAfter(func(data *msp.MSP) {
+		data.Devices, client.Devices = append(data.Devices, gone), append(client.Devices, gone)
+	})
+	_, words = report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID})
+	if wantAll(t, words, "Devices added 1 "); strings.Contains(words, "Devices removed") || strings.Contains(words, "s completed") {
+		t.Errorf("what was undone is still counted: %s", words)
+	}
 }

@@ -21,6 +21,12 @@ func (db *database) check(program *typed.Program, result *Result) {
 	if program.CurrencyCheck != nil {
 		db.checkCurrencies(program.CurrencyCheck, result)
 	}
+	if program.LabelCheck != "" {
+		_ = db.runCheck(program.LabelCheck, func(row *sqlite3.Stmt) {
+			result.Mislabelled = row.ColumnText(0)
+			result.Notes = append(result.Notes, fmt.Sprintf("In some rows %.60s is not in the currency beside it. Select its own table's currency.", result.Mislabelled))
+		})
+	}
 }
 
 func (db *database) checkGaps(program *typed.Program, result *Result) {

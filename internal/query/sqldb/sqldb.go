@@ -89,6 +89,8 @@ type Result struct {
 
 	// Currencies are those that the amounts are in. It is empty where the statement selects each row's own.
 	Currencies []string
+	// Mislabelled names a column whose amounts were found not to be in the currency that is selected beside them.
+	Mislabelled string
 
 	// Nulls counts, by table and column, the nulls in each column that the statement read.
 	Nulls map[string]map[string]int

@@ -72,6 +72,9 @@ func (g *blockResult) show(how string) ([]page.Part, error) {
 		return nil, fault.New(fault.LimitExceeded, "The SQL gives %d columns; a page has room for %d.", len(g.Columns), MaxColumns).Then("Select the ones that the reader needs.")
 	case g.currency < 0 && len(g.Currencies) > 1:
 		return nil, fault.Invalid("The amounts are in several currencies, and the page could not tell them apart.").Then("Select currency beside them.")
+	case g.Mislabelled() != "":
+		return nil, fault.Invalid("In some rows %s is not in the currency beside it.", fault.Clip(g.Mislabelled(), maxCellBytes)).
+			Then("Select its own table's currency, and give another table's amounts a block of their own.")
 	case len(g.Rows) == 0:
 		return []page.Part{{Note: "There is nothing to show."}}, nil
 	case how == "number", how == "" && len(g.Rows) == 1 && len(g.labels) == 0 && len(g.amounts) <= fewFigures:

@@ -69,6 +69,7 @@ func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
 	if input.Facts != nil {
 		c.program.GapChecks, c.program.NullChecks = c.gapChecks(), c.nullChecks()
 		c.program.CurrencyCheck = c.currencyCheck(values)
+		c.program.LabelCheck = c.labelCheck(result, values)
 	}
 	return &c.program, nil
 }

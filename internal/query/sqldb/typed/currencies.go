@@ -1,6 +1,10 @@
 package typed
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 // useAmount notes a value by which rows are ordered or chosen, if it is an amount that can be in several currencies.
 func (c *compiler) useAmount(v value) {
@@ -33,6 +37,32 @@ func (c *compiler) currencyCheck(columns []value) *CurrencyCheck {
 		}
 	}
 	return check
+}
+
+// labelCheck compares the result's column named currency with each amount's own, as in a join they may come from different tables.
+func (c *compiler) labelCheck(r *relation, columns []value) string {
+	label := slices.IndexFunc(r.columns, func(column *output) bool { return strings.EqualFold(column.name, "currency") })
+	if label < 0 || len(c.scans) < 2 || columns[label].origin == nil { // a code that the statement writes may be that of its own conversion
+		return ""
+	}
+	shown := (value{}).amountOf(columns...).codes
+	if from := columns[label].origin; from.facts != nil {
+		shown = union(shown, from.facts.Values)
+	}
+	if len(shown) < 2 {
+		return ""
+	}
+	alias, cases := c.newName(), ""
+	for position, column := range columns {
+		if amount, _ := r.export(position, alias); column.typ == Money && amount.currency != nil {
+			cases += fmt.Sprintf(" WHEN %[1]s.%[2]s <> 0 AND length(%[1]s.%[3]s) = 3 AND %[4]s <> %[1]s.%[3]s COLLATE NOCASE THEN %[5]s",
+				alias, outputName(position), outputName(label), amount.currency(), quoteText(r.columns[position].name))
+		}
+	}
+	if cases == "" {
+		return ""
+	}
+	return "SELECT CASE" + cases + " END AS stray FROM (" + r.render() + ") AS " + alias + " WHERE stray IS NOT NULL LIMIT 1"
 }
 
 func (t *Table) isCurrency(name string) bool {

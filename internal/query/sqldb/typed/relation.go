@@ -142,6 +142,9 @@ func (r *relation) export(position int, alias string) (result value, base *ref) 
 	if result.meaning = either(options...); result.role == exact {
 		result.typ, result.role = ID, noRole
 	}
+	if result.typ == Money && slices.ContainsFunc(options, func(option value) bool { return option.isNumeric() && option.typ != Money && option.literal == nil }) {
+		result.partlyMoney = true
+	}
 	if r.recursive { // the later cores are not compiled yet
 		result.plain, result.origin, result.listed = false, nil, nil
 		return result, nil

@@ -151,6 +151,7 @@ type Program struct {
 	GapChecks     []GapCheck
 	NullChecks    []NullCheck
 	CurrencyCheck *CurrencyCheck
+	LabelCheck    string // a SELECT of the name of a result's column whose amounts are not in the currency beside them
 }
 
 // CurrencyCheck finds the currencies of a result's amounts.

@@ -66,6 +66,8 @@ type meaning struct {
 	codes    []string // the currencies that it can be in, once the rows are in
 	listed   []string // all the texts that it can be, if the statement lists them
 	repeated bool     // a join may have repeated the row from which it comes
+
+	partlyMoney bool // one side of a UNION gives amounts, and another gives other numbers
 }
 
 type origin struct {
@@ -211,6 +213,9 @@ func (m meaning) resultType() Type {
 	if m.role == wallTime {
 		return Text
 	}
+	if m.typ == Money && m.partlyMoney {
+		return Number
+	}
 	switch m.typ {
 	case nothing:
 		return unknown
@@ -253,6 +258,7 @@ func either(options ...value) meaning {
 
 func merge(a, b meaning) meaning {
 	merged := meaning{typ: commonType(a, b), plain: a.plain && b.plain, codes: slices.Concat(a.codes, b.codes)}
+	merged.partlyMoney = a.partlyMoney || b.partlyMoney
 	merged.plain = merged.plain && merged.typ != Moment && merged.typ != Time
 	slices.Sort(merged.codes)
 	if merged.codes = slices.Compact(merged.codes); a.role == b.role {
