@@ -96,7 +96,7 @@ func (b *body) addRows(rows []row) error {
 			left < maxFootRows && isAfterTotal && next.isFoot(b.header, left == 0)
 		switch width := len(b.header.cells); {
 		case next.repeats(b.header):
-		case width > 0 && i > 0 && next.beginsTable(rows[i-1]):
+		case width > 0 && i > 0 && (next.beginsTable(rows[i-1]) || next.reorders(b.header)):
 			return fault.Invalid("Line %d, which begins %s, is the header of a second table.", next.line, jsonvalue.Quote(next.firstText())).
 				Then("Put each table on a sheet or in a file of its own, or paste the one that is wanted.")
 		case isAfterTotal:
@@ -124,6 +124,13 @@ func (r row) beginsTable(previous row) bool {
 	}
 	headings := r.count(func(c cell) bool { return isFieldName(c.text) })
 	return headings > 1 && headings*2 > r.filled() && r.figures() == 0
+}
+
+// reorders recognises the header's own headings in another order, as when two exports are joined.
+func (r row) reorders(header row) bool {
+	return len(r.cells) == len(header.cells) && r.filled() > 1 && !slices.ContainsFunc(r.cells, func(c cell) bool {
+		return !slices.ContainsFunc(header.cells, func(heading cell) bool { return heading.text == c.text })
+	}) && r.count(func(c cell) bool { return isFieldName(c.text) }) > 0
 }
 
 func (b *body) skip(skipped row, why string) {

@@ -24,6 +24,7 @@ func readDelimited(data []byte) (*grid, error) {
 }
 
 func readLines(text string) (*grid, error) {
+	text = strings.ReplaceAll(text, "\n\uFEFF", "\n") // files that were joined each keep their byte order mark
 	var separator rune
 	if first, rest, _ := strings.Cut(text, "\n"); len(first) == len("sep=;") && strings.EqualFold(first[:4], "sep=") { // Excel's hint
 		separator, text = rune(first[4]), "\n"+rest

@@ -131,6 +131,8 @@ func TestValuesAndRefusals(t *testing.T) {
 		{"Client #,Client,deviceId\n12,Acme,7", "", `client_number,client,device_id [["12","Acme","7"]]`},
 		{"Price ($),Price (€)\n1,2", "", `price_1,price_2 [[1,2]]`},
 		{"Client,Serial\nAcme,A1\n\nProduct,Seats\nOffice,4", "", `InvalidArguments: Line 4, which begins "Product", is the header of a second table.`},
+		{"Name,Serial\nA,S1\nSerial,Name\nS2,B", "", `InvalidArguments: Line 3, which begins "Serial", is the header of a second table.`},
+		{"\"a\",b\nx,1\n\uFEFF\"a\",b\ny,2", "", `a,b [["x",1],["y",2]]`},
 		{"a\nCaf\xe9", "", `InvalidArguments: The file is neither a workbook nor Unicode text.`},
 		{" \n\n", "", `InvalidArguments: The file has no rows.`},
 	} {
