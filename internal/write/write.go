@@ -176,6 +176,7 @@ func (p *Pipeline) Run(ctx context.Context, caller access.Caller, request Reques
 	}
 	if p.gate.Approver(planned, request.Consent) != approve.Nobody {
 		planner.Explain(ctx, planned)
+		planner.Watch(ctx, planned)
 	}
 	switch approved, approver := p.gate.Submit(planned, request.Consent); approver {
 	case approve.User:

@@ -27,8 +27,9 @@ const createRoute = "/cs/v1/initiatives"
 // rig is a small sandbox, and the settings of any number of processes that share it and one journal.
 type rig struct {
 	*sandbox.Server
-	t   *testing.T
-	env harness.Env
+	t     *testing.T
+	env   harness.Env
+	front http.Handler // the sandbox, behind the answers that a test has given
 }
 
 func newRig(t *testing.T, clients int) *rig {
@@ -36,17 +37,18 @@ func newRig(t *testing.T, clients int) *rig {
 	server, env := harness.StartSandbox(t, sandbox.Options{Clients: clients, Devices: 15 * clients, RateLimit: sandbox.Unlimited})
 	return &rig{server, t, env.With(harness.Env{
 		"SCALEPAD_RATE_LIMIT": "100000", "MCP_STATE_DIR": t.TempDir(), "MCP_FILES_DIR": t.TempDir(), "MCP_TIME_ZONE": "UTC",
-	})}
+	}), server}
 }
 
 // answer gives one route, as http.ServeMux names it, a body that the sandbox lacks. It holds for the processes started after it.
 func (r *rig) answer(route, body string) {
 	routes := http.NewServeMux()
-	routes.Handle("/", r.Server)
+	routes.Handle("/", r.front)
 	routes.HandleFunc(route, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, body)
 	})
+	r.front = routes
 	front := httptest.NewServer(routes)
 	r.t.Cleanup(front.Close)
 	r.env = r.env.With(harness.Env{"SCALEPAD_BASE_URL": front.URL})

@@ -33,6 +33,7 @@ func TestEveryErasureIsInThePlan(t *testing.T) {
 	s, item := r.plain(), r.Data().Quoter["items"][0]
 	for want, steps := range map[string][]object{
 		"Erases the key contacts that it leaves out": {step("lm_clients_key_contacts_update", object{"client_id": r.Data().Clients[0].LifecycleID, "contact_ids": "c1"})},
+		"Erases any other revisions of the quote":    {step("quoter_quotes_delete", object{"quote_id": draft(r.Data()).ID})},
 		"removes {address_line_1: ":                  {step("quoter_quotes_update", object{"quote_id": draft(r.Data()).ID, "billing_address": object{"city": "Akron"}})},
 		"Erases description in 1 record": { // the id comes from a step that does not create the record
 			step("quoter_items_update", object{"id": item["id"], "name": "Renamed"}),

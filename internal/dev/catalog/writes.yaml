@@ -194,6 +194,7 @@ records:
   lm_contacts_get: {name: display_name}
   lm_hardware_custom_fields_list:
     fields: {options: "options.#(is_deleted==~false)#"}
+    dependents: [{what: values on devices, tool: lm_hardware_list, at: "custom_fields.#(hardware_custom_field_id==$id)#"}]
     loses: values on devices
   quoter_items_get:
     loses: options, tiers and groups
@@ -300,6 +301,7 @@ tools:
   quoter_item_group_assignments_create: {action: create}
   quoter_item_group_assignments_delete: {action: delete}
   quoter_quotes_create: {client: contact.client_id}
+  quoter_quotes_delete: {erases: any other revisions of the quote}
   quoter_quotes_create_section: {record: quote_section, several: true}
   quoter_quotes_sections_update: {record: quote_section, target: section_id}
   quoter_quotes_sections_delete: {record: quote_section, target: section_id}

@@ -149,7 +149,7 @@ type Record struct {
 type Source struct {
 	Tool      string         `json:"tool"`
 	Arguments map[string]any `json:"arguments,omitempty"`
-	At        string         `json:"at,omitempty"`   // the path of the record, or of the records, in an answer that is not a list
+	At        string         `json:"at,omitempty"`   // the path of the record, or of the records, in the answer or in each row of a list
 	Key       string         `json:"key,omitempty"`  // the path of the id, where there are several records
 	Name      string         `json:"name,omitempty"` // the path of the name in a list's rows
 }

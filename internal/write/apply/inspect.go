@@ -22,7 +22,10 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 		return current, err
 	}
 	isNew := r.w.Rows[step.At.Row].Made(target.ID)
-	if err := r.checkFilledIn(ctx, reader, step, ref); err != nil {
+	if err := r.checkFilledIn(ctx, reader, step, target, ref); err != nil {
+		return current, err
+	}
+	if err := r.recheckLaterSteps(ctx, reader, step, ref); err != nil {
 		return current, err
 	}
 	rechecks := r.recheck && target.Seen != "" && !target.Listed
@@ -45,6 +48,9 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 			step.NoteBefore(target, current)
 		}
 	}
+	if err := recheckDependents(ctx, reader, target, ref); err != nil {
+		return current, err
+	}
 	members := func(ctx context.Context, op *catalog.Operation, ref record.Ref, given []any) ([]any, error) {
 		if op.Write.Member == op.Write.Target { // one set for all records, such as the archive, is read once
 			return r.shared.Members(ctx, op, ref, given)
@@ -60,11 +66,23 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	return current, err
 }
 
-// checkFilledIn stops an update of a record that an earlier call made in this row, if someone has since set a value that it would replace.
-func (r *run) checkFilledIn(ctx context.Context, reader *record.Reader, step plan.Step, ref record.Ref) error {
+// checkFilledIn stops a step on a record that an earlier call made in this row, if it would replace what someone has since put there.
+func (r *run) checkFilledIn(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target, ref record.Ref) error {
 	earlier := r.steps[step.At.Row][:step.At.Step]
 	at := slices.IndexFunc(earlier, func(s plan.Step) bool { return s.NewID != "" && s.NewID == ref.ID })
-	if at < 0 || step.Write.Action != catalog.Updates || earlier[at].SentAt.After(r.Began) {
+	if at < 0 || earlier[at].SentAt.After(r.Began) {
+		return nil
+	}
+	const next = "Make a new call for what is left of this row, to see the record as it is now."
+	made := earlier[at]
+	if step.Destroys() && target.Seen == "" && made.Write.Record != nil {
+		work, err := plan.LaterWork(ctx, r.exec, r.Caller, reader, r.w, journal.Creation{Row: made.At.Row, Step: made.At.Step, ID: made.NewID})
+		if work != "" {
+			return workedOn{fault.New(fault.NotConfirmed, "This was not sent to the new record, because %s.", work).Then(next)}
+		}
+		return err
+	}
+	if step.Write.Action != catalog.Updates {
 		return nil
 	}
 	current := reader.One(ctx, ref)
@@ -74,7 +92,6 @@ func (r *run) checkFilledIn(ctx context.Context, reader *record.Reader, step pla
 	if holds(ctx, reader, step, current) {
 		return nil
 	}
-	made := earlier[at]
 	for _, field := range step.Replaced() {
 		isOurs := slices.ContainsFunc(earlier[at:], func(s plan.Step) bool {
 			return s.MayHaveChanged() && (s.At != made.At || !made.ReadBack) &&
@@ -83,8 +100,7 @@ func (r *run) checkFilledIn(ctx context.Context, reader *record.Reader, step pla
 		held, _ := current.Decoded(field.From)
 		isFresh := slices.Contains(ref.Kind.Fresh[field.From], current.Get(field.From).String())
 		if !isOurs && !isFresh && !record.IsBlank(held) && !record.Same(held, made.Initial[field.From]) {
-			return workedOn{fault.New(fault.NotConfirmed, "This was not sent, because the new record's %s has been set since it was made.", field.Name()).
-				Then("Make a new call for what is left of this row, to see the record as it is now.")}
+			return workedOn{fault.New(fault.NotConfirmed, "This was not sent, because the new record's %s has been set since it was made.", field.Name()).Then(next)}
 		}
 	}
 	return nil
@@ -98,7 +114,9 @@ func (r *run) hasChanged(step plan.Step, target *journal.Target, ref record.Ref,
 	switch {
 	case target.Seen == "" || sentNow || current.Listed != target.Listed:
 		return false
-	case !touched && r.recheck && (r.w.ForEach || step.Write.Action != catalog.Updates):
+	case r.recheck && touched && step.Write.Action == catalog.Deletes:
+		return current.Hash() != target.Seen // the write's own link may have moved its date
+	case r.recheck && !touched && (r.w.ForEach || step.Write.Action != catalog.Updates || step.Destroys()):
 		// A query chose the record, or it goes as a whole, so any of its values may matter.
 		return current.Hash() != target.Seen || target.Edited != "" && current.Edited() != target.Edited
 	}
@@ -111,7 +129,17 @@ func (r *run) hasChanged(step plan.Step, target *journal.Target, ref record.Ref,
 		held, isHeld := current.Value(step.Op, field)
 		after, isGiven := call.Value(step.Arguments, field.Path)
 		isAsWanted := isGiven && record.Equal(held, after)
-		return known && isHeld && (record.Differs(held, before) || record.Differs(before, held)) && !isAsWanted
+		return known && isHeld && (record.Differs(held, before) || record.Differs(before, held)) && !isAsWanted && !r.isSetFirst(step, ref, field)
+	})
+}
+
+// isSetFirst reports whether an earlier step of the row is still to set a field, whose old value in the plan is then that step's.
+func (r *run) isSetFirst(step plan.Step, ref record.Ref, field catalog.WriteField) bool {
+	return slices.ContainsFunc(r.steps[step.At.Row][:step.At.Step], func(earlier plan.Step) bool {
+		target, _ := targetAt(earlier, ref)
+		return target != nil && isToSend(earlier) && slices.ContainsFunc(earlier.Given(), func(set catalog.WriteField) bool {
+			return set.From == field.From && set.Listed == field.Listed
+		})
 	})
 }
 

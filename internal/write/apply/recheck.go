@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/write/journal"
@@ -68,6 +69,51 @@ func (r *run) recheckListed(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// recheckLaterSteps checks the row's later steps on a record before the first is sent. After that, others' changes cannot be told from the write's own.
+func (r *run) recheckLaterSteps(ctx context.Context, reader *record.Reader, step plan.Step, ref record.Ref) error {
+	r.mu.Lock()
+	sentNow := r.sentNow[ref.Key()]
+	r.mu.Unlock()
+	if !r.recheck || sentNow {
+		return nil
+	}
+	for _, later := range r.steps[step.At.Row][step.At.Step+1:] {
+		target, ref := targetAt(later, ref)
+		if target == nil || target.Seen == "" || target.Listed || !isToSend(later) {
+			continue
+		}
+		if current := reader.One(ctx, ref); current.Err != nil && fault.KindOf(current.Err) != fault.NotFound {
+			return fault.From(current.Err).In("reading the record first")
+		} else if current.Err != nil || r.hasChanged(later, target, ref, current) {
+			return errChanged
+		}
+	}
+	return nil
+}
+
+// targetAt returns the step's target that is this record, or nil, and the step's own ref to it.
+func targetAt(step plan.Step, ref record.Ref) (*journal.Target, record.Ref) {
+	for _, target := range step.Targets {
+		if target.ID != ref.ID {
+			continue
+		}
+		if own, readable := step.Ref(target); readable && own.Key() == ref.Key() {
+			return target, own
+		}
+	}
+	return nil, ref
+}
+
+// recheckDependents stops a delete that would take more with it than the plan found.
+func recheckDependents(ctx context.Context, reader *record.Reader, target *journal.Target, ref record.Ref) error {
+	gained, err := reader.Gained(ctx, ref, target.Holds)
+	if gained == nil {
+		return err
+	}
+	return workedOn{fault.New(fault.NotConfirmed, "The record was not deleted, because it has gained %s since the plan read it.", strings.Join(gained, ", ")).
+		Then("Make a new call for it, to see it as it is now.")}
 }
 
 // holdBack marks the row's next step, so that no part of a row is sent when a later part cannot be.

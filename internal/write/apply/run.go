@@ -83,7 +83,8 @@ func (r *run) take(ctx context.Context, w *journal.Write, stored bool) error {
 			return err
 		}
 		r.steps[at.Row] = append(r.steps[at.Row], step)
-		if !step.SentAt.IsZero() {
+		// A delete that did not get through has changed nothing, so its record is still compared as a whole.
+		if !step.SentAt.IsZero() && (step.MayHaveChanged() || !step.Destroys()) {
 			markTouched(r.touched, step)
 		}
 	}

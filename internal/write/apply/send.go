@@ -31,7 +31,7 @@ var errChanged = fault.New(fault.NotConfirmed, "The record was changed or delete
 // errAlreadySet marks a step that need not be sent.
 var errAlreadySet = errors.New("the record has these values")
 
-// workedOn stops a step of an undo that would destroy someone's later work.
+// workedOn stops a step that would destroy someone's later work.
 type workedOn struct{ why *fault.Error }
 
 func (w workedOn) Error() string { return w.why.Message }

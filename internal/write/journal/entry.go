@@ -135,6 +135,8 @@ type Target struct {
 	Listed   bool   `json:"listed,omitempty"`   // the plan read it from a list
 	Edited   string `json:"edited,omitempty"`   // when that list said that a record to delete was last edited
 
+	Holds map[string]int `json:"holds,omitempty"` // the sizes of the dependent lists of a record to delete, as far as the plan read them
+
 	Before map[string]any `json:"before,omitempty"` // the values that an update replaces, by field path
 	Left   map[string]any `json:"left,omitempty"`   // all the writable values of a created record after its row's last step, by their path in it
 	Remake []Request      `json:"remake,omitempty"` // the create and the writes after it that make a deleted record again

@@ -141,6 +141,9 @@ func (s Step) IsRepeatable() bool {
 		!slices.ContainsFunc(s.Given(), func(field catalog.WriteField) bool { return field.Adds })
 }
 
+// Destroys reports whether the step removes more than the fields that it is given.
+func (s Step) Destroys() bool { return s.Write.Action == catalog.Deletes || s.Write.Erases != "" }
+
 // reachesSeries reports whether the step makes or changes other records of a series than the one that it names.
 func (s Step) reachesSeries() bool {
 	for name, wanted := range s.Write.Series {

@@ -23,7 +23,42 @@ type Own struct {
 // Dependents reads some of a record's dependent lists, and counts what each holds besides own, as in "comments (2)".
 // What it found stands even if another list could not be read.
 func (r *Reader) Dependents(ctx context.Context, ref Ref, lists []catalog.Dependent, own Own) (found []string, err error) {
-	counts, errs := make([]int, len(lists)), make([]error, len(lists))
+	return r.gained(ctx, ref, lists, own, nil)
+}
+
+// Sizes returns how many items each of these dependent lists holds. It leaves out a list that cannot be read.
+func (r *Reader) Sizes(ctx context.Context, ref Ref, lists []catalog.Dependent) map[string]int {
+	sizes := map[string]int{}
+	counts, errs := r.count(ctx, ref, lists, Own{})
+	for i, list := range lists {
+		if errs[i] == nil {
+			sizes[list.What] = counts[i]
+		}
+	}
+	return sizes
+}
+
+// Gained reads again the lists whose Sizes are known, and counts what each has gained.
+func (r *Reader) Gained(ctx context.Context, ref Ref, sizes map[string]int) (found []string, err error) {
+	lists := slices.DeleteFunc(slices.Clone(ref.Kind.Dependents), func(list catalog.Dependent) bool {
+		_, known := sizes[list.What]
+		return !known
+	})
+	return r.gained(ctx, ref, lists, Own{}, sizes)
+}
+
+func (r *Reader) gained(ctx context.Context, ref Ref, lists []catalog.Dependent, own Own, sizes map[string]int) (found []string, err error) {
+	counts, errs := r.count(ctx, ref, lists, own)
+	for i, list := range lists {
+		if n := counts[i] - sizes[list.What]; n > 0 {
+			found = append(found, fmt.Sprintf("%s (%d)", list.What, n))
+		}
+	}
+	return found, cmp.Or(errs...)
+}
+
+func (r *Reader) count(ctx context.Context, ref Ref, lists []catalog.Dependent, own Own) (counts []int, errs []error) {
+	counts, errs = make([]int, len(lists)), make([]error, len(lists))
 	Each(len(lists), func(i int) {
 		if slices.Contains(own.Lists, lists[i].What) {
 			return
@@ -40,12 +75,7 @@ func (r *Reader) Dependents(ctx context.Context, ref Ref, lists []catalog.Depend
 			errs[i] = fault.From(err).In("reading its %s", lists[i].What)
 		}
 	})
-	for i, n := range counts {
-		if n > 0 {
-			found = append(found, fmt.Sprintf("%s (%d)", lists[i].What, n))
-		}
-	}
-	return found, cmp.Or(errs...)
+	return counts, errs
 }
 
 // isAmong reports whether an item has one of the ids. If it has an id of its own, those of other records in it do not count.

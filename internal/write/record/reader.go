@@ -100,19 +100,21 @@ func (r *Reader) scan(ctx context.Context, source *catalog.Source, arguments map
 		if err != nil {
 			return err
 		}
-		records := read.records
-		if source.At != "" && len(records) == 1 {
-			records = records[0].Get(source.At).Array()
-		}
-		for _, record := range records {
-			if !visit(record) {
-				return nil
+		for _, record := range read.records {
+			items := []gjson.Result{record}
+			if source.At != "" {
+				items = record.Get(source.At).Array()
+			}
+			for _, item := range items {
+				if !visit(item) {
+					return nil
+				}
 			}
 		}
 		if cursor = read.next; cursor == "" {
 			return nil
 		}
-		if len(seen) >= maxPages || len(records) > 0 && read.total/len(records) > maxPages {
+		if len(seen) >= maxPages || len(read.records) > 0 && read.total/len(read.records) > maxPages {
 			return errLong
 		}
 	}
