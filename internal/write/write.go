@@ -273,6 +273,13 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 	if err != nil {
 		return nil, err
 	}
+	if !request.Again && !request.DryRun {
+		unknown, err := p.journal.Unknown(c.Began.Add(-apply.RepeatWindow), planned.Write.ID)
+		if err != nil {
+			return nil, fault.From(err).Also("Nothing was sent.")
+		}
+		planned.NoteResent(unknown)
+	}
 	planned.Token, planned.Call, planned.Began, planned.Again = token, request.key(), c.Began, request.Again
 	if basis != nil {
 		planned.Basis = &plan.Basis{ID: basis.ID, Key: basis.Key, Updated: basis.Updated}

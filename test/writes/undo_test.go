@@ -260,3 +260,14 @@ func TestUndoLeavesAndNamesWhatSomeoneHasChangedSince(t *testing.T) {
 	s.fails("write", object{"resume": receipt.Get("write_id").Str}, fault.InvalidArguments, "undone")
 	r.expectWrites(0)
 }
+
+func TestUndoRestoresACodeThatReadsAsTheSameNumber(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 2)
+	s, id := r.unasked(), r.Data().Quoter["items"][0]["id"]
+	s.ok("quoter_items_update", object{"id": id, "code": "5.10"})
+	s.undo(s.ok("quoter_items_update", object{"id": id, "code": "5.1"}))
+	if code := s.ok("quoter_items_get", object{"id": id}).Get("code").Str; code != "5.10" {
+		t.Errorf("the code is %q", code)
+	}
+}

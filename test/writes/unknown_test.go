@@ -90,3 +90,20 @@ func TestAResumeWithAnotherQueryIsRefused(t *testing.T) {
 	s.ok("write", same)
 	r.expectMadeOnce("Narrowed", 4)
 }
+
+func TestALostRequestIsKnownAgainInAnotherCall(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s, quote := r.plain(), draft(r.Data())
+	add := func(name string) object {
+		return step("quoter_quotes_create_section_line_item", object{"quote_id": quote.ID, "section_id": quote.Sections[0].ID,
+			"items": object{"name": name, "category": r.Data().Quoter["categories"][0]["id"], "quantity_decimal": "2", "unit_price_decimal": "5"}})
+	}
+	r.Inject(sandbox.Fault{Method: http.MethodPost, Drop: true, Skip: 1, Times: 1})
+	s.fails("write", batch(add("Switch"), add("Cable")), fault.OutcomeUnknown)
+	r.expectWrites(2)
+	contains(t, s.ok("write", batch(add("Cable"))).Get("plan").Str, "Sent before, with no known outcome: 1 request")
+	r.expectWrites(0)
+	s.ok("write", batch(add("Rack")))
+	r.expectWrites(1)
+}

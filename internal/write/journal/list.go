@@ -72,3 +72,31 @@ func (j *Journal) List() (list []Listing, err error) {
 	})
 	return list, err
 }
+
+// Unknown returns the steps whose outcome is unknown, of the open writes that were worked on since that time, apart from one write.
+func (j *Journal) Unknown(since time.Time, except string) (steps []*Step, err error) {
+	if !Format().Exists(j.folder) {
+		return nil, nil
+	}
+	err = j.transact(readOnly, func(tx *sql.Tx) error {
+		rows, err := tx.Query(`SELECT s.detail FROM writes w JOIN steps s ON s.write_id = w.id
+			WHERE w.account = ? AND w.updated > ? AND w.id != ? AND w.closed_by = '' AND NOT w.answered AND s.status = 'unknown'`, j.account, since.UnixNano(), except)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			var detail []byte
+			step := &Step{Status: Unknown}
+			if err := rows.Scan(&detail); err != nil {
+				return err
+			}
+			if err := decode(detail, step); err != nil {
+				return err
+			}
+			steps = append(steps, step)
+		}
+		return rows.Err()
+	})
+	return steps, err
+}

@@ -36,7 +36,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		switch compares := isHeld && !dropsOverride; {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
-		case d.Write.Forms == nil && isHeld && record.Same(held, before):
+		case d.Write.Forms == nil && isHeld && record.Unchanged(held, before):
 		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(d.current, field, isOurs)):
 			r.leave(d, "someone has since changed its "+field.Name())
 		case compares && isCurrent && !d.isAccountedFor(field, held, sent):

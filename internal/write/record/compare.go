@@ -26,6 +26,15 @@ func Equal(held, sent any) bool { return compare(held, sent) == equal }
 // Same is Equal for two readings of a record, of which neither may hold more than the other.
 func Same(a, b any) bool { return Equal(a, b) && Equal(b, a) }
 
+// Unchanged is Same, except that it tells a text such as the code 5.10 from 5.1.
+func Unchanged(now, before any) bool {
+	text, _ := now.(string)
+	if _, isNumber := schema.Digits(text); isNumber && text != "" {
+		return before == text
+	}
+	return Same(now, before)
+}
+
 // Differs reports whether a record surely holds another value than the one that was sent.
 func Differs(held, sent any) bool { return compare(held, sent) == different }
 
