@@ -133,10 +133,13 @@ func TestUndoLeavesACustomFieldThatSomeoneHasFilledIn(t *testing.T) {
 		r := newRig(t, 2)
 		r.answer("POST /app/v1/assets/hardware/custom-fields", `{"hardware_custom_field_id":"f1"}`)
 		r.answer("GET /app/v1/assets/hardware/custom-fields", `{"data":[{"hardware_custom_field_id":"f1","name":"Tag","type":"Text"}]}`)
-		r.answer("GET /app/v1/assets/hardware", `{"data":[{"id":"d1","custom_fields":null},
+		r.answer("GET /app/v1/assets/hardware", `{"data":[{"id":"d0","custom_fields":null},
+			{"id":"d1","custom_fields":[{"type":"Text","text_value":"Ours","hardware_custom_field_id":"f1"}]},
 			{"id":"d2","custom_fields":[{"type":"Text","text_value":"A-17","hardware_custom_field_id":"`+field+`"}]}]}`)
 		s := r.unasked()
-		made := s.ok("lm_hardware_custom_fields_create", object{"name": "Tag", "type": "Text"})
+		made := s.ok("write", batch(step("lm_hardware_custom_fields_create", object{"name": "Tag", "type": "Text"}),
+			step("lm_hardware_custom_fields_values_assign", object{"hardware_custom_field_id": "{{step1.hardware_custom_field_id}}",
+				"hardware_keys": "d1", "value": object{"type": "Text", "text_value": "Ours"}})))
 		contains(t, s.Call(t, "scalepad_write", object{"undo": made.Get("write_id").Str, "dry_run": true}).Text, want)
 	}
 }

@@ -194,7 +194,7 @@ records:
   lm_contacts_get: {name: display_name}
   lm_hardware_custom_fields_list:
     fields: {options: "options.#(is_deleted==~false)#"}
-    dependents: [{what: values on devices, tool: lm_hardware_list, at: "custom_fields.#(hardware_custom_field_id==$id)#"}]
+    dependents: [{what: values on devices, tool: lm_hardware_list, at: "[@this]|#(custom_fields.#(hardware_custom_field_id==$id))#"}]
     loses: values on devices
   quoter_items_get:
     loses: options, tiers and groups
