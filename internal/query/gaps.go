@@ -15,6 +15,8 @@ func sqlNull(column tables.Column) sqldb.Null {
 		return typed.Never
 	case column.Null == tables.Endless:
 		return typed.Endless
+	case column.Null == tables.Untold:
+		return typed.Unknown
 	case column.Type == tables.Text || column.Type == tables.ID:
 		return typed.Blank
 	case column.Null == tables.NotApplicable:

@@ -109,6 +109,7 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 			continue
 		}
 		next := sqldb.Column{Name: column.Name, Type: sqlType(column.Type), Meaning: column.Meaning, Values: column.Values, SnakeCase: column.Open, Ranked: column.Ranked}
+		next.Brands, next.Period = column.Brands, column.Period
 		if s.explains && !s.engine.isExtra(table) {
 			next.Null = sqlNull(column)
 		}

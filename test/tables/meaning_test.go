@@ -146,20 +146,20 @@ func TestUntidyValuesGiveTheTrueAnswerOrSayWhyNot(t *testing.T) {
 		return `{"id":"` + id + `","status":" Active ","total_price":{"amount":` + amount + `,"iso_currency_code":"` + code + `"},"term":{"billing_period":` + period + `,"ends_at":"0001-01-01T00:00:00"}}`
 	}
 	r := startRewritten(t, "Australia/Sydney", rewrites{
-		"/core/v1/assets/hardware": only(t, `[{"id":"1","name":"A","type":"SERVER","manufacturer":{"name":"Dell"}},{"id":"1","name":"A","type":"SERVER","manufacturer":{"name":"Dell"}},
-			{"id":"2","name":"B","type":"server","manufacturer":{"name":"Dell Inc."},"configuration":{"ram_bytes":"4294967296"}},{"id":"3","name":"C","manufacturer":{"name":" DELL "}}]`),
+		"/core/v1/assets/hardware": only(t, `[{"id":"1","name":"A","type":"SERVER","location_name":"Depot"},{"id":"1","name":"A","type":"SERVER","location_name":"Depot"},
+			{"id":"2","name":"B","type":"server","location_name":"Depot Inc.","configuration":{"ram_bytes":"4294967296"}},{"id":"3","name":"C","location_name":" DEPOT "}]`),
 		"/contracts": only(t, "["+strings.Join([]string{
 			contract("1", `"100.50"`, "usd ", `"monthly"`), contract("2", "1200", "USD", `"ANNUAL"`), contract("3", "70", "USD", `"FORTNIGHTLY"`), contract("4", "null", "USD", "null"),
 		}, ",")+"]"),
 		"/tickets": only(t, `[{"id":"1","status":{"current":"closed "},"priority":{"current":2},"timeline":{"created_at":"2026-03-31T13:00:00Z"}},
 			{"id":"2","status":{"current":"NEW"},"priority":{"current":"1.0"},"timeline":{"created_at":"2026-03-31T23:59:59.999+11:00"}},{"id":"3","status":null,"timeline":{}}]`),
 	})
-	r.wantRefusal(t, object{"sql": "SELECT count(*) FROM devices WHERE manufacturer = 'dell'"}, "would miss 'Dell Inc.'")
-	r.wantRefusal(t, object{"sql": "SELECT count(*) FROM devices WHERE manufacturer <> 'Dell Inc'"}, "'Dell'")
+	r.wantRefusal(t, object{"sql": "SELECT count(*) FROM devices WHERE site = 'depot'"}, "would miss 'Depot Inc.'")
+	r.wantRefusal(t, object{"sql": "SELECT count(*) FROM devices WHERE site <> 'Depot Inc'"}, "'Depot'")
 	for _, test := range []struct{ sql, rows, note string }{
 		{"SELECT count(*) FROM devices WHERE NOT hidden", "[[3]]", ""},
-		{"SELECT count(*) FROM devices WHERE manufacturer IN ('dell', 'Dell Inc.')", "[[3]]", ""},
-		{"SELECT count(*) FROM devices WHERE manufacturer = 'dell' COLLATE NOCASE", "[[2]]", ""},
+		{"SELECT count(*) FROM devices WHERE site IN ('depot', 'Depot Inc.')", "[[3]]", ""},
+		{"SELECT count(*) FROM devices WHERE site = 'depot' COLLATE NOCASE", "[[2]]", ""},
 		{"SELECT name FROM devices WHERE ram_gb < 8", `[["B"]]`, "2 rows of devices"},
 		{"SELECT count(*) FROM devices WHERE type <> 'server'", "[[0]]", "1 row of devices"},
 		{"SELECT sum(monthly_revenue) FROM contracts", "[[200.5]]", "2 rows of contracts"},

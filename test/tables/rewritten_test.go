@@ -19,7 +19,7 @@ import (
 
 type object = map[string]any
 
-// rewrites changes the records of the lists whose paths end so, into what the sandbox never sends.
+// rewrites changes the records of the lists whose paths end so, into what the sandbox never sends. Any other answer is one record.
 type rewrites map[string]func(records []any) []any
 
 // everyRecord changes each record in place.
@@ -57,8 +57,12 @@ func startRewritten(t *testing.T, zone string, changes rewrites) *rig {
 			if err := json.NewDecoder(response.Body).Decode(&page); err != nil {
 				return err
 			}
-			records := change(page["data"].([]any))
-			page["data"], page["total_count"], page["next_cursor"] = records, len(records), nil
+			if records, isList := page["data"].([]any); isList {
+				records = change(records)
+				page["data"], page["total_count"], page["next_cursor"] = records, len(records), nil
+			} else {
+				change([]any{page})
+			}
 			body, _ := json.Marshal(page)
 			response.Body = io.NopCloser(bytes.NewReader(body))
 			response.Header.Set("Content-Length", strconv.Itoa(len(body)))

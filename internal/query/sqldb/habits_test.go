@@ -79,6 +79,15 @@ func meant() []example {
 		tickets: status = "Closed" AND client = "cafe meridien" => 1
 		tickets: client = 'Méridien' => 2
 		tickets: client ILIKE '%CAFE%' => 2
+		tickets: lower(client) = lower('Méridien') => 2
+		tickets: client = trim(' Méri' || 'dien ') => 2
+		tickets: client IN (SELECT value FROM json_each('["Alder Clinic", "cafe meridien"]')) => 4
+		tickets: status IN (SELECT value FROM json_each('["in progress"]')) => 1
+		tickets: instr(client, 'alder') > 0 => 2
+		tickets: client = 'meridien' COLLATE NOCASE => 2
+		tickets: status IN ('in progress' COLLATE NOCASE) => 1
+		tickets: ticket_id = 'T1' COLLATE NOCASE => 1
+		tickets: lower(client) IN (SELECT lower(value) FROM json_each(json_array('Meridien'))) => 2
 		devices: type = 'Servers' => 1
 		devices: type = ANY(ARRAY['server', 'mobile']) => 1
 		devices: type = 'mobile' => 0
@@ -265,6 +274,11 @@ func refused() []example {
 		SELECT sum(monthly_revenue * (currency IN ('USD', 'JPY'))) FROM contracts => JPY, USD
 		WITH w(type, cost) AS (VALUES ('laptop', 1200), ('server', 6000)) SELECT sum(cost) FROM devices JOIN w USING (type) => workstation
 		devices: client IN (SELECT 'Alder') => Alder Law
+		devices: type = 'laptop' COLLATE NOCASE => workstation
+		devices: client LIKE '%Birch%' COLLATE NOCASE => Alder Law
+		devices: client IN (SELECT value FROM json_each('["Alder"]')) => Alder Law
+		devices: upper(client) = upper('Ald') => Alder Law
+		devices: client LIKE '%' || 'Birch' || '%' => Alder Law
 		SELECT sum(minutes * c.monthly_revenue) FROM tickets JOIN clients c USING (client_id) JOIN devices USING (client_id) => more than once
 		SELECT sum(cost) FROM (SELECT minutes * c.monthly_revenue AS cost FROM tickets JOIN clients c USING (client_id) JOIN devices USING (client_id)) => more than once
 		SELECT sum(monthly_revenue) OVER () FROM contracts => GROUP BY

@@ -105,6 +105,11 @@ func (c Column) drifts() Column   { c.Drifts = true; return c }
 func (c Column) costly() Column   { c.readsMore = true; return c }
 func (c Column) inZone() Column   { c.zoned = true; return c }
 
+func (c Column) brands() Column { c.Brands = true; return c }
+
+// perPeriod marks an amount that is for one of its row's billing periods.
+func (c Column) perPeriod() Column { c.Period = "billing_period"; return c }
+
 func (c Column) nullIs(null Null) Column { c.Null = null; return c }
 
 // via makes the column read the record that the link finds. It is null where there is none.

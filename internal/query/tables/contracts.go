@@ -2,6 +2,9 @@ package tables
 
 import (
 	"cmp"
+	"context"
+	"iter"
+	"slices"
 
 	"scalepad-mcp/internal/scalepad/catalog"
 )
@@ -96,6 +99,21 @@ func inTerm(r *row, isActive any, starts, ends string, continues bool) any {
 	return isActive
 }
 
+// contractRows tells of contracts that count although their last day has passed, since only the PSA knows whether they did renew.
+func contractRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
+	contracts, err := coreList("scalepad_core_contracts_list").rows(ctx, l)
+	if err != nil || !slices.ContainsFunc([]string{"is_active", "monthly_revenue", "monthly_cost", "monthly_margin"}, l.uses) {
+		return contracts, err
+	}
+	for r := range contracts {
+		if ends := r.dueDay("term.ends_at"); ends != "" && ends < r.today && r.word("status") == "active" && r.flag("term.is_auto_renew") == true {
+			l.note("Contracts that renew by themselves count as active, and as revenue, after their last day. Some have passed it: is_active AND ends_on < today() lists them.")
+			break
+		}
+	}
+	return contracts, nil
+}
+
 func contractsTable() *Table {
 	inactive := []string{"suspended", "expired", "cancelled", "draft", "sent", "signed", "not_executed"}
 	isActive := func(r *row) any {
@@ -129,7 +147,7 @@ func contractsTable() *Table {
 	}
 	cost := func(r *row) any { return whileActive(r, monthly(r, "cost")) }
 	return &Table{
-		Name: "contracts", Row: "PSA contract", Key: "contract_id", Label: "name", rows: coreList("scalepad_core_contracts_list").rows,
+		Name: "contracts", Row: "PSA contract", Key: "contract_id", Label: "name", rows: contractRows,
 		products: catalog.Domains(catalog.Core),
 		Note:     "Use this table for revenue, margin and renewals. ScalePad holds no invoices or payments.",
 		Columns: ofClients(
@@ -144,7 +162,7 @@ func contractsTable() *Table {
 			flag("auto_renews", "term.is_auto_renew", "Whether it renews by itself").main(),
 			label("billing_period", "term.billing_period", "How often it is billed",
 				"weekly", "bi_weekly", "monthly", "bi_monthly", "quarterly", "semi_annual", "annual", "one_time", "not_billed", "other"),
-			computed("price", Money, "For one billing period, whatever its status", func(r *row) any { amount, _ := contractTotal(r, "price"); return amount }),
+			computed("price", Money, "For one billing period, whatever its status", func(r *row) any { amount, _ := contractTotal(r, "price"); return amount }).perPeriod(),
 			computed("monthly_price", Money, "That price spread over months", func(r *row) any { return monthly(r, "price") }),
 			computed("monthly_revenue", Money, "Recurring revenue (MRR); 0 unless is_active and billable", revenue).inZone().main(),
 			computed("monthly_cost", Money, "The MSP's cost, without labour; 0 unless is_active", cost).inZone().internal().main(),
@@ -188,7 +206,7 @@ func agreementsTable() *Table {
 			flag("auto_renews", "is_auto_renew", "Whether it renews by itself"),
 			label("billing_period", "billing_cycle", "How often it is billed", "bi_weekly", "monthly", "bi_monthly", "quarterly", "semi_annual", "annually",
 				"every_two_years", "every_three_years", "every_four_years", "every_five_years", "every_ten_years", "one_time", "unknown"),
-			computed("price", Money, "What the client pays for one billing period", price),
+			computed("price", Money, "What the client pays for one billing period", price).perPeriod(),
 			computed("monthly_price", Money, "That price spread over months, whatever its status", func(r *row) any { return perMonth(r, price(r), r.word("billing_cycle")) }).main(),
 			computed(CurrencyColumn, Text, "ISO code of the row's amounts", func(r *row) any {
 				if r.divided("billing_cost_subunits", 1) == nil {

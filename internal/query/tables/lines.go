@@ -16,8 +16,9 @@ const oneTime = "one_time"
 // linePlace is where a line stands in its quote or initiative. It is the extra of the line's row.
 type linePlace struct {
 	parent *row
-	group  string // the id of a quote's section, or the name of a budget's list
-	number int    // within that list
+	group  string       // the id of a quote's section, or the name of a budget's list
+	number int          // within that list
+	holder gjson.Result // the section or the budget
 }
 
 func placeOf(line *row) linePlace { return line.extra.(linePlace) }
@@ -52,7 +53,7 @@ func budgetLinesTable() *Table {
 			text("label", "label", "What it is for").main(),
 			computed("amount", Money, "What the client would pay for one unit, in each billing period", func(r *row) any {
 				return r.divided("cost_subunits", budgetRatio(placeOf(r).parent))
-			}).main(),
+			}).perPeriod().main(),
 			label("cost_type", "cost_type", "What a unit is", "fixed", "per_asset", "per_unit", "per_user"),
 			computed("quantity", Number, "How many units there are; 1 for a fixed amount. Hidden devices and people count", func(r *row) any {
 				if count, isKnown := lineCount(placeOf(r).parent, r); isKnown {
@@ -60,7 +61,7 @@ func budgetLinesTable() *Table {
 				}
 				return nil
 			}).internal(),
-			computed("total", Money, "The amount times the quantity", budgetLineTotal).main(),
+			computed("total", Money, "The amount times the quantity", budgetLineTotal).perPeriod().main(),
 			state("billing_period", "How often it is paid", budgetLinePeriod, oneTime, "monthly", "annual").main(),
 			inherited(initiatives, CurrencyColumn, CurrencyColumn, "ISO code of the row's amounts"),
 			inherited(initiatives, PrivateColumn, PrivateColumn, "Its initiative is not shown to the client"),
@@ -95,7 +96,7 @@ func budgetLineRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	return func(yield func(*row) bool) {
 		for initiative := range initiatives {
 			for _, group := range []string{oneTimeLines, recurringLines} {
-				if !yieldLines(initiative, group, initiative.record.Get("budget."+group).Array(), yield) {
+				if !yieldLines(initiative, group, initiative.record.Get("budget"), group, yield) {
 					return
 				}
 			}
@@ -103,9 +104,9 @@ func budgetLineRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	}, err
 }
 
-func yieldLines(parent *row, group string, lines []gjson.Result, yield func(*row) bool) bool {
-	for i, line := range lines {
-		if line.IsObject() && !yield(&row{record: line, client: parent.client, extra: linePlace{parent, group, i + 1}}) {
+func yieldLines(parent *row, group string, holder gjson.Result, field string, yield func(*row) bool) bool {
+	for i, line := range holder.Get(field).Array() {
+		if line.IsObject() && !yield(&row{record: line, client: parent.client, extra: linePlace{parent, group, i + 1, holder}}) {
 			return false
 		}
 	}

@@ -44,21 +44,48 @@ func quoteLinesTable() *Table {
 			text("name", "name", "What is quoted").main(),
 			text("code", "code", "Its manufacturer's part number").main(),
 			number("quantity", "quantity_decimal", "How many units").main(),
-			money("unit_price", "unit_price_decimal", "For one unit, before any discount").main(),
-			money("unit_cost", "unit_cost_decimal", "The MSP's cost of one unit").internal().main(),
-			computed("total", Money, "For each billing period, after the line's discount and before tax", func(r *row) any {
-				return r.divided("totals."+quoteLinePeriod(r)+".discounted_subtotal_decimal", 1)
-			}).main(),
+			money("unit_price", "unit_price_decimal", "For one unit, before any discount").perPeriod().main(),
+			money("unit_cost", "unit_cost_decimal", "The MSP's cost of one unit").perPeriod().internal().main(),
+			computed("total", Money, "For each billing period, after the line's discount and before tax; 0 unless is_included, or if its bundle has the total", quoteLineTotal).
+				perPeriod().main(),
 			state("billing_period", "How often it is paid", func(r *row) any { return orNull(quoteLinePeriod(r)) }, quotePeriods()...).main(),
-			computed("is_included", Boolean, "False for an optional line that has not been chosen", func(r *row) any {
-				return r.flag("optional") != true || r.flag("optional_selected") == true
-			}),
+			computed("is_included", Boolean, "False if it, its bundle or its section is an option that has not been chosen", func(r *row) any { return isIncluded(r) }),
 			computed("in_bundle", Boolean, "Part of a bundle, which is another line", func(r *row) any { return r.text("bundle_line_item_id") != "" }),
 			computed(PrivateColumn, Boolean, "Part of a bundle, and not marked as shown to the client", func(r *row) any {
 				return r.text("bundle_line_item_id") != "" && r.flag("bundle_publicly_visible") != true
 			}),
 		),
 	}
+}
+
+// isPassedOver reports whether a line or a section is optional, or one of a group to choose from, and was not chosen.
+func isPassedOver(r *row) bool {
+	return (r.flag("optional") == true || r.text("optional_group_id") != "") && r.flag("optional_selected") != true
+}
+
+// bundleOf returns the line that this one is a part of, or an empty row.
+func bundleOf(line *row) *row {
+	if id := line.text("bundle_line_item_id"); id != "" && id != line.text("id") {
+		for _, other := range placeOf(line).holder.Get("line_items").Array() {
+			if other.Get("id").String() == id {
+				return &row{record: other}
+			}
+		}
+	}
+	return &row{}
+}
+
+func isIncluded(line *row) bool {
+	return !isPassedOver(line) && !isPassedOver(bundleOf(line)) && !isPassedOver(&row{record: placeOf(line).holder})
+}
+
+// quoteLineTotal is what a line adds to its quote, so that a sum counts no declined option, and no bundle twice.
+func quoteLineTotal(line *row) any {
+	total := "totals." + quoteLinePeriod(line) + ".discounted_subtotal_decimal"
+	if ofBundle, _ := bundleOf(line).number(total); ofBundle != 0 || !isIncluded(line) {
+		return 0.0
+	}
+	return line.divided(total, 1)
 }
 
 // quoteLinePeriod returns the one period in which a line has a total, since Quoter names no period on a line.
@@ -92,6 +119,10 @@ func quoteLineRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 		}
 	}
 
+	if len(quotes) == 0 && l.wanted("quote_number") != nil {
+		l.note("No quote has that number and meets the other conditions. Look its number up in quotes.")
+	}
+
 	whole := make([]*load.Set, len(quotes))
 	steps := make([]func(context.Context) error, len(quotes))
 	for i, quote := range quotes {
@@ -105,20 +136,29 @@ func quoteLineRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 		}
 	}
 	err = l.together(ctx, steps...)
-	return func(yield func(*row) bool) {
+	lines := func(yield func(*row) bool) {
 		for i, set := range whole {
 			if set == nil {
 				continue
 			}
 			for record := range set.Records() {
 				for _, section := range record.Get("sections").Array() {
-					if !yieldLines(&quotes[i], section.Get("id").String(), section.Get("line_items").Array(), yield) {
+					if !yieldLines(&quotes[i], section.Get("id").String(), section, "line_items", yield) {
 						return
 					}
 				}
 			}
 		}
-	}, err
+	}
+	if err == nil && !l.uses("is_included") {
+		for line := range lines {
+			if !isIncluded(line) {
+				l.note("Some lines of these quotes are options that were not chosen. Their total is 0; leave them out of counts and quantities with WHERE is_included.")
+				break
+			}
+		}
+	}
+	return lines, err
 }
 
 // mayKeep is false only for a value that the filter rules out. A null is kept, so that the answer can tell of it.

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/value/richtext"
 )
 
 func liveStatuses() []string {
@@ -159,7 +158,8 @@ func tasksTable() *Table {
 				if title := r.text("title"); title != "" {
 					return title
 				}
-				return orNull(strings.TrimSpace(gjson.Get(r.text("description_json"), "content.0.content.0.text").Str))
+				first, _, _ := strings.Cut(richtext.Plain(r.text("description_json")), "\n")
+				return orNull(first)
 			}).main(),
 			dueDay("due_on", "due_at", "Null if it has no due date").nullIs(NotApplicable).main(),
 			flag("is_done", "is_completed", "Marked complete").passedAs("is_completed").main(),

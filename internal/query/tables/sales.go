@@ -237,7 +237,7 @@ func catalogItemsTable() *Table {
 			text("sku", "sku", "Its supplier's number"),
 			text("category", "category", "The last part of its category's path").main(),
 			id("category_id", "category_id", "That category's id"),
-			text("manufacturer", "manufacturer", "Who makes it"),
+			text("manufacturer", "manufacturer", "Who makes it").brands(),
 			text("supplier", "supplier", "Who supplies it"),
 			number("price", "price_decimal", "For one unit; null for a bundle").nullIs(NotApplicable).main(),
 			computed("cost", Number, "The MSP's cost of one unit", func(r *row) any {

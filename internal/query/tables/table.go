@@ -30,12 +30,13 @@ const (
 // Null says what a null in a column stands for.
 type Null uint8
 
-// The kinds of null. Whatever is declared, SQL takes a null text or id for a blank.
+// The kinds of null. Whatever is declared, SQL takes a null text or id for a blank, unless it is Untold.
 const (
 	NotKnown      Null = iota
 	NotApplicable      // as an open ticket has no closing date
 	Never              // the latest of something that has not happened
 	Endless            // the end of something that has none
+	Untold             // a text that every record has, and that ScalePad may leave out
 )
 
 // The columns that mean the same in every table that has them.
@@ -76,6 +77,8 @@ type Column struct {
 	Values   []string // the values that are known
 	Open     bool     // rows may hold other values too, as ScalePad or the MSP can add some
 	Ranked   bool     // Values go from the highest to the lowest
+	Brands   bool     // names of makers or systems, whose spellings SQL takes as equal
+	Period   string   // the column that says for which billing period this amount is
 	Main     bool     // named in the short list that a model always sees
 	Internal bool     // the MSP's own costs, margins or judgements, which a client must not see
 	Guarded  bool     // some values name a record that a client must not see. Request.ForOutsiders leaves those out

@@ -29,6 +29,7 @@ type Env struct {
 	Stopped  func() bool
 
 	spans   cache[span]
+	brands  cache[string]
 	folded  cache[string]
 	pattern *regexp.Regexp
 	memo    memo
@@ -41,7 +42,9 @@ type (
 
 // Register adds everything to a connection.
 func (e *Env) Register(conn *sqlite3.Conn) error {
-	errs := []error{conn.CreateCollation(Moments, e.compareMoments), conn.CreateCollation(Names, e.compareNames), stats.Register(conn)}
+	errs := []error{
+		conn.CreateCollation(Moments, e.compareMoments), conn.CreateCollation(Names, e.compareNames), conn.CreateCollation(Brands, e.compareBrands), stats.Register(conn),
+	}
 	add := func(name string, arity int, flags sqlite3.FunctionFlag, work function) {
 		errs = append(errs, conn.CreateFunction(name, arity, flags, work))
 	}

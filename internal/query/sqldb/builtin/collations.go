@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"scalepad-mcp/internal/query/sqldb/refusal"
+	"scalepad-mcp/internal/value/brands"
 	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/value/names"
 )
@@ -14,6 +15,7 @@ import (
 // The collations.
 const (
 	Names   = "names"   // orders text as names.Fold leaves it
+	Brands  = "brands"  // orders text as brands.Key leaves it
 	Moments = "moments" // orders text by the time that it means; a day, month, quarter or year equals every moment in it
 )
 
@@ -63,6 +65,10 @@ func (e *Env) compareNames(a, b []byte) int {
 		}
 	}
 	return cmp.Compare(len(a), len(b))
+}
+
+func (e *Env) compareBrands(a, b []byte) int {
+	return strings.Compare(e.brands.get(a, brands.Key), e.brands.get(b, brands.Key))
 }
 
 func lower(letter byte) byte {

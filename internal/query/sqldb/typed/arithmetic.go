@@ -135,7 +135,7 @@ func (c *compiler) amount(expr ast.Expr, op ast.Operator, result, a, b value) va
 		return result.converted()
 	case b.currency == nil:
 	case op == ast.OpDiv: // a ratio
-		result.currency, result.codes, result.typ = nil, nil, Number
+		result.currency, result.billing, result.codes, result.typ = nil, nil, nil, Number
 	case a.currency != nil && len(result.codes) > 1 && (op == ast.OpAdd || op == ast.OpSub):
 		first, second := a.currency(), b.currency()
 		if first != second {

@@ -80,7 +80,7 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 		c.useAmount(a)
 	}
 	a, b, collation := c.align(op, a, b)
-	if at.hedged && op == "=" && collation != "" && a.typ == Text && b.typ == Text && len(b.refs) > 0 {
+	if at.hedged && op == "=" && collation != "" && a.typ == Text && b.typ == Text && len(b.refs) > 0 && !a.isBrand() && !b.isBrand() {
 		// SQLite uses no index for an OR that holds a COLLATE.
 		a, b, collation = apply(Text, "fold", a), apply(Text, "fold", b), ""
 	}
@@ -131,7 +131,7 @@ func impliedBy(op string, column, constant value) implied {
 			found.To = constant.sql
 		}
 	case ID, Text, Integer, Boolean:
-		if !isEquality(op) || constant.typ == Number || constant.literal == nil || declared.Set == Observed && !slices.Contains(declared.Values, *constant.literal) {
+		if !isEquality(op) || constant.typ == Number || constant.literal == nil || declared.Brands || declared.Set == Observed && !slices.Contains(declared.Values, *constant.literal) {
 			return implied{}
 		}
 		found.Values = []string{constant.sql}
@@ -141,7 +141,7 @@ func impliedBy(op string, column, constant value) implied {
 
 // align makes two values comparable, and returns the collation to compare them by.
 func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
-	a, b = c.alignClientIDs(a, b)
+	a, b = c.alignClientIDs(a, withoutNoCase(a, b))
 	switch {
 	case a.role == exact || b.role == exact || a.typ == nothing || b.typ == nothing:
 		return a, b, ""
@@ -186,6 +186,8 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		return a, b, " COLLATE BINARY"
 	case a.typ != Text && b.typ != Text:
 		return a, b, ""
+	case a.isBrand() || b.isBrand():
+		return a, b, " COLLATE " + builtin.Brands
 	}
 	return a, b, meaning{typ: Text, plain: (a.plain || a.isNumeric()) && (b.plain || b.isNumeric())}.order()
 }

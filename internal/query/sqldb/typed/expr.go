@@ -172,6 +172,9 @@ func (c *compiler) concatenate(a, b value) value {
 	if a.typ == condition && b.typ == condition { // MySQL's OR
 		return or(a, b)
 	}
+	if result, ok := constantText("||", a, b); ok {
+		return result
+	}
 	return derive(textType(a, b), "(%s || %s)", a, b)
 }
 
@@ -241,5 +244,19 @@ func (c *compiler) collate(at place, expr *ast.CollateExpr) value {
 	if name == "NOCASE" && (operand.typ == Text && operand.literal == nil) {
 		return operand
 	}
-	return combine(Text, "("+operand.sql+" COLLATE "+Quote(name)+")", operand).as(exact)
+	result := combine(Text, "("+operand.sql+" COLLATE "+Quote(name)+")", operand).as(exact)
+	if name == "NOCASE" && operand.isString() {
+		result.uncased = operand.literal
+	}
+	return result
+}
+
+// withoutNoCase drops the NOCASE of a text that is compared with a table's, which ignores letter case anyway, so that the text is still checked.
+func withoutNoCase(column, text value) value {
+	if text.uncased == nil || column.typ != Text || column.origin == nil {
+		return text
+	}
+	plain := textValue(*text.uncased)
+	plain.uncased = text.uncased
+	return plain
 }

@@ -156,7 +156,16 @@ func (c *compiler) tableFunction(s *scope, it *item, args []ast.Expr) string {
 			Then("For an array's items, write FROM t, json_each(t.tags). For a series, write WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 11).")).sql
 	}
 	it.columns = strings.Fields("key value type atom id parent fullkey path")
-	return apply(unknown, name, c.exprs(place{scope: s}, args)...).sql
+	values := c.exprs(place{scope: s}, args)
+	if name == "json_each" && len(values) == 1 {
+		it.listed = listedInArray(values[0])
+		if call, ok := bare(args[0]).(*ast.FuncCall); ok && functionName(call) == "json_array" {
+			if texts := listedIn(c.arguments(place{scope: s}, call.Args)); texts != nil {
+				it.listed = &meaning{typ: Text, listed: texts}
+			}
+		}
+	}
+	return apply(unknown, name, values...).sql
 }
 
 func (c *compiler) namedTable(s *scope, it *item) string {

@@ -83,6 +83,9 @@ func (c *compiler) call(at place, call *ast.FuncCall) value {
 	if name == "iif" && len(args) > 0 {
 		c.useNulls(at.scope, nullUse{value: args[0], effect: call.Name.Name + "() takes its condition as false for %s"})
 	}
+	if result, ok := constantText(name, args...); ok {
+		return result
+	}
 	if result, ok := c.habit(name, args); ok {
 		return result
 	}
@@ -112,6 +115,11 @@ func (c *compiler) function(name string, args []value) value {
 		result := apply(textType(first), name, args...)
 		if len(args) == 1 && first.typ == Text { // which folds to the same
 			result.origin = first.origin
+			for _, text := range first.listed {
+				if tidied, ok := constantText(name, textValue(text)); ok {
+					result.listed = append(result.listed, *tidied.literal)
+				}
+			}
 		} else if len(args) == 1 && among("lower upper", name) { // an id has asked to be compared without its case
 			result.typ = Text
 		}
@@ -194,6 +202,8 @@ func (c *compiler) habit(name string, args []value) (value, bool) {
 		return derive(textType(args[0]), "substr(%[1]s, -%[2]s, %[2]s)", args...), true
 	case among("charindex locate", name) && count == 2:
 		return derive(Integer, "instr(lower(%[2]s), lower(%[1]s))", args...), true
+	case name == "instr" && count == 2 && args[0].typ == Text && args[0].origin != nil: // a column's text ignores letter case everywhere else
+		return derive(Integer, "instr(lower(%s), lower(%s))", args...), true
 	case name == "starts_with" && count == 2:
 		return derive(condition, "(instr(fold(%s), fold(%s)) = 1)", args...), true
 	case name == "regexp_like" && count == 2:

@@ -1,7 +1,10 @@
 package typed
 
 import (
+	"encoding/json"
 	"slices"
+	"strings"
+	"unicode"
 
 	"scalepad-mcp/internal/value/names"
 )
@@ -19,6 +22,48 @@ func listedIn(options []value) (texts []string) {
 		}
 	}
 	return union(texts, nil)
+}
+
+// listedInArray returns the meaning of the items of a JSON array of texts that the statement spells out. It is nil for any other value.
+func listedInArray(array value) *meaning {
+	var texts []string
+	if !array.isString() || json.Unmarshal([]byte(*array.literal), &texts) != nil || len(texts) == 0 {
+		return nil
+	}
+	return &meaning{typ: Text, listed: union(texts, nil)}
+}
+
+// constantText works out lower('Acme'), 'Ac' || 'me' and the like, so that the text is checked as a literal is.
+func constantText(operation string, args ...value) (value, bool) {
+	var joined strings.Builder
+	for _, part := range args {
+		if !part.isString() {
+			return value{}, false
+		}
+		joined.WriteString(*part.literal)
+	}
+	text := joined.String()
+	switch isOne := len(args) == 1; {
+	case operation == "||" || operation == "concat" && len(args) > 0:
+		return textValue(text), true
+	case operation == "trim" && isOne:
+		return textValue(strings.Trim(text, " ")), true
+	case operation == "lower" && isOne:
+		return textValue(mapASCII(unicode.ToLower, text)), true
+	case operation == "upper" && isOne:
+		return textValue(mapASCII(unicode.ToUpper, text)), true
+	}
+	return value{}, false
+}
+
+// mapASCII leaves other letters alone, as SQLite's lower() and upper() do.
+func mapASCII(change func(rune) rune, text string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII {
+			return r
+		}
+		return change(r)
+	}, text)
 }
 
 // members checks and corrects each text of a listed column that is compared with a table's, as member does for one literal.

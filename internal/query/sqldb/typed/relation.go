@@ -159,6 +159,7 @@ func (r *relation) export(position int, alias string) (result value, base *ref) 
 			return alias + "." + r.carry(options, func(option value) func() string { return option.currency })
 		}
 	}
+	result.billing = r.exportBilling(options, alias)
 	switch first := options[0]; {
 	case len(r.ops) > 0 || r.cores[0].distinct || first.aggregate:
 		result.repeated = false
@@ -186,10 +187,13 @@ func (r *relation) carry(options []value, pick func(value) func() string) string
 	return outputName(len(r.columns) + len(r.cores[0].hidden) - 1)
 }
 
+func (r *relation) dedupes() bool {
+	return slices.ContainsFunc(r.ops, func(op ast.CompoundOp) bool { return !op.All })
+}
+
 func (r *relation) render() string {
 	var sql strings.Builder
 	sql.WriteString(r.with.with())
-	dedupes := slices.ContainsFunc(r.ops, func(op ast.CompoundOp) bool { return !op.All })
 	for i, member := range r.cores {
 		if i > 0 {
 			if sql.WriteString(" " + r.ops[i-1].Op + " "); r.ops[i-1].All {
@@ -204,7 +208,7 @@ func (r *relation) render() string {
 			switch {
 			case column.compiled == nil:
 				columns = append(columns, "NULL")
-			case member.distinct || dedupes:
+			case member.distinct || r.dedupes():
 				columns = append(columns, column.compiled.sql+either(r.options(position)...).grouping())
 			default:
 				columns = append(columns, column.compiled.sql)

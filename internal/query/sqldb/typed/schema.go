@@ -81,12 +81,16 @@ type Column struct {
 	Meaning string // in a sentence, which a refusal may quote
 
 	Currency string // the column that holds this amount's currency. It is read whenever this one is
+	Period   string // the column that says for which billing period this amount is, if rows differ in that
 	Null     Null
 	Set      Set
 	Values   []string
 
 	// SnakeCase says that the values join their words with underscores, where the SQL may have spaces or hyphens.
 	SnakeCase bool
+
+	// Brands says that the values name makers or systems, whose spellings compare through brands.Key.
+	Brands bool
 
 	// Names returns every name that the column can hold, such as the account's clients. It is called only if the
 	// SQL compares the column with text. Part of one name is mended to the whole; any other is refused, with candidates.

@@ -54,6 +54,7 @@ type item struct {
 
 	table    *Table    // either this,
 	relation *relation // or this, or neither for json_each
+	listed   *meaning  // of json_each's value, if the statement itself lists the texts
 
 	common   string // the name of the CTE that it reads, if it reads one
 	optional bool   // an outer join gives rows without it
@@ -79,6 +80,8 @@ func (c *compiler) column(it *item, position int) value {
 	case it.relation != nil:
 		read.sql = it.alias + "." + outputName(position)
 		result, read.base = it.relation.export(position, it.alias)
+	case it.listed != nil && it.columns[position] == "value":
+		result.meaning = *it.listed
 	}
 	if read.isInDoubt() {
 		c.doubts++
@@ -93,7 +96,8 @@ func (c *compiler) tableColumn(it *item, position int) (result value) {
 	if column.Currency != "" {
 		currency = it.find(column.Currency)
 	}
-	for _, needed := range []int{position, currency} {
+	period := c.periodOf(it, column)
+	for _, needed := range []int{position, currency, period} {
 		if place, found := slices.BinarySearch(read.Columns, needed); !found && needed >= 0 {
 			read.Columns = slices.Insert(read.Columns, place, needed)
 		}
@@ -111,6 +115,9 @@ func (c *compiler) tableColumn(it *item, position int) (result value) {
 		if result.typ = Moment; result.origin.facts != nil && result.origin.facts.Days {
 			result.typ = midnight
 		}
+	}
+	if period >= 0 {
+		result.billing = &billing{column.Period, func() string { return it.alias + "." + Quote(it.columns[period]) }}
 	}
 	if currency >= 0 {
 		result.currency = func() string { return it.alias + "." + Quote(it.columns[currency]) }

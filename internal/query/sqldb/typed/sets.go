@@ -1,7 +1,6 @@
 package typed
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -70,7 +69,7 @@ func quoted(values []string, most int) string {
 // member returns the column's own spelling of the value that a literal means.
 // If the column has a fixed set of values and the literal means none of them, it refuses.
 func (c *compiler) member(op string, column, literal value) value {
-	from, text := column.origin, *literal.literal
+	from, text, isAlone := column.origin, *literal.literal, literal.uncased != nil
 	switch {
 	case from == nil || text == "":
 		return literal
@@ -94,16 +93,16 @@ func (c *compiler) member(op string, column, literal value) value {
 		case stage == 0 && len(found) > 0 && from.altered:
 			return literal
 		case stage == 0 && len(found) == 1:
-			c.checkVariants(from, text, values)
+			c.checkVariants(from, text, values, isAlone)
 			return textValue(found[0])
 		case stage == 0 && len(found) > 1:
-			c.checkVariants(from, text, values)
+			c.checkVariants(from, text, values, isAlone)
 			literal.literal = nil // no one spelling can be passed on as a filter
 			return literal
 		case len(found) == 0 || !complete:
 		case len(found) == 1 && (!from.altered || stage == 1):
 			c.note("%s was read as %s.", quoted([]string{text}, 1), quoted(found, 1))
-			c.checkVariants(from, found[0], values)
+			c.checkVariants(from, found[0], values, isAlone)
 			return textValue(found[0])
 		case from.isSet() && !from.altered:
 			return c.fail(refusal.Value.New("%s could be several values of %s.", quoted([]string{text}, 1), from.Name).Then("Choose from %s.", quoted(found, maxListedValues)))
@@ -128,15 +127,15 @@ func (c *compiler) member(op string, column, literal value) value {
 
 // checkVariants refuses an equality with free text that would miss what is likely the same thing, as 'Dell' misses 'Dell Inc.'.
 // A value that only contains the text, as 'New York' does 'York', gets a note. Those that the statement names are allowed for.
-func (c *compiler) checkVariants(from *origin, text string, values []string) {
-	if from.isSet() {
+func (c *compiler) checkVariants(from *origin, text string, values []string, isAlone bool) {
+	if from.isSet() || isAlone {
 		return
 	}
-	folded, key := names.Fold(text), clients.Key(text)
+	folded, key := from.key(text), clients.Key(text)
 	var variants, others []string
 	for _, known := range values {
-		switch other := names.Fold(known); {
-		case other == folded || slices.Contains(c.texts, other):
+		switch other := from.key(known); {
+		case other == folded || slices.Contains(c.texts, other) || slices.Contains(c.texts, names.Fold(known)):
 		case strings.HasPrefix(other, folded+" ") || clients.Key(known) == key && !strings.ContainsAny(key, "0123456789"):
 			variants = append(variants, known)
 		case among(other, folded):
@@ -172,9 +171,9 @@ func (c *compiler) noteNewValues(from *origin) {
 
 // matchers returns tests of whether a text means a value, from the strictest to the loosest.
 func matchers(text string, from *origin) []func(known string) bool {
-	folded := names.Fold(text)
+	folded := from.key(text)
 	squeezed := squeeze(folded)
-	ways := []func(string) bool{func(known string) bool { return names.Fold(known) == folded }}
+	ways := []func(string) bool{func(known string) bool { return from.key(known) == folded }}
 	if strings.ContainsAny(folded, "0123456789") && !from.isSet() { // 1.10 is not 11.0, nor PC-1-12 PC-11-2
 		return ways
 	}
@@ -250,7 +249,9 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 		return combine(condition, "("+subject.sql+" "+op+" "+pattern.sql+escape.sql+")", subject, pattern, escape)
 	}
 
+	pattern = withoutNoCase(subject, pattern)
 	var tests []test
+	var alike []value
 	if pattern.isString() && expr.Escape == nil {
 		text := *pattern.literal
 		_, class, _ := strings.Cut(text, "[")
@@ -265,32 +266,59 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 			subject, pattern, tests = c.likeMember(at, subject, pattern)
 		case subject.origin != nil && subject.origin.SnakeCase:
 			pattern = textValue(strings.NewReplacer(" ", "_", "-", "_").Replace(text)) // in a pattern, _ is any one character
+		case subject.isBrand() && len(text) <= builtin.MaxPatternBytes:
+			alike = likeOtherwise(subject.origin, text)
+			c.checkPrefix(subject.origin, text, alike)
 		case subject.origin != nil:
-			c.checkPrefix(subject.origin, text)
+			c.checkPrefix(subject.origin, text, nil)
 		}
 	}
+	isAlike := derive(condition, "(%s COLLATE "+builtin.Names+" IN (%s))", subject, value{sql: joinSQL(alike)})
 	if subject.typ != ID && (!subject.plain || !combine(Text, "", pattern).plain) {
 		subject, pattern = apply(Text, "fold", subject), apply(Text, "fold", pattern)
 	}
 	result := combine(condition, "("+subject.sql+" LIKE "+pattern.sql+escape.sql+")", subject, pattern, escape)
+	if alike != nil {
+		return or(result, isAlike)
+	}
 	result.implies.tests = tests
 	return result
 }
 
 // checkPrefix notes the values that a pattern such as 'Windows 10%' misses only because other words come first.
-func (c *compiler) checkPrefix(from *origin, pattern string) {
+func (c *compiler) checkPrefix(from *origin, pattern string, alike []value) {
 	prefix, isPrefix := strings.CutSuffix(names.Fold(pattern), "%")
 	if !isPrefix || strings.Contains(prefix, "%") || slices.Contains(c.texts, "%"+prefix+"%") {
 		return
 	}
 	words := wordsOf(prefix)
 	missed := slices.DeleteFunc(from.values(), func(known string) bool {
+		isAlike := slices.ContainsFunc(alike, func(found value) bool { return *found.literal == known })
 		known = wordsOf(names.Fold(known))
-		return strings.HasPrefix(known, words) || !among(known, words)
+		return isAlike || strings.HasPrefix(known, words) || !among(known, words)
 	})
 	if len(missed) > 0 {
 		c.note("%s does not match %s, which %s would.", quoted([]string{pattern}, 1), quoted(missed, maxListedValues/10), quoted([]string{"%" + pattern}, 1))
 	}
+}
+
+// opposites returns one of the values together with its negation, such as active and inactive, or two empty texts.
+func opposites(values []string) (word, opposite string) {
+	for _, word := range values {
+		for _, not := range []string{"not_", "in", "un"} {
+			if slices.Contains(values, not+word) {
+				return word, not + word
+			}
+		}
+	}
+	return "", ""
+}
+
+// namesElsewhere reports whether the statement has a text other than this pattern that matches a value, and so has allowed for it.
+func (c *compiler) namesElsewhere(known, pattern string) bool {
+	return slices.ContainsFunc(c.texts, func(other string) bool {
+		return other != names.Fold(pattern) && len(other) <= builtin.MaxPatternBytes && likeMatcher(strings.ReplaceAll(other, " ", "_"))(known)
+	})
 }
 
 // likeMember checks that a pattern matches some value of a set, and lists those that it does.
@@ -301,16 +329,17 @@ func (c *compiler) likeMember(at place, subject, pattern value) (_, _ value, tes
 		return subject, pattern, nil
 	}
 	matching := func(text string) (found []string) {
-		wildcards := strings.NewReplacer("%", ".*", "_", ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(names.Fold(text), "?")))
-		expression := regexp.MustCompile("(?s)^" + wildcards + "$")
-		return slices.DeleteFunc(slices.Clone(values), func(known string) bool { return !expression.MatchString(names.Fold(known)) })
+		matches := likeMatcher(text)
+		return slices.DeleteFunc(slices.Clone(values), func(known string) bool { return !matches(names.Fold(known)) })
 	}
 	found := matching(text)
 	if loose := strings.ReplaceAll(text, " ", "%"); len(found) == 0 && from.Names == nil && len(matching(loose)) == 1 {
 		found, pattern = matching(loose), textValue(loose)
 		c.note("%s was read as %s.", quoted([]string{text}, 1), quoted(found, 1))
 	}
-	switch {
+	switch word, opposite := opposites(found); {
+	case from.Names == nil && opposite != "" && strings.Trim(text, "%_") != "" && !c.namesElsewhere(opposite, text):
+		c.fail(refusal.Value.New("%s matches both %s and %s.", quoted([]string{text}, 1), quoteText(word), quoteText(opposite)).Then("List the values that you mean with IN (…).%s", from.listing()))
 	case len(found) > 1 && from.Names != nil:
 		c.note("%s matches %s.", quoted([]string{text}, 1), quoted(found, maxListedValues/6))
 	case len(found) > 0:

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -42,6 +43,7 @@ type value struct {
 	meaning
 
 	literal   *string // the text of a string or number as written, or "1" or "0" for a boolean
+	uncased   *string // the text of a string under COLLATE NOCASE
 	refs      []ref   // the columns that it reads
 	direct    bool    // it is refs[0] and no more
 	aggregate bool
@@ -51,6 +53,7 @@ type value struct {
 	currency func() string
 	row      func() string // identifies the row from which the value comes
 
+	billing   *billing
 	dated     *dated  // what date arithmetic needs to know of how it was made
 	coarsened *ref    // the column of which it is the day, month or quarter
 	months    int     // the length of a period, if it is known
@@ -163,6 +166,7 @@ func (v value) amountOf(parts ...value) value {
 		if part.currency != nil && v.currency == nil {
 			v.currency = part.currency
 		}
+		v.billing = cmp.Or(v.billing, part.billing)
 		if v.codes = slices.Concat(v.codes, part.codes); len(part.refs) > 0 && part.typ != condition {
 			rows = append(rows, part)
 		}
@@ -304,6 +308,8 @@ func (v value) sorted() string { return v.sql + v.order() }
 func (m meaning) order() string {
 	switch {
 	case m.role == exact:
+	case m.isBrand():
+		return " COLLATE " + builtin.Brands
 	case m.typ == Text && m.plain:
 		return " COLLATE NOCASE"
 	case m.typ == Text:
@@ -319,7 +325,7 @@ func (m meaning) grouping() string {
 	switch from := m.origin; {
 	case m.typ != Text:
 		return ""
-	case m.role != exact && from != nil && !from.altered && from.facts != nil && !from.facts.Many && !from.facts.Twins:
+	case m.role != exact && !m.isBrand() && from != nil && !from.altered && from.facts != nil && !from.facts.Many && !from.facts.Twins:
 		return " COLLATE NOCASE"
 	}
 	return m.order()
