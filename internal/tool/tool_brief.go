@@ -11,7 +11,7 @@ import (
 func briefTool() declaration {
 	return declaration{
 		name:        "scalepad_client_brief",
-		description: "An overview of one client across all five products, with trends and ids, to read before a call.",
+		description: "An overview of one client across all five products, to read before a call.",
 		input: `{
 			"type": "object",
 			"properties": {

@@ -15,8 +15,8 @@ import (
 // sqlGuide follows the list of tables. It holds what the names of the columns do not say.
 func sqlGuide() string {
 	return `
-All but staff and catalog_items have client_id and client (its name). _on is a day, _at a moment, in the user's zone. Money is in major units: group sums by currency.
-Servers: ` + tables.IsServer() + `. Match os, product and assignees with LIKE. devices.initiative is a live one's name, or null. Hidden devices are included; archived initiatives and goals are not.
+All but staff, catalog_items and quote_templates have client_id and client (its name). _on is a day, _at a moment, in the user's zone. Money is in major units: group sums by currency.
+Servers: ` + tables.IsServer() + `. Match os, product, attendees and assignees with LIKE. devices.initiative is a live one's name, or null. Hidden devices are included; archived initiatives and goals are not.
 Ticket priority 1 is the most urgent. Share of SLAs met: avg(resolution_in_sla). Revenue and renewals: contracts (monthly_* spread any billing period, and are 0 unless active); agreements repeat them, with third parties'. ` +
 		`Pipeline: quotes (current revisions). A failing backup failed, warned or went silent. backup_days has one row per client and day. initiatives.quarter is like '2027-Q1'. attention is the morning's list, already ranked: use LIMIT.
 Functions: today(), date(today(),'+90 days'), days_between(from,to), month_of(d), quarter_of(d), quarter_start(n) (0 is this quarter, -1 the last).
@@ -26,7 +26,7 @@ ScalePad does not hold: a ticket's device, licence prices, a device's price, inv
 func queryTool() declaration {
 	return declaration{
 		name:        "scalepad_query",
-		description: "Use this first for any question: one SQLite SELECT over ready tables that join all five products. If it runs out of time, repeat the call.",
+		description: "Use this first for any question: one SQLite SELECT over ready tables that join all five products.",
 		input: `{
 			"type": "object",
 			"properties": {

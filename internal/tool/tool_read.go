@@ -16,7 +16,7 @@ func readTool() declaration {
 			"type": "object",
 			"properties": {
 				"tool": {"type": "string"},
-				"arguments": {"type": "object", "description": "Such as {\"filter\":{\"name\":\"cont:acme\",\"type\":[\"SERVER\",\"VIRTUAL\"]},\"select\":[\"id\",\"client.name\"]}"}
+				"arguments": {"type": "object", "description": "Such as {\"filter\":{\"name\":\"cont:acme\"},\"select\":[\"id\",\"client.name\"]}"}
 			},
 			"required": ["tool"]
 		}`,

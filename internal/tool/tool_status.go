@@ -16,7 +16,7 @@ import (
 func statusTool() declaration {
 	return declaration{
 		name:        "scalepad_status",
-		description: "Shows the credentials' state, region, domains and scopes, and whether this is the sandbox.",
+		description: "Shows the credentials' state, region, domains and scopes.",
 		input: `{
 			"type": "object",
 			"properties": {

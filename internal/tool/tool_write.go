@@ -20,28 +20,18 @@ import (
 
 // everydayWrites saves a search and a describe before the commonest changes. A test checks each name in it.
 const everydayWrites = `Everyday tools; scalepad_search has the rest. Give values as the tables do, and client's whole name.
-lm_action_items_create: client title due_at description_json assigned_user_ids (staff emails; required)
-lm_action_items_update: id update_payload{title due_at description_json assigned_user_keys[{email}]}
-lm_action_items_completion_status_update, lm_meetings_completion_status_update: id is_completed
-lm_initiatives_create: client name
-lm_initiatives_status_update: id status
-lm_initiatives_priority_update: id priority
-lm_initiatives_schedule_update: id fiscal_quarter{year quarter}
-lm_goals_create: client title
-lm_goals_update: id title status
-lm_meetings_create: client title starts_at ends_at
-lm_meetings_update: id title starts_at ends_at
-lm_agreements_update: agreement_id update_payload{title end_at status}
-lm_notes_create: client title description_json
-lm_hardware_overrides_update: hardware_asset_id (device_id) purchase_date warranty_expiry_date
-cm_risks_create: client name
-cm_risks_update: client risk_id status owner_email
-cm_action_items_update: client action_item_id status priority planned_end_date responsible_person
-br_backups_retire: device_id job_name reason
-quoter_quotes_update_line_item: quote_id section_id line_item_id quantity_decimal unit_price_decimal
-quoter_items_create: name code category_id price_decimal cost_decimal
-quoter_items_update: id name price_decimal cost_decimal
-lm_action_items_delete, lm_initiatives_delete, lm_goals_delete, lm_meetings_delete: id`
+lm_action_items_*: create(client title due_at description_json assigned_user_ids=emails,required) update(id update_payload{title due_at description_json assigned_user_keys[{email}]}) completion_status_update(id is_completed) delete(id)
+lm_initiatives_*: create(client name) status_update(id status) priority_update(id priority) schedule_update(id fiscal_quarter{year quarter}) budget_update(id budget_line_items[{label cost_subunits cost_type=Fixed|PerAsset}]) assets_attach(initiative_id hardware_keys[{id}]) delete(id)
+lm_goals_*: create(client title) update(id title status) delete(id)
+lm_meetings_*: create(client title starts_at ends_at user_attendee_keys[{email}]) update(id title starts_at ends_at) completion_status_update(id is_completed) delete(id)
+lm_agreements_update(agreement_id update_payload{title end_at status})
+lm_notes_create(client title description_json)
+lm_hardware_*: overrides_update(hardware_asset_id purchase_date warranty_expiry_date) visibility_update(hardware_keys[{id}] is_hidden); ids are device_id
+cm_risks_*: create(client name owner_email) update(client risk_id status owner_email)
+cm_action_items_*: create(client weakness_name priority) update(client action_item_id status priority planned_end_date responsible_person)
+br_backups_retire(device_id job_name reason)
+quoter_items_*: create(name code category_id price_decimal cost_decimal) update(id name price_decimal cost_decimal)
+quoter_quotes_*: create(contact{email} template_id name) create_section(quote_id items[{name}]) create_section_line_item(quote_id section_id items[{name code quantity_decimal unit_price_decimal unit_cost_decimal category{id} recurring_interval}]) update_line_item(quote_id section_id line_item_id quantity_decimal unit_price_decimal); a new section is {{step2.sections.-1.id}}`
 
 func writeTool() declaration {
 	return declaration{
@@ -49,7 +39,7 @@ func writeTool() declaration {
 		description: "Makes any change in one call, or undoes one; on stdio only. One plan, with each record's name and old and new values, covers all steps; " +
 			"if it is returned with a token, show it to the user first. An argument may hold {{step1.id}}, a field of an earlier step's result. " +
 			"for_each finds the records, so look no id up: the steps run once per row and may hold {{row.column}}; build an array with json_group_array. " +
-			`An update changes only what it is given; its argument clear:["field"] erases. Rich text takes Markdown. Repeating a call that stopped sends nothing twice.`,
+			`An update changes only what it is given; its argument clear:["field"] erases. Rich text takes Markdown.`,
 		input: `{
 			"type": "object",
 			"properties": {
@@ -77,7 +67,7 @@ func writeTool() declaration {
 				"confirm": {"type": "string", "description": "A plan's token, alone, once the user agrees"},
 				"resume": {"type": "string", "description": "A write_id to carry on; add all steps to mend one"},
 				"undo": {"type": "string", "description": "A write_id; the table writes has them"},
-				"again": {"type": "boolean", "description": "Send anew what the same call sent; with resume, only its unknown steps"}
+				"again": {"type": "boolean", "description": "Send anew; only if a result asks"}
 			}
 		}`,
 		annotations: `{"readOnlyHint": false, "destructiveHint": true}`,

@@ -24,8 +24,16 @@ func TestEverydayWritesNameRealToolsAndArguments(t *testing.T) {
 	}
 	session := harness.StartStdio(t, harness.Env{"SCALEPAD_SANDBOX": "1"}, harness.Client{})
 	for _, line := range lines {
-		tools, arguments, _ := strings.Cut(regexp.MustCompile(`\(.*?\)`).ReplaceAllString(line, ""), ":")
-		for tool := range strings.SplitSeq(tools, ", ") {
+		var prefix string
+		if before, _, found := strings.Cut(line, "*:"); found {
+			prefix = before
+		}
+		entries := regexp.MustCompile(`(\w+)\((.*?)\)`).FindAllStringSubmatch(line, -1)
+		if entries == nil {
+			t.Errorf("%q names no tool", line)
+		}
+		for _, entry := range entries {
+			tool, arguments := prefix+entry[1], regexp.MustCompile(`=[\w|,]+`).ReplaceAllString(entry[2], "")
 			input := session.OK(t, "scalepad_describe", map[string]any{"tool": tool, "select": []string{"input_schema"}})
 			for _, name := range regexp.MustCompile(`\w+`).FindAllString(arguments, -1) {
 				if !strings.Contains(input, `"`+name+`":{`) {

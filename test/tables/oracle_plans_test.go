@@ -38,8 +38,17 @@ func (r *rig) goals() []record {
 
 func (r *rig) meetings() []record {
 	return each(r.data.Meetings, func(m *msp.Meeting) record {
+		var attendees []string
+		for _, user := range m.Users {
+			attendees = append(attendees, user.Name())
+		}
+		for _, contact := range m.Contacts {
+			attendees = append(attendees, contact.Name())
+		}
+		attendees = append(attendees, m.Guests...)
 		return r.of(m.Client, record{
 			"meeting_id": m.ID, "title": m.Title, "type": snake(m.Type), "starts_at": stamp(m.StartsAt), "ends_at": stamp(m.EndsAt), "is_done": m.Complete, "owner": r.staffName(m.Owner),
+			"attendees": pick(len(attendees) > 0, strings.Join(attendees, ", "), nil),
 		})
 	})
 }
@@ -89,6 +98,10 @@ func (r *rig) opportunities() []record {
 			"probability": o.Probability, "owner": r.staffName(o.Owner), "updated_at": stamp(o.UpdatedAt),
 		})
 	})
+}
+
+func (r *rig) quoteTemplates() []record {
+	return each(r.data.Quoter["quote-templates"], func(t msp.Row) record { return record{"template_id": t["id"], "title": t["title"]} })
 }
 
 func (r *rig) catalogItems() []record {

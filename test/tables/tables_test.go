@@ -25,7 +25,7 @@ func (r *rig) oracles() map[string]func() []record {
 		"initiatives": r.initiatives, "goals": r.goals, "meetings": r.meetings, "tasks": r.tasks, "quotes": r.quotes,
 		"opportunities": r.opportunities, "catalog_items": r.catalogItems, "compliance": r.compliance, "risks": r.risks,
 		"compliance_actions": r.complianceActions, "contacts": r.contacts, "staff": r.staff, "attention": r.attention, "data_gaps": r.dataGaps,
-		"quote_lines": r.quoteLines, "budget_lines": r.budgetLines, "assessments": r.assessments, "notes": r.notes,
+		"quote_lines": r.quoteLines, "budget_lines": r.budgetLines, "assessments": r.assessments, "notes": r.notes, "quote_templates": r.quoteTemplates,
 		"policies": r.entries("policy_id", "title", func(c *msp.Compliance) []*msp.Entry { return c.Policies }),
 		"controls": r.entries("control_id", "name", func(c *msp.Compliance) []*msp.Entry { return c.Controls }),
 		"evidence": r.entries("evidence_id", "title", func(c *msp.Compliance) []*msp.Entry { return c.Evidence }),

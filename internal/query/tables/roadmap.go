@@ -132,9 +132,27 @@ func goalsTable() *Table {
 	}
 }
 
+// attendeeNames joins the names of a meeting's attendees. ScalePad lists at most 20, so the others are counted.
+func attendeeNames(meeting *row) any {
+	var listed []string
+	for _, attendee := range meeting.record.Get("attendees").Array() {
+		listed = append(listed, (&row{record: attendee}).text("display_name"))
+	}
+	all := 0
+	for _, kind := range []string{"user", "contact", "external"} {
+		all += int(meeting.record.Get(kind + "_attendees_count").Int())
+	}
+	if all > len(listed) {
+		listed = append(listed, fmt.Sprintf("%d not named", all-len(listed)))
+	}
+	return orNull(strings.Join(listed, ", "))
+}
+
 func meetingsTable() *Table {
+	meetings := lifecycleList("scalepad_lm_meetings_list")
+	meetings.arguments = map[string]any{"include_attendees": true}
 	return &Table{
-		Name: "meetings", Row: "meeting with a client", Key: "meeting_id", Label: "title", rows: lifecycleList("scalepad_lm_meetings_list").rows,
+		Name: "meetings", Row: "meeting with a client", Key: "meeting_id", Label: "title", rows: meetings.rows,
 		products: catalog.Domains(catalog.LifecycleManager),
 		Columns: ofClients(
 			id("meeting_id", "id", "Lifecycle Manager's id"),
@@ -144,6 +162,7 @@ func meetingsTable() *Table {
 			moment("ends_at", "ends_at", "When it ends").nullIs(NotApplicable),
 			flag("is_done", "is_complete", "Marked complete").main(),
 			user("owner", "owned_by", "Who at the MSP runs it").main(),
+			computed("attendees", Text, "The names of up to 20 staff, contacts and guests, separated by commas, so search it with LIKE", attendeeNames).nullIs(NotApplicable).main(),
 		),
 	}
 }

@@ -224,6 +224,15 @@ func opportunitiesTable() *Table {
 	}
 }
 
+func quoteTemplatesTable() *Table {
+	return &Table{
+		Name: "quote_templates", Row: "template that a quote can start from", Key: "template_id", Label: "title", Internal: true,
+		products: catalog.Domains(catalog.Quoter),
+		rows:     list{tool: "scalepad_quoter_quote_templates_list", product: catalog.Quoter}.rows,
+		Columns:  []Column{id("template_id", "id", "Quoter's id"), text("title", "title", "Its title").main()},
+	}
+}
+
 func catalogItemsTable() *Table {
 	return &Table{
 		Name: "catalog_items", Row: "item in Quoter's catalogue", Key: "item_id", Label: "name", Internal: true,
@@ -236,7 +245,7 @@ func catalogItemsTable() *Table {
 			text("code", "code", "Its manufacturer's part number").main(),
 			text("sku", "sku", "Its supplier's number"),
 			text("category", "category", "The last part of its category's path").main(),
-			id("category_id", "category_id", "That category's id"),
+			id("category_id", "category_id", "That category's id").main(),
 			text("manufacturer", "manufacturer", "Who makes it").brands(),
 			text("supplier", "supplier", "Who supplies it"),
 			number("price", "price_decimal", "For one unit; null for a bundle").nullIs(NotApplicable).main(),
@@ -250,7 +259,7 @@ func catalogItemsTable() *Table {
 				}
 				return nil
 			}).internal().main(),
-			label("billing_period", "recurring_interval", "Null for a one-time item", "monthly", "quarterly", "semi_annually", "annually"),
+			label("billing_period", "recurring_interval", "Null for a one-time item", "monthly", "quarterly", "semi_annually", "annually").main(),
 		},
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // Summary lists tables with their main columns and values, short enough for a model to be shown it with every call.
 func Summary(all []*Table) string {
-	const maxValues = 14
+	const maxValuesBytes = 200
 	var lines []string
 	for _, table := range all {
 		var columns []string
@@ -15,7 +15,7 @@ func Summary(all []*Table) string {
 			switch {
 			case column.Name == table.Key && !table.Derived && !table.OnePerClient:
 				columns = append(columns, column.Name)
-			case column.Main && len(column.Values) > 0 && len(column.Values) <= maxValues:
+			case column.Main && len(column.Values) > 0 && len(strings.Join(column.Values, "|")) <= maxValuesBytes:
 				columns = append(columns, column.Name+"["+strings.Join(column.Values, "|")+"]")
 			case column.Main:
 				columns = append(columns, column.Name)

@@ -106,7 +106,7 @@ func All() []*Table {
 		clientsTable(), devicesTable(), backupsTable(), backupDaysTable(), warrantyOffersTable(),
 		ticketsTable(), contractsTable(), agreementsTable(), licensesTable(), saasUsersTable(),
 		initiativesTable(), budgetLinesTable(), goalsTable(), meetingsTable(), tasksTable(), assessmentsTable(), notesTable(),
-		quotesTable(), quoteLinesTable(), opportunitiesTable(), catalogItemsTable(),
+		quotesTable(), quoteLinesTable(), opportunitiesTable(), catalogItemsTable(), quoteTemplatesTable(),
 		complianceTable(), risksTable(), complianceActionsTable(), policiesTable(), controlsTable(), evidenceTable(),
 		contactsTable(), staffTable(), attentionTable(), dataGapsTable(),
 	}

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/call/page"
 	"scalepad-mcp/internal/fault"
@@ -19,6 +21,9 @@ const maxRowValues = 600
 
 // maxPlanInReceipt is the size up to which a receipt repeats its plan. A model does not see the question that the user answered.
 const maxPlanInReceipt = 2000
+
+// maxRepeatedAnswer is the size up to which a receipt shows a record that a later step returns again.
+const maxRepeatedAnswer = 500
 
 // Receipt says how far a write has got, over all the calls that worked on it.
 type Receipt struct {
@@ -44,6 +49,7 @@ type stepReceipt struct {
 	Status   journal.Status  `json:"status,omitempty"`
 	Result   json.RawMessage `json:"result,omitempty"`
 	Omitted  int             `json:"result_bytes_omitted,omitempty"`
+	SeeStep  int             `json:"rest_in_step,omitempty"` // a later step, which returned the same record
 	RowsDone *int            `json:"rows_done,omitempty"`
 }
 
@@ -192,11 +198,26 @@ func listSteps(row *journal.Row, receipt *Receipt, room int) {
 		return
 	}
 	for n, step := range row.Steps[:done] {
-		if share := room / (done - n); max(len(step.Answer), len(`"result":{"ok":true}`)) <= share || share >= call.MinReceipt {
-			receipt.Steps[n].Result, receipt.Steps[n].Omitted = call.Receipt([]byte(step.Answer), share), 0
+		answer, later := step.Answer, 0
+		if last := lastReturned(row.Steps[:done], n); last > n && len(answer) > maxRepeatedAnswer {
+			answer, later = `{"id":`+gjson.Get(answer, "id").Raw+"}", last+1
+		}
+		if share := room / (done - n); max(len(answer), len(`"result":{"ok":true}`)) <= share || share >= call.MinReceipt {
+			receipt.Steps[n].Result, receipt.Steps[n].Omitted, receipt.Steps[n].SeeStep = call.Receipt([]byte(answer), share), 0, later
 			room -= len(receipt.Steps[n].Result)
 		}
 	}
+}
+
+// lastReturned finds the last step that returned the whole of step n's record again, as each step on a quote does.
+func lastReturned(steps []*journal.Step, n int) int {
+	first := gjson.Parse(steps[n].Answer)
+	for last := len(steps) - 1; last > n && first.Get("id").Type == gjson.String; last-- {
+		if later := gjson.Parse(steps[last].Answer); later.Get("id").Raw == first.Get("id").Raw && later.Get("@keys").Raw == first.Get("@keys").Raw {
+			return last
+		}
+	}
+	return n
 }
 
 func countRows(w *journal.Write, receipt *Receipt, room int) {

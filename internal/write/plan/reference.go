@@ -133,6 +133,9 @@ func (s scope) resolve(reference string) (any, error) {
 	}
 	value := gjson.Parse(earlier.Answer)
 	for _, name := range names {
+		if fromEnd, _ := strconv.Atoi(name); fromEnd < 0 && value.IsArray() {
+			name = strconv.Itoa(len(value.Array()) + fromEnd)
+		}
 		value = value.Get(gjson.Escape(name))
 	}
 	if value.Type == gjson.Null {
@@ -178,7 +181,7 @@ func checkField(tool *catalog.Tool, reference string, names []string) error {
 	if len(op.Fields) == 0 || op.Records != "" || tool.Domain == catalog.ControlMap { // the contract knows these answers only in part
 		return nil
 	}
-	path := strings.Join(slices.DeleteFunc(names, func(name string) bool { return strings.Trim(name, "0123456789") == "" }), ".")
+	path := strings.Join(slices.DeleteFunc(names, func(name string) bool { return strings.Trim(name, "-0123456789") == "" }), ".")
 	if known := op.Paths(); !slices.Contains(known, path) {
 		return fault.Invalid("%s is not a field that %s returns; %s", jsonvalue.Quote(reference), tool.Name, spelling.Suggest(path, known))
 	}

@@ -1,0 +1,31 @@
+package writes_test
+
+import (
+	"fmt"
+	"testing"
+
+	"scalepad-mcp/internal/fault"
+)
+
+func TestAQuoteIsBuiltInOneCallWithAShortReceipt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s, data := r.unasked(), r.Data()
+	build := func(section string) object {
+		return batch(
+			step("quoter_quotes_create", object{"name": "Ours", "template_id": draft(data).TemplateID, "contact": object{"email": data.Quoter["contacts"][0]["billing_email"], "client_name": "A client"}}),
+			step("quoter_quotes_create_section", object{"quote_id": "{{step1.id}}", "items": []object{{"name": "Terms"}, {"name": "Hardware"}}}),
+			step("quoter_quotes_create_section_line_item", object{"quote_id": "{{step1.id}}", "section_id": "{{step2.sections." + section + ".id}}",
+				"items": object{"name": "Switch", "category": data.Quoter["categories"][0]["id"], "quantity_decimal": "2", "unit_price_decimal": "5"}}))
+	}
+	receipt := s.ok("write", build("-1"))
+	id := receipt.Get("steps.2.result.id").Raw
+	if got, want := receipt.Get("steps.0.[result,rest_in_step]").Raw, fmt.Sprintf(`[{"id":%s},3]`, id); got != want {
+		t.Errorf("the first step is %s, want %s", got, want)
+	}
+	if got := receipt.Get("steps.2.result.sections.1.[name,line_items.0.name]").Raw; got != `["Hardware","Switch"]` {
+		t.Errorf("the last section and its line are %s", got)
+	}
+	s.undo(receipt)
+	s.fails("write", build("-3"), fault.InvalidArguments, "no value at")
+}
