@@ -28,7 +28,7 @@ func describeTool() declaration {
 			"type": "object",
 			"properties": {
 				"tool": {"type": "string", "description": "A table or an operation"},
-				"select": {"type": "array", "description": "Parts to show in full, such as filters or columns", "items": {"type": "string"}},
+				"select": {"type": "array", "description": "Parts to show in full", "items": {"type": "string"}},
 				"cursor": {"type": "string"}
 			},
 			"required": ["tool"]

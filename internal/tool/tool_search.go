@@ -21,7 +21,7 @@ func searchTool() declaration {
 			"type": "object",
 			"properties": {
 				"query": {"type": "string", "description": "The action and the kind of record", "minLength": 1},
-				"limit": {"type": "integer", "description": "Of operations", "minimum": 1, "maximum": 25}
+				"limit": {"type": "integer", "minimum": 1, "maximum": 25}
 			},
 			"required": ["query"]
 		}`,

@@ -36,7 +36,7 @@ quoter_quotes_*: create(contact{email} template_id name) create_section(quote_id
 func writeTool() declaration {
 	return declaration{
 		name: "scalepad_write",
-		description: "Makes any change in one call, or undoes one; on stdio only. One plan, with each record's name and old and new values, covers all steps; " +
+		description: "Makes any change in one call, or undoes one; on stdio only. One plan names each record with old and new values; " +
 			"if it is returned with a token, show it to the user first. An argument may hold {{step1.id}}, a field of an earlier step's result. " +
 			"for_each finds the records, so look no id up: the steps run once per row and may hold {{row.column}}; build an array with json_group_array. " +
 			`An update changes only what it is given; its argument clear:["field"] erases. Rich text takes Markdown.`,
@@ -58,11 +58,11 @@ func writeTool() declaration {
 					"properties": {
 						"sql": {"type": "string"},
 						"sources": {"type": "array", "items": {"type": "object"}},
-						"expect": {"type": "integer", "description": "Send nothing, and show the rows, unless there are this many"}
+						"expect": {"type": "integer", "description": "Send nothing unless there are this many rows"}
 					},
 					"required": ["sql"]
 				},
-				"dry_run": {"type": "boolean", "description": "Return the plan; send nothing"},
+				"dry_run": {"type": "boolean", "description": "Only plan"},
 				"save_as": {"type": "string", "description": "With dry_run: name.xlsx or .csv"},
 				"confirm": {"type": "string", "description": "A plan's token, alone, once the user agrees"},
 				"resume": {"type": "string", "description": "A write_id to carry on; add all steps to mend one"},

@@ -142,7 +142,7 @@ func TestPassingFiltersOnNeverChangesAResult(t *testing.T) {
 		for range max(harness.Volume(map[bool]int{true: 16, false: 4}[table.Name == "devices" || table.Name == "tickets"]), 1) {
 			var columns strings.Builder
 			columns.WriteString(table.Key)
-			for _, i := range dice.Perm(len(table.Columns))[:3] {
+			for _, i := range dice.Perm(len(table.Columns))[:min(3, len(table.Columns))] {
 				columns.WriteString(", " + table.Columns[i].Name)
 			}
 			where := condition(dice, table, func() []any { return all[dice.IntN(len(all))].([]any) })
