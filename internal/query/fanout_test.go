@@ -3,6 +3,8 @@ package query_test
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -89,5 +91,24 @@ func TestReadsThatWereNotBegunAreCountedAndNotSaidToGoOn(t *testing.T) {
 	close(engine.release)
 	if got := engine.ask(t, "SELECT count(*) FROM quote_lines").Get("rows").Raw; got != "[[100]]" {
 		t.Errorf("got %s, want 100 lines", got)
+	}
+}
+
+func TestARefusedReadIsNotMadeAgainByTheCallThatCarriesOnButIsByANewOne(t *testing.T) {
+	const count, gone, failing = "SELECT count(*) FROM quote_lines", quotesPath + "/q0", quotesPath + "/q1"
+	engine := quotesStub(t, 3)
+	whole := maps.Clone(engine.bodies)
+	engine.change(func() { delete(engine.bodies, gone); engine.bodies[failing] = "" })
+	_, err := engine.try(t.Context(), count)
+	wantFailure(t, err, fault.Incomplete)
+
+	engine.sent()
+	engine.change(func() { engine.bodies = whole })
+	answer := engine.ask(t, count)
+	if sent := engine.sent(); !slices.Equal(sent, []string{failing}) || answer.Get("rows").Raw != "[[2]]" || !strings.Contains(answer.Raw, "could not be found") {
+		t.Errorf("got %s from %v; want 2 lines and a note, from one request", answer.Raw, sent)
+	}
+	if got := engine.ask(t, count).Get("rows").Raw; got != "[[3]]" {
+		t.Errorf("a new call got %s, want 3 lines", got)
 	}
 }

@@ -123,7 +123,9 @@ func (c *Cache) usable(job *Job, key string, notBefore time.Time) *entry {
 		return nil
 	case e.set != nil && job.accepts(e.set) && !e.set.Ended.Before(notBefore):
 		return e
-	case e.set == nil && !e.started.Before(job.oldestStart()):
+	case e.failed != nil && e.started.After(job.since):
+		return e
+	case !e.isOver() && !e.started.Before(job.oldestStart()):
 		return e
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"scalepad-mcp/internal/fault"
@@ -81,12 +82,23 @@ func (e *entry) run(ctx context.Context, job *Job, read Read, notBefore time.Tim
 	})
 	if err != nil {
 		e.update(func() {
-			if !e.isOver() {
-				e.failed = err
+			if e.isOver() {
+				return
+			}
+			if e.failed = err; e.Rows == 0 && isRefusal(err) {
+				e.movedAt = time.Now()
+			} else {
 				c.unlist(e)
 			}
 		})
 	}
+}
+
+// isRefusal reports whether ScalePad withholds one read, which a table of many reads goes on without. It stays listed
+// for the calls that carry on. Otherwise each would ask again, and might never get past the reads that are refused.
+func isRefusal(err error) bool {
+	status := fault.From(err).Status
+	return !IsTransient(err) && (status == http.StatusForbidden || status == http.StatusNotFound)
 }
 
 func (e *entry) load(ctx context.Context, read Read) (*Set, error) {
@@ -154,10 +166,10 @@ func (e *entry) pauseLocked(cause error) {
 
 func (e *entry) awaitResume(ctx context.Context) error {
 	e.cache.mu.Lock()
-	paused, resumed := e.paused, e.resumed
+	failed, paused, resumed := e.failed, e.paused, e.resumed
 	e.cache.mu.Unlock()
 	if paused == nil {
-		return nil
+		return failed // its context ends only a moment later, and another request could slip out before then
 	}
 	select {
 	case <-resumed:
