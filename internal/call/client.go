@@ -88,7 +88,11 @@ func (e *Executor) placeClient(ctx context.Context, c *Call, given map[string]an
 	case !isText:
 		return nil, fault.Invalid("client: %s is not a name.", jsonvalue.Quote(name)).Then("Give one client's name or id, as a string.")
 	}
-	client, err := e.chooseClient(ctx, c, text, place)
+	match := clients.Whole
+	if c.tool.Effect == catalog.Read {
+		match = clients.Partial
+	}
+	client, err := e.chooseClient(ctx, c, text, place, match)
 	if err != nil {
 		return nil, err
 	}
@@ -139,11 +143,17 @@ func errClientTwice(place catalog.ClientPlace) error {
 	return fault.Invalid("client and %s are both given, and may not be the same client.", strings.Join(place.Path, ".")).Then("Give one of them.")
 }
 
-func (e *Executor) chooseClient(ctx context.Context, c *Call, asked string, place catalog.ClientPlace) (clients.Client, error) {
-	match := clients.Whole
-	if c.tool.Effect == catalog.Read {
-		match = clients.Partial
+// CompleteClient returns the one client of a tool's product whose name holds the asked words, as a read would choose it.
+func (e *Executor) CompleteClient(ctx context.Context, caller access.Caller, tool *catalog.Tool, asked string) (_ clients.Client, isFound bool) {
+	place, takes := tool.ClientPlace()
+	if !takes {
+		return clients.Client{}, false
 	}
+	client, err := e.chooseClient(ctx, &Call{tool: tool, caller: caller}, asked, place, clients.Partial)
+	return client.Clipped(), err == nil
+}
+
+func (e *Executor) chooseClient(ctx context.Context, c *Call, asked string, place catalog.ClientPlace, match clients.Match) (clients.Client, error) {
 	for refresh := false; ; refresh = true {
 		all, cached, err := e.directory(ctx, c.caller, c.tool.Domain, refresh)
 		if err != nil {

@@ -19,9 +19,9 @@ import (
 )
 
 // everydayWrites saves a search and a describe before the commonest changes. A test checks each name in it.
-const everydayWrites = `Everyday tools; scalepad_search has the rest. Give values as the tables do, and client's whole name.
+const everydayWrites = `Everyday tools; scalepad_search has the rest. Give values as the tables do.
 lm_action_items_*: create(client title due_at description_json assigned_user_ids=emails,required) update(id update_payload{title due_at description_json assigned_user_keys[{email}]}) completion_status_update(id is_completed) delete(id)
-lm_initiatives_*: create(client name) status_update(id status) priority_update(id priority) schedule_update(id fiscal_quarter{year quarter}) budget_update(id budget_line_items[{label cost_subunits cost_type=Fixed|PerAsset}]) assets_attach(initiative_id hardware_keys[{id}]) delete(id)
+lm_initiatives_*: create(client name) status_update(id status) priority_update(id priority) schedule_update(id fiscal_quarter{year quarter}) budget_update(id budget_line_items[{label cost_subunits cost_type=Fixed|PerAsset}]=replaces,all) assets_attach(initiative_id hardware_keys[{id}]) delete(id)
 lm_goals_*: create(client title) update(id title status) delete(id)
 lm_meetings_*: create(client title starts_at ends_at user_attendee_keys[{email}]) update(id title starts_at ends_at) completion_status_update(id is_completed) delete(id)
 lm_agreements_update(agreement_id update_payload{title end_at status})

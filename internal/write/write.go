@@ -163,7 +163,7 @@ func (p *Pipeline) Run(ctx context.Context, caller access.Caller, request Reques
 			return result, err
 		}
 	}
-	planner := plan.NewPlanner(p.exec, caller)
+	planner := plan.NewPlanner(p.exec, caller, request.Consent == approve.ByAsking && p.cfg.Confirm == config.ConfirmAll)
 	planned, err := p.plan(ctx, c, planner, request)
 	if err != nil {
 		return call.Result{}, err

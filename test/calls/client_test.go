@@ -86,3 +86,30 @@ func TestAClientIsNeverGuessed(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteTakesPartOfAClientsNameOnlyIfTheUserIsAsked(t *testing.T) {
+	t.Parallel()
+	const create = `{"client":"Dental","name":"Wi-Fi"}`
+	for _, test := range []struct {
+		confirm, tool, arguments string
+		canAsk, isSent           bool
+	}{
+		{"all", "lm_initiatives_create", create, true, true},
+		{"all", "write", steps(`{"tool":"lm_initiatives_create","arguments":` + create + `}`), true, true},
+		{"all", "lm_initiatives_create", create, false, false},
+		{"destructive", "lm_initiatives_create", create, true, false},
+		{"all", "write", `{"for_each":{"sql":"SELECT 'Dental' AS name"},"steps":[{"tool":"lm_initiatives_create","arguments":{"client":"{{row.name}}","name":"Wi-Fi"}}]}`, true, false},
+	} {
+		scalepad, client := withClients(t), harness.Client{}
+		var questions []string
+		if test.canAsk {
+			client = asking(harness.Era2025, "accept", &questions)
+		}
+		result := harness.StartStdio(t, scalepad.env.With(harness.Env{"MCP_CONFIRM": test.confirm}), client).Call(t, "scalepad_"+test.tool, test.arguments)
+		sent, asked := scalepad.written(), strings.Join(questions, "")
+		if test.isSent && (!strings.Contains(sent, `"client_key":{"id":"lm-5"}`) || !strings.Contains(asked, `"Dental" was read as the client "Alder Dental"`)) ||
+			!test.isSent && (sent != "" || !strings.Contains(result.Text, "whole name")) {
+			t.Errorf("%+v\nasked %s\nsent %s\n got %s", test, asked, sent, result.Text)
+		}
+	}
+}

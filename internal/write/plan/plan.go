@@ -60,11 +60,13 @@ type Planner struct {
 	exec   *call.Executor
 	caller access.Caller
 	reader *record.Reader
+
+	willBeShown bool
 }
 
-// NewPlanner returns a planner that has read nothing yet.
-func NewPlanner(exec *call.Executor, caller access.Caller) *Planner {
-	return &Planner{exec: exec, caller: caller, reader: record.NewReader(exec, caller)}
+// NewPlanner returns a planner that has read nothing yet. willBeShown says that the user must approve the plan, whatever it holds.
+func NewPlanner(exec *call.Executor, caller access.Caller, willBeShown bool) *Planner {
+	return &Planner{exec: exec, caller: caller, reader: record.NewReader(exec, caller), willBeShown: willBeShown}
 }
 
 // Make checks every step of w that is not tried, reads the records, and fills in what it learns.
@@ -104,6 +106,9 @@ func (p *Planner) check(ctx context.Context, plan *Plan) error {
 		} else if !runs {
 			step.Status = journal.Skipped
 			continue
+		}
+		if p.willBeShown {
+			p.completeClient(ctx, w, step)
 		}
 		prepared, err := step.Prepare(ctx, p.exec, p.caller, w)
 		if err != nil {

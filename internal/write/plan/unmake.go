@@ -74,7 +74,7 @@ func (d *done) lacksReadBack() bool { return d.NewID != "" && !d.ReadBack }
 
 // LaterWork reads a record that a write created, with all that depends on it, and says what someone has done to it since, or returns "".
 func LaterWork(ctx context.Context, exec *call.Executor, caller access.Caller, reader *record.Reader, original *journal.Write, made journal.Creation) (work string, err error) {
-	reversals, err := (&Planner{exec, caller, reader}).reversals(ctx, original, made.Row)
+	reversals, err := (&Planner{exec: exec, caller: caller, reader: reader}).reversals(ctx, original, made.Row)
 	if err != nil {
 		return "", err
 	}
