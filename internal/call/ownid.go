@@ -1,6 +1,7 @@
 package call
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"net/http"
@@ -33,18 +34,7 @@ func (e *Executor) WithOwnIDs(ctx context.Context, c *Call) (*Call, error) {
 		isChanged = isChanged || own != id
 		return own
 	}
-	own := c.clone()
-	if place.Path[0] != catalog.FilterArg {
-		own.arguments = replaceIDs(own.arguments, place.Path, ownID).(map[string]any)
-	}
-	for i, condition := range own.filters {
-		if place.Path[0] == catalog.FilterArg && condition.Field == place.Path[1] {
-			own.filters[i].Values = nil
-			for _, id := range condition.Values {
-				own.filters[i].Values = append(own.filters[i].Values, ownID(id))
-			}
-		}
-	}
+	own := c.withIDs(place, ownID)
 	if failure != nil {
 		return nil, fault.From(failure).In("looking up the client in %s", c.tool.Domain.Title())
 	}
@@ -53,6 +43,44 @@ func (e *Executor) WithOwnIDs(ctx context.Context, c *Call) (*Call, error) {
 	}
 	own.request, failure = own.build(own.view.From)
 	return own, failure
+}
+
+// withIDs returns a copy of the call with each client's id replaced. Its request is not built anew.
+func (c *Call) withIDs(place catalog.ClientPlace, replace func(string) string) *Call {
+	own := c.clone()
+	if place.Path[0] != catalog.FilterArg {
+		own.arguments = replaceIDs(own.arguments, place.Path, replace).(map[string]any)
+	}
+	for i, condition := range own.filters {
+		if place.Path[0] == catalog.FilterArg && condition.Field == place.Path[1] {
+			own.filters[i].Values = nil
+			for _, id := range condition.Values {
+				own.filters[i].Values = append(own.filters[i].Values, replace(id))
+			}
+		}
+	}
+	return own
+}
+
+// showsClients reports whether an answer proves that the product knows each client that the call names.
+// An unknown id in a route gives a 404 or an empty list. Elsewhere it is passed over, and leaves zeros or the other clients' records.
+func (c *Call) showsClients(body []byte) bool {
+	place, takes := c.tool.ClientPlace()
+	if !takes {
+		return true
+	}
+	if list, isList := page.Find(string(body), c.view.Records); isList && len(list.Records) == 0 {
+		return false
+	}
+	if strings.Contains(c.tool.Path, "{"+place.Path[0]+"}") {
+		return true
+	}
+	showsAll := true
+	c.withIDs(place, func(id string) string {
+		showsAll = showsAll && bytes.Contains(body, []byte(`"`+id+`"`))
+		return id
+	})
+	return showsAll
 }
 
 // replaceIDs returns a copy of a value with each id at the path replaced. A list may stand at any step.
@@ -95,18 +123,14 @@ func (e *Executor) ownID(ctx context.Context, c *Call, id string) (string, error
 	return id, err
 }
 
-// sendWithOwnIDs sends the call as it is. Only if the answer looks like that for an unknown client does it look up the product's ids and retry.
+// sendWithOwnIDs sends the call as it is. Only if the answer could be that for an unknown client does it look up the product's ids and retry.
 func (e *Executor) sendWithOwnIDs(ctx context.Context, c *Call) (*Call, *scalepad.Response, error) {
 	response, err := e.Send(ctx, c)
 	if directoryOf(c.tool.Domain) == directoryOf(catalog.Core) {
 		return c, response, err
 	}
-	if err == nil {
-		if list, isList := page.Find(string(response.Body), c.view.Records); !isList || len(list.Records) > 0 {
-			return c, response, nil
-		}
-	} else if fault.KindOf(err) != fault.NotFound {
-		return c, nil, err
+	if err == nil && c.showsClients(response.Body) || err != nil && fault.KindOf(err) != fault.NotFound {
+		return c, response, err
 	}
 	own, lookUpErr := e.WithOwnIDs(ctx, c)
 	switch {

@@ -113,3 +113,37 @@ func TestAWriteTakesPartOfAClientsNameOnlyIfTheUserIsAsked(t *testing.T) {
 		}
 	}
 }
+
+func TestCoresIDOfAClientIsTranslatedWhereTheAnswerDoesNotShowIt(t *testing.T) {
+	t.Parallel()
+	scalepad := newUpstream(t)
+	scalepad.does(func(w http.ResponseWriter, r *http.Request) {
+		body, isKnown := map[string]string{
+			"/core/v1/clients": `{"data":[{"id":"same","name":"Alder"},{"id":"core-b","name":"Birch"}]}`,
+			app + "/clients":   `{"data":[{"client":{"client_id":"same","display_name":"Alder"}},{"client":{"client_id":"lm-b","display_name":"Birch"}}]}`,
+		}[r.URL.Path]
+		hasBirch := strings.Contains(r.URL.RawQuery, "lm-b")
+		switch {
+		case isKnown:
+		case strings.Contains(r.URL.Path, "summary"):
+			body = map[bool]string{false: `{"total_count":0}`, true: `{"total_count":2}`}[hasBirch]
+		case hasBirch:
+			body = `{"data":[{"client":{"id":"same"}},{"client":{"id":"lm-b"}}],"total_count":2}`
+		default:
+			body = `{"data":[{"client":{"id":"same"}}],"total_count":1}`
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, body)
+	})
+	session := harness.StartStdio(t, scalepad.env, harness.Client{})
+	session.OK(t, "scalepad_lm_agreements_list", `{"filter":{"client.id":"same"}}`)
+	if sent := scalepad.sent(); strings.Contains(sent, "\n") {
+		t.Errorf("an answer that shows its client needs no other request: sent %s", sent)
+	}
+	for tool, ids := range map[string]string{"lm_agreements_list": `["same","core-b"]`, "lm_initiatives_summary_get_v2": `"core-b"`} {
+		text := session.OK(t, "scalepad_read", `{"tool":"`+tool+`","arguments":{"filter":{"client.id":`+ids+`}}}`)
+		if gjson.Get(text, "total_count").Int() != 2 {
+			t.Errorf("%s for %s: got %s", tool, ids, text)
+		}
+	}
+}
