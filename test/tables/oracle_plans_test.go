@@ -85,7 +85,8 @@ func (r *rig) quotes() []record {
 		}
 		return r.of(q.Client, record{
 			"quote_id": q.ID, "number": q.Number, "name": q.Name, "stage": pick(q.Won(), "won", q.Stage), "stage_detail": snake(q.Stage),
-			"is_open": q.Open(), "is_won": q.Won(), "one_time_total": totals[""], "monthly_total": totals["monthly"], "annual_total": anything{}, "currency": q.Currency,
+			"is_open": q.Open(), "is_won": q.Won(), "one_time_total": totals[""], "monthly_total": totals["monthly"], "currency": q.Currency,
+			"quarterly_total": anything{}, "semi_annual_total": anything{}, "annual_total": anything{},
 			"created_at": stamp(q.CreatedAt), "won_at": stamp(q.WonAt), "expires_on": day(q.ExpiresAt), "matched_by": "id",
 		})
 	})

@@ -59,6 +59,47 @@ func TestQuoteLinesAddUpToTheirQuote(t *testing.T) {
 	} {
 		r.wantRefusal(t, map[string]any{"sql": sql}, "GROUP BY billing_period")
 	}
+	r.wantRefusal(t, object{"sql": "SELECT sum(t) FROM (SELECT name, sum(total) AS t" + of + " GROUP BY name)"}, "billing periods")
+	r.wantRefusal(t, object{"sql": "WITH l AS (SELECT *" + of + ") SELECT sum((SELECT sum(total) FROM l AS k WHERE k.name = l.name)) FROM l"}, "billing periods")
+	for _, columns := range []string{"sum(total) OVER ()", "billing_period, sum(total) OVER (ORDER BY name)", "total / avg(total) OVER (PARTITION BY quote_id)"} {
+		r.wantRefusal(t, object{"sql": "SELECT " + columns + of}, "PARTITION BY billing_period")
+	}
+	r.want(t, "SELECT DISTINCT billing_period, sum(total) OVER (PARTITION BY billing_period)"+of+" ORDER BY 1", []any{"monthly", 50}, []any{"one_time", 1047})
+	r.want(t, "SELECT DISTINCT sum(total) OVER ()"+of+" AND name <> 'support'", []any{1047})
+	r.want(t, "SELECT sum(t) FROM (SELECT name, sum(total) AS t"+of+" AND name <> 'support' GROUP BY name)", []any{1047})
+	r.want(t, "SELECT sum(sum(total)) OVER ()"+of+" AND name IN ('laptop', 'kit') GROUP BY name", []any{1007}, []any{1007})
+}
+
+func TestAQuoteBilledLessOftenThanMonthlyKeepsItsValue(t *testing.T) {
+	t.Parallel()
+	r := startRewritten(t, "UTC", rewrites{"/quoter/v1/quotes": only(t, `[
+		{"id":"a","stage":"sent","one_time_total_decimal":null,"monthly_total_decimal":null,"quarterly_total_decimal":"900","semi_annual_total_decimal":"60"},
+		{"id":"b","stage":"lost","one_time_total_decimal":null,"monthly_total_decimal":null},
+		{"id":"c","stage":"expired","one_time_total_decimal":"5","monthly_total_decimal":null}]`)})
+	r.want(t, "SELECT quarterly_total, semi_annual_total FROM quotes WHERE is_open", []any{900, 60})
+	for stage, want := range map[string]string{"sent": "quarterly_total or semi_annual_total", "lost": "quote_lines has their value", "expired": ""} {
+		notes := r.want(t, "SELECT monthly_total FROM quotes WHERE stage = "+quoted(stage), []any{0}).Get("notes").Raw
+		if !strings.Contains(notes, want) || want == "" && notes != "" {
+			t.Errorf("%s: got the notes %s, want %q", stage, notes, want)
+		}
+	}
+}
+
+func TestANameThatMatchesNoClientIsNamedHoweverItIsCompared(t *testing.T) {
+	t.Parallel()
+	r := startRewritten(t, "UTC", rewrites{"/core/v1/clients": only(t, `[{"id":"a","name":"Alder Clinic"},{"id":"b","name":"Birch Law"}]`)})
+	for where, want := range map[string]int{
+		"replace(client, ' ', '') = 'Alder'": 0, "replace(client, ' ', '') = 'alderclinic'": 1, "client GLOB '*alder*'": 0, "client GLOB '*Alder*'": 1,
+		"replace(client, ' ', '') LIKE '%alder c%'": 0, "substr(client, 1, 5) IN ('Aldor')": 0, "client REGEXP '^Cedar'": 0, "instr(client, 'Cedar') > 0": 0,
+		"instr(client, 'birch') > 0": 1, "starts_with(client, 'Clinic')": 0, "starts_with(client, 'alder')": 1,
+	} {
+		for _, from := range []string{"clients", "(SELECT client FROM clients)"} {
+			notes := r.want(t, "SELECT count(*) FROM "+from+" WHERE "+where, []any{want}).Get("notes").Raw
+			if strings.Contains(notes, "Birch Law") != (want == 0) {
+				t.Errorf("%s in %s: got the notes %s", where, from, notes)
+			}
+		}
+	}
 }
 
 func TestWhatScalePadLeavesOpenIsSaid(t *testing.T) {

@@ -18,6 +18,9 @@ func (db *database) check(program *typed.Program, result *Result) {
 	db.env.Stop = func(error) {} // a check may meet a row that the statement did not, and that is no reason to refuse it
 	db.checkGaps(program, result)
 	db.checkNulls(program, result)
+	for _, check := range program.MatchChecks {
+		_ = db.runCheck(check.SQL, func(*sqlite3.Stmt) { result.Notes = append(result.Notes, check.Note) })
+	}
 	if program.CurrencyCheck != nil {
 		db.checkCurrencies(program.CurrencyCheck, result)
 	}

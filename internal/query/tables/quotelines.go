@@ -110,11 +110,7 @@ func quoteLineRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	columns := &Table{Columns: quoteColumns()}
 	for quote := range all {
 		line := &row{client: quote.client, extra: linePlace{parent: quote}}
-		isRuledOut := slices.ContainsFunc(l.filters, func(filter Filter) bool {
-			column := columns.Column(filter.Column)
-			return column != nil && !filter.mayKeep(column.value(line))
-		})
-		if l.scope.has(quote.client) && !isRuledOut {
+		if l.mayKeep(columns, line) {
 			quotes = append(quotes, *quote)
 		}
 	}

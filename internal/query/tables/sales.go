@@ -52,15 +52,8 @@ func (l *loading) noteUnknownStages(quotes *load.Set) {
 }
 
 func quotesTable() *Table {
+	const ifListed = "; null where Quoter's list omits it, but quote_lines has them"
 	open := openStages()
-	total := func(name, interval, meaning string) Column {
-		return computed(name, Money, meaning, func(r *row) any {
-			if amount := r.record.Get(interval + "_total_decimal"); amount.Exists() && r.text(interval+"_total_decimal") == "" {
-				return 0.0 // the quote has no such lines
-			}
-			return r.divided(interval+"_total_decimal", 1)
-		})
-	}
 	return &Table{
 		Name: "quotes", Row: "quote, in its current revision", Key: "quote_id", Label: "name", Prospects: true, rows: quoteRows,
 		products: catalog.Domains(catalog.Quoter),
@@ -78,9 +71,11 @@ func quotesTable() *Table {
 			computed("is_won", Boolean, "Accepted, ordered or fulfilled", func(r *row) any {
 				return decide(quoteOutcome(r), []string{"won"}, slices.Concat(open, []string{"lost", "expired"}))
 			}).main(),
-			total("one_time_total", "one_time", "Its one-time lines").main(),
-			total("monthly_total", "monthly", "Its monthly lines").main(),
-			total("annual_total", "annual", "Its yearly lines"),
+			quoteTotalColumn(oneTime, "Its one-time lines").main(),
+			quoteTotalColumn("monthly", "Its monthly lines").main(),
+			quoteTotalColumn("quarterly", "Its quarterly lines"+ifListed),
+			quoteTotalColumn("semi_annual", "Its half-yearly lines"+ifListed),
+			quoteTotalColumn("annual", "Its yearly lines"+ifListed),
 			currency("currency_iso", "currency_abbr").main(),
 			computed("created_at", Moment, "When it was made", func(r *row) any { return momentText(r.moment("record_created_at", "created_at")) }).main(),
 			moment("won_at", "won_at", "When it was won").nullIs(NotApplicable).main(),
@@ -116,6 +111,7 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	}
 	l.noteUnknownStages(quotes)
 	if known == nil {
+		l.noteOtherPeriods(currentQuotes(quotes))
 		return currentQuotes(quotes), nil
 	}
 	sets := append(linked.sets(), quotes, known.set)
@@ -123,6 +119,7 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 		l.used(set)
 	}
 	rows := matchedQuotes(quotes, known, everyone.records(linked))
+	l.noteOtherPeriods(rows)
 	lookalikes, _ := remember(l.memo, "unmatched quotes", sets, func() (map[string]int, error) {
 		byKey := map[string]int{}
 		for r := range rows {

@@ -161,7 +161,9 @@ func quotes() topic {
 				count(*) FILTER (WHERE won_at BETWEEN :previous_from AND :previous_to) AS "previous_period.won_in_period" FROM quotes`),
 			tallyOf("by_stage", stage, "quotes"),
 			listOf("newest", "SELECT quote_id AS id, name, "+stage+` AS stage, date(created_at) AS created,
-				`+decimal("one_time_total")+` AS one_time, `+decimal("monthly_total")+` AS monthly, currency FROM quotes ORDER BY created_at DESC`),
+				`+decimal("one_time_total")+` AS one_time, `+decimal("monthly_total")+` AS monthly,
+				`+decimal("nullif(quarterly_total, 0)")+` AS quarterly, `+decimal("nullif(semi_annual_total, 0)")+` AS semi_annual,
+				`+decimal("nullif(annual_total, 0)")+` AS annual, currency FROM quotes ORDER BY created_at DESC`),
 		},
 	}
 }

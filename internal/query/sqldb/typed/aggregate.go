@@ -185,7 +185,8 @@ func (c *compiler) total(at place, a *aggregation, result value) value {
 	if use := (nullUse{value: amount, effect: c.leavesOut(a.call), given: a.filter.sql}); len(a.filter.refs) == 0 || a.filter.soleItem() == amount.soleItem() {
 		c.useNulls(at.scope, use)
 	}
-	result.sql = c.checkPeriods(a, amount, c.checkRepeats(at, a, amount, result.sql))
+	result.sql = c.checkRepeats(at, a, amount, result.sql)
+	result = c.checkPeriods(a, amount, result)
 	if amount.currency == nil {
 		return result
 	}

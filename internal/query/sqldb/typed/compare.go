@@ -80,6 +80,12 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 		c.useAmount(a)
 	}
 	a, b, collation := c.align(op, a, b)
+	switch {
+	case !isOrdering(op):
+		c.checkEquality(a, b, collation)
+	case op == ">" && a.typ == Integer && b.literal != nil && *b.literal == "0": // instr(client, 'Acme') > 0
+		c.checkMatch(derive(condition, "(%s > 0)", a), null())
+	}
 	if at.hedged && op == "=" && collation != "" && a.typ == Text && b.typ == Text && len(b.refs) > 0 && !a.isBrand() && !b.isBrand() {
 		// SQLite uses no index for an OR that holds a COLLATE.
 		a, b, collation = apply(Text, "fold", a), apply(Text, "fold", b), ""
@@ -266,6 +272,7 @@ func (c *compiler) in(at place, expr *ast.InExpr) value {
 		}
 		var needed string
 		subject, option, needed = c.align("=", subject, option)
+		c.checkEquality(subject, option, needed)
 		options, collation = append(options, option), stronger(collation, needed)
 		if tests := impliedBy("=", subject, option).tests; len(tests) == 1 && tests[0].Values != nil {
 			tests[0].Values = append(found.Values, tests[0].Values...)

@@ -87,6 +87,9 @@ func (c *compiler) call(at place, call *ast.FuncCall) value {
 		return result
 	}
 	if result, ok := c.habit(name, args); ok {
+		if among("starts_with regexp_like", name) {
+			c.checkMatch(result, args[1])
+		}
 		return result
 	}
 	return c.function(name, args)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sqlc-dev/meyer/ast"
+
 	"scalepad-mcp/internal/query/sqldb/refusal"
 )
 
@@ -14,12 +16,34 @@ type billing struct {
 }
 
 // periodOf returns the position of the column that holds an amount's period.
-// It is -1 if there is none, or if the statement names that column, and so has allowed for it.
+// It is -1 if there is none, or if the statement does more with that column than show it, and so has allowed for it.
 func (c *compiler) periodOf(it *item, amount *Column) int {
-	if amount.Period == "" || strings.Contains(strings.ToLower(c.text), amount.Period) {
+	if amount.Period == "" || strings.Count(strings.ToLower(c.text), amount.Period) > c.onlyShown[amount.Period] {
 		return -1
 	}
 	return it.find(amount.Period)
+}
+
+// countShown counts, by name, the plain columns of a result that has a window. Beside a window, showing a column groups nothing.
+func countShown(tree *ast.SelectStmt) map[string]int {
+	shown, hasWindow := map[string]int{}, false
+	ast.Walk(tree, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncCall:
+			hasWindow = hasWindow || node.Over != nil && isAggregate(node)
+		case *ast.SelectQuery:
+			for _, column := range node.Columns {
+				if column.Alias == nil && node.GroupBy == nil {
+					shown[strings.ToLower(nameOf(column.Expr))]++
+				}
+			}
+		}
+		return true
+	})
+	if !hasWindow {
+		return nil
+	}
+	return shown
 }
 
 // exportBilling passes an amount's period on to the query that reads the relation, unless a further column would change its rows.
@@ -39,11 +63,21 @@ func (r *relation) exportBilling(options []value, alias string) *billing {
 }
 
 // checkPeriods stops a total that would add a monthly amount to a yearly or a one-time one.
-func (c *compiler) checkPeriods(a *aggregation, amount value, sql string) string {
-	if amount.billing == nil || a.call.Over != nil {
-		return sql
+// The total keeps its period, so that a total of totals is checked too.
+func (c *compiler) checkPeriods(a *aggregation, amount, total value) value {
+	if amount.billing == nil {
+		return total
+	}
+	counts, each, column := amount.sql+" <> 0", amount.billing.sql(), amount.billing.column
+	// min() would change which row an ungrouped column comes from, and a window function takes no DISTINCT.
+	only, clause := a.of("group_concat", "DISTINCT "+each, counts), "GROUP BY"
+	mixed := a.of("count", "DISTINCT "+each, counts) + " > 1"
+	if a.call.Over != nil {
+		only, clause = a.of("min", each, counts), "PARTITION BY"
+		mixed = only + " <> " + a.of("max", each, counts)
 	}
 	err := refusal.Value.New("%s would mix amounts of different billing periods, such as monthly and one-time ones.", c.written(a.call)).
-		Then("Add GROUP BY %[1]s, or name those that you mean in WHERE %[1]s IN (…).", amount.billing.column)
-	return c.refuseIf(a.of("count", "DISTINCT "+amount.billing.sql(), amount.sql+" <> 0")+" > 1", err, sql)
+		Then("Add %[1]s %[2]s, or name those that you mean in WHERE %[2]s IN (…).", clause, column)
+	total.sql, total.billing = c.refuseIf(mixed, err, total.sql), &billing{column, func() string { return only }}
+	return total
 }

@@ -154,6 +154,7 @@ type Program struct {
 
 	GapChecks     []GapCheck
 	NullChecks    []NullCheck
+	MatchChecks   []MatchCheck
 	CurrencyCheck *CurrencyCheck
 	LabelCheck    string // a SELECT of the name of a result's column whose amounts are not in the currency beside them
 }

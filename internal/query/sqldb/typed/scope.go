@@ -86,6 +86,9 @@ func (c *compiler) column(it *item, position int) value {
 	if read.isInDoubt() {
 		c.doubts++
 	}
+	if from := result.origin; result.typ == Text && from != nil && from.isSet() && !from.altered {
+		read.set = from
+	}
 	result.sql, result.refs, result.direct = read.sql, []ref{read}, true
 	return result
 }

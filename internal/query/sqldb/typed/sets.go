@@ -246,7 +246,9 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 	}
 	subject = c.shown(subject)
 	if op != "LIKE" {
-		return combine(condition, "("+subject.sql+" "+op+" "+pattern.sql+escape.sql+")", subject, pattern, escape)
+		result := combine(condition, "("+subject.sql+" "+op+" "+pattern.sql+escape.sql+")", subject, pattern, escape)
+		c.checkMatch(result, pattern)
+		return result
 	}
 
 	pattern = withoutNoCase(subject, pattern)
@@ -273,11 +275,15 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 			c.checkPrefix(subject.origin, text, nil)
 		}
 	}
+	isUnchecked, sought := subject.origin == nil, pattern
 	isAlike := derive(condition, "(%s COLLATE "+builtin.Names+" IN (%s))", subject, value{sql: joinSQL(alike)})
 	if subject.typ != ID && (!subject.plain || !combine(Text, "", pattern).plain) {
 		subject, pattern = apply(Text, "fold", subject), apply(Text, "fold", pattern)
 	}
 	result := combine(condition, "("+subject.sql+" LIKE "+pattern.sql+escape.sql+")", subject, pattern, escape)
+	if isUnchecked {
+		c.checkMatch(result, sought)
+	}
 	if alike != nil {
 		return or(result, isAlike)
 	}

@@ -55,6 +55,9 @@ func (c *compiler) scalar(at place, expr *ast.SubqueryExpr) value {
 	if result.repeated = false; column.currency != nil {
 		result.currency = func() string { return c.memoised(from(column.currency()), outer.refs) }
 	}
+	if paid := column.billing; paid != nil {
+		result.billing = &billing{paid.column, func() string { return c.memoised(from(paid.sql()), outer.refs) }}
+	}
 	return result
 }
 

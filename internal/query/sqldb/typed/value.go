@@ -87,6 +87,7 @@ type ref struct {
 	column int
 	sql    string
 	base   *ref
+	set    *origin // if the column holds text from a set of values
 
 	isAggregated bool // it is read only inside aggregates
 }
