@@ -98,6 +98,9 @@ func (e *Executor) prepare(ctx context.Context, call *Call, given map[string]any
 	if zoneErr != nil {
 		return nil, zoneErr
 	}
+	if err := call.checkClientIDs(); err != nil {
+		return nil, err
+	}
 	if err := call.mendSort(); err != nil {
 		return nil, err
 	}

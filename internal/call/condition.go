@@ -53,6 +53,10 @@ func (c *Call) addTerms(field catalog.Filter, terms []term, zone schema.Zone) er
 func (c *Call) guess(field catalog.Filter, condition filter.Condition) filter.Condition {
 	if c.tool.Domain == catalog.Quoter && field.Field == "stage" {
 		if stages := quoter.Stages(condition.Values); len(stages) > len(condition.Values) {
+			others := slices.DeleteFunc(slices.Clone(condition.Values), func(value string) bool { return len(quoter.Stages([]string{value})) > 1 })
+			if len(others) > 0 {
+				c.guess(field, filter.Condition{Field: field.Field, Operator: filter.In, Values: others})
+			}
 			condition.Operator, condition.Values = filter.In, stages
 			return condition
 		}

@@ -75,7 +75,7 @@ func (e *Executor) Run(ctx context.Context, caller access.Caller, name string, a
 	if err != nil {
 		return Result{}, err
 	}
-	if err := e.explainOnlyPage(ctx, call, response.Body); err != nil {
+	if err := e.explainFirstPage(ctx, call, response.Body); err != nil {
 		return Result{}, err
 	}
 	return e.resultOf(call, response)

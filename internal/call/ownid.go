@@ -7,12 +7,14 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode"
 
 	"scalepad-mcp/internal/call/page"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/clients"
+	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/value/names"
 )
 
@@ -60,6 +62,28 @@ func (c *Call) withIDs(place catalog.ClientPlace, replace func(string) string) *
 		}
 	}
 	return own
+}
+
+// checkClientIDs refuses a name where a read takes a client's id, as ScalePad would answer with no records.
+func (c *Call) checkClientIDs() (err error) {
+	place, takes := c.tool.ClientPlace()
+	if !takes || place.ByName || c.client != nil || c.tool.Effect != catalog.Read {
+		return nil
+	}
+	c.withIDs(place, func(id string) string {
+		if looksLikeName(id) {
+			err = fault.Invalid("%s takes an id, and %s is a name.", strings.Join(place.Path, "."), jsonvalue.Quote(id)).
+				Then("Give a name in the argument %s.", catalog.ClientArg)
+		}
+		return id
+	})
+	return err
+}
+
+// looksLikeName goes by what ids lack: a capital or a space without any digit, or both together.
+func looksLikeName(text string) bool {
+	hasCapital, hasSpace := strings.ContainsFunc(text, unicode.IsUpper), strings.Contains(strings.TrimSpace(text), " ")
+	return hasCapital && hasSpace || (hasCapital || hasSpace) && !strings.ContainsFunc(text, unicode.IsDigit)
 }
 
 // showsClients reports whether an answer proves that the product knows each client that the call names.

@@ -106,16 +106,36 @@ func (e *Executor) ExplainUnmatched(ctx context.Context, c *Call, records iter.S
 	return note, nil
 }
 
-// explainOnlyPage is ExplainUnmatched for a plain call whose answer is the whole list.
-func (e *Executor) explainOnlyPage(ctx context.Context, c *Call, body []byte) (err error) {
+// explainFirstPage is ExplainUnmatched for a plain call. Where more pages follow, a value that the first lacks is asked for alone.
+func (e *Executor) explainFirstPage(ctx context.Context, c *Call, body []byte) (err error) {
+	const maxAskedAlone = 10
 	if c.guessed == nil || c.view.From.Upstream != "" {
 		return nil
 	}
-	if list, isList := page.Find(string(body), c.view.Records); isList && list.Next == "" {
-		before := c.Notes().size()
-		c.noMatch, err = e.ExplainUnmatched(ctx, c, slices.Values(list.Records))
-		c.view.Limit -= c.Notes().size() - before
+	list, isList := page.Find(string(body), c.view.Records)
+	if !isList {
+		return nil
 	}
+	records := slices.Clip(list.Records)
+	if list.Next != "" {
+		missing := c.unmatched(slices.Values(records))
+		if len(missing) > maxAskedAlone || c.tool.Operation().OpenFilter {
+			return nil
+		}
+		for _, wanted := range missing {
+			alone := c.clone()
+			alone.filters = append(slices.DeleteFunc(alone.filters, func(sent filter.Condition) bool { return sent.Field == wanted.Field }), wanted)
+			alone.pageSize = 1
+			found, err := e.Page(ctx, alone, "")
+			if err != nil {
+				return err
+			}
+			records = append(records, found.Records...)
+		}
+	}
+	before := c.Notes().size()
+	c.noMatch, err = e.ExplainUnmatched(ctx, c, slices.Values(records))
+	c.view.Limit -= c.Notes().size() - before
 	return err
 }
 

@@ -38,6 +38,21 @@ func TestAFilterValueThatFindsNothingIsExplained(t *testing.T) {
 	if got := session.OK(t, "scalepad_core_clients_list", `{"filter":{"name":"Brightwater"}}`); !strings.Contains(gjson.Get(got, "_no_match").Str, "Brightwater Logistics") {
 		t.Errorf("part of a name in the list of clients: got %.300s", got)
 	}
+	two := `{"page_size":1,"filter":{"client.name":["` + box.Data().Clients[1].Name + `","Brightwater`
+	if got := session.OK(t, "scalepad_core_tickets_list", two+`"]}}`); !strings.Contains(gjson.Get(got, "_no_match").Str, `"Brightwater".`) {
+		t.Errorf("one wrong name, and more pages: got %.300s", got)
+	}
+	if got := session.OK(t, "scalepad_core_tickets_list", two+` Logistics"]}}`); strings.Contains(got, "_no_match") {
+		t.Errorf("a right name that the first page lacks: got %.300s", got)
+	}
+	if got := session.OK(t, "scalepad_quoter_quotes_list", `{"filter":{"stage":["won","open"]}}`); !strings.Contains(gjson.Get(got, "_no_match").Str, `"open"`) {
+		t.Errorf("a wrong stage beside won: got %.300s", got)
+	}
+	for tool, name := range map[string]string{"core_tickets_list": "Brightwater Logistics", "lm_initiatives_list": "Brightwater"} {
+		if got := session.Call(t, "scalepad_"+tool, `{"filter":{"client.id":"`+name+`"}}`).Text; !strings.Contains(got, "is a name") {
+			t.Errorf("%s, with a name for an id: got %.300s", tool, got)
+		}
+	}
 	if got := session.Call(t, "scalepad_core_tickets_list", `{"filter":{"status.current":"open"}}`).Text; strings.Contains(got, "did you mean") || !strings.Contains(got, "TRIAGE") {
 		t.Errorf("open is not REOPENED, so every status must be listed: got %s", got)
 	}
