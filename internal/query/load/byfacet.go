@@ -42,12 +42,19 @@ func (l *loader) byFacets(ctx context.Context, whole *chain) error {
 	if err := s.divide(ctx, whole, facets); err != nil {
 		return err
 	}
+	least := l.total
 	if s.gone > 0 || s.swapped {
+		// A record that left a part may be in another, so only the whole list's count can show that it has gone.
+		now, err := l.count(ctx, Part{})
+		if err != nil {
+			return err
+		}
+		least = max(min(least, now), least-s.gone)
 		if err := s.rereadGrown(ctx); err != nil {
 			return err
 		}
 	}
-	if l.records.counted() < l.total-s.gone {
+	if l.records.counted() < least {
 		return errNoSplit
 	}
 	return nil

@@ -72,3 +72,19 @@ func TestARecordThatMovesToAPartThatWasReadIsNotLost(t *testing.T) {
 		wantEachOnce(t, mustLoad(t, newCache(t), load.Order{}, read), s.records)
 	})
 }
+
+func TestARecordThatTakesAnothersPlaceInAPartThatWasReadIsNotLost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := evenList(5000)
+		read := s.faceted()
+		for i, r := range s.records {
+			if r.kinds[0] = min(r.kinds[0], 2); i < 50 { // one part of three pages, that is read early
+				r.kinds[0] = 3
+			}
+		}
+		first, last := s.records[0], s.records[len(s.records)-1]
+		last.kinds = [2]int{1, 0}
+		time.AfterFunc(12*time.Second, func() { s.edit(func() { first.kinds[0], last.kinds[0] = 2, 3 }) })
+		wantEachOnce(t, mustLoad(t, newCache(t), load.Order{}, read), s.records)
+	})
+}
