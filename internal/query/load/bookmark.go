@@ -11,8 +11,8 @@ type bookmark struct {
 
 func (o Order) bookmark() bookmark { return bookmark{o.Tenant, o.Key, o.Freshness} }
 
-// isShared says that the bookmark belongs in the store: on another replica, a refresh would start over without it.
-func (c *Cache) isShared(order Order) bool { return c.Store != nil && order.Freshness == Refresh }
+// isShared says that the bookmark belongs in the store: without it, another replica would find the first loads too old.
+func (c *Cache) isShared(order Order) bool { return c.Store != nil && order.Freshness != Fresh }
 
 func (c *Cache) putBookmark(order Order, since time.Time) {
 	if c.isShared(order) && c.Store.putBookmark(order, since) {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -93,6 +95,12 @@ func (j *Job) Suspend() bool {
 		return false
 	}
 	j.cache.putBookmark(j.Order, j.since)
+	if store := j.cache.Store; store != nil { // the next call may come to a replica that has none of the sets
+		j.mu.Lock()
+		keys := slices.Collect(maps.Keys(j.reads))
+		j.mu.Unlock()
+		store.keep(j.Secret, keys)
+	}
 	return true
 }
 

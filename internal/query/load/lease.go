@@ -11,7 +11,6 @@ import (
 
 	"github.com/gomodule/redigo/redis"
 
-	"scalepad-mcp/internal/redisstore"
 	"scalepad-mcp/internal/value/jsonvalue"
 )
 
@@ -127,7 +126,7 @@ func (l *lease) publish(ctx context.Context, set *Set) {
 	if bytes > s.limit {
 		return
 	}
-	reserved, _ := redis.Bool(s.redis.Run(s.reserve, l.name+":lease", l.name, l.name+":ended", redisstore.Prefix+"cache:ends", redisstore.Prefix+"cache:sizes",
+	reserved, _ := redis.Bool(s.redis.Run(s.reserve, l.name+":lease", l.name, l.name+":ended", endsName, sizesName,
 		l.id, bytes, s.limit, life, set.Ended.UnixMilli()))
 	if !reserved {
 		return

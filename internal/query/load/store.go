@@ -2,6 +2,8 @@ package load
 
 import (
 	_ "embed"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gomodule/redigo/redis"
@@ -12,11 +14,16 @@ import (
 // StoreBytes bounds the sets of all tenants in the shared store.
 const StoreBytes = 512 << 20
 
+// The store's indexes of all sets: when each is to be dropped, and its size.
+const endsName, sizesName = redisstore.Prefix + "cache:ends", redisstore.Prefix + "cache:sizes"
+
 var (
 	//go:embed lease.lua
 	leaseScript string
 	//go:embed reserve.lua
 	reserveScript string
+	//go:embed prolong.lua
+	prolongScript string
 )
 
 // Store shares finished sets with the other replicas, sealed under keys derived from each tenant's credentials.
@@ -25,7 +32,7 @@ type Store struct {
 	redis *redisstore.Store
 	limit int
 
-	take, reserve, release, push, pages, put, remove, times *redisstore.Script
+	take, reserve, prolong, release, push, pages, put, remove, times *redisstore.Script
 }
 
 // OpenStore connects in the background to a store that is to hold at most limit bytes.
@@ -37,6 +44,7 @@ func OpenStore(url string, limit int, report func(error)) *Store {
 		limit:   limit,
 		take:    redisstore.NewScript(2, leaseScript),
 		reserve: redisstore.NewScript(5, reserveScript),
+		prolong: redisstore.NewScript(2, prolongScript),
 		release: redisstore.NewScript(1, `if redis.call('HGET', KEYS[1], 'holder') == ARGV[1] then redis.call('DEL', KEYS[1]) end`),
 		push:    redisstore.NewScript(1, `redis.call('RPUSH', KEYS[1], unpack(ARGV, 2)) redis.call('PEXPIRE', KEYS[1], ARGV[1])`),
 		pages:   redisstore.NewScript(1, `if redis.call('TYPE', KEYS[1]).ok == 'list' then return redis.call('LRANGE', KEYS[1], ARGV[1], ARGV[2]) end return {}`),
@@ -79,15 +87,33 @@ func (s *Store) revoke(secret []byte, account string) {
 	_, _ = s.redis.Run(s.put, revokedName(secret, account), time.Now().UnixMilli()+1, MaxResumedAge.Milliseconds())
 }
 
+// keep gives the stored sets of these reads another MaxAge.
+func (s *Store) keep(secret []byte, keys []string) {
+	const atOnce = 1000 // which keeps one command within the store's timeout
+	for some := range slices.Chunk(keys, atOnce) {
+		arguments := []any{endsName, sizesName, MaxAge.Milliseconds()}
+		for _, key := range some {
+			arguments = append(arguments, readName(secret, key))
+		}
+		if _, err := s.redis.Run(s.prolong, arguments...); err != nil {
+			return
+		}
+	}
+}
+
+func bookmarkName(order Order) string {
+	return fmt.Sprintf("bookmark %d %s", order.Freshness, order.Key)
+}
+
 func (s *Store) putBookmark(order Order, since time.Time) bool {
-	what := "refresh " + order.Key
+	what := bookmarkName(order)
 	sealed := newSeal(order.Secret, what).close("since", since.AppendFormat(nil, time.RFC3339Nano))
 	_, err := s.redis.Run(s.put, storeName(order.Secret, what), sealed, MaxAge.Milliseconds())
 	return err == nil
 }
 
 func (s *Store) takeBookmark(order Order) (time.Time, bool) {
-	what := "refresh " + order.Key
+	what := bookmarkName(order)
 	sealed, _ := redis.Bytes(s.redis.Run(s.remove, storeName(order.Secret, what)))
 	text, _ := newSeal(order.Secret, what).open("since", sealed)
 	since, err := time.Parse(time.RFC3339Nano, string(text))
