@@ -152,8 +152,8 @@ func (src *source) report(nulls map[string]int) sourceReport {
 		report.Notes = src.call.Notes()
 	}
 	for _, next := range src.reads {
-		report.Rows += next.set.Rows
-		report.Repeats += next.set.Repeats
+		report.Rows += next.set.Rows - len(next.moved)
+		report.Repeats += next.set.Repeats + len(next.moved)
 		report.AgeSeconds = max(report.AgeSeconds, int(time.Since(next.set.Started).Seconds()))
 	}
 	for _, column := range src.layout.columns {

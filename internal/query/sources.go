@@ -36,6 +36,8 @@ type read struct {
 	call *call.Call
 	set  *load.Set
 	err  error
+
+	moved []int // the positions in set of the records that a later read has too
 }
 
 // loadAll loads the sources side by side, and returns the failure that matters most.
@@ -100,6 +102,7 @@ func (s *Session) loadSource(ctx context.Context, src *source) (err error) {
 	if err := group.Wait(); err != nil {
 		return worst(src.reads, err)
 	}
+	markMoved(src.reads)
 	src.layout = newLayout(src.tool, src.forEachResult.Columns, src.reads)
 	return s.explainUnmatched(ctx, src)
 }

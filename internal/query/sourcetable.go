@@ -52,7 +52,7 @@ func (src *source) table(isLoaded bool) sqldb.Table {
 		version := sha256.New()
 		fmt.Fprintln(version, src.tool.Name, src.forEachResult.Columns)
 		for _, next := range src.reads {
-			fmt.Fprintln(version, next.set.Version, string(next.row))
+			fmt.Fprintln(version, next.set.Version, string(next.row), next.moved)
 		}
 		table.Version = hex.EncodeToString(version.Sum(nil))
 	}
@@ -74,7 +74,7 @@ func (src *source) rows(wanted []int) iter.Seq[[]gjson.Result] {
 		shared, values := make([]gjson.Result, len(wanted)), make([]gjson.Result, len(wanted))
 		for _, next := range src.reads {
 			pickRow(gjson.ParseBytes(next.row), shared)
-			for record := range next.set.Records() {
+			for record := range next.records {
 				copy(values, shared)
 				pickRecord(record, values)
 				if !yield(values) {
