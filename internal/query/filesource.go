@@ -132,14 +132,19 @@ func withFirstRows(err error, sources []*source) error {
 }
 
 // checkDoubts refuses SQL that reads a file's column whose meaning is not certain. The file's other columns can be used.
+// It also keeps the notes of the columns that are read.
 func checkDoubts(sources []*source, uses map[string]sqldb.Use) error {
 	for _, src := range sources {
 		if src.sheet == nil {
 			continue
 		}
 		for _, read := range src.sheet.Columns {
-			if read.Doubt != nil && slices.Contains(uses[src.Name].Columns, read.Name) {
+			switch {
+			case !slices.Contains(uses[src.Name].Columns, read.Name):
+			case read.Doubt != nil:
 				return fault.From(read.Doubt).In("source %s", jsonvalue.Quote(src.Name))
+			case read.Note != "":
+				src.coverage.Notes = appendNew(src.coverage.Notes, src.Name+"."+read.Name+" "+read.Note+".")
 			}
 		}
 	}

@@ -36,7 +36,7 @@ func (src *source) table(isLoaded bool) sqldb.Table {
 	for _, column := range src.layout.columns {
 		declared := sqldb.Column{Name: column.Name, Type: column.Type, Currency: src.layout.currencyOf(column)}
 		if src.sheet != nil {
-			declared.Currency = src.sheetCurrency(column)
+			declared.Currency, declared.Handwritten = src.sheetCurrency(column), true
 		}
 		if column.holdsClientID() {
 			declared.OwnIDs = src.ownIDs

@@ -23,6 +23,7 @@ type cellColumn struct {
 	kind     Kind       // Text, Number, Day or Boolean
 	readings []readings // for each row, unless the column is text
 	doubt    error
+	note     string
 }
 
 // convention says which of the two readings are known to be in use: 13/2/2027 shows that the day comes first.
@@ -63,6 +64,7 @@ func (c *cellColumn) cell(row int) cell { return c.rows[row].at(c.position) }
 
 func (c *cellColumn) classify() {
 	if c.format == asText {
+		c.noteFigures()
 		return
 	}
 	if c.checkFormulas(); c.doubt != nil {
@@ -82,6 +84,9 @@ func (c *cellColumn) classify() {
 		if c.tryKind(candidate.kind, candidate.read) {
 			break
 		}
+	}
+	if c.kind == Text {
+		c.noteFigures()
 	}
 	if c.kind == Day {
 		c.checkSwapped()
@@ -132,7 +137,25 @@ func (c *cellColumn) checkPercents() {
 	}
 	if hasSign && bare >= 0 {
 		c.doubt = c.refusal(bare, "has no percent sign, unlike others", asText)
+	} else if hasSign {
+		c.note = "holds percentages as fractions: 15% is 0.15"
 	}
+}
+
+// noteFigures tells of dates or amounts in a column of text, where 9 comes after 10.
+func (c *cellColumn) noteFigures() {
+	const sampled = 200
+	for i := 0; i < len(c.rows) && !isCodeHeading(c.name); i += 1 + len(c.rows)/sampled {
+		next := c.cell(i)
+		if number := readNumber(next); number.isValid() && (number.isAmount || c.format == asText || isQuantityHeading(c.name)) || readDate(next).isValid() {
+			c.note = "is text, so ORDER BY, min and max take values such as " + jsonvalue.Quote(next.text) + " letter by letter"
+			return
+		}
+	}
+}
+
+func isQuantityHeading(name string) bool {
+	return endsIn(name, "price cost amount fee total qty quantity count seats hours")
 }
 
 // checkSwapped finds dates that a spreadsheet has read in another country's order. It takes 03/04/2027 for March, and leaves
@@ -234,7 +257,7 @@ func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 	}
 	// Whole numbers beside "T14" or "007" are codes. Beside "call us" they are quantities, and as text 3 would be more than 10.
 	isLabels := kind == Number && !hasAmounts && (!hasWords || endsIn(c.name, "model name item product part description room"))
-	isQuantity := kind == Number && endsIn(c.name, "price cost amount fee total qty quantity count seats hours")
+	isQuantity := kind == Number && isQuantityHeading(c.name)
 	switch {
 	case valid == 0, invalid >= valid && !isQuantity, invalid > 0 && (kind == Boolean || isLabels):
 		return false
@@ -251,7 +274,7 @@ func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 
 // isCodeHeading reports whether a heading is that of a serial number or the like, which is text even if it is all digits.
 func isCodeHeading(name string) bool {
-	return name == "s_n" || endsIn(name, "id serial serialnumber sn code barcode sku mpn upc ean tag zip postcode phone telephone mobile fax imei number no version firmware")
+	return name == "s_n" || endsIn(name, "id serial serialnumber sn code barcode sku mpn upc ean tag zip postcode phone telephone mobile fax imei number no version firmware build")
 }
 
 // endsIn reports whether the last word of a column's name is one of the words.
@@ -304,7 +327,7 @@ func (c *cellColumn) refusal(row int, problem string, formats ...string) error {
 func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Location) ReadColumn {
 	inUse := cmp.Or(c.convention(), conventions[c.kind])
 	if doubt := cmp.Or(c.doubt, c.checkSettled(inUse)); doubt != nil || c.kind == Text {
-		return ReadColumn{Column{c.name, Text}, doubt, func(row int) any {
+		return ReadColumn{Column{c.name, Text}, doubt, c.note, func(row int) any {
 			if text := c.cell(row).text; text != "" {
 				return text
 			}
@@ -318,7 +341,7 @@ func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Loc
 	if kind == Moment && slices.ContainsFunc(c.readings, func(r readings) bool { return r.isValid() && !hasZone(r.by(inUse)) }) {
 		location = zone()
 	}
-	return ReadColumn{Column: Column{c.name, kind}, Value: func(row int) any { return typedValue(kind, c.readings[row].by(inUse), location) }}
+	return ReadColumn{Column: Column{c.name, kind}, Note: c.note, Value: func(row int) any { return typedValue(kind, c.readings[row].by(inUse), location) }}
 }
 
 func (c *cellColumn) checkSettled(inUse convention) error {

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"net/netip"
 	"regexp"
 	"slices"
 	"strconv"
@@ -79,8 +80,11 @@ var numberPatterns = lazyPatterns(
 // spreadsheet keeps, are a code and no number.
 func readNumber(c cell) figure {
 	const longest = 48
-	if len(c.text) > longest || !strings.ContainsAny(c.text, "0123456789") {
+	if len(c.text) > longest {
 		return figure{}
+	}
+	if !strings.ContainsAny(c.text, "0123456789") {
+		return readAccountingZero(c.text)
 	}
 	read, isRead := readPlainNumber(c)
 	if !isRead {
@@ -95,7 +99,22 @@ func readNumber(c cell) figure {
 	return read
 }
 
+// readAccountingZero takes a dash beside a currency, as in "$ -", which is how the accounting format shows 0.
+func readAccountingZero(text string) figure {
+	for _, dash := range []string{"-", "–", "—"} {
+		if before, after, found := strings.Cut(text, dash); found {
+			if unit := strings.TrimSpace(before + after); unit != "" && isCurrency(unit) {
+				return figure{readings: readings{"0", "0"}, unit: unit, isAmount: true}
+			}
+		}
+	}
+	return figure{}
+}
+
 func readWrittenNumber(c cell) figure {
+	if _, err := netip.ParseAddr(c.text); err == nil { // the points of 192.168.100.200 mark no thousands
+		return figure{}
+	}
 	text := strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):

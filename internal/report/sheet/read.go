@@ -46,6 +46,8 @@ type ReadColumn struct {
 	Column
 	// Doubt says why the column cannot be read with certainty. Its cells are then text, and SQL that reads it must be refused.
 	Doubt error
+	// Note is what a reader of the column could not tell from an answer. It follows the column's name.
+	Note string
 	// Value returns one row's value, of the type that the column's Kind names.
 	Value func(row int) any
 }

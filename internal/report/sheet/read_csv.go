@@ -38,6 +38,9 @@ func readLines(text string) (*grid, error) {
 		}
 		record := make([]cell, len(fields))
 		for i, field := range fields {
+			if separator == '|' {
+				field = withoutMarkdown(field)
+			}
 			record[i].text = plainText(field)
 		}
 		return cells.add(row{line: line, cells: record})
@@ -48,6 +51,17 @@ func readLines(text string) (*grid, error) {
 func isDecoration(fields []string, separator rune) bool {
 	isRule := strings.HasPrefix(fields[0], "---") && strings.Trim(strings.Join(fields, ""), "- ") == ""
 	return isRule || len(fields) == 1 && strings.HasPrefix(fields[0], "```") || separator == '|' && strings.Trim(strings.Join(fields, ""), "-: ") == ""
+}
+
+// withoutMarkdown takes the marks off a cell that is all bold or all code.
+func withoutMarkdown(field string) string {
+	field = strings.TrimSpace(field)
+	for _, mark := range []string{"**", "`"} {
+		if parts := strings.Split(field, mark); len(parts) == 3 && parts[0]+parts[2] == "" && parts[1] != "" {
+			field = parts[1]
+		}
+	}
+	return field
 }
 
 // plainText undoes the two ways in which exports make Excel keep text as text: '=1 and ="007".

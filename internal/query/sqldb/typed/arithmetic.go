@@ -100,6 +100,7 @@ func (c *compiler) arithmetic(at place, expr ast.Expr, op ast.Operator, a, b val
 		return scaled(a, b)
 	}
 
+	a, b = c.calculable(a), c.calculable(b)
 	typ := commonType(toInteger(a).meaning, toInteger(b).meaning)
 	if typ == Boolean || typ == condition {
 		typ = Integer
@@ -165,6 +166,7 @@ func (c *compiler) cast(at place, expr ast.Expr, name string, size []string) val
 		if operand.isDate() {
 			return c.fail(refusal.Dates.New("A cast of %s to a number would keep only its year.", c.written(expr)).Then(dateAdvice))
 		}
+		result.sql = c.checkCast(operand, result.sql)
 		if operand.role == datePart && result.typ == Integer || slices.Contains([]role{rowNumber, julianDay, unixTime, duration}, operand.role) {
 			result.role = operand.role
 		}

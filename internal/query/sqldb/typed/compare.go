@@ -147,7 +147,9 @@ func impliedBy(op string, column, constant value) implied {
 
 // align makes two values comparable, and returns the collation to compare them by.
 func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
-	a, b = c.alignClientIDs(a, withoutNoCase(a, b))
+	if a, b = c.alignClientIDs(a, withoutNoCase(a, b)); isOrdering(op) {
+		a = c.datedLike(a, b)
+	}
 	switch {
 	case a.role == exact || b.role == exact || a.typ == nothing || b.typ == nothing:
 		return a, b, ""
@@ -202,6 +204,10 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 func (c *compiler) plainNumber(column value) value {
 	err := refusal.Value.New("The SQL compares text with a number, and some of that text is more than a number, as 8 GB is.").
 		Then("Look at its values. Match them with LIKE, or take the number out, as in CAST(replace(the_column, ' GB', '') AS REAL).")
+	return c.numberIn(column, err)
+}
+
+func (c *compiler) numberIn(column value, err error) value {
 	number := derive(Number, "CASE WHEN CAST(%[1]s AS NUMERIC) = CAST(%[1]s AS TEXT) THEN CAST(%[1]s AS NUMERIC) END", column)
 	number.sql = c.refuseIf(number.sql+" IS NULL AND "+column.sql+" GLOB '*[0-9]*'", err, number.sql)
 	return number

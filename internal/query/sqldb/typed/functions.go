@@ -114,6 +114,8 @@ func (c *compiler) function(name string, args []value) value {
 		return oneOf("nullif("+first.sql+first.grouping()+", "+args[1].sql+")", args[:1], args[1])
 	case name == "substr":
 		return c.substring(args)
+	case among(tidyings, name) && first.isHandwritten(Boolean): // its Yes and No are tidy already
+		return first
 	case among(tidyings, name):
 		result := apply(textType(first), name, args...)
 		if len(args) == 1 && first.typ == Text { // which folds to the same
@@ -128,6 +130,10 @@ func (c *compiler) function(name string, args []value) value {
 		}
 		return result
 	case among(roundings, name):
+		if len(args) > 0 {
+			args[0] = c.calculable(first)
+			first = args[0]
+		}
 		return rounding(name, first, args)
 	case among(textFunctions, name):
 		return apply(textType(args...), name, args...)

@@ -105,6 +105,9 @@ type Column struct {
 	// HasUnlisted says that rows which were not loaded hold values beyond the Set, and that those are not known.
 	HasUnlisted bool
 
+	// Handwritten says that the column is a spreadsheet's, whose text may hold numbers and dates in any spelling.
+	Handwritten bool
+
 	// Eager builds the column with its table although the statement does not read it, so that a follow-up finds it.
 	Eager bool
 

@@ -244,7 +244,7 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 	if expr.Escape != nil {
 		escape = derive(Text, " ESCAPE %s", c.expr(at, expr.Escape))
 	}
-	subject = c.shown(subject)
+	subject = asWritten(c.shown(subject), pattern)
 	if op != "LIKE" {
 		result := combine(condition, "("+subject.sql+" "+op+" "+pattern.sql+escape.sql+")", subject, pattern, escape)
 		c.checkMatch(result, pattern)

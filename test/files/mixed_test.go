@@ -1,0 +1,43 @@
+package files_test
+
+import (
+	"strings"
+	"testing"
+
+	"scalepad-mcp/test/harness"
+)
+
+func TestFiguresInTextAreNeverMisread(t *testing.T) {
+	t.Parallel()
+	_, env := start(t)
+	session := harness.StartStdio(t, env, harness.Client{})
+	const list = "Name;Price;Seats;Disk;Expires;Ends;Active;Discount\n" +
+		"A;$1,200;4;1TB;3/15/2026;2026-03-15 10:00 EST;Yes;15%\nB;900;8;512;3/16/2028;2028-03-15 10:00 EST;No;5%\n" +
+		"C;call;ask;256;Never;;No;5%\nD;call;ask;256;Never;;No;5%\n"
+	for sql, want := range map[string]string{
+		"SELECT sum(price) FROM l":                                                        "more than a plain number",
+		"SELECT sum(coalesce(price, 0)) FROM l":                                           "more than a plain number",
+		"SELECT CAST(price AS REAL) FROM l":                                               "more than a plain number",
+		"SELECT CAST(disk AS INTEGER) FROM l WHERE name = 'A'":                            `[[1]]`,
+		"SELECT sum(CAST(replace(replace(price, '$', ''), ',', '') AS REAL)) FROM l":      `[[2100]]`,
+		"SELECT price * 2 FROM l":                                                         "more than a plain number",
+		"SELECT round(price) FROM l":                                                      "more than a plain number",
+		"SELECT sum(disk) FROM l":                                                         "more than a plain number",
+		"SELECT sum(replace(replace(price, '$', ''), ',', '')) FROM l":                    `[[2100]]`,
+		"SELECT sum(seats), avg(seats), sum(seats * 2) FROM l":                            `[[12,6,24]]`,
+		"SELECT max(seats) FROM l":                                                        "l.seats is text",
+		"SELECT name FROM l WHERE expires < '2027-01-01'":                                 `takes \"Never\" for a date`,
+		"SELECT name FROM l WHERE expires <> 'Never' AND expires < '2027-01-01'":          `[["A"]]`,
+		"SELECT name FROM l WHERE name < 'C' AND expires BETWEEN '2028-01' AND '2028-12'": `[["B"]]`,
+		"SELECT name FROM l WHERE ends < '2027-01-01'":                                    `[["A"]]`,
+		"SELECT name FROM l WHERE lower(trim(active)) = 'yes'":                            `[["A"]]`,
+		"SELECT name FROM l WHERE upper(active) IN ('YES', 'Y')":                          `[["A"]]`,
+		"SELECT name FROM l WHERE active LIKE 'Y%'":                                       `[["A"]]`,
+		"SELECT name FROM l WHERE discount > 10":                                          "15% is 0.15",
+	} {
+		source := object{"name": "l", "text": list, "formats": object{"price": "text", "seats": "text"}}
+		if got := session.Call(t, "scalepad_query", object{"sources": []object{source}, "sql": sql}).Text; !strings.Contains(got, want) {
+			t.Errorf("%s:\n got %s\nwant %s", sql, got, want)
+		}
+	}
+}
