@@ -17,7 +17,7 @@ type snapshotCommand struct{}
 func (snapshotCommand) Help() string {
 	return `It reads the tables, and records in MCP_STATE_DIR how they differ from the last snapshot. The table "changes" then shows that. Run it each day, or set MCP_SNAPSHOT_EVERY=24h on a server.
 
-A table that cannot be read stays as it was, and the exit code is 1. A snapshot that is cut short changes nothing.`
+A table, or a client's part of one, that cannot be read stays as it was, and the exit code is 1. A snapshot that is cut short changes nothing.`
 }
 
 func (snapshotCommand) Run(ctx context.Context) error {
@@ -27,7 +27,7 @@ func (snapshotCommand) Run(ctx context.Context) error {
 			failure := fault.From(err)
 			return exit{exitFailed, strings.TrimSpace("nothing was recorded. " + failure.Message + " " + failure.Next)}
 		}
-		if _, err := fmt.Printf("%s\n", jsonvalue.Encode(summary)); err != nil || len(summary.Failed) == 0 {
+		if _, err := fmt.Printf("%s\n", jsonvalue.Encode(summary)); err != nil || len(summary.Failed)+len(summary.Partial) == 0 {
 			return err
 		}
 		return exit{code: exitFailed}

@@ -101,6 +101,9 @@ type Result struct {
 	// Currencies are those that the amounts are in. It is empty where the statement selects each row's own.
 	Currencies []string
 
+	// Snapshots are the days on which the history was recorded, if the statement reads it.
+	Snapshots []string
+
 	raw     *sqldb.Result
 	sources []*source
 }

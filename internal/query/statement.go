@@ -219,7 +219,7 @@ func (s *Session) execute(ctx context.Context, stmt *statement, sources []*sourc
 			}
 		}
 	}
-	return result, nil
+	return result, s.engine.addSnapshots(ctx, result, stmt.tables)
 }
 
 // fill gives a declared table its rows.

@@ -154,7 +154,11 @@ func TestAClientsFirstGoodReadIsItsStartingPoint(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t, 1)
 	mend := a.Inject(sandbox.Fault{Route: "/controlmap/v1/clients/{client_id}/risks/search", Times: 1, Status: http.StatusForbidden})
-	without := a.snapshot(t, 0).Get("records").Int()
+	first := a.snapshot(t, 1)
+	if !strings.Contains(first.Get("partial.risks").Str, "refused the read for: ") {
+		t.Errorf("the summary is %s", first.Raw)
+	}
+	without := first.Get("records").Int()
 	mend()
 	if with := a.snapshot(t, 0).Get("records").Int(); with <= without {
 		t.Fatalf("no risks were missed: %d records, and then %d", without, with)

@@ -41,7 +41,23 @@ func Table() *tables.Table {
 }
 
 // Changes returns the table changes, for an engine to offer.
-func (h *History) Changes() query.Extra { return query.Extra{Table: Table(), Open: h.changes} }
+func (h *History) Changes() query.Extra {
+	return query.Extra{Table: Table(), Open: h.changes, Snapshots: h.snapshotDays}
+}
+
+func (h *History) snapshotDays(ctx context.Context) (days []string, _ error) {
+	if h.isGateway || !format().Exists(h.folder) {
+		return nil, nil
+	}
+	err := h.withFile(ctx, func(db *sql.DB) error {
+		var day string
+		return eachRow(ctx, db, "SELECT DISTINCT seen_on FROM snapshots ORDER BY seen_on", nil, []any{&day}, func() error {
+			days = append(days, day)
+			return nil
+		})
+	})
+	return days, err
+}
 
 // selectChanges gives the columns of Table, for the products in a JSON array.
 // Its second parameter says that Lifecycle Manager is off, and so that any record which it can hide may be hidden.

@@ -28,7 +28,8 @@ func (h *History) Keep(ctx context.Context, caller access.Caller, every time.Dur
 		case err != nil && ctx.Err() == nil:
 			log.Warn("the snapshot failed; `scalepad-mcp snapshot` shows why", "outcome", fault.KindOf(err), "cause", fault.Cause(err))
 		case err == nil && summary != nil:
-			log.Info("took a snapshot", "records", summary.Records, "failed_tables", slices.Sorted(maps.Keys(summary.Failed)))
+			log.Info("took a snapshot", "records", summary.Records, "failed_tables", slices.Sorted(maps.Keys(summary.Failed)),
+				"partial_tables", slices.Sorted(maps.Keys(summary.Partial)))
 		}
 		select {
 		case <-ctx.Done():

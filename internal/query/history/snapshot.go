@@ -36,6 +36,7 @@ type Summary struct {
 	Started []string          `json:"started,omitempty"` // tables that had no history yet
 	Absent  []string          `json:"absent,omitempty"`  // tables of a product that the account or the caller lacks
 	Failed  map[string]string `json:"failed,omitempty"`  // tables that could not be read, and stay as they were
+	Partial map[string]string `json:"partial,omitempty"` // tables of which a part was refused, and stays as it was
 }
 
 // reading is all that a snapshot read, before any of it is stored.
@@ -66,7 +67,7 @@ type record struct {
 
 // Snapshot reads the tables afresh, and records how they differ from the last snapshot. It stores all of that or nothing.
 func (h *History) Snapshot(ctx context.Context, caller access.Caller, progress query.Progress) (*Summary, error) {
-	summary := &Summary{Failed: map[string]string{}}
+	summary := &Summary{Failed: map[string]string{}, Partial: map[string]string{}}
 	read, err := h.read(ctx, caller, progress, summary)
 	if err != nil {
 		return nil, err
@@ -90,6 +91,9 @@ func (h *History) read(ctx context.Context, caller access.Caller, progress query
 				return nil, ctx.Err()
 			case err == nil:
 				read.tables = append(read.tables, table)
+				if refused := table.refusals(); refused != "" {
+					summary.Partial[name] = refused
+				}
 			case fault.KindOf(err) == fault.NotSubscribed, fault.KindOf(err) == fault.DomainDisabled:
 				summary.Absent = append(summary.Absent, name)
 			default:
@@ -136,6 +140,17 @@ func (t *tableReading) read(ctx context.Context, session *query.Session) error {
 		return fault.New(fault.Incomplete, "%s", query.GapText(t.gaps[at]))
 	}
 	return nil
+}
+
+// refusals says which clients or columns ScalePad refused to give, or nothing.
+func (t *tableReading) refusals() string {
+	var sentences []string
+	for _, gap := range t.gaps {
+		if gap.Reason == tables.Failed {
+			sentences = append(sentences, query.GapText(gap))
+		}
+	}
+	return strings.Join(sentences, " ")
 }
 
 func (t *tableReading) add(names []string, row []any) {

@@ -63,7 +63,7 @@ func (q *reportQueries) block(ctx context.Context, block Block, zone *time.Locat
 	if shown.result, err = q.session.Explaining().Select(ctx, block.SQL); err != nil {
 		return shown, err
 	}
-	parts, err := newBlockResult(shown.result, zone, q.engine.Tables()).show(block.Show)
+	parts, err := newBlockResult(block.SQL, shown.result, zone, q.engine.Tables()).show(block.Show)
 	shown.section.Parts = append(shown.section.Parts, parts...)
 	if _, isFailed := failedGap(shown.result.Gaps); isFailed {
 		shown.section.Parts = append(shown.section.Parts, page.Part{Warning: "Some of the records behind this could not be read."})

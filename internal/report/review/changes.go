@@ -1,6 +1,9 @@
 package review
 
 import (
+	"slices"
+	"time"
+
 	"scalepad-mcp/internal/report/page"
 )
 
@@ -31,8 +34,17 @@ func writeChanges(q *reportQueries, answers []answer) (f finding) {
 		}
 	}
 	if len(figures) > 0 {
-		f.Lead = "These are the changes that we have recorded since " + day(q.period.From) + "."
+		f.Lead = "These are the changes that we have recorded " + q.recordedSpan(answers[0].snapshots) + "."
 		f.add(page.Part{Figures: figures})
 	}
 	return f
+}
+
+// recordedSpan names the days that the changes cover. They run from the last snapshot before the period, or else the first of all, to the latest.
+func (q *reportQueries) recordedSpan(snapshots []string) string {
+	dayBefore := func(date time.Time) string { return date.AddDate(0, 0, -1).Format(time.DateOnly) }
+	within, _ := slices.BinarySearch(snapshots, q.period.From.Format(time.DateOnly))
+	first, last := snapshots[max(0, within-1)], snapshots[len(snapshots)-1]
+	since := either(first == dayBefore(q.period.From), day(q.period.From), page.Day(first))
+	return either(last >= dayBefore(q.today), "since "+since, "from "+since+" to "+page.Day(last))
 }

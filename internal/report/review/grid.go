@@ -23,11 +23,12 @@ type blockResult struct {
 	labels   []int // the columns that say what a row is about
 	amounts  []int // the columns that hold quantities
 
+	shares   map[int]bool    // the percentages that the SQL gives out of 1
 	keywords map[string]bool // the values that the tables define, such as in_progress, which are written as words
 }
 
-func newBlockResult(result *query.Result, zone *time.Location, declared []*tables.Table) *blockResult {
-	g := &blockResult{Result: result, zone: zone, currency: -1, keywords: map[string]bool{}}
+func newBlockResult(sql string, result *query.Result, zone *time.Location, declared []*tables.Table) *blockResult {
+	g := &blockResult{Result: result, zone: zone, currency: -1, keywords: map[string]bool{}, shares: map[int]bool{}}
 	for _, table := range declared {
 		for _, column := range table.Columns {
 			for _, value := range column.Values {
@@ -46,6 +47,7 @@ func newBlockResult(result *query.Result, zone *time.Location, declared []*table
 			g.labels = append(g.labels, i)
 		default:
 			g.amounts = append(g.amounts, i)
+			g.shares[i] = column.Type != sqldb.Money && isPercent(column.Name) && g.holdsShares(i, sql)
 		}
 	}
 	return g
@@ -105,16 +107,22 @@ func (g *blockResult) format(column int, code string) func(float64) string {
 	case g.Columns[column].Type == sqldb.Money:
 		isExact := slices.ContainsFunc(g.Rows[:min(len(g.Rows), MaxTableRows)], func(row []any) bool { amount, _ := numeric(row[column]); return amount != math.Round(amount) })
 		return func(amount float64) string { return page.Money(amount, code, isExact) }
-	case hasWord(g.Columns[column].Name, "percent", "pct", "%"):
+	case isPercent(g.Columns[column].Name):
 		return func(value float64) string { return page.Percent(value, 1) }
 	default:
 		return page.Number
 	}
 }
 
+// amount returns a quantity as it is shown.
+func (g *blockResult) amount(row []any, column int) (float64, bool) {
+	number, isNumber := numeric(row[column])
+	return either(g.shares[column], 100*number, number), isNumber
+}
+
 func (g *blockResult) cell(row []any, column int) string {
 	value, typ := row[column], g.Columns[column].Type
-	number, isNumber := numeric(value)
+	number, isNumber := g.amount(row, column)
 	text := fault.Clip(asText(value), maxCellBytes)
 	if _, isBool := value.(bool); isBool {
 		return either(number == 1, "Yes", "No")
@@ -241,7 +249,7 @@ func (g *blockResult) chart(rows [][]any, columns []int, code string) *page.Char
 	for i, column := range columns {
 		series := page.Series{Name: g.heading(column), Tone: page.SeriesTones()[i]}
 		for _, row := range rows {
-			value, isNumber := numeric(row[column])
+			value, isNumber := g.amount(row, column)
 			series.Values = append(series.Values, either(isNumber, value, math.NaN()))
 		}
 		chart.Series = append(chart.Series, series)

@@ -135,8 +135,15 @@ func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 	}
 	f.add(page.Part{Table: table, Note: shortenedNote(len(table.Lines), len(all))})
 	if n := len(lapsing.rows); n > 0 {
-		f.decide(renewAgreements, "Renew or end "+counted(n, "agreement"), fmt.Sprintf("%s %s not set to renew. %s on %s.",
-			fewNames(lapsing.texts("name")), either(n == 1, "is", "are"), either(n == 1, "It ends", "The first ends"), page.Day(lapsing.first().text("ends_on"))), lapsing.texts("name")...)
+		var why string
+		if ending := lapsing.where("auto_renews", "0").texts("name"); len(ending) > 0 {
+			why = fewNames(ending) + either(len(ending) == 1, " is", " are") + " not set to renew. "
+		}
+		if unsure := lapsing.where("auto_renews", "").texts("name"); len(unsure) > 0 {
+			why += "We have yet to confirm whether " + fewNames(unsure) + either(len(unsure) == 1, " renews by itself. ", " renew by themselves. ")
+		}
+		why += either(n == 1, "Its term", "The first term") + " ends on " + page.Day(lapsing.first().text("ends_on")) + "."
+		f.decide(renewAgreements, "Renew or end "+counted(n, "agreement"), why, lapsing.texts("name")...)
 	}
 	return f
 }

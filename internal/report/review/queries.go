@@ -98,6 +98,8 @@ type answer struct {
 	rows []row
 	gaps []tables.Gap
 
+	snapshots []string // the days of the history, if it was read
+
 	isCovered bool // the product knows this client, so an empty result means that there are no such records
 }
 
@@ -112,7 +114,7 @@ func (q *reportQueries) ask(ctx context.Context, sql string) (answer, error) {
 	if result.Total > len(result.Rows) { // the rows were cut short, so their sums would be too low
 		return answer{}, fault.New(fault.LimitExceeded, "It has %d rows to add up; the limit is %d.", result.Total, query.MaxRows)
 	}
-	found := answer{gaps: result.Gaps, isCovered: !slices.ContainsFunc(result.Gaps, func(gap tables.Gap) bool { return len(gap.Columns) == 0 })}
+	found := answer{gaps: result.Gaps, snapshots: result.Snapshots, isCovered: !slices.ContainsFunc(result.Gaps, func(gap tables.Gap) bool { return len(gap.Columns) == 0 })}
 	for _, values := range result.Rows {
 		next := row{}
 		for i, column := range result.Columns {

@@ -1,0 +1,64 @@
+package reports_test
+
+import (
+	"database/sql"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	_ "github.com/ncruces/go-sqlite3/driver"
+
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
+	"scalepad-mcp/test/harness"
+)
+
+func TestAShareIsShownOutOf100(t *testing.T) {
+	t.Parallel()
+	_, env := start(t, sandbox.Options{Clients: 2, Devices: 20})
+	session := harness.StartStdio(t, env, harness.Client{})
+	const rows = " FROM (SELECT 1 AS has_mfa, 0.5 AS used_percent UNION ALL SELECT 0, 0.5)"
+	for statement, want := range map[string]string{
+		"SELECT avg(has_mfa) AS mfa_percent" + rows + " LIMIT 100":                             "Mfa percent 50%",
+		"SELECT round(avg(has_mfa), 2) mfa_percent" + rows:                                     "Mfa percent 50%",
+		"SELECT count(*) / sum(has_mfa) AS growth_percent" + rows:                              "Growth percent 200%",
+		"SELECT 100 * avg(has_mfa) AS a_percent, avg(has_mfa) AS b_percent" + rows:             "A percent 50% B percent 50%",
+		"SELECT avg(used_percent) AS a_percent, 100.0 * sum(has_mfa) / 200 AS b_pct" + rows:    "A percent 0.5% B pct 0.5%",
+		"SELECT 0.5 AS target_percent, avg(has_mfa) AS mfa_percent" + rows:                     "Target percent 0.5% Mfa percent 50%",
+		"SELECT avg(rate) AS mfa_percent FROM (SELECT 100 * has_mfa AS rate" + rows + ") AS r": "Mfa percent 50%",
+	} {
+		if _, words := report(t, session, object{"blocks": []object{{"heading": "x", "sql": statement}}}); !strings.Contains(words, want) {
+			t.Errorf("%s gave %s", statement, words)
+		}
+	}
+}
+
+func TestAHistorySaysWhichDaysItCovers(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 2, Devices: 20})
+	env = env.With(harness.Env{"MCP_STATE_DIR": t.TempDir()})
+	client, today := box.Data().Clients[0], box.Data().Today
+	for range 2 {
+		box.Edit(func(data *msp.MSP) { data.AddDevice(client, today).Hidden = false })
+		harness.Run(t, env, "", "snapshot")
+	}
+	db, err := sql.Open("sqlite3", filepath.Join(env["MCP_STATE_DIR"], "history.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	ago := func(days int) string { return today.AddDate(0, 0, -days).Format(time.DateOnly) }
+	inWords := func(days int) string { return today.AddDate(0, 0, -days).Format("2 Jan 2006") }
+	session := harness.StartStdio(t, env, harness.Client{})
+	for days, want := range map[[2]int]string{
+		{61, 0}: "since " + inWords(60), {10, 0}: "since " + inWords(10), {200, 0}: "since " + inWords(200), {61, 30}: "from " + inWords(60) + " to " + inWords(30),
+	} {
+		if _, err := db.ExecContext(t.Context(), "UPDATE snapshots SET seen_on = iif(id = 1, ?, ?)", ago(days[0]), ago(days[1])); err != nil {
+			t.Fatal(err)
+		}
+		_, words := report(t, session, object{"client": client.ID, "from": ago(60), "to": ago(1)})
+		wantAll(t, words, "changes that we have recorded "+want+".")
+		wantAll(t, session.OK(t, "scalepad_query", object{"sql": "SELECT count(*) FROM changes WHERE seen_on >= today() - 7"}), ago(days[0]), ago(days[1]))
+	}
+}
