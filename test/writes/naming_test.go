@@ -28,3 +28,13 @@ func TestAQuoteWithoutANameRepeatsNoNamedOne(t *testing.T) {
 		t.Error(plan)
 	}
 }
+
+func TestALinksPlanNamesBothRecordsInFewWords(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	s := r.unasked()
+	row := s.ok("query", object{"sql": "SELECT i.initiative_id, g.goal_id, i.name, i.client, g.title FROM initiatives i JOIN goals g USING (client_id) LIMIT 1"}).Get("rows.0").Array()
+	link, initiative := object{"initiative_id": row[0].Str, "goal_id": row[1].Str}, "initiative "+row[2].Raw+" at "+row[3].Raw
+	contains(t, s.planOf(step("lm_initiatives_goals_attach", link)), "\nLink a goal to "+initiative+"\n  goal_id: "+row[4].Raw)
+	contains(t, s.planOf(step("lm_initiatives_goals_detach", link)), "\nUnlink a goal from "+initiative+"\n")
+}

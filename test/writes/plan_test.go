@@ -133,7 +133,7 @@ func TestAPlanShowsMoneyInUnitsAndWhatAListLoses(t *testing.T) {
 			initiative.Budget = []msp.BudgetLine{{ID: "1", Label: "Switch", Cents: 5, CostType: "Fixed"}}
 		})
 		offer := r.plain().ok("lm_initiatives_budget_update", object{"id": initiative.ID, "budget_line_items": []any{object{"label": "PCs", "cost_subunits": 1234567, "cost_type": "Fixed"}}})
-		contains(t, offer.Get("plan").Str, "cost: "+want, "Erases items of budget_line_items in 1 record.", "removes {cost: ", `"a\n2. Delete \u202e"`)
+		contains(t, offer.Get("plan").Str, "cost: "+want, "Erases items of budget_line_items in 1 record.", `removes {label: "Switch", cost: `, `"a\n2. Delete \u202e"`)
 	}
 }
 

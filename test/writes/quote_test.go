@@ -29,3 +29,18 @@ func TestAQuoteIsBuiltInOneCallWithAShortReceipt(t *testing.T) {
 	s.undo(receipt)
 	s.fails("write", build("-3"), fault.InvalidArguments, "no value at")
 }
+
+func TestAQuotesPlanHasALineForEachItemAndNamesForIDs(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s, data := r.unasked(), r.Data()
+	template, category := data.Quoter["quote-templates"][0], data.Quoter["categories"][0]
+	line := func(name string) object {
+		return object{"name": name, "category": category["id"], "quantity_decimal": "2", "unit_price_decimal": "5"}
+	}
+	plan := s.planOf(
+		step("quoter_quotes_create", object{"template_id": template["id"], "contact": object{"email": data.Quoter["contacts"][0]["billing_email"], "client_name": "A client"}}),
+		step("quoter_quotes_create_section_line_item", object{"quote_id": "{{step1.id}}", "section_id": "{{step1.sections.0.id}}", "items": []object{line("Switch"), line("Cable")}}))
+	contains(t, plan, fmt.Sprintf("template_id: %q", template["title"]),
+		fmt.Sprintf("items:\n    - {name: \"Switch\", category: %q, ", category["name"]), "}\n    - {name: \"Cable\", ")
+}

@@ -61,7 +61,7 @@ func TestClippingDoesNotHideAChange(t *testing.T) {
 		}
 	})
 	lines[11]["cost_subunits"] = 77700
-	contains(t, s.planOf(step("lm_initiatives_budget_update", object{"id": initiative.ID, "budget_line_items": lines})), "→ [{cost: 777.00")
+	contains(t, s.planOf(step("lm_initiatives_budget_update", object{"id": initiative.ID, "budget_line_items": lines})), "→\n    - {label: \"Line 11\", cost: 777.00")
 }
 
 func TestAPlanQuotesARowsTextAndClaimsNoCurrencyThatItDoesNotKnow(t *testing.T) {

@@ -21,9 +21,12 @@ type change struct {
 
 func (c change) String() string {
 	text := c.field + ": " + c.after
-	if c.before != "" {
+	if strings.HasPrefix(c.before, itemLine) {
+		text = c.field + ": " + c.before + "\n  → " + c.after
+	} else if c.before != "" {
 		text = c.field + ": " + c.before + " → " + c.after
 	}
+	text = strings.ReplaceAll(text, " "+itemLine, itemLine)
 	if c.removes != "" {
 		text += "\n    removes " + c.removes
 	}

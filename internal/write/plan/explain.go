@@ -19,41 +19,13 @@ func (p *Planner) Explain(ctx context.Context, plan *Plan) {
 	ctx, cancel := withinReadingTime(ctx)
 	defer cancel()
 	p.nameClients(ctx, plan)
-	plan.labels = p.deviceNames(ctx, plan)
+	plan.labels = p.labels(ctx, plan)
 	if at := slices.IndexFunc(plan.steps, Step.showsUserIDs); at >= 0 {
 		maps.Copy(plan.labels, p.reader.Users(ctx, plan.steps[at].Write.Users))
 	}
 	plan.reaches = map[*journal.Target]string{}
 	p.nameDependents(ctx, plan)
 	p.nameMatches(ctx, plan)
-}
-
-// deviceNames reads, by id, the names of the first devices that the plan links or unlinks.
-func (p *Planner) deviceNames(ctx context.Context, plan *Plan) map[string]string {
-	const maxNamed = 20
-	named := map[string]string{}
-	// This write takes the same keys, and its catalogue entry says how to read a device.
-	tool, err := p.exec.Find(p.caller, "lm_hardware_visibility_update")
-	if err != nil {
-		return named
-	}
-	var wanted []record.Wanted
-	devices := tool.Operation().Write
-	for _, step := range plan.steps {
-		keys, _ := step.Arguments[devices.Target].([]any)
-		for _, key := range keys {
-			fields, _ := key.(map[string]any)
-			if id, isText := fields["id"].(string); isText && step.Write.Member == devices.Target && len(wanted) < maxNamed {
-				wanted = append(wanted, record.Wanted{Ref: record.Ref{Kind: devices.Record, ID: id}, Route: record.ByItself})
-			}
-		}
-	}
-	for i, device := range p.reader.All(ctx, wanted) {
-		if device.Err == nil {
-			named[wanted[i].ID] = device.Name()
-		}
-	}
-	return named
 }
 
 // showsUserIDs reports whether the step's text may hold the id of a user.

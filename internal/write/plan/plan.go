@@ -44,7 +44,7 @@ type Plan struct {
 	unread     map[*journal.Target]error
 	zone       *time.Location
 
-	labels      map[string]string          // users' emails and devices' names, by id
+	labels      map[string]string          // users' emails and records' names, by id
 	reaches     map[*journal.Target]string // what a step affects besides the record that it names
 	uninspected string                     // a warning, if there are too many deletes to read that
 }
@@ -213,6 +213,15 @@ func (p *Planner) read(ctx context.Context, plan *Plan) error {
 			records = records[1:]
 			if kept := step.Kept(); current.Err != nil && len(kept) > 0 && len(plan.Write.Rows) == 1 {
 				return Place(plan.Write, step.At, errWouldErase(kept, current.Err))
+			}
+			if err := step.checkSpan(func(field catalog.WriteField) any {
+				if value, set := earlier[fieldInRow{step.At.Row, ref.Key(), cmp.Or(field.From, field.Listed)}]; set {
+					return value
+				}
+				value, _ := current.Value(step.Op, field)
+				return value
+			}); err != nil && plan.Write.Undoes == "" { // an undo goes on with its other rows
+				return Place(plan.Write, step.At, err)
 			}
 			plan.describe(step, target, current)
 			followEarlierSteps(step, target, ref, earlier)

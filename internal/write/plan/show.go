@@ -25,6 +25,9 @@ const (
 	shownItems      = 10
 )
 
+// itemLine starts each object of a field's list.
+const itemLine = "\n    - "
+
 // hidden stands for a credential.
 const hidden = "(hidden)"
 
@@ -32,7 +35,7 @@ const hidden = "(hidden)"
 type style struct {
 	currency string
 	zone     *time.Location
-	labels   map[string]string // users' emails and devices' names, by id
+	labels   map[string]string // users' emails and records' names, by id
 	days     bool              // the field is a day, which ScalePad writes as midnight UTC
 	whole    bool              // for a spreadsheet's cell: nothing is clipped, and a lone text is not quoted
 }
@@ -46,7 +49,16 @@ func (s style) value(name string, value any) string {
 	if text, isText := value.(string); isText && s.whole {
 		return s.text(text)
 	}
+	if items, _ := value.([]any); !s.whole && slices.ContainsFunc(items, hasMembers) {
+		return itemLine + strings.Join(s.each(items), itemLine)
+	}
 	return s.inner(name, value)
+}
+
+// hasMembers reports whether an item of a list is an object that needs a line of its own.
+func hasMembers(item any) bool {
+	object, _ := item.(map[string]any)
+	return len(object) > 1
 }
 
 // contrast words an old value and its new one, clipped so that their difference still shows.
@@ -124,8 +136,12 @@ func (s style) inner(name string, value any) string {
 		}
 		var fields []string
 		for _, name := range slices.Sorted(maps.Keys(value)) {
-			if value[name] != nil {
-				fields = append(fields, plain(label(name))+": "+s.inner(name, value[name]))
+			switch field := plain(label(name)) + ": " + s.inner(name, value[name]); {
+			case value[name] == nil:
+			case name == "name" || name == "label" || name == "title":
+				fields = slices.Insert(fields, 0, field)
+			default:
+				fields = append(fields, field)
 			}
 		}
 		return "{" + strings.Join(fields, ", ") + "}"
@@ -134,8 +150,9 @@ func (s style) inner(name string, value any) string {
 	}
 }
 
-func (s style) items(items []any) string {
-	var shown []string
+func (s style) items(items []any) string { return strings.Join(s.each(items), ", ") }
+
+func (s style) each(items []any) (shown []string) {
 	for i, item := range items {
 		if i == shownItems && !s.whole {
 			shown = append(shown, fmt.Sprintf("… and %d more", len(items)-i))
@@ -143,7 +160,7 @@ func (s style) items(items []any) string {
 		}
 		shown = append(shown, s.inner("", item))
 	}
-	return strings.Join(shown, ", ")
+	return shown
 }
 
 // text gives rich text as Markdown, an id as its label, and a moment in the user's zone.

@@ -242,6 +242,12 @@ func (s Step) Complete(prepared *call.Call, current record.Record) (*call.Call, 
 	if unknown != nil {
 		return nil, errWouldErase(unknown, current.Err)
 	}
+	if err := s.checkSpan(func(field catalog.WriteField) any {
+		value, _ := current.Value(s.Op, field)
+		return value
+	}); err != nil {
+		return nil, err
+	}
 	for _, field := range s.Given() {
 		if merged, isPartial := s.merged(field, s.Targets[0]); isPartial {
 			values[field.Path] = merged

@@ -133,10 +133,33 @@ func (s Step) subject(target *journal.Target) string {
 }
 
 func (s Step) title(target *journal.Target) string {
-	if s.verb() == "" || s.Write.Action == catalog.Links || s.Write.Action == catalog.Unlinks {
+	switch {
+	case s.Write.Action == catalog.Links || s.Write.Action == catalog.Unlinks:
+		return linkTitle(s.Tool.Summary, s.noun(), s.subject(target))
+	case s.verb() == "":
 		return strings.TrimSuffix(strings.TrimSuffix(s.Tool.Summary, ".")+": "+s.subject(target), ": ")
+	default:
+		return s.verb() + " " + s.subject(target)
 	}
-	return s.verb() + " " + s.subject(target)
+}
+
+// linkTitle turns the main clause of a summary into an order about one record:
+// "Links a goal to an initiative; both are kept." becomes `Link a goal to initiative "X"`.
+func linkTitle(summary, noun, subject string) string {
+	verb, rest, _ := strings.Cut(strings.TrimSuffix(summary, "."), " ")
+	verb = strings.TrimSuffix(verb, "s")
+	if end := strings.IndexAny(rest, ",;"); end >= 0 {
+		rest = rest[:end]
+	}
+	for _, record := range []string{"a " + noun, "an " + noun, noun} {
+		if before, isLast := strings.CutSuffix(" "+rest, " "+record); isLast {
+			return verb + before + " " + subject
+		}
+		if strings.HasPrefix(rest, record+" to ") { // the fields below say to what
+			return verb + " " + subject + " to"
+		}
+	}
+	return strings.TrimSuffix(verb+" "+rest+": "+subject, ": ")
 }
 
 // erasures counts, over all rows, the records in which each thing is erased.
