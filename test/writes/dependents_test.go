@@ -69,7 +69,7 @@ func TestUndoOfACreateLeavesLaterWorkAndOnlyThat(t *testing.T) {
 			return step("quoter_item_options_update", object{"id": result(receipt, "1.result.id"), "description": "Theirs"})
 		}},
 		{"worked on its quote section", []object{newQuote, section, line(made, "{{step2.sections.0.id}}", "Ours")}, func(id string, receipt gjson.Result) object {
-			return line(id, result(receipt, "1.result.sections.0.id"), "Theirs")
+			return line(id, result(receipt, "2.result.sections.0.id"), "Theirs")
 		}},
 		{"worked on its quote line", []object{newQuote, section, line(made, "{{step2.sections.0.id}}", "Ours")}, func(id string, receipt gjson.Result) object {
 			section := receipt.Get("steps.2.result.sections.0")

@@ -25,3 +25,16 @@ func TestAMeetingIsNotMovedWithoutItsEnd(t *testing.T) {
 		step("lm_meetings_update", object{"id": id, "starts_at": "2030-03-19T14:00:00Z"})))
 	contains(t, s.ok("lm_meetings_get", object{"id": id}).Get("meeting.[starts_at,ends_at]").Raw, "2030-03-19T14:00", "2030-03-19T15:00")
 }
+
+func TestAnUndoLeavesALengthenedMeetingAndRestoresTheRest(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	s := r.unasked()
+	id := s.ok("lm_meetings_create", object{"client_key": object{"id": r.Data().Clients[0].LifecycleID}, "title": "Ours",
+		"starts_at": "2030-03-12T14:00:00Z", "ends_at": "2030-03-12T15:00:00Z"}).Get("id").Str
+	receipt := s.ok("write", batch(step("lm_meetings_update", object{"id": id, "title": "Renamed"}),
+		step("lm_meetings_update", object{"id": id, "starts_at": "2030-03-19T14:00:00Z", "ends_at": "2030-03-19T15:00:00Z"})))
+	s.ok("lm_meetings_update", object{"id": id, "ends_at": "2030-03-19T16:00:00Z"})
+	contains(t, s.undo(receipt).Raw, "someone has since changed its ends_at")
+	contains(t, s.ok("lm_meetings_get", object{"id": id}).Get("meeting.[title,starts_at,ends_at]").Raw, "Ours", "2030-03-19T14:00", "2030-03-19T16:00")
+}

@@ -77,7 +77,10 @@ func (s Step) change(field catalog.WriteField, target *journal.Target, style sty
 		c.before = "(empty)"
 	}
 	if !record.IsBlank(after) {
-		c.removes = style.items(append(s.loses(field, before), s.displaces(field, target)...))
+		lost := append(s.loses(field, before), s.displaces(field, target)...)
+		if c.removes = style.items(lost); len(lost) > 1 && style.needsLines(lost) {
+			c.removes = strings.Join(style.each(lost), ",\n      ")
+		}
 	}
 	switch {
 	case !record.IsBlank(after):

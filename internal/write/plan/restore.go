@@ -60,7 +60,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		delete(r.restored, ref.Key()+cmp.Or(field.From, field.Listed))
 		return true
 	})
-	if fields == nil || d.Write.Forms != nil && len(fields) < len(d.Given()) {
+	if len(fields) == 0 || d.Write.Forms != nil && len(fields) < len(d.Given()) {
 		return
 	}
 	values, cleared, all := map[string]any{}, []any{}, []any{}

@@ -49,16 +49,18 @@ func (s style) value(name string, value any) string {
 	if text, isText := value.(string); isText && s.whole {
 		return s.text(text)
 	}
-	if items, _ := value.([]any); !s.whole && slices.ContainsFunc(items, hasMembers) {
+	if items, _ := value.([]any); s.needsLines(items) {
 		return itemLine + strings.Join(s.each(items), itemLine)
 	}
 	return s.inner(name, value)
 }
 
-// hasMembers reports whether an item of a list is an object that needs a line of its own.
-func hasMembers(item any) bool {
-	object, _ := item.(map[string]any)
-	return len(object) > 1
+// needsLines reports whether a list holds objects, which are shown one to a line. A key with one member is not such an object.
+func (s style) needsLines(items []any) bool {
+	return !s.whole && slices.ContainsFunc(items, func(item any) bool {
+		object, _ := item.(map[string]any)
+		return len(object) > 1
+	})
 }
 
 // contrast words an old value and its new one, clipped so that their difference still shows.
