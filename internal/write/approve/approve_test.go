@@ -31,7 +31,7 @@ func planOf(t *testing.T, tool string, arguments map[string]any) *plan.Plan {
 	}
 	defer client.Close()
 	step := &journal.Step{Request: journal.Request{Tool: tool, Template: arguments}, Status: journal.NotTried}
-	planned, err := plan.NewPlanner(call.New(cfg, catalog.Load(), client, telemetry.Discard()), access.Local(cfg)).
+	planned, err := plan.NewPlanner(call.New(cfg, catalog.Load(), client, telemetry.Discard()), access.Local(cfg), false).
 		Make(t.Context(), &journal.Write{Rows: []*journal.Row{{Steps: []*journal.Step{step}}}})
 	if err != nil {
 		t.Fatal(err)
