@@ -85,7 +85,7 @@ func inTheCode(t *testing.T) []limit {
 	return []limit{
 		{"HTTP body", []any{httpserver.MaxBodyBytes}},
 		{"The memory budget, without `GOMEMLIMIT`", []any{memory.DefaultBytes}},
-		{"What a client must read of a large answer; within", []any{httpserver.ReadStep, httpserver.ReadStepTimeout}},
+		{"How much of a large answer a client must read; in what time", []any{httpserver.ReadStep, httpserver.ReadStepTimeout}},
 		{"HTTP headers", []any{httpserver.MaxHeaderBytes}},
 		{"Time to send the headers; the whole request", []any{httpserver.HeaderTimeout, httpserver.RequestTimeout}},
 		{"A line on stdio", []any{mcpserver.MaxLineBytes}},
