@@ -129,9 +129,9 @@ func (c *cellColumn) checkMerged() {
 func (c *cellColumn) checkPercents() {
 	hasSign, bare := false, -1
 	for i, read := range c.readings {
-		if text := c.cell(i).text; strings.Contains(text, "%") {
+		if next := c.cell(i); next.isPercent || strings.Contains(next.text, "%") {
 			hasSign = true
-		} else if bare < 0 && read.isValid() && !isZero(text) {
+		} else if bare < 0 && read.isValid() && !isZero(next.text) {
 			bare = i
 		}
 	}
@@ -142,12 +142,17 @@ func (c *cellColumn) checkPercents() {
 	}
 }
 
+// measure matches what has an order but is no number or date: 1:30, 500 GB, 12 months, 03/2027 and Mar-27.
+var measure = lazyPatterns(`(?i)^(?:\d+:\d\d(?::\d\d)?(?: ?[ap]m)?|\d[\d.,]* ?(?:[kmgt]i?b|h|(?:min|minute|hr|hour|day|week|month|year)s?)|\d\d?/\d{4}|` +
+	`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d\d(?:\d\d)?)$`)
+
 // noteFigures tells of dates or amounts in a column of text, where 9 comes after 10.
 func (c *cellColumn) noteFigures() {
 	const sampled = 200
 	for i := 0; i < len(c.rows) && !isCodeHeading(c.name); i += 1 + len(c.rows)/sampled {
 		next := c.cell(i)
-		if number := readNumber(next); number.isValid() && (number.isAmount || c.format == asText || isQuantityHeading(c.name)) || readDate(next).isValid() {
+		if number := readNumber(next); number.isValid() && (number.isAmount || c.format == asText || isQuantityHeading(c.name)) || readDate(next).isValid() ||
+			measure()[0].MatchString(next.text) {
 			c.note = "is text, so ORDER BY, min and max take values such as " + jsonvalue.Quote(next.text) + " letter by letter"
 			return
 		}

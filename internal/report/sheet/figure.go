@@ -115,6 +115,10 @@ func readWrittenNumber(c cell) figure {
 	if _, err := netip.ParseAddr(c.text); err == nil { // the points of 192.168.100.200 mark no thousands
 		return figure{}
 	}
+	const shortestPhone = 8
+	if digits, hasPlus := strings.CutPrefix(strings.Map(dropping(" "), c.text), "+"); hasPlus && len(digits) >= shortestPhone && isDigits(digits) {
+		return figure{} // a telephone number, which needs its plus
+	}
 	text := strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):

@@ -90,15 +90,20 @@ func (b *body) addRows(rows []row) error {
 	}
 	b.rows = make([]row, 0, len(rows))
 	isAfterTotal, totals := false, totalFinder{sums: map[int]*tally{}}
+	markGroupTotals(rows)
 	for i, next := range rows {
 		left := len(rows) - 1 - i
-		isAfterTotal = next.isTotal(isGroup) || totals.finds(next, b.rows, left == 0) || left == 0 && next.countsRows(len(b.rows)) ||
-			left < maxFootRows && isAfterTotal && next.isFoot(b.header, left == 0)
+		isAfterTotal = next.isTotal(isGroup) || next.formula >= summarisesAbove && next.isComputed() && !next.namesGroup ||
+			totals.finds(next, b.rows, left == 0) || left == 0 && next.countsRows(len(b.rows)) ||
+			left < maxFootRows && (isAfterTotal && isFoot(rows[i:], b.header) || beginsStatistics(rows[i:], b.rows, b.header))
 		switch width := len(b.header.cells); {
 		case next.repeats(b.header):
 		case width > 0 && i > 0 && (next.beginsTable(rows[i-1]) || next.reorders(b.header)):
 			return fault.Invalid("Line %d, which begins %s, is the header of a second table.", next.line, jsonvalue.Quote(next.firstText())).
 				Then("Put each table on a sheet or in a file of its own, or paste the one that is wanted.")
+		case left == 0 && totals.since == 0 && next.isTotal(isGroup) && totals.countsTwice(next, b.rows) && !b.namesGroups():
+			return fault.Invalid("The rows add up to a multiple of the total on line %d, so some of them are subtotals, as in a pivot table.", next.line).
+				Then("Use the rows that it was made from, or give each level a column of its own (in Excel: Report Layout, Show in Tabular Form).")
 		case isAfterTotal:
 			b.skip(next, "totals")
 			totals.since = len(b.rows)
@@ -112,6 +117,12 @@ func (b *body) addRows(rows []row) error {
 		}
 	}
 	return nil
+}
+
+// namesGroups reports whether some rows are known to head a group, or can be told by the first column, which the others leave blank.
+func (b *body) namesGroups() bool {
+	return slices.ContainsFunc(b.rows, func(r row) bool { return r.namesGroup }) ||
+		slices.ContainsFunc(b.rows, func(r row) bool { return r.at(0).text != "" }) && b.holdsOnlyGroupNames(&cellColumn{})
 }
 
 var pageNumber = lazyPatterns(`(?i)^page \d+(?: ?(?:of|/) ?\d+)?$`)
@@ -201,17 +212,6 @@ func dropListMarkers(rows []row) {
 	for _, next := range rows {
 		next.cells[0].text = listMarker()[0].ReplaceAllString(next.cells[0].text, "")
 	}
-}
-
-// splitNotes takes off the lone sentences that follow a gap at the end of a table of several columns.
-func splitNotes(header row, rows []row) (table, notes []row) {
-	end := len(rows)
-	for i := len(rows) - 1; i > 0 && header.filled() > 1 && rows[i].filled() == 1 && strings.Contains(rows[i].firstText(), " "); i-- {
-		if rows[i].line > rows[i-1].line+1 {
-			end = i
-		}
-	}
-	return rows[:end], rows[end:]
 }
 
 func fillCounts(rows []row) []int {

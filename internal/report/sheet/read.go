@@ -97,7 +97,8 @@ type row struct {
 	isHidden   bool // by hand or by a filter
 	namesGroup bool // it is surely a heading for the rows below it, as it is merged across or the header follows it
 
-	hasSumFormula bool // a cell of it adds up its own column
+	formula        reach // the most that one of its formulas takes from its own column
+	hasTypedFigure bool  // a number or a date in it is no formula's result
 }
 
 // cell is trimmed text. A workbook's numbers and dates are in their plain form, which has only one reading.
@@ -106,6 +107,7 @@ type cell struct {
 	plain    bool
 	currency currencyMark // that a workbook shows beside the number
 
+	isPercent    bool // a workbook shows it out of 100
 	isCopy       bool // it took its value from the top of a merged area
 	isUnverified bool // it is a formula's result, in a workbook that asks for them all to be worked out anew
 }
@@ -130,6 +132,7 @@ func (g *grid) add(next row) error {
 	cells := next.cells
 	for i := range cells {
 		cells[i].text = strings.TrimFunc(cells[i].text, func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) })
+		cells[i].text = withoutTextMark(cells[i].text)
 	}
 	for len(cells) > 0 && cells[len(cells)-1].text == "" {
 		cells = cells[:len(cells)-1]
@@ -143,6 +146,14 @@ func (g *grid) add(next row) error {
 		return errTooManyCells()
 	}
 	return nil
+}
+
+// withoutTextMark takes off the apostrophe that makes a spreadsheet keep a code as text, as in '00123. A name such as 't Hooft keeps its own.
+func withoutTextMark(text string) string {
+	if code, isMarked := strings.CutPrefix(text, "'"); isMarked && strings.ContainsAny(code, "0123456789") && !strings.ContainsAny(code, "' ") {
+		return code
+	}
+	return text
 }
 
 func errTooManyCells() error {

@@ -70,6 +70,8 @@ func TestValuesAndRefusals(t *testing.T) {
 		{"a;b\n-   €;x\n5,50 €;y", "", `a,b [[0,"x"],[5.5,"y"]]`},
 		{"a,build\n192.168.100.200,19045.3930\n10.100.100.101,22631.3000", "", `a,build [["192.168.100.200","19045.3930"],["10.100.100.101","22631.3000"]]`},
 		{"| a | b |\n|---|---|\n| `A1` | 5 |\n| **B2** | 6 |\n| **Total** | **11** |", "", `a,b [["A1",5],["B2",6]]`},
+		{"a,b\n'00123,'t Hooft\n'456,'1 or 2'", "", `a,b [["00123","'t Hooft"],["456","'1 or 2'"]]`},
+		{"Cell,Change\n+15551234567,+12\n+34 612 345 678,-3", "", `cell,change [["+15551234567",12],["+34 612 345 678",-3]]`},
 		{"a\n007\n12", "", `a [["007"],["12"]]`},
 		{"a\n1234567890123456789", "", `a [["1234567890123456789"]]`},
 		{"a\n7490\n7420\nT14", "", `a [["7490"],["7420"],["T14"]]`},
@@ -355,6 +357,26 @@ func TestDatesThatASpreadsheetMayHaveSwapped(t *testing.T) {
 		got := shown(rowsOf(t, []any{"Due"}, []any{march(test.day)}, []any{test.text}), sheet.Options{Formats: map[string]string{"due": test.format}})
 		if !strings.HasPrefix(got, test.want) {
 			t.Errorf("%+v: got %s", test, got)
+		}
+	}
+}
+
+func TestAColumnSaysWhatItsValuesHide(t *testing.T) {
+	styled := func(style excelize.Style) []byte {
+		return workbook(t, func(book *excelize.File) {
+			id, _ := book.NewStyle(&style)
+			_ = book.SetSheetCol("Sheet1", "A1", &[]any{"a", 0.15, 0.05})
+			_ = book.SetCellStyle("Sheet1", "A2", "A3", id)
+		})
+	}
+	for want, files := range map[string][][]byte{
+		"15% is 0.15":      {styled(excelize.Style{NumFmt: 9}), styled(excelize.Style{CustomNumFmt: new("0.0%")})},
+		"letter by letter": {styled(excelize.Style{NumFmt: 46}), []byte("a\n80 GB\n2 TB"), []byte("a\n03/2027\n01/2028"), []byte("a\nMar-27\nJan-28")},
+	} {
+		for i, data := range files {
+			if table, err := sheet.Read(data, sheet.Options{}); err != nil || !strings.Contains(table.Columns[0].Note, want) {
+				t.Errorf("file %d lacks the note %q: %v, %+v", i, want, err, table)
+			}
 		}
 	}
 }

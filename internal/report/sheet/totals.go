@@ -18,6 +18,9 @@ const maxGroupColumns = 3
 // for a group that an earlier row names, "Total for Acme" and Excel's "Acme Total" or "Acme Count".
 func (r row) isTotal(isGroup func(string) bool) bool {
 	label := strings.TrimRight(r.firstText(), ": ")
+	if word, figure, cut := strings.Cut(label, ":"); cut && r.filled() == 1 && readNumber(cell{text: strings.TrimSpace(figure)}).isValid() {
+		label = word // as in "Total: 12"
+	}
 	isTotal := isTotalWord(label)
 	if first, rest, cut := strings.Cut(label, " "); cut && isTotalWord(first) {
 		isTotal = isTotal || isGroup(strings.TrimPrefix(rest, "for ")) || strings.HasPrefix(rest, "(") || isCurrency(rest)
@@ -32,7 +35,7 @@ func (r row) isTotal(isGroup func(string) bool) bool {
 
 func isTotalWord(text string) bool {
 	switch names.Fold(text) {
-	case "total", "totals", "subtotal", "sub-total", "grand total", "sum", "summe", "gesamt", "totaal":
+	case "total", "totals", "subtotal", "sub-total", "grand total", "sum", "summe", "gesamt", "gesamtsumme", "zwischensumme", "totaal":
 		return true
 	default:
 		return false
@@ -44,7 +47,7 @@ func namesTotal(text string) bool {
 	lower := strings.ToLower(text)
 	mayBe := strings.Contains(lower, "tota") || strings.Contains(lower, "sum") || strings.Contains(lower, "gesamt") // cheaper than cutting it into words
 	return mayBe && slices.ContainsFunc(wordsOf(text), isTotalWord) ||
-		lower == "overall" || strings.HasPrefix(lower, "all ") && isHeading(text[len("all "):])
+		lower == "overall" || lower == "ytd" || strings.HasPrefix(lower, "all ") && isHeading(text[len("all "):])
 }
 
 // totalFinder recognises a row that could be a record, but whose figures are the sums of the rows above:
@@ -57,6 +60,7 @@ type totalFinder struct {
 // tally is the running sum of a column.
 type tally struct {
 	rows, since  int // how many it has added, and where its section begins
+	figures      int // how many of the rows hold a number
 	all, section sums
 }
 
@@ -72,7 +76,8 @@ func (f *totalFinder) finds(r row, above []row, isLast bool) bool {
 	if label < 0 && namesTotal(r.firstText()) {
 		label = slices.IndexFunc(r.cells, func(c cell) bool { return c.text != "" })
 	}
-	isNamed := label >= 0 || r.hasSumFormula
+	hasSumFormula := r.formula == summarisesAbove
+	isNamed := label >= 0 || hasSumFormula
 	if !isNamed && (r.at(0).text != "" || r.filled() >= previous.filled() || r.figures() < r.filled()) {
 		return false
 	}
@@ -80,13 +85,13 @@ func (f *totalFinder) finds(r row, above []row, isLast bool) bool {
 
 	// One row equals its own sum, so that shows little unless the rest of the file, or the label, does too.
 	fewest := 2
-	if isPlain || r.hasSumFormula || f.since > 0 && isNamed || label >= 0 && isSureLabel(r.cells[label].text) {
+	if isPlain || hasSumFormula || f.since > 0 && isNamed || label >= 0 && isSureLabel(r.cells[label].text) {
 		fewest = 1
 	}
 	matches, misses, words := 0, 0, 0
 	for position, cell := range r.cells {
 		switch amounts := amountsOf(cell); {
-		case position == label || cell.text == "" || r.hasSumFormula && cell.text == r.firstText() && !cell.isFigure():
+		case position == label || cell.text == "" || hasSumFormula && cell.text == r.firstText() && !cell.isFigure():
 		case f.isSum(amounts, above, position, fewest):
 			matches++
 		case !cell.isFigure():
@@ -140,6 +145,22 @@ func (f *totalFinder) isSum(wanted [2]float64, above []row, position, fewest int
 	return isAmongSums(column.all, len(above)) || isAmongSums(column.section, len(above)-f.since)
 }
 
+// countsTwice reports whether the rows above add up to a multiple of a total, as they do when each group's subtotal is among them.
+func (f *totalFinder) countsTwice(total row, above []row) (isMultiple bool) {
+	const mostLevels = 4
+	for position, cell := range total.cells {
+		amounts := amountsOf(cell)
+		if f.isSum(amounts, above, position, 1) {
+			return false
+		}
+		// A row of totals may hold an average, of which the sum is a multiple too.
+		for levels := 2; levels <= mostLevels && amounts != [2]float64{} && levels < f.tallyOf(above, position).figures; levels++ {
+			isMultiple = isMultiple || f.isSum([2]float64{amounts[0] * float64(levels), amounts[1] * float64(levels)}, above, position, 1)
+		}
+	}
+	return isMultiple
+}
+
 func (f *totalFinder) tallyOf(above []row, position int) *tally {
 	if f.sums[position] == nil {
 		f.sums[position] = &tally{}
@@ -151,6 +172,9 @@ func (f *totalFinder) tallyOf(above []row, position int) *tally {
 	for ; column.rows < len(above); column.rows++ {
 		next := above[column.rows]
 		amounts := amountsOf(next.at(position))
+		if readNumber(next.at(position)).isValid() {
+			column.figures++
+		}
 		for i := range column.all {
 			if i >= len(amounts) && next.isHidden {
 				break
@@ -170,18 +194,6 @@ func amountsOf(c cell) (values [2]float64) {
 		values[i], _ = strconv.ParseFloat(read.by(convention{i == 0, i == 1}), 64)
 	}
 	return values
-}
-
-// maxFootRows is how many rows at the end of a table may be an invoice's subtotal, tax and total.
-const maxFootRows = 6
-
-// isFoot recognises what follows a table's total: tax, shipping, an average, what is due, or a last line such as "12 items".
-func (r row) isFoot(header row, isLast bool) bool {
-	isFootWord := func(word string) bool {
-		return isTotalWord(word) || isAmong(word, " tax vat gst hst shipping freight discount balance due paid payment deposit credit average avg mean median min max count ")
-	}
-	return r.filled() > 1 && r.figures() == r.filled()-1 && (r.filled() == 2 || len(wordsOf(r.firstText())) == 1) &&
-		slices.ContainsFunc(wordsOf(r.firstText()), isFootWord) || isLast && r.filled() == 1 && header.filled() > 1
 }
 
 var rowCount = lazyPatterns(`(?i)^(?:(?:total|count|number of)\b\D*?[: ] *(\d+)(?: \pL+)?|\(?(\d+) (?:row|record|item|result|device)\(?s\)?(?: affected| found| in total)?\)?)$`)

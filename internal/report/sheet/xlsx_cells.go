@@ -130,7 +130,7 @@ func (r *sheetReader) end(name string, text []byte) error {
 		whole.cells = slices.Clone(whole.cells)
 		return r.grid.add(whole)
 	case name == "f":
-		r.row.hasSumFormula = r.row.hasSumFormula || sumsColumn(string(text), r.column)
+		r.row.formula = max(r.row.formula, reachOf(string(text), r.column, r.row.line))
 		return nil
 	case name != "c":
 		return nil
@@ -146,20 +146,9 @@ func (r *sheetReader) end(name string, text []byte) error {
 	}
 	value, err := r.value(string(text))
 	value.isUnverified = r.hasFormula && r.wantsRecalculation
+	r.row.hasTypedFigure = r.row.hasTypedFigure || value.plain && !r.hasFormula
 	r.row.set(r.column-1, value)
 	return err
-}
-
-var sumFormula = lazyPatterns(`^(?:SUM\(\$?([A-Z]+)\$?\d+:\$?([A-Z]+)\$?\d+\)$|SUBTOTAL\((?:9|109),)`)
-
-// sumsColumn reports whether a formula adds up cells of the column in which it stands.
-func sumsColumn(formula string, column int) bool {
-	if !strings.HasPrefix(formula, "SU") {
-		return false
-	}
-	parts := sumFormula()[0].FindStringSubmatch(formula)
-	own, _ := excelize.ColumnNumberToName(column)
-	return parts != nil && (parts[1] == "" || parts[1] == own && parts[2] == own)
 }
 
 func (r *sheetReader) value(raw string) (cell, error) {

@@ -15,10 +15,11 @@ import (
 
 // numberFormat is what a cell's style says about its number.
 type numberFormat struct {
-	isDate   bool
-	isTime   bool // a time of day or a duration, which is stored in days
-	digits   int  // it is padded with zeros to this many, as a postcode or a serial number is
-	currency currencyMark
+	isDate    bool
+	isTime    bool // a time of day or a duration, which is stored in days
+	isPercent bool
+	digits    int // it is padded with zeros to this many, as a postcode or a serial number is
+	currency  currencyMark
 }
 
 // currencyMark is a sign such as € or a code such as CAD. Every cell has one, and a string would make cells two thirds larger.
@@ -71,8 +72,9 @@ func (b *workbook) readStyles(part string) error {
 // builtInFormat follows the numbering of ECMA-376. The dates from 27 on are East Asian ones.
 func builtInFormat(id int) numberFormat {
 	return numberFormat{
-		isDate: 14 <= id && id <= 17 || id == 22 || 27 <= id && id <= 36 || 50 <= id && id <= 58,
-		isTime: 18 <= id && id <= 21 || 45 <= id && id <= 47,
+		isDate:    14 <= id && id <= 17 || id == 22 || 27 <= id && id <= 36 || 50 <= id && id <= 58,
+		isPercent: id == 9 || id == 10,
+		isTime:    18 <= id && id <= 21 || 45 <= id && id <= 47,
 	}
 }
 
@@ -90,6 +92,7 @@ func customFormat(code string) (format numberFormat) {
 		for _, token := range section.Items {
 			isClock := token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes
 			format.isDate = format.isDate || isClock && (strings.ContainsAny(token.TValue, "dDyY") || len(token.TValue) > 2 && strings.EqualFold(token.TValue[:3], "mmm"))
+			format.isPercent = format.isPercent || token.TType == nfp.TokenTypePercent
 			format.isTime = format.isTime || isClock && strings.ContainsAny(token.TValue, "hHsS")
 		}
 	}
@@ -121,5 +124,5 @@ func (f numberFormat) cell(raw string, from1904 bool) cell {
 	if number >= 0 && len(raw) < f.digits {
 		raw = strings.Repeat("0", f.digits-len(raw)) + raw
 	}
-	return cell{text: raw, plain: true, currency: f.currency}
+	return cell{text: raw, plain: true, currency: f.currency, isPercent: f.isPercent}
 }
