@@ -21,6 +21,7 @@ func TestAShareIsShownOutOf100(t *testing.T) {
 	const rows = " FROM (SELECT 1 AS has_mfa, 0.5 AS used_percent UNION ALL SELECT 0, 0.5)"
 	for statement, want := range map[string]string{
 		"SELECT avg(has_mfa) AS mfa_percent" + rows + " LIMIT 100":                             "Mfa percent 50%",
+		"SELECT avg(has_mfa) AS percent_with_mfa, avg(has_mfa) AS mfa_percentage" + rows:       "Percent with mfa 50% Mfa percentage 50%",
 		"SELECT round(avg(has_mfa), 2) mfa_percent" + rows:                                     "Mfa percent 50%",
 		"SELECT count(*) / sum(has_mfa) AS growth_percent" + rows:                              "Growth percent 200%",
 		"SELECT 100 * avg(has_mfa) AS a_percent, avg(has_mfa) AS b_percent" + rows:             "A percent 50% B percent 50%",
@@ -31,6 +32,22 @@ func TestAShareIsShownOutOf100(t *testing.T) {
 		if _, words := report(t, session, object{"blocks": []object{{"heading": "x", "sql": statement}}}); !strings.Contains(words, want) {
 			t.Errorf("%s gave %s", statement, words)
 		}
+	}
+}
+
+func TestAChartDrawsOnlyQuantitiesAndSkipsNoMonth(t *testing.T) {
+	t.Parallel()
+	_, env := start(t, sandbox.Options{Clients: 2, Devices: 20})
+	session := harness.StartStdio(t, env, harness.Client{})
+	const rows = " FROM (SELECT '2026-01' AS month, 4 AS priority UNION ALL SELECT '2026-01', 5 UNION ALL SELECT '2026-03', 5)"
+	for _, test := range []struct{ show, sql, want string }{
+		{"bar", "SELECT month, priority, count(*) AS n" + rows + " GROUP BY 1, 2", "2026-01 · Priority: 4 1 2026-01 · Priority: 5 1"},
+		{"bar", "SELECT month, priority AS p, count(*) AS n" + rows + " GROUP BY month, priority", "2026-01 · P: 4 1"},
+		{"bar", "SELECT month, priority, count(*) AS n" + rows + " WHERE priority = 5 GROUP BY 1, 2", "Jan 2026 5 1"},
+		{"line", "SELECT month, count(*) AS n" + rows + " GROUP BY month ORDER BY month", "Jan 2026 Feb 2026 Mar 2026"},
+	} {
+		_, words := report(t, session, object{"blocks": []object{{"heading": "x", "sql": test.sql, "show": test.show}}})
+		wantAll(t, words, test.want)
 	}
 }
 

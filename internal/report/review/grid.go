@@ -23,12 +23,14 @@ type blockResult struct {
 	labels   []int // the columns that say what a row is about
 	amounts  []int // the columns that hold quantities
 
+	grouped  map[int]bool    // the columns of the GROUP BY
 	shares   map[int]bool    // the percentages that the SQL gives out of 1
 	keywords map[string]bool // the values that the tables define, such as in_progress, which are written as words
 }
 
 func newBlockResult(sql string, result *query.Result, zone *time.Location, declared []*tables.Table) *blockResult {
-	g := &blockResult{Result: result, zone: zone, currency: -1, keywords: map[string]bool{}, shares: map[int]bool{}}
+	g := &blockResult{Result: result, zone: zone, currency: -1, keywords: map[string]bool{}, shares: map[int]bool{}, grouped: map[int]bool{}}
+	statement, err := sqldb.Parse(sql)
 	for _, table := range declared {
 		for _, column := range table.Columns {
 			for _, value := range column.Values {
@@ -46,7 +48,7 @@ func newBlockResult(sql string, result *query.Result, zone *time.Location, decla
 		case holdsText, column.Type == sqldb.ID, column.Type == sqldb.Text, column.Type == sqldb.Day, column.Type == sqldb.Moment, g.holdsYears(i):
 			g.labels = append(g.labels, i)
 		default:
-			g.amounts = append(g.amounts, i)
+			g.amounts, g.grouped[i] = append(g.amounts, i), err == nil && statement.GroupsBy(i)
 			g.shares[i] = column.Type != sqldb.Money && isPercent(column.Name) && g.holdsShares(i, sql)
 		}
 	}
@@ -145,7 +147,8 @@ func (g *blockResult) cell(row []any, column int) string {
 func (g *blockResult) label(row []any) string {
 	var parts []string
 	for _, column := range g.labels {
-		parts = append(parts, either(row[column] == nil, "Not known", g.cell(row, column)))
+		text := either(row[column] == nil, "Not known", g.cell(row, column))
+		parts = append(parts, either(g.grouped[column] && len(g.labels) > 1, g.heading(column)+": ", "")+text)
 	}
 	return strings.Join(parts, " · ")
 }
@@ -185,7 +188,8 @@ func (g *blockResult) table() []page.Part {
 
 // charts gives one chart for each currency, as amounts in two cannot share a scale.
 func (g *blockResult) charts(how string) (parts []page.Part, _ error) {
-	if len(g.labels) == 0 && len(g.amounts) > 1 { // grouped by a number, such as a priority
+	g.labelByGroups()
+	if len(g.labels) == 0 && len(g.amounts) > 1 { // such as a priority, from a subquery that groups by it
 		g.labels, g.amounts = g.amounts[:1], g.amounts[1:]
 	}
 	switch most := len(page.SeriesTones()); {
@@ -215,7 +219,7 @@ func (g *blockResult) charts(how string) (parts []page.Part, _ error) {
 				part.Title = cmp.Or(part.Title, "Amounts") + " in " + cmp.Or(code, "an unknown currency")
 			}
 			if how == "line" {
-				part.Line = g.chart(rows, columns, code)
+				part.Line = g.chart(g.withEveryMonth(rows), columns, code)
 			} else {
 				part.Bars = g.chart(rows[:min(len(rows), MaxBars)], columns, code)
 				part.Note = shortenedNote(MaxBars, either(len(codes) > 1, len(rows), g.Total))
@@ -224,6 +228,41 @@ func (g *blockResult) charts(how string) (parts []page.Part, _ error) {
 		}
 	}
 	return parts, nil
+}
+
+// labelByGroups makes a label of a number that tells rows apart, such as the priority in GROUP BY month, priority.
+// One that is only carried along, as in GROUP BY client, seats, stays a quantity.
+func (g *blockResult) labelByGroups() {
+	for _, column := range slices.Clone(g.amounts) {
+		distinct := map[[2]string]bool{}
+		for _, row := range g.Rows {
+			distinct[[2]string{g.label(row), g.currencyOf(row)}] = true
+		}
+		if g.grouped[column] && len(distinct) < len(g.Rows) && len(g.amounts) > 1 && g.Columns[column].Type != sqldb.Money {
+			g.labels, g.amounts = append(g.labels, column), slices.DeleteFunc(g.amounts, func(other int) bool { return other == column })
+		}
+	}
+}
+
+// withEveryMonth adds an empty row for each month that a line's rows pass over, so that the line does not run on across it.
+func (g *blockResult) withEveryMonth(rows [][]any) (all [][]any) {
+	const layout = "2006-01"
+	var next time.Time
+	for _, row := range rows {
+		month, err := time.Parse(layout, asText(row[g.labels[0]]))
+		if err != nil || month.Before(next) {
+			return rows
+		}
+		for ; len(all) > 0 && next.Before(month); next = next.AddDate(0, 1, 0) {
+			empty := make([]any, len(row))
+			empty[g.labels[0]] = next.Format(layout)
+			if all = append(all, empty); len(all) > MaxPoints {
+				return rows
+			}
+		}
+		all, next = append(all, row), month.AddDate(0, 1, 0)
+	}
+	return all
 }
 
 // byUnit groups the quantities that can share a scale: money, percentages and plain numbers.

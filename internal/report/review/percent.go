@@ -8,7 +8,12 @@ import (
 	"strings"
 )
 
-func isPercent(name string) bool { return hasWord(name, "percent", "pct", "%") }
+// isPercent recognises mfa_percent and percent_with_mfa.
+func isPercent(name string) bool {
+	first, _, _ := strings.Cut(strings.ReplaceAll(name, " ", "_"), "_")
+	words := []string{"percent", "percentage", "pct", "%"}
+	return hasWord(name, words...) || hasWord(first, words...)
+}
 
 // holdsShares tells a column such as avg(has_mfa) AS mfa_percent, in which 1 is the whole, from one that is out of 100.
 // Its values alone cannot, as 0.5 may be half a percent.
