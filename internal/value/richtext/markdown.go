@@ -36,7 +36,8 @@ func newParser() parser.Parser {
 
 type converter struct {
 	source    []byte
-	unescape  *strings.Replacer
+	inPath    bool // the current line has had the start of a Windows path
+	last      byte // the last one of the current line so far, or 0
 	tooDeep   bool
 	linkBytes int // of link addresses, each of which is repeated on every text of its label
 }
@@ -44,8 +45,6 @@ type converter struct {
 func fromMarkdown(text string) ([]node, error) {
 	c := converter{
 		source: []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) + "\n"), // the parser can drop the end of a last line that has no break
-		// Other backslashes stay, as in \\server\share.
-		unescape: strings.NewReplacer(`\\`, `\\`, `\*`, "*", `\_`, "_", "\\`", "`", `\#`, "#", `\[`, "[", `\]`, "]"),
 	}
 	blocks := c.blocks(newParser().Parse(c.source), 0)
 	if c.tooDeep {
@@ -102,6 +101,7 @@ func startingWithParagraph(blocks []node) []node {
 }
 
 func (c *converter) lines(block ast.Node) [][]node {
+	c.startLine()
 	return c.inline([][]node{nil}, block, nil, 0)
 }
 
@@ -135,7 +135,8 @@ func (c *converter) inline(lines [][]node, parent ast.Node, marks []node, depth 
 	for child := range parent.Children() {
 		switch child := child.(type) {
 		case *ast.Text:
-			if add(c.unescape.Replace(child.Value.Str(c.source)), marks); child.SoftLineBreak() || child.HardLineBreak() {
+			if add(c.unescape(child.Value.Str(c.source)), marks); child.SoftLineBreak() || child.HardLineBreak() {
+				c.startLine()
 				lines = append(lines, nil)
 			}
 		case *ast.CodeSpan:
@@ -143,6 +144,12 @@ func (c *converter) inline(lines [][]node, parent ast.Node, marks []node, depth 
 		case *ast.Strong:
 			lines = c.inline(lines, child, withMark(marks, node{Type: "bold"}), depth+1)
 		case *ast.Emphasis:
+			if c.isWildcard(child) {
+				add("*", marks)
+				lines = c.inline(lines, child, marks, depth+1)
+				add("*", marks)
+				continue
+			}
 			lines = c.inline(lines, child, withMark(marks, node{Type: "italic"}), depth+1)
 		case *ast.Link:
 			link(child, child.Destination.Str(c.source), child.Title.Str(c.source))
@@ -151,6 +158,41 @@ func (c *converter) inline(lines [][]node, parent ast.Node, marks []node, depth 
 		}
 	}
 	return lines
+}
+
+func (c *converter) startLine() { c.inPath, c.last = false, 0 }
+
+// unescape drops the backslash before a sign of Markdown. It stays where it separates the parts of a Windows path, as in D:\Logs\*.tmp.
+func (c *converter) unescape(text string) string {
+	var out strings.Builder
+	for i := range len(text) {
+		if text[i] == '\\' {
+			rest := text[i+1:]
+			isSign := rest != "" && strings.ContainsAny(rest[:1], "*_`#[]")
+			followsDrive := c.last == ':' && i >= 2 && isAlphanumeric(text[i-2]) && (i == 2 || !isAlphanumeric(text[i-3]))
+			c.inPath = c.inPath || followsDrive || !isSign && rest != "" && (isAlphanumeric(rest[0]) || rest[0] == '\\')
+			if isSign && (!c.inPath || c.last == ' ') {
+				continue
+			}
+		}
+		c.last = text[i]
+		out.WriteByte(text[i])
+	}
+	return out.String()
+}
+
+// isWildcard reports whether the asterisks round a text are its own, as in *.tmp;*.log, 2*3*4 or C:\Users\a*\b*.
+func (c *converter) isWildcard(emphasis ast.Node) bool {
+	_, followsText := emphasis.PreviousSibling().(*ast.Text)
+	if followsText && isAlphanumeric(c.last) {
+		return true
+	}
+	first, isText := emphasis.FirstChild().(*ast.Text)
+	return isText && strings.IndexAny(first.Value.Str(c.source), ".@") == 0
+}
+
+func isAlphanumeric(b byte) bool {
+	return '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
 }
 
 // isLinkable reports whether the address is safe to open, and the label has text that can carry a mark, which code cannot.

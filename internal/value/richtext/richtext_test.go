@@ -33,6 +33,8 @@ func TestMarkdownBecomesNodes(t *testing.T) {
 		"```\na *b*\n```":                  "codeBlock(a *b*)",
 		"[docs](https://example.com/a)":    "paragraph(linkhttps://example.com/a:docs)",
 		"[x](javascript:alert(1))":         "paragraph([x](javascript:alert(1)))",
+		`C:\Temp is *full*, 2 \* 3`:        `paragraph(C:\Temp is |italic:full|, 2 * 3)`,
+		"C:\\Temp\nsnake\\_case":           `paragraph(C:\Temp)|paragraph(snake_case)`,
 		`2 \* 3`:                           "paragraph(2 * 3)",
 	} {
 		document, err := richtext.Document(markdown)
@@ -46,6 +48,8 @@ func TestPlainTextStaysAsItIs(t *testing.T) {
 	for _, text := range []string{
 		`Copy \\nas01\share\a_b_c.txt to C:\Temp`, "<b>x</b> & <sam@example.com> &amp; <!-- y -->", "[1]: see below",
 		"Call Zoë\nthen 東京", "#4521 costs $5 * 3 = $15!", "Totals\n======", "{",
+		`Exclude D:\Backups\*.tmp, C:\*.log and C:\Program Files (x86)\_old`, `D:\_archive\#recycle`, `\\fs01\_share\[2026]`, `%TEMP%\app\*`,
+		`C:\Users\*\AppData\*`, "Skip *.tmp;*.log", "*.*", "*@a.example;*@b.example", "2*3*4 and ab*cd*ef",
 	} {
 		document, err := richtext.Document(strings.ReplaceAll(text, "\n", "\r\n"))
 		if got := richtext.Plain(document); err != nil || got != text {
