@@ -116,20 +116,23 @@ func (e *Engine) Answer(ctx context.Context, caller access.Caller, query Query, 
 
 // Rows returns every row of the answer by column name, or refuses. A value is nil, a bool, a string or a json.Number.
 // It serves writes, so it loads afresh, and refuses if a product behind one of the columns could not be read.
-func (e *Engine) Rows(ctx context.Context, caller access.Caller, query Query, progress Progress) ([]map[string]any, error) {
-	session := e.newSession(e.FreshReader(caller, progress))
+// The caveats are the notes and gaps that scalepad_query would give with the same rows.
+func (e *Engine) Rows(ctx context.Context, caller access.Caller, query Query, progress Progress) (rows []map[string]any, caveats []string, err error) {
+	session := e.newSession(e.FreshReader(caller, progress)).Explaining()
 	defer session.Close()
 	keep := sqldb.Keep{Rows: MaxRows, Bytes: MaxRowBytes}
 	result, err := session.run(ctx, query, e.keeping(keep))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, gap := range result.Gaps {
 		if gap.Reason != tables.NotEnrolled {
-			return nil, fault.New(fault.Incomplete, "The rows cannot be trusted. %s", GapText(gap)).Then("Choose the rows by other columns.")
+			return nil, nil, fault.New(fault.Incomplete, "The rows cannot be trusted. %s", GapText(gap)).Then("Choose the rows by other columns.")
 		}
 	}
-	return namedRows(result.raw, keep)
+	basis := result.Basis()
+	rows, err = namedRows(result.raw, keep)
+	return rows, slices.Concat(basis.Notes, basis.NotCovered), err
 }
 
 // BeforeDeadline returns a context that ends a little before the call does, which leaves time to say how far it got.

@@ -148,11 +148,11 @@ func TestTheResultSaysWhatItRestsOnAndLeavesOut(t *testing.T) {
 
 func TestRowsAreWholeOrRefused(t *testing.T) {
 	engine := newStub(t, map[string][]string{clientsPath: {`{"id":"a","tags":[1],"on":true}`}})
-	rows, err := engine.Rows(t.Context(), engine.caller, query.Query{Sources: []query.Source{clients()}, SQL: `SELECT id, name, tags, "on", 1.5 AS n FROM clients`}, nil)
+	rows, _, err := engine.Rows(t.Context(), engine.caller, query.Query{Sources: []query.Source{clients()}, SQL: `SELECT id, name, tags, "on", 1.5 AS n FROM clients`}, nil)
 	if want := []map[string]any{{"id": "a", "name": nil, "tags": "[1]", "on": true, "n": json.Number("1.5")}}; err != nil || !reflect.DeepEqual(rows, want) {
 		t.Errorf("got %v, %v; want %v", rows, err, want)
 	}
-	_, err = engine.Rows(t.Context(), engine.caller, query.Query{SQL: "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 10001) SELECT i FROM n"}, nil)
+	_, _, err = engine.Rows(t.Context(), engine.caller, query.Query{SQL: "WITH n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 10001) SELECT i FROM n"}, nil)
 	wantFailure(t, err, fault.LimitExceeded, "10001 rows")
 }
 

@@ -25,7 +25,7 @@ func TestALoadThatOutlastsTheCallGoesOn(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
 	defer cancel()
 	forWrite := make(chan error, 1)
-	go func() { _, err := engine.Rows(ctx, engine.caller, count, nil); forWrite <- err }()
+	go func() { _, _, err := engine.Rows(ctx, engine.caller, count, nil); forWrite <- err }()
 	_, err := engine.Answer(ctx, engine.caller, count, nil)
 	if wantFailure(t, err, fault.Incomplete, "still loading: 400 of 500 so far, and about 1 s to go", `"seconds_left":1`); !fault.From(err).Resumable {
 		t.Error("the call cannot be resumed")

@@ -33,6 +33,9 @@ const (
 	MaxWrites = 50_000
 )
 
+// maxCaveatBytes keeps one note of a query from crowding the rows out of a plan.
+const maxCaveatBytes = 600
+
 // AgainArg makes a call a new write even if the journal has the same call.
 const AgainArg = "again"
 
@@ -172,7 +175,7 @@ func (p *Pipeline) Run(ctx context.Context, caller access.Caller, request Reques
 	case request.DryRun:
 		return p.dryRun(ctx, caller, planner, planned, request.SaveAs)
 	case len(planned.Write.Rows) == 0:
-		return call.Result{Text: []byte(`{"ok":true,"summary":"for_each gave no rows, so nothing was sent.","rows":{"done":0}}`)}, nil
+		return noRows(planned.Write.Caveats), nil
 	}
 	if p.gate.Approver(planned, request.Consent) != approve.Nobody {
 		planner.Explain(ctx, planned)
@@ -189,6 +192,15 @@ func (p *Pipeline) Run(ctx context.Context, caller access.Caller, request Reques
 		}
 		return p.applier.Start(ctx, c, approved)
 	}
+}
+
+func noRows(caveats []string) call.Result {
+	return call.Result{Text: jsonvalue.Encode(struct {
+		OK      bool           `json:"ok"`
+		Summary string         `json:"summary"`
+		Notes   []string       `json:"notes,omitempty"`
+		Rows    map[string]int `json:"rows"`
+	}{true, "for_each gave no rows, so nothing was sent.", caveats, map[string]int{"done": 0}})}
 }
 
 func (r Request) check() error {
@@ -266,7 +278,7 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 	case request.Resume != "":
 		planned, err = replan(ctx, planner, basis, request)
 	default:
-		if w.Rows, err = p.rows(ctx, c.Caller, request); err == nil {
+		if err = p.addRows(ctx, c.Caller, request, w); err == nil {
 			planned, err = planner.Make(ctx, w)
 		}
 	}
@@ -287,39 +299,44 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 	return planned, nil
 }
 
-// rows gives each row of the query, which reads fresh data, its own copy of the steps.
-func (p *Pipeline) rows(ctx context.Context, caller access.Caller, request Request) (rows []*journal.Row, err error) {
+// addRows gives w a row, with its own copy of the steps, for each row of the query, which reads fresh data.
+func (p *Pipeline) addRows(ctx context.Context, caller access.Caller, request Request, w *journal.Write) (err error) {
 	values := []map[string]any{nil}
 	if request.ForEach != nil {
 		// A wrong name is refused before any row is loaded.
 		named := &journal.Write{Rows: []*journal.Row{{Steps: newSteps(request.Steps)}}}
 		for at := range named.Steps() {
 			if _, err := plan.Bind(ctx, p.exec, caller, named, at); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		fresh := *request.ForEach
 		fresh.Refresh = true
-		if values, err = p.engine.Rows(ctx, caller, fresh, request.Progress); err != nil {
-			return nil, fault.From(err).In("for_each")
+		var caveats []string
+		if values, caveats, err = p.engine.Rows(ctx, caller, fresh, request.Progress); err != nil {
+			return fault.From(err).In("for_each")
+		}
+		for _, caveat := range caveats {
+			w.Caveats = append(w.Caveats, "for_each: "+fault.Clip(caveat, maxCaveatBytes))
 		}
 		if request.Expect != nil && len(values) != *request.Expect {
-			return nil, unexpectedRows(values, *request.Expect)
+			return unexpectedRows(values, *request.Expect, w.Caveats)
 		}
 	}
 	if len(values)*len(request.Steps) > MaxWrites {
-		return nil, fault.New(fault.LimitExceeded, "%d rows of %d steps are more than the limit of %d writes.", len(values), len(request.Steps), MaxWrites).Then("Write fewer rows at once.")
+		return fault.New(fault.LimitExceeded, "%d rows of %d steps are more than the limit of %d writes.", len(values), len(request.Steps), MaxWrites).Then("Write fewer rows at once.")
 	}
 	for _, row := range values {
-		rows = append(rows, &journal.Row{Values: row, Steps: newSteps(request.Steps)})
+		w.Rows = append(w.Rows, &journal.Row{Values: row, Steps: newSteps(request.Steps)})
 	}
-	return rows, nil
+	return nil
 }
 
 // unexpectedRows shows the first rows, so that the next call can choose among them.
-func unexpectedRows(rows []map[string]any, expected int) error {
+func unexpectedRows(rows []map[string]any, expected int, caveats []string) error {
 	const shown, shownBytes = 10, 2000
 	refusal := fault.Invalid("for_each gave %d rows, and expect is %d. Nothing was sent.", len(rows), expected)
+	refusal.Message = strings.Join(append([]string{refusal.Message}, caveats...), " ")
 	if len(rows) == 0 {
 		return refusal.Then("Look for the record with scalepad_query.")
 	}

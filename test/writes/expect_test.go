@@ -23,3 +23,24 @@ func TestForEachSendsNothingUnlessItFindsTheExpectedRows(t *testing.T) {
 		t.Errorf("the goal is still %q", goals[0].Title)
 	}
 }
+
+func TestAWriteSaysWhatItsQueryWouldSayOfItsRows(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s := r.plain()
+	prioritise := step("lm_initiatives_priority_update", object{"id": "{{row.initiative_id}}", "priority": "High"})
+	const misspelt = "No row of initiatives has name 'Replace aging hardware'"
+
+	offer := s.ok("write", forEach("SELECT initiative_id FROM initiatives WHERE name <> 'Replace aging hardware'", prioritise))
+	contains(t, offer.Get("plan").Str, misspelt)
+	contains(t, s.ok("write", object{"confirm": offer.Get("confirm").Str}).Get("notes").Raw, misspelt)
+
+	contains(t, s.ok("write", forEach("SELECT initiative_id FROM initiatives WHERE name = 'Replace aging hardware'", prioritise)).Get("notes").Raw, misspelt)
+
+	unprotected := forEach("SELECT client FROM devices WHERE backup = 'none' GROUP BY client", step("lm_initiatives_create", object{"client": "{{row.client}}", "name": "Back up"}))
+	contains(t, s.ok("write", unprotected).Raw, "the clients that Backup Radar does not cover")
+
+	fromSheet := forEach("SELECT name FROM list", step("quoter_suppliers_create", object{"name": "{{row.name}}"}))
+	fromSheet["for_each"].(object)["sources"] = []object{{"name": "list", "text": "name,spend\nAcme,1\nBolt,2\nTotal,3\n"}}
+	contains(t, s.ok("write", fromSheet).Get("plan").Str, "Left out of list")
+}

@@ -38,3 +38,26 @@ func TestAnUndoLeavesALengthenedMeetingAndRestoresTheRest(t *testing.T) {
 	contains(t, s.undo(receipt).Raw, "someone has since changed its ends_at")
 	contains(t, s.ok("lm_meetings_get", object{"id": id}).Get("meeting.[title,starts_at,ends_at]").Raw, "Ours", "2030-03-19T14:00", "2030-03-19T16:00")
 }
+
+func TestNewSeatsAreNotSentWithTheOldTotal(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	s := r.unasked()
+	id := s.ok("lm_agreements_create", object{"client_key": object{"id": r.Data().Clients[0].LifecycleID}, "create_payload": object{
+		"title": "Video calls", "billing_cost_subunits": 15000, "billing_per_seat_cost_subunits": 1500, "billing_number_of_seats": 10,
+		"billing_cycle": "Monthly", "billing_start_at": "2030-01-01", "billing_cost_type": "Actual", "billing_is_auto_renew": true,
+		"impact": "Low", "is_third_party": true, "status": "Active", "billing_cost_currency_code": "USD", "is_billable": true,
+		"should_budget_past_end_date": false, "notify_days_before_end_date": 30,
+	}}).Get("agreement_id").Str
+	update := func(fields object) object { return object{"agreement_id": id, "update_payload": fields} }
+	r.requests()
+	s.fails("lm_agreements_update", update(object{"billing_number_of_seats": 20}), fault.InvalidArguments, "would stay 15000", "becomes 30000")
+	s.fails("lm_agreements_update", update(object{"billing_per_seat_cost_subunits": 1600}), fault.InvalidArguments, "becomes 16000")
+	r.expectWrites(0)
+
+	s.ok("lm_agreements_update", update(object{"title": "Renamed"}))
+	s.undo(s.ok("lm_agreements_update", update(object{"billing_number_of_seats": 20, "billing_cost_subunits": 30000})))
+	s.undo(s.ok("lm_agreements_update", update(object{"billing_number_of_seats": 20, "billing_cost_subunits": 15000})))
+	s.ok("lm_agreements_update", update(object{"billing_cost_subunits": 14000})) // a flat price, which seats do not move
+	s.ok("lm_agreements_update", update(object{"billing_number_of_seats": 12}))
+}

@@ -107,3 +107,24 @@ func TestWhenReadsASpreadsheetsNo(t *testing.T) {
 		t.Error(plan)
 	}
 }
+
+func TestANoteRewrittenFromItsPlainTextWaitsAndNamesWhatItLoses(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	s := r.plain()
+	const document = `{"type":"doc","content":[{"type":"paragraph","content":[{"type":"text","text":"Read first: ","marks":[{"type":"bold"}]},` +
+		`{"type":"text","text":"runbook","marks":[{"type":"link","attrs":{"href":"https://example.com/runbook"}}]}]},` +
+		`{"type":"image","attrs":{"src":"https://example.com/rack.png"}}]}`
+	create := func(title, text string) string {
+		return s.ok("lm_notes_create", object{"client_key": object{"id": r.Data().Clients[0].LifecycleID}, "title": title, "description_json": text}).Get("id").Str
+	}
+	rich, simple := create("Site", document), create("Door", "**Code** is in [the vault](https://example.com/vault)\n## Old")
+	text := s.ok("query", object{"sql": "SELECT text FROM notes WHERE note_id = '" + rich + "'"}).Get("rows.0.0").Str
+	r.requests()
+	contains(t, s.ok("lm_notes_update", object{"id": rich, "description_json": text + "\nNew line"}).Get("plan").Str,
+		"Erases links, images or formatting of description_json", `removes "bold formatting", "link to https://example.com/runbook", "<image src=`)
+	r.expectWrites(0)
+
+	s.ok("lm_notes_update", object{"id": simple, "description_json": "**Code** is now in [our vault](https://example.com/vault)"})
+	r.expectWrites(1)
+}

@@ -109,7 +109,7 @@ func (r *run) remarks(room int) (notes []string) {
 	if r.stop != nil && r.w.IsDone() {
 		notes = append(notes, r.stop.Message)
 	}
-	notes = append(notes, r.w.Notes...)
+	notes = slices.Concat(notes, r.w.Notes, r.w.Caveats)
 	for i, note := range notes {
 		if room -= len(jsonvalue.Encode(note)); room < 0 {
 			return append(notes[:i], "More notes did not fit.")

@@ -28,9 +28,10 @@ type Write struct {
 	RowsKey  string   `json:"rows_key,omitempty"`  // the same for calls with the same for_each
 	Single   bool     `json:"single,omitempty"`    // a call of one of ScalePad's tools by its own name
 	ForEach  bool     `json:"for_each,omitempty"`
-	Notes    []string `json:"notes,omitempty"`  // for the receipt
-	Files    string   `json:"files,omitempty"`  // a hash of the files that for_each read
-	Leaves   bool     `json:"leaves,omitempty"` // an undo that does not reverse all of its write
+	Notes    []string `json:"notes,omitempty"`   // for the receipt
+	Caveats  []string `json:"caveats,omitempty"` // what the query of for_each said about its rows
+	Files    string   `json:"files,omitempty"`   // a hash of the files that for_each read
+	Leaves   bool     `json:"leaves,omitempty"`  // an undo that does not reverse all of its write
 }
 
 // NewID returns an id for a write. It is also the token that confirms the write's plan.

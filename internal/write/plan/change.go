@@ -7,6 +7,7 @@ import (
 
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/scalepad/schema"
+	"scalepad-mcp/internal/value/richtext"
 	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/record"
 )
@@ -116,9 +117,14 @@ func (s Step) displaces(field catalog.WriteField, target *journal.Target) []any 
 	return []any{others}
 }
 
-// loses returns the items of an old list that the new one lacks, or such members of an object that is sent whole.
+// loses returns the items of an old list that the new one lacks, such members of an object that is sent whole, or what rich text had beside its words.
 func (s Step) loses(field catalog.WriteField, before any) (lost []any) {
 	switch after := s.After(field).(type) {
+	case string:
+		old, _ := before.(string)
+		for _, part := range richtext.Lost(old, after) {
+			lost = append(lost, part)
+		}
 	case []any:
 		return append(record.Without(record.Items(before), after), s.losesWithin(field, before)...)
 	case map[string]any:

@@ -214,7 +214,7 @@ func (p *Planner) read(ctx context.Context, plan *Plan) error {
 			if kept := step.Kept(); current.Err != nil && len(kept) > 0 && len(plan.Write.Rows) == 1 {
 				return Place(plan.Write, step.At, errWouldErase(kept, current.Err))
 			}
-			if err := step.checkSpan(func(field catalog.WriteField) any {
+			if err := step.checkKept(func(field catalog.WriteField) any {
 				if value, set := earlier[fieldInRow{step.At.Row, ref.Key(), cmp.Or(field.From, field.Listed)}]; set {
 					return value
 				}

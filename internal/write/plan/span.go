@@ -19,13 +19,10 @@ func (s Step) checkSpan(held func(catalog.WriteField) any) error {
 	}
 	oldStart, oldEnd := moment(held(start)), moment(held(end))
 	newStart, newEnd := moment(s.After(start)), moment(s.After(end))
-	keeps := func(field catalog.WriteField) bool {
-		return slices.ContainsFunc(s.Kept(), func(kept catalog.WriteField) bool { return kept.Path == field.Path })
-	}
 	// Times that travel as a pair are an appointment's. It has a length, and a start that leaves its old slot means a move.
 	isSlot, length := start.With != "" && !oldStart.IsZero(), oldEnd.Sub(oldStart)
 	switch {
-	case keeps(end) && !newStart.IsZero() && !oldEnd.IsZero() && !newStart.Equal(oldStart):
+	case s.keeps(end) && !newStart.IsZero() && !oldEnd.IsZero() && !newStart.Equal(oldStart):
 		if isSlot && (!newStart.Before(oldEnd) || !s.Exact && newStart.Add(length).Before(oldStart)) {
 			return fault.Invalid("This moves the %s's %s, but its %s would stay %s.", s.noun(), start.Name(), end.Name(), oldEnd.Format(time.RFC3339)).
 				Then("Give %s too: %s keeps its length.", end.Name(), newStart.Add(length).Format(time.RFC3339))
@@ -33,7 +30,7 @@ func (s Step) checkSpan(held func(catalog.WriteField) any) error {
 		if newStart.After(oldEnd) {
 			return s.errEndsFirst(end, held(end))
 		}
-	case keeps(start) && !newEnd.IsZero() && !newEnd.Equal(oldEnd) && newEnd.Before(oldStart):
+	case s.keeps(start) && !newEnd.IsZero() && !newEnd.Equal(oldEnd) && newEnd.Before(oldStart):
 		return s.errEndsFirst(start, held(start))
 	case !s.Exact && !newEnd.IsZero() && newEnd.Before(newStart) && (!newStart.Equal(oldStart) || !newEnd.Equal(oldEnd)):
 		return fault.Invalid("The %s would end before it starts: its %s is before its %s.", s.noun(), end.Name(), start.Name())

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -242,7 +243,7 @@ func (s Step) Complete(prepared *call.Call, current record.Record) (*call.Call, 
 	if unknown != nil {
 		return nil, errWouldErase(unknown, current.Err)
 	}
-	if err := s.checkSpan(func(field catalog.WriteField) any {
+	if err := s.checkKept(func(field catalog.WriteField) any {
 		value, _ := current.Value(s.Op, field)
 		return value
 	}); err != nil {
@@ -257,6 +258,15 @@ func (s Step) Complete(prepared *call.Call, current record.Record) (*call.Call, 
 		maps.Copy(values, s.Write.Alone)
 	}
 	return prepared.With(values)
+}
+
+// checkKept refuses an update whose new values contradict those that it keeps. held returns a field's current value.
+func (s Step) checkKept(held func(catalog.WriteField) any) error {
+	return cmp.Or(s.checkSpan(held), s.checkTotal(held))
+}
+
+func (s Step) keeps(field catalog.WriteField) bool {
+	return slices.ContainsFunc(s.Kept(), func(kept catalog.WriteField) bool { return kept.Path == field.Path })
 }
 
 // merged lays an object's given members over its old ones, and reports whether it did. Keys, unions and an undo's values are sent as given.

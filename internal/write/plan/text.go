@@ -20,8 +20,8 @@ const ShownRows = 20
 func (p *Plan) Text(maxBytes int) string {
 	var text strings.Builder
 	text.WriteString(p.heading())
-	for _, note := range slices.Concat(p.warnings(), p.Write.Notes) {
-		text.WriteString("\n" + note)
+	for _, note := range slices.Concat(p.warnings(), p.Write.Notes, p.Write.Caveats) {
+		text.WriteString("\n" + plain(note))
 	}
 	rows, lastRow := 0, -1
 	for i, step := range p.steps {
@@ -178,6 +178,8 @@ func (p *Plan) erasures() map[string]int {
 				case step.Write.Action != catalog.Updates || !step.erases(field, target):
 				case record.IsBlank(step.After(field)):
 					counts[field.Name()]++
+				case step.Op.Argument(field.Path).Format == schema.RichText:
+					counts["links, images or formatting of "+field.Name()]++
 				default:
 					counts["items of "+field.Name()]++
 				}
