@@ -30,21 +30,21 @@ func writeOf(tool *tool) *catalog.Write {
 const heldID = "7"
 
 // fullAnswer has a value in every field that the contract knows.
-func fullAnswer(schema *openapi3.Schema, depth int) any {
+func fullAnswer(name string, schema *openapi3.Schema, depth int) any {
 	switch parts := slices.Concat(schema.AllOf, schema.AnyOf, schema.OneOf); {
 	case depth > 8:
 		return nil
 	case len(parts) > 0:
-		return fullAnswer(parts[0].Value, depth+1)
+		return fullAnswer(name, parts[0].Value, depth+1)
 	case len(schema.Enum) > 0:
 		return schema.Enum[0]
 	case schema.Type.Is("array"):
-		return []any{fullAnswer(schema.Items.Value, depth+1)}
+		return []any{fullAnswer(name, schema.Items.Value, depth+1)}
 	case schema.Type.Is("object"):
 		object := map[string]any{}
 		for name, property := range schema.Properties {
 			if name != "next_cursor" {
-				object[name] = fullAnswer(property.Value, depth+1)
+				object[name] = fullAnswer(name, property.Value, depth+1)
 			}
 		}
 		return object
@@ -52,8 +52,10 @@ func fullAnswer(schema *openapi3.Schema, depth int) any {
 		return true
 	case schema.Type.Is("integer"), schema.Type.Is("number"):
 		return 1
+	case schema.Format == "date-time" && isEnd(name):
+		return "2027-05-15T10:00:00Z"
 	case schema.Format == "date-time":
-		return "2027-03-15T10:00:00Z"
+		return "2027-02-15T10:00:00Z"
 	default:
 		return heldID
 	}
@@ -98,7 +100,7 @@ func TestNoReplacingUpdateLosesAFieldThatItWasNotGiven(t *testing.T) {
 		}
 		_, mediaType, schema := success(route.Operation)
 		w.Header().Set("Content-Type", mediaType)
-		_ = json.NewEncoder(w).Encode(fullAnswer(schema, 0))
+		_ = json.NewEncoder(w).Encode(fullAnswer("", schema, 0))
 	}))
 	t.Cleanup(server.Close)
 	session := harness.StartStdio(t, harness.Env{"SCALEPAD_BASE_URL": server.URL, "SCALEPAD_API_KEY": "k", "SCALEPAD_RATE_LIMIT": "100000", "MCP_CONFIRM": "none"}, harness.Client{})

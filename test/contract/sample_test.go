@@ -208,12 +208,21 @@ func (j *jsonSchema) fraction() float64 {
 	return 0.5
 }
 
+// isEnd reports whether a field closes a span of time, which the server refuses to end before it starts.
+func isEnd(name string) bool {
+	return strings.Contains(name, "end_") || strings.Contains(name, "ends_")
+}
+
 func (s *sampler) text(name string, schema *jsonSchema) string {
+	month := "2027-03"
+	if isEnd(name) {
+		month = "2027-04"
+	}
 	switch {
 	case schema.Format == "date":
-		return fmt.Sprintf("2027-03-%02d", 1+s.serial%28)
+		return fmt.Sprintf("%s-%02d", month, 1+s.serial%28)
 	case schema.Format == "date-time":
-		return fmt.Sprintf("2027-03-%02dT10:30:00Z", 1+s.serial%28)
+		return fmt.Sprintf("%s-%02dT10:30:00Z", month, 1+s.serial%28)
 	case schema.Format == "uuid":
 		return fmt.Sprintf("7b0c5d1e-2f34-4a56-8b78-%012d", s.serial)
 	case strings.Contains(schema.Description, "ProseMirror") || strings.HasSuffix(name, "_json"):
