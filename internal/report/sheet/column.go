@@ -38,11 +38,22 @@ func conventionsOf(columns []*cellColumn, separator rune) map[Kind]convention {
 		own, file := column.convention(), conventions[column.kind]
 		conventions[column.kind] = convention{own[0] || file[0], own[1] || file[1]}
 	}
-	// Where the comma is the decimal mark, spreadsheets separate fields with something else.
-	if separator == ',' && conventions[Number] == (convention{}) {
+	// Where the comma is the decimal mark, Excel separates fields with something else, so "1,234" among commas is 1234.
+	// That settles nothing about 1.234: Google Sheets uses commas in every locale, and writes 1234 that way in German.
+	if separator == ',' && conventions[Number] == (convention{}) && !slices.ContainsFunc(columns, (*cellColumn).hasAmbiguousPoint) {
 		conventions[Number] = convention{true, false}
 	}
 	return conventions
+}
+
+// hasAmbiguousPoint reports whether a number's point could mark either decimals or thousands.
+func (c *cellColumn) hasAmbiguousPoint() bool {
+	for i, read := range c.readings {
+		if c.kind == Number && read.isAmbiguous() && strings.Contains(c.cell(i).text, ".") {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *cellColumn) convention() (seen convention) {
