@@ -41,7 +41,7 @@ func (c *Call) addTerms(field catalog.Filter, terms []term, zone schema.Zone) er
 		if err != nil {
 			return err
 		}
-		if isEquality := slices.Contains([]filter.Operator{filter.Bare, filter.Equal, filter.In}, condition.Operator); isEquality {
+		if slices.Contains([]filter.Operator{filter.Bare, filter.Equal, filter.In, filter.Contains}, condition.Operator) {
 			condition = c.guess(field, condition)
 		}
 		c.filters = append(c.filters, condition)
@@ -51,7 +51,7 @@ func (c *Call) addTerms(field catalog.Filter, terms []term, zone schema.Zone) er
 
 // guess records the filter values that ScalePad may not know, for ExplainUnmatched. It also expands a Quoter stage, such as won, into its parts.
 func (c *Call) guess(field catalog.Filter, condition filter.Condition) filter.Condition {
-	if c.tool.Domain == catalog.Quoter && field.Field == "stage" {
+	if c.tool.Domain == catalog.Quoter && field.Field == "stage" && condition.Operator != filter.Contains {
 		if stages := quoter.Stages(condition.Values); len(stages) > len(condition.Values) {
 			others := slices.DeleteFunc(slices.Clone(condition.Values), func(value string) bool { return len(quoter.Stages([]string{value})) > 1 })
 			if len(others) > 0 {
@@ -62,7 +62,7 @@ func (c *Call) guess(field catalog.Filter, condition filter.Condition) filter.Co
 		}
 	}
 	// Only a paged list or a search holds the records that its filter tests. A budget's summary, for one, holds totals.
-	if op := c.tool.Operation(); (op.MaxPageSize > 0 || op.OpenFilter) && c.takesUndocumentedWords(field) {
+	if op := c.tool.Operation(); (op.MaxPageSize > 0 || op.OpenFilter) && takesUndocumentedWords(field) {
 		c.guessed = append(slices.Clip(c.guessed), condition)
 	}
 	return condition

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -14,6 +13,7 @@ import (
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/scalepad/filter"
+	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/value/spelling"
 )
@@ -21,13 +21,16 @@ import (
 // ScalePad answers a filter value that it does not know with no records, and some filters' values are not documented.
 // So where such a value finds nothing, the list is read once more without it, to tell a wrong value from an empty result.
 
-// takesUndocumentedWords reports whether a filter takes a client's name, or one of a few words that the contract does not list.
-func (c *Call) takesUndocumentedWords(field catalog.Filter) bool {
-	last := field.Field[strings.LastIndex(field.Field, ".")+1:]
-	isWord := slices.Contains([]string{"stage", "status", "type", "category", "lifecycle"}, last)
-	list := directoryOf(c.tool.Domain)
-	isName := field.Field == "client.name" || c.tool.Name == list.tool && field.Field == list.name
-	return field.Value.Enum == nil && !field.Required && (isWord || isName)
+// takesUndocumentedWords reports whether a filter takes a name or other free text, whose spelling the caller has to guess.
+func takesUndocumentedWords(field catalog.Filter) bool {
+	return field.Value.Type == schema.String && field.Value.Format == "" && field.Value.Enum == nil && !field.Required
+}
+
+// MayBeUnmatched reports whether a guessed value may have found nothing, given how many records the call found.
+// Any record shows that ScalePad knew a filter's only value, whatever form that has in the record.
+func (c *Call) MayBeUnmatched(found int) bool {
+	hasSeveral := func(sent filter.Condition) bool { return len(sent.Values) > 1 }
+	return c.guessed != nil && (found == 0 || slices.ContainsFunc(slices.Concat(c.guessed, c.filters), hasSeveral))
 }
 
 // unmatched returns, one by one, the guessed values that none of the records has.
@@ -96,14 +99,34 @@ func (e *Executor) ExplainUnmatched(ctx context.Context, c *Call, records iter.S
 			return "", fault.New(fault.Rejected, "ScalePad found no record for %s %s, although some match.", field, value).
 				Then("Give the value just as the records have it: %s. %s", values, useQuery)
 		case note == "" && !anyMatch(slices.Values(all.Records), wanted):
-			among := "The list has"
-			if all.Next != "" {
-				among = fmt.Sprintf("Its first %d records have", len(all.Records))
+			if all.Next == "" {
+				note = fmt.Sprintf("No record has %s %s. The list has %s.", wanted.Field, value, values)
+				continue
 			}
-			note = fmt.Sprintf("No record has %s %s. %s %s.", wanted.Field, value, among, values)
+			if len(c.guessed) > 1 && !c.tool.Operation().OpenFilter { // the value may be right, and only no record meets every filter
+				if found, err := e.askAlone(ctx, wider, wanted); err != nil {
+					return "", err
+				} else if len(found) > 0 {
+					continue
+				}
+			}
+			note = fmt.Sprintf("No record has %s %s in just that spelling; LIKE in scalepad_query finds parts, and ignores accents. The first %d records have %s.",
+				wanted.Field, value, len(all.Records), values)
 		}
 	}
 	return note, nil
+}
+
+// askAlone returns a record, if there is one, that a call finds with this as the only condition on its field.
+func (e *Executor) askAlone(ctx context.Context, c *Call, wanted filter.Condition) ([]string, error) {
+	alone := c.clone()
+	alone.filters = append(slices.DeleteFunc(alone.filters, func(sent filter.Condition) bool { return sent.Field == wanted.Field }), wanted)
+	alone.pageSize = 1
+	found, err := e.Page(ctx, alone, "")
+	if err != nil {
+		return nil, err
+	}
+	return found.Records, nil
 }
 
 // explainFirstPage is ExplainUnmatched for a plain call. Where more pages follow, a value that the first lacks is asked for alone.
@@ -113,7 +136,7 @@ func (e *Executor) explainFirstPage(ctx context.Context, c *Call, body []byte) (
 		return nil
 	}
 	list, isList := page.Find(string(body), c.view.Records)
-	if !isList {
+	if !isList || !c.MayBeUnmatched(len(list.Records)) {
 		return nil
 	}
 	records := slices.Clip(list.Records)
@@ -123,14 +146,11 @@ func (e *Executor) explainFirstPage(ctx context.Context, c *Call, body []byte) (
 			return nil
 		}
 		for _, wanted := range missing {
-			alone := c.clone()
-			alone.filters = append(slices.DeleteFunc(alone.filters, func(sent filter.Condition) bool { return sent.Field == wanted.Field }), wanted)
-			alone.pageSize = 1
-			found, err := e.Page(ctx, alone, "")
+			found, err := e.askAlone(ctx, c, wanted)
 			if err != nil {
 				return err
 			}
-			records = append(records, found.Records...)
+			records = append(records, found...)
 		}
 	}
 	before := c.Notes().size()
@@ -142,15 +162,18 @@ func (e *Executor) explainFirstPage(ctx context.Context, c *Call, body []byte) (
 // valuesOf lists a few of the values that the records have in a condition's field, the nearest to its own first.
 func valuesOf(records []string, wanted filter.Condition) (listed string, hasField bool) {
 	const maxListed = 10
-	matcher, seen := wanted.Matcher(wanted.Field), map[string]bool{}
+	matcher, seen := wanted.Matcher(wanted.Field), map[string]bool{} // true for a value that meets the condition
 	for _, record := range records {
 		value := matcher.Value(record)
 		if hasField = hasField || value.Exists(); value.Type != gjson.Null {
-			seen[fault.Clip(value.String(), 40)] = true
+			seen[fault.Clip(value.String(), 40)] = matcher.Matches(value)
 		}
 	}
 	values := slices.Sorted(maps.Keys(seen))
-	near := spelling.Nearest(wanted.Values[0], values)
+	near := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !seen[value] })
+	if len(near) == 0 {
+		near = spelling.Nearest(wanted.Values[0], values)
+	}
 	values = slices.Concat(near, slices.DeleteFunc(values, func(value string) bool { return slices.Contains(near, value) }))
 	listed = string(jsonvalue.Encode(append([]string{}, values[:min(len(values), maxListed)]...)))
 	if len(values) > maxListed {

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
 	"scalepad-mcp/test/harness"
 )
 
@@ -66,6 +67,27 @@ func TestAFilterValueThatFindsNothingIsExplained(t *testing.T) {
 	} {
 		if got := session.OK(t, tool, arguments); status == "" || !strings.Contains(got, "No record has status") || !strings.Contains(got, status) {
 			t.Errorf("%s: got %.300s, want the status %q named", tool, got, status)
+		}
+	}
+}
+
+func TestTextThatFindsNothingIsExplained(t *testing.T) {
+	t.Parallel()
+	box, env := harness.StartSandbox(t, sandbox.Options{Clients: 6, Devices: 600, RateLimit: sandbox.Unlimited})
+	box.Edit(func(m *msp.MSP) { m.Clients[5].Name = "Zoë's Crêpes" })
+	session := harness.StartStdio(t, env, harness.Client{})
+	if got := session.Call(t, "scalepad_core_clients_list", `{"filter":{"name":"cont:Crepe"}}`); got.Note == "" || !strings.Contains(got.Text, "Crêpes") {
+		t.Errorf("a name without its accent: got %.300s", got.Text)
+	}
+	for filter, want := range map[string]string{
+		`{"client.name":"cont:Crepe"}`:                                             "ignores accents",
+		`{"software.operating_system":"Windows 10"}`:                               "Windows 10 Pro",
+		`{"client.name":"cont:Crêpe"}`:                                             "",
+		`{"client.name":"cont:Crêpe","name":"` + box.Data().Devices[0].Name + `"}`: "",
+	} {
+		got := gjson.Get(session.OK(t, "scalepad_core_hardware_assets_list", `{"page_size":1,"filter":`+filter+`}`), "_no_match").Str
+		if !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got the note %q, want %q", filter, got, want)
 		}
 	}
 }
