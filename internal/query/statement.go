@@ -52,8 +52,10 @@ func (s *Session) prepare(ctx context.Context, sql string, sources []*source) (*
 	for _, table := range stmt.tables { // telemetry counts a call, also a refused one, under its first table
 		s.engine.tel.TableRead(ctx, table.Name)
 	}
-	if stmt.uses, err = s.usesOf(ctx, parsed, stmt.tables, sources, false); isUnknownValue(err) {
-		stmt.seen = s.strayClients(ctx, stmt.tables)
+	if stmt.uses, err = s.usesOf(ctx, parsed, stmt.tables, sources, false); s.isUnknownClient(ctx, stmt, sources, err) {
+		if stmt.seen, err = s.strayClients(ctx, stmt.tables); err != nil {
+			return nil, err
+		}
 		s = s.withValues(stmt.seen)
 		stmt.uses, err = s.usesOf(ctx, parsed, stmt.tables, sources, false)
 	}
@@ -109,7 +111,7 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 			continue
 		}
 		next := sqldb.Column{Name: column.Name, Type: sqlType(column.Type), Meaning: column.Meaning, Values: column.Values, SnakeCase: column.Open, Ranked: column.Ranked}
-		next.Brands, next.Period = column.Brands, column.Period
+		next.Brands, next.Numbered, next.Periods, next.Period = column.Brands, column.Numbered, column.Periods, column.Period
 		if s.explains && !s.engine.isExtra(table) {
 			next.Null = sqlNull(column)
 		}

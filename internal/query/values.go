@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query/sqldb/refusal"
 	"scalepad-mcp/internal/query/tables"
 )
@@ -30,15 +31,38 @@ func (s *Session) withValues(seen seenValues) *Session {
 }
 
 // strayClients finds client names that are on records but not in the list of clients, such as a former client's.
-// It reads only the cache, so that a misspelt name is refused at once.
-func (s *Session) strayClients(ctx context.Context, named []*tables.Table) seenValues {
-	seen := seenValues{}
+// It loads only the tables that are known to have such names. For the others it reads the cache, so that a misspelt name is refused at once.
+func (s *Session) strayClients(ctx context.Context, named []*tables.Table) (seenValues, error) {
+	seen, request := seenValues{}, tables.Request{Columns: []string{tables.ClientColumn}}
 	for _, table := range named {
-		if s.clientID == "" && table.IsAboutClients() && !s.engine.isExtra(table) {
-			seen.add(table, tables.ClientColumn, s.tables.Cached(ctx, table, tables.Request{Columns: []string{tables.ClientColumn}}))
+		switch {
+		case s.clientID != "" || !table.IsAboutClients() || s.engine.isExtra(table):
+		case table.Strays:
+			whole, err := s.tables.Load(ctx, table, request)
+			if err != nil {
+				return nil, fault.From(err).In("table %s", table.Name)
+			}
+			seen.add(table, tables.ClientColumn, whole)
+		default:
+			seen.add(table, tables.ClientColumn, s.tables.Cached(ctx, table, request))
 		}
 	}
-	return seen
+	return seen, nil
+}
+
+// isUnknownClient reports whether a client's name is all that a statement was refused for.
+func (s *Session) isUnknownClient(ctx context.Context, stmt *statement, sources []*source, refused error) bool {
+	if !isUnknownValue(refused) {
+		return false
+	}
+	declared := s.declarations(ctx, stmt.tables, sources, false)
+	for _, table := range declared {
+		for i := range table.Columns {
+			table.Columns[i].Names = nil
+		}
+	}
+	_, err := s.engine.sql.Plan(ctx, s.sqlCaller(ctx), declared, stmt.sql)
+	return !isUnknownValue(err)
 }
 
 // unlistedValues finds the statuses and the like that are new to us, in the rows that the statement's filters left out.

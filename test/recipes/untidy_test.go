@@ -83,19 +83,47 @@ func TestRecipesOnRecordsThatTheSandboxLacks(t *testing.T) {
 	}
 }
 
+func TestTextThatStandsForNumbersAndTimesIsOrderedAsThose(t *testing.T) {
+	t.Parallel()
+	ticket := func(number, clock string) string {
+		return `"id":"` + number + `","record_lineage":[{"source_record_id":"` + number + `"}],"timeline":{"created_at":"2027-03-31T` + clock + `:00Z"}`
+	}
+	session := serve(t, lists{
+		"/core/v1/clients": {`{"id":"c1","name":"Acme"}`},
+		"/tickets":         owned(ticket("998", "07:30"), ticket("999", "09:00"), ticket("1000", "18:00")),
+		"/initiatives":     owned(`"id":"1","fiscal_quarter":{"year":2026,"quarter":4}`, `"id":"2","fiscal_quarter":{"year":2027,"quarter":1}`, `"id":"3"`),
+		"/goals":           owned(`"id":"1","period":{"year":2027,"half":1}`, `"id":"2","period":{"year":2027,"half":2}`),
+	})
+	for sql, want := range map[string]string{
+		`SELECT number FROM tickets ORDER BY number DESC LIMIT 2`:                                        `[["1000"],["999"]]`,
+		`SELECT min(number), max(number), sum(number > '998'), sum(number = '999') FROM tickets`:         `[["998","1000",2,1]]`,
+		`SELECT number FROM tickets WHERE time(opened_at) BETWEEN '8:00' AND '5 PM'`:                     `[["999"]]`,
+		`SELECT quarter FROM initiatives WHERE quarter BETWEEN '2027-01-01' AND '2027-03-31'`:            `[["2027-Q1"]]`,
+		`SELECT sum(quarter >= 'Q1 2027'), sum(quarter <= '2027'), sum(quarter < 2027) FROM initiatives`: `[[1,2,1]]`,
+		`SELECT period FROM goals WHERE period <= '2027-06-30'`:                                          `[["2027-H1"]]`,
+		`SELECT date('2027-03-31', '-1 month', 'start of month'), date('2027-03-31', -1 || ' months'), date('2028-02-29', '+1 year'),
+			date('2027-03-31', '-1 month', 'ceiling'), date('2027-03-31', '-1 month', 1 || ' days')`: `[["2027-02-01","2027-02-28","2029-02-28","2027-03-03","2027-03-01"]]`,
+	} {
+		if got := ask(t, session, map[string]string{"sql": sql}).Get("rows").Raw; got != want {
+			t.Errorf("%s: got %s, want %s", sql, got, want)
+		}
+	}
+}
+
 func TestBriefOnRecordsThatTheSandboxLacks(t *testing.T) {
 	t.Parallel()
 	session := serve(t, lists{
 		"/core/v1/clients": {`{"id":"c1","name":"Acme"}`, `{"id":"C1"}`},
 		"/initiatives":     owned(`"id":"1","status":"DECLINED"`, `"id":"2","status":"completed"`, `"id":"3","status":"New"`),
-		"/devices":         owned(`"br_job_name":"Nightly","history":[{"sla_status":"pending"},{"date":"2020-01-01","sla_status":"IN COMPLIANCE"}]`),
-		"/tickets":         owned(`"id":"1","timeline":{"created_at":"2020-01-02T00:00:00Z"}`),
-		"/quotes":          {`{"id":"1","client":null}`},
+		"/devices": owned(`"br_job_name":"Nightly","history":[{"sla_status":"pending"},{"date":"2020-01-01","sla_status":"IN COMPLIANCE"}]`,
+			`"br_job_name":"New","history":[{"date":"2020-01-01","sla_status":"Pending"}]`),
+		"/tickets": owned(`"id":"1","timeline":{"created_at":"2020-01-02T00:00:00Z"}`),
+		"/quotes":  {`{"id":"1","client":null}`},
 	})
 	answer := gjson.Parse(session.OK(t, briefTool, map[string]string{"client": "c1", "from": "2020-01-01"}))
 	expect(t, answer.Get("sections"), map[string]any{
 		"roadmap.data.live.#.id":                     []string{"3"},
-		"backups.data.jobs_by_latest_status":         map[string]int{"In Compliance": 1},
+		"backups.data.jobs_by_latest_status":         map[string]int{"In Compliance": 1, "Pending": 1},
 		"backups.data.[not_in_compliance]":           []any{},
 		"tickets.data.opened_in_period":              1,
 		"tickets.data.[hours_worked_on_those]":       []any{},

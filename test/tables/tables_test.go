@@ -134,10 +134,6 @@ func TestPassingFiltersOnNeverChangesAResult(t *testing.T) {
 			continue // a year of it is slow to make; TestOnlyWhatIsAskedForIsLoaded covers its bound
 		}
 		all := r.askAfresh(t, "SELECT * FROM "+table.Name).Get("rows").Value().([]any)
-		if at := slices.IndexFunc(table.Columns, func(c tables.Column) bool { return c.Name == tables.ClientIDColumn }); at >= 0 && table.Name == "data_gaps" {
-			// A name that is no client's is known only from cached rows, which a fresh read does not use.
-			all = slices.DeleteFunc(all, func(row any) bool { return row.([]any)[at] == nil })
-		}
 		type trial struct {
 			sql  string
 			want []string

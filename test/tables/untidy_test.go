@@ -55,6 +55,17 @@ func makeUntidy(m *msp.MSP) {
 	m.Quotes[1].Client, m.Quotes[1].ClientID, m.Quotes[1].ClientName, m.Quotes[1].Initiative = nil, "cli_new", "Newcomer Bakery", nil
 }
 
+func TestAClientThatCoreLacksIsFoundWithoutTheCache(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 16, Devices: 200}, nil)
+	r.box.Edit(makeUntidy)
+	for _, table := range []string{"data_gaps", "backups"} {
+		if got := r.askAfresh(t, "SELECT count(*) FROM "+table+" WHERE client = 'Somebody Else Entirely'"); got.Get("rows.0.0").Int() != 1 {
+			t.Errorf("%s: got %s, want one row", table, got)
+		}
+	}
+}
+
 func TestUntidyRecords(t *testing.T) {
 	t.Parallel()
 	r := start(t, sandbox.Options{Clients: 16, Devices: 200}, nil)

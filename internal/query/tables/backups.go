@@ -110,7 +110,7 @@ func backupsTable() *Table {
 		return func(r *row) any { return value(r.extra.(placement)) }
 	}
 	return &Table{
-		Name: "backups", Row: "backup job", Key: "backup_id", Label: "job", rows: jobRows,
+		Name: "backups", Row: "backup job", Key: "backup_id", Label: "job", Strays: true, rows: jobRows,
 		products: catalog.Domains(catalog.BackupRadar),
 		Note:     "A device can have several jobs. For devices without a backup, use devices.backup.",
 		Columns: ofClients(

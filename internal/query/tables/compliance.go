@@ -13,7 +13,7 @@ func riskLevels() []string { return []string{"severe", "high", "medium", "low"} 
 
 func complianceTable() *Table {
 	return &Table{
-		Name: "compliance", Row: "client in ControlMap", Key: "tenant_id", Label: ClientColumn, OnePerClient: true, rows: complianceRows,
+		Name: "compliance", Row: "client in ControlMap", Key: "tenant_id", Label: ClientColumn, OnePerClient: true, Strays: true, rows: complianceRows,
 		products: catalog.Domains(catalog.ControlMap),
 		Note:     "A client that is not listed is not in ControlMap, which says nothing of its compliance.",
 		Columns: ofClients(
@@ -79,7 +79,7 @@ func risksTable() *Table {
 		Note:     "It takes a request for each client in ControlMap, so filter by client or level where you can.",
 		Columns: ofClients(
 			id("risk_id", "id", "ControlMap's id"),
-			text("code", "code", "Such as RSK-4; unique only within its client").main(),
+			text("code", "code", "Such as RSK-4; unique only within its client").numbered().main(),
 			computed("name", Text, "What could go wrong", func(r *row) any { return orNull(r.text("name", "title")) }).main(),
 			label("level", "current_risk_label", "As it stands now", riskLevels()...).ranked().main(),
 			number("score", "current_risk_score", "Likelihood times impact; higher is worse").main(),
@@ -100,7 +100,7 @@ func complianceActionsTable() *Table {
 		Note:     "It takes a request for each client in ControlMap, so filter by client where you can.",
 		Columns: ofClients(
 			id("action_id", "id", "ControlMap's id"),
-			text("code", "code", "Such as AI-12; unique only within its client").main(),
+			text("code", "code", "Such as AI-12; unique only within its client").numbered().main(),
 			text("title", "weakness_name", "What falls short").main(),
 			label("status", "status", "In ControlMap's words", "not_started", "in_progress", "review", "completed", "not_applicable").main(),
 			label("priority", "priority", "How urgent it is", "critical", "high", "medium", "low").ranked().main(),

@@ -11,7 +11,7 @@ import (
 
 func dataGapsTable() *Table {
 	return findingsTable(
-		Table{Name: "data_gaps", Row: "duplicate, missing or unmatched record", Note: "It reads every product whole, so filter by kind or client where you can."},
+		Table{Name: "data_gaps", Row: "duplicate, missing or unmatched record", Strays: true, Note: "It reads every product whole, so filter by kind or client where you can."},
 		[]survey{
 			{product: catalog.Core, table: clientsTable, checks: []check{{kind: "duplicate_client", find: func(client cells, _ *calendar) finding {
 				return gap(client.client.Name != client.client.given, "Several clients are named %s", client.client.given)

@@ -23,7 +23,7 @@ func quoteColumns() []Column {
 	quotes := quotesTable()
 	return ofClients(
 		inherited(quotes, "quote_id", "quote_id", "Its quote's id").main(),
-		inherited(quotes, "number", "quote_number", "That quote's number").main(),
+		inherited(quotes, "number", "quote_number", "That quote's number").numbered().main(),
 		inherited(quotes, "stage", "stage", "Where that quote stands"),
 		inherited(quotes, "is_open", "is_open", "That quote is not yet won, lost or expired").main(),
 		inherited(quotes, "is_won", "is_won", "That quote was accepted, ordered or fulfilled").main(),

@@ -13,7 +13,7 @@ func entryTable(table Table, tool string, arguments map[string]any, progress str
 	table.Note = "It takes a request for each client in ControlMap, so filter by client where you can."
 	table.rows = register(tool, arguments, func(_ *loading, health *row) bool { return health.text("work_progress."+progress+".total") == "0" })
 	table.Columns = ofClients(slices.Concat(
-		[]Column{id(table.Key, "id", "ControlMap's id"), text("code", "code", "Unique only within its client").main()},
+		[]Column{id(table.Key, "id", "ControlMap's id"), text("code", "code", "Unique only within its client").numbered().main()},
 		table.Columns,
 		[]Column{
 			computed("owner", Text, "Who has it", func(r *row) any { return orNull(r.text("owner.name", "owner.email", "owner")) }).main(),

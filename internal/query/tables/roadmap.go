@@ -44,7 +44,7 @@ func initiativesTable() *Table {
 					return fmt.Sprintf("%d-Q%d", year, quarter)
 				}
 				return nil
-			}).main(),
+			}).periods().main(),
 			date("starts_on", "target_start_date", "The first day of its planned period").nullIs(NotApplicable).main(),
 			date("ends_on", "target_end_date", "The last day of that period").nullIs(NotApplicable),
 			computed("one_time_budget", Money, "What the client would pay once", func(r *row) any { return budget(r, oneTimeLines) }).main(),
@@ -126,7 +126,7 @@ func goalsTable() *Table {
 					period += "-H" + half
 				}
 				return orNull(period)
-			}).main(),
+			}).periods().main(),
 			moment("updated_at", "record_updated_at", "Its last change").drifts(),
 		),
 	}

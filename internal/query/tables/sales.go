@@ -60,7 +60,7 @@ func quotesTable() *Table {
 		Note:     "A quote for a prospect that Core lacks has Quoter's name in client, and no client_id.",
 		Columns: ofClients(
 			id("quote_id", "id", "Quoter's id"),
-			computed("number", Text, "As printed on it", func(r *row) any { return orNull(r.text("custom_number", "number")) }).main(),
+			computed("number", Text, "As printed on it", func(r *row) any { return orNull(r.text("custom_number", "number")) }).numbered().main(),
 			text("name", "name", "Its title").main(),
 			Column{
 				Name: "stage", Type: Text, Meaning: "Where it stands", Open: true, Main: true, Values: append(slices.Clone(open[:3]), "won", "lost", "expired"),

@@ -58,6 +58,7 @@ type Table struct {
 	Derived      bool   // its rows are worked out from other tables
 	OnePerClient bool   // no client has two rows
 	Prospects    bool   // some rows are for clients that Core lacks, and users ask for those by name
+	Strays       bool   // it shows clients that Core lacks, so it is loaded before a client's name is refused
 	PartOf       string // the table whose records hold its rows, where each of those takes a request
 	Columns      []Column
 
@@ -77,6 +78,8 @@ type Column struct {
 	Values   []string // the values that are known
 	Open     bool     // rows may hold other values too, as ScalePad or the MSP can add some
 	Ranked   bool     // Values go from the highest to the lowest
+	Numbered bool     // a number, or a code that holds one, which SQL orders by that number
+	Periods  bool     // years, halves or quarters, which SQL orders against dates
 	Brands   bool     // names of makers or systems, whose spellings SQL takes as equal
 	Period   string   // the column that says for which billing period this amount is
 	Main     bool     // named in the short list that a model always sees

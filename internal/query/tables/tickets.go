@@ -44,7 +44,7 @@ func ticketsTable() *Table {
 		Note:     "A ticket names no device. The SLA columns are null until there is a result, so avg(resolution_in_sla) is the share that was met.",
 		Columns: ofClients(
 			id("ticket_id", "id", "Core's id"),
-			text("number", "record_lineage.0.source_record_id", "Its number in the PSA").main(),
+			text("number", "record_lineage.0.source_record_id", "Its number in the PSA").numbered().main(),
 			text("summary", "summary", "Its subject").main(),
 			label("status", ticketStatus, "As Core maps the PSA's", slices.Concat(open, closed)...).passedAs(ticketStatus).main(),
 			computed("is_open", Boolean, "Not completed, closed or cancelled; null if neither its status nor its dates tell", isOpen).

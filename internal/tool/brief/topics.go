@@ -86,7 +86,7 @@ func backups() topic {
 			figuresOf("SELECT count(*) AS jobs, sum(matched_by = 'none') AS jobs_matched_to_no_device FROM backups"),
 			tallyOf("jobs_by_latest_status", verdict, "backups", capitalised("label", " ")),
 			listOf("not_in_compliance", "SELECT device_id, device, job, "+verdict+` AS status, date(last_result_at) AS last_result
-			FROM backups WHERE backups.status <> 'protected' ORDER BY last_result_at NULLS FIRST, job`, capitalised("status", " ")),
+			FROM backups WHERE backups.status = 'failing' ORDER BY last_result_at NULLS FIRST, job`, capitalised("status", " ")),
 			figuresOf("SELECT " + history("", "backed_up_on >= :from") + ", " + history("previous_period.", "backed_up_on < :from") +
 				" FROM backup_days WHERE backed_up_on BETWEEN :previous_from AND :to"),
 		}}

@@ -28,11 +28,12 @@ type Env struct {
 	Stop     func(error)
 	Stopped  func() bool
 
-	spans   cache[span]
-	brands  cache[string]
-	folded  cache[string]
-	pattern *regexp.Regexp
-	memo    memo
+	spans    cache[span]
+	brands   cache[string]
+	numerals cache[string]
+	folded   cache[string]
+	pattern  *regexp.Regexp
+	memo     memo
 }
 
 type (
@@ -43,7 +44,8 @@ type (
 // Register adds everything to a connection.
 func (e *Env) Register(conn *sqlite3.Conn) error {
 	errs := []error{
-		conn.CreateCollation(Moments, e.compareMoments), conn.CreateCollation(Names, e.compareNames), conn.CreateCollation(Brands, e.compareBrands), stats.Register(conn),
+		conn.CreateCollation(Moments, e.compareMoments), conn.CreateCollation(Names, e.compareNames), conn.CreateCollation(Brands, e.compareBrands),
+		conn.CreateCollation(Numerals, e.compareNumerals), stats.Register(conn),
 	}
 	add := func(name string, arity int, flags sqlite3.FunctionFlag, work function) {
 		errs = append(errs, conn.CreateFunction(name, arity, flags, work))

@@ -14,9 +14,10 @@ import (
 
 // The collations.
 const (
-	Names   = "names"   // orders text as names.Fold leaves it
-	Brands  = "brands"  // orders text as brands.Key leaves it
-	Moments = "moments" // orders text by the time that it means; a day, month, quarter or year equals every moment in it
+	Names    = "names"    // orders text as names.Fold leaves it
+	Brands   = "brands"   // orders text as brands.Key leaves it
+	Numerals = "numerals" // as Names, but a run of digits goes by its number, so that 999 comes before 1000
+	Moments  = "moments"  // orders text by the time that it means; a day, month, quarter or year equals every moment in it
 )
 
 // cache spares a collation the work on short texts that it has seen.
@@ -69,6 +70,25 @@ func (e *Env) compareNames(a, b []byte) int {
 
 func (e *Env) compareBrands(a, b []byte) int {
 	return strings.Compare(e.brands.get(a, brands.Key), e.brands.get(b, brands.Key))
+}
+
+func (e *Env) compareNumerals(a, b []byte) int {
+	return cmp.Or(strings.Compare(e.numerals.get(a, padNumbers), e.numerals.get(b, padNumbers)), e.compareNames(a, b))
+}
+
+// padNumbers folds a text, and gives its runs of digits one width.
+func padNumbers(text string) string {
+	const width = 20
+	var padded strings.Builder
+	for rest := names.Fold(text); rest != ""; {
+		digits := len(rest) - len(strings.TrimLeft(rest, "0123456789"))
+		if digits > 0 {
+			padded.WriteString(strings.Repeat("0", max(width-digits, 0)))
+		}
+		padded.WriteString(rest[:max(digits, 1)])
+		rest = rest[max(digits, 1):]
+	}
+	return padded.String()
 }
 
 func lower(letter byte) byte {

@@ -11,14 +11,16 @@ import (
 	"scalepad-mcp/internal/value/dates"
 )
 
-// Period reads a year, a quarter or a month: 2027, 2027-Q1, 2027-03 or March 2027. It returns its first day and its length.
+// Period reads a year, a half, a quarter or a month: 2027, 2027-H1, 2027-Q1, 2027-03 or March 2027. It returns its first day and its length.
 func Period(text string) (first time.Time, months int, ok bool) {
 	text = strings.ToUpper(strings.TrimSpace(text))
-	for quarter := range 4 {
-		name := "Q" + strconv.Itoa(quarter+1)
-		if before, after, found := strings.Cut(text, name); found {
+	for _, part := range []struct {
+		name          string
+		start, months int
+	}{{"Q1", 0, 3}, {"Q2", 3, 3}, {"Q3", 6, 3}, {"Q4", 9, 3}, {"H1", 0, 6}, {"H2", 6, 6}} {
+		if before, after, found := strings.Cut(text, part.name); found {
 			year, err := time.Parse("2006", strings.Trim(before+after, "- "))
-			return year.AddDate(0, 3*quarter, 0), 3, err == nil
+			return year.AddDate(0, part.start, 0), part.months, err == nil
 		}
 	}
 	for _, layout := range []string{"2006-1", "2006/1", "January 2006", "Jan 2006"} {

@@ -148,7 +148,7 @@ func impliedBy(op string, column, constant value) implied {
 // align makes two values comparable, and returns the collation to compare them by.
 func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 	if a, b = c.alignClientIDs(a, withoutNoCase(a, b)); isOrdering(op) {
-		a = c.datedLike(a, b)
+		a, b = periodLike(c.datedLike(a, b), b), timeOfDay(a, b)
 	}
 	switch {
 	case a.role == exact || b.role == exact || a.typ == nothing || b.typ == nothing:
@@ -196,6 +196,8 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		return a, b, ""
 	case a.isBrand() || b.isBrand():
 		return a, b, " COLLATE " + builtin.Brands
+	case isOrdering(op) && (a.isNumbered() || b.isNumbered()):
+		return a, b, " COLLATE " + builtin.Numerals
 	}
 	return a, b, meaning{typ: Text, plain: (a.plain || a.isNumeric()) && (b.plain || b.isNumeric())}.order()
 }

@@ -68,7 +68,7 @@ func (c *compiler) modified(args []value) value {
 
 	typ, role := date.typ, date.role
 	var applied []value
-	for _, modifier := range modifiers {
+	for i, modifier := range modifiers {
 		if role = noRole; modifier.isString() {
 			text := strings.ToLower(strings.Join(strings.Fields(*modifier.literal), " "))
 			if text == "localtime" || text == "utc" { // every date is in the zone already
@@ -83,7 +83,9 @@ func (c *compiler) modified(args []value) value {
 		} else if modifier.isNumeric() {
 			return c.fail(refusal.Dates.New("A date's modifier is text, and a number would give null.").Then("Write date(d, '+30 days'), or date(d, n || ' days')."))
 		}
-		applied = append(applied, modifier)
+		if applied = append(applied, modifier); needsFloor(modifier, modifiers[i+1:]) {
+			applied = append(applied, textValue("floor"))
+		}
 	}
 	switch {
 	case applied == nil:
@@ -92,6 +94,20 @@ func (c *compiler) modified(args []value) value {
 		return combine(Day, "date("+c.wallClock(date).sql+", "+joinSQL(applied)+")", append(applied, date)...).as(role)
 	}
 	return combine(Moment, "datetime("+c.wallClock(date).sql+", "+joinSQL(applied)+")", append(applied, date)...)
+}
+
+// needsFloor reports whether a modifier may step by months, with no word after it on what to do at a month's end.
+// Left to SQLite, a month before 31 March is 3 March.
+func needsFloor(modifier value, rest []value) bool {
+	if len(rest) > 0 && rest[0].isString() && among("floor ceiling", strings.ToLower(*rest[0].literal)) {
+		return false
+	}
+	if !modifier.isString() {
+		return true
+	}
+	_, unit, _ := strings.Cut(*modifier.literal, " ")
+	months, _ := builtin.Length(strings.TrimSuffix(unit, "s"))
+	return months > 0
 }
 
 // modifier returns a modifier that SQLite knows.

@@ -92,6 +92,12 @@ type Column struct {
 	// Brands says that the values name makers or systems, whose spellings compare through brands.Key.
 	Brands bool
 
+	// Numbered says that the values are numbers or hold one, as RSK-9 does, and are ordered by it.
+	Numbered bool
+
+	// Periods says that the values are years, halves or quarters, such as 2027-Q1, and are ordered against dates as such.
+	Periods bool
+
 	// Names returns every name that the column can hold, such as the account's clients. It is called only if the
 	// SQL compares the column with text. Part of one name is mended to the whole; any other is refused, with candidates.
 	Names func() ([]string, error)

@@ -208,6 +208,8 @@ func (m meaning) isDate() bool {
 	return m.typ == Day || m.typ == Moment || m.typ == Time || m.typ == midnight || m.typ == period
 }
 
+func (m meaning) isNumbered() bool { return m.typ == Text && m.origin != nil && m.origin.Numbered }
+
 func (m meaning) isTruth() bool { return m.typ == Boolean || m.typ == condition }
 
 func (m meaning) isNumeric() bool {
@@ -311,6 +313,8 @@ func (m meaning) order() string {
 	case m.role == exact:
 	case m.isBrand():
 		return " COLLATE " + builtin.Brands
+	case m.isNumbered():
+		return " COLLATE " + builtin.Numerals
 	case m.typ == Text && m.plain:
 		return " COLLATE NOCASE"
 	case m.typ == Text:
