@@ -50,6 +50,8 @@ func fullAnswer(name string, schema *openapi3.Schema, depth int) any {
 		return object
 	case schema.Type.Is("boolean"):
 		return true
+	case name == "billing_number_of_seats", name == "quantity" && schema.Type.Is("number"):
+		return 2 // a total that is not price times quantity may be kept
 	case schema.Type.Is("integer"), schema.Type.Is("number"):
 		return 1
 	case schema.Format == "date-time" && isEnd(name):
