@@ -12,7 +12,8 @@ import (
 const maxFootRows = 6
 
 const (
-	taxWords       = " tax vat gst hst "
+	taxWords       = " tax vat gst hst pst qst "
+	chargeWords    = " shipping freight discount balance due paid payment deposit credit "
 	averageWords   = " average avg mean median "
 	statisticWords = averageWords + "min max minimum maximum lowest highest count "
 )
@@ -29,23 +30,37 @@ func isFoot(rest []row, header row) bool {
 	}
 	return isAmong(words[0], averageWords) || isAmong(words[len(words)-1], taxWords) ||
 		(r.filled() == 2 || len(words) == 1) && slices.ContainsFunc(words, func(word string) bool {
-			return isTotalWord(word) || isAmong(word, taxWords+statisticWords+"shipping freight discount balance due paid payment deposit credit ")
+			return isTotalWord(word) || isAmong(word, taxWords+statisticWords+chargeWords)
 		})
+}
+
+// beginsRecords reports whether the rows after a total are records, though the first has a name such as "Discount Tire".
+// They are if the total stands at the top of the table, or if they have a subtotal of their own.
+func beginsRecords(rest, above []row) bool {
+	if len(above) == 0 {
+		return !rest[0].isComputed() && !rest[0].isLabelled(averageWords)
+	}
+	end := slices.IndexFunc(rest, func(r row) bool { return namesTotal(r.firstText()) })
+	if end < 1 || rest[end].isLabelled(taxWords+chargeWords) || rest[0].isComputed() {
+		return false
+	}
+	return (&totalFinder{sums: map[int]*tally{}}).finds(rest[end], rest[:end], false)
+}
+
+func (r row) isLabelled(list string) bool {
+	return slices.ContainsFunc(wordsOf(r.firstText()), func(word string) bool { return isAmong(word, list) })
 }
 
 // beginsStatistics reports whether the rest of a table is rows such as Min, Max and Average.
 // "Average" may be a rating and "Max" a person, so one of the rows must hold the average of the records above.
 func beginsStatistics(rest, above []row, header row) bool {
-	isLabelled := func(r row, list string) bool {
-		return slices.ContainsFunc(wordsOf(r.firstText()), func(word string) bool { return isAmong(word, list) })
-	}
 	for i := range rest {
 		if !isFoot(rest[i:], header) {
 			return false
 		}
 	}
-	return isLabelled(rest[0], statisticWords) &&
-		slices.ContainsFunc(rest, func(r row) bool { return isLabelled(r, averageWords) && r.averages(above) })
+	return rest[0].isLabelled(statisticWords) &&
+		slices.ContainsFunc(rest, func(r row) bool { return r.isLabelled(averageWords) && r.averages(above) })
 }
 
 // averages reports whether most of a row's numbers are the mean or the median of their column, as far as they are written.
@@ -83,20 +98,39 @@ func isAverage(wanted float64, values []float64, decimals int) bool {
 	return math.Abs(sum/float64(count)-wanted) <= rounding || math.Abs((values[(count-1)/2]+values[count/2])/2-wanted) <= rounding
 }
 
-var signOff = lazyPatterns(`(?i)^\W*(?:end of (?:report|list|file)\W*$|(?:report )?(?:generated|exported|printed|prepared)(?::| (?:by|on|at)\b))`)
+var notePatterns = lazyPatterns(
+	`(?i)^\W*(?:end of (?:report|list|file)\W*$|(?:report )?(?:generated|exported|printed|prepared)(?::| by\b| (?:on|at)(?:\W*$|:|\D*\d)))`,
+	`^\p{Lu}\S*(?:(?: (?:&|and|of|the|de))* [\p{Lu}\d]\S*)+$`, // as in "Bank of Ely" or "Latitude 5440"
+)
+
+// noteWords mark a note that is capitalised as a name is.
+const noteWords = " confidential proprietary internal copyright note price amount page record row item device result report generated updated "
 
 // splitNotes takes off what ends a table and is no record: lines such as "Exported by: Al", and the lone sentences that follow a gap.
 func splitNotes(header row, rows []row) (table, notes []row) {
+	if len(rows) == 0 {
+		return rows, nil
+	}
+	spacing := rows[0].line - header.line // some programs put an empty line after every row
+	for i := 1; i < len(rows) && spacing > 1; i++ {
+		spacing = min(spacing, rows[i].line-rows[i-1].line)
+	}
 	end := len(rows)
 	for i := len(rows) - 1; i > 0; i-- {
-		isSignOff := rows[i].filled() <= 2 && signOff()[0].MatchString(rows[i].firstText())
-		isSentence := header.filled() > 1 && rows[i].filled() == 1 && strings.Contains(rows[i].firstText(), " ")
-		if !isSignOff && !isSentence {
+		isSignOff := rows[i].filled() <= 2 && notePatterns()[0].MatchString(rows[i].firstText())
+		if !isSignOff && (header.filled() <= 1 || !rows[i].isSentence()) {
 			break
 		}
-		if isSignOff || rows[i].line > rows[i-1].line+1 {
+		if isSignOff || rows[i].line > rows[i-1].line+spacing {
 			end = i
 		}
 	}
 	return rows[:end], rows[end:]
+}
+
+// isSentence reports whether a row is one cell of several words, which are not just a name.
+func (r row) isSentence() bool {
+	text := r.firstText()
+	isName := notePatterns()[1].MatchString(text) && !strings.Contains(text, ":") && !r.isLabelled(noteWords)
+	return r.filled() == 1 && strings.Contains(text, " ") && !isName
 }

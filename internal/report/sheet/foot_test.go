@@ -38,6 +38,29 @@ func TestWhatEndsATableIsNoRecord(t *testing.T) {
 	}
 }
 
+func TestARecordThatLooksLikeATotalOrANoteIsKept(t *testing.T) {
+	for text, want := range map[string]string{
+		"a,b\nCare,50\nPlus,80\nTotal Care,120":     `[["Care",50],["Plus",80],["Total Care",120]]`,
+		"a,b,c\nAV,10,3\nAV Total,4,3\nEDR,5,4":     `[["AV",10,3],["AV Total",4,3],["EDR",5,4]]`,
+		"a,b\nx,10\nPrinted On Demand Ltd,3":        `[["x",10],["Printed On Demand Ltd",3]]`,
+		"a,b\nTotal,14\nDiscount Tire,9\nx,5":       `[["Discount Tire",9],["x",5]]`,
+		"a,b\nx,1\n\nBank of Ely\nHarbor Legal":     `[["x",1],["Bank of Ely",null],["Harbor Legal",null]]`,
+		"a,b\r\r\nx,1\r\r\nRenew the domain,\r\r\n": `[["x",1],["Renew the domain",null]]`,
+
+		"a,b\nx,1\ny,2\nSubtotal,3\nEly Credit Union,9\nLiberty Tax,4\nSubtotal,13\nTotal,16": `[["x",1],["y",2],["Ely Credit Union",9],["Liberty Tax",4]]`,
+
+		// These are no records.
+		"a,b\nx,5\nx Total,5\ny,7\ny Total,7":                         `[["x",5],["y",7]]`,
+		"a,b\nx,40\ny,60\nSubtotal,100\nGST,5\nPST,7\nTotal tax,12":   `[["x",40],["y",60]]`,
+		"a,b\nx,1\n\nCompany Confidential\nPrinted on 2 January 2027": `[["x",1]]`,
+		"a,b\r\r\nx,1\r\r\n\r\r\nPrices exclude tax":                  `[["x",1]]`,
+	} {
+		if got := shown([]byte(text), sheet.Options{}); got != "a,b "+want && got != "a,b,c "+want {
+			t.Errorf("%q:\n got %s\nwant %s", text, got, want)
+		}
+	}
+}
+
 func TestARowOfFormulasOverItsColumnIsNoRecord(t *testing.T) {
 	const records = `client,price [["x",10],["y",30]]`
 	for lines, want := range map[string]string{

@@ -77,31 +77,21 @@ func findBody(cells *grid, hasHeader *bool) (*body, error) {
 }
 
 func (b *body) addRows(rows []row) error {
-	// The groups are indexed only when a row looks like a subtotal, which most files never have.
-	groupNames, indexed := map[string]bool{}, 0
-	isGroup := func(name string) bool {
-		for _, above := range b.rows[indexed:] {
-			for _, cell := range above.cells[:min(len(above.cells), maxGroupColumns)] {
-				groupNames[cell.text] = true
-			}
-		}
-		indexed = len(b.rows)
-		return groupNames[name]
-	}
+	index := &groupIndex{body: b, byName: map[string][]int{}}
 	b.rows = make([]row, 0, len(rows))
 	isAfterTotal, totals := false, totalFinder{sums: map[int]*tally{}}
 	markGroupTotals(rows)
 	for i, next := range rows {
 		left := len(rows) - 1 - i
-		isAfterTotal = next.isTotal(isGroup) || next.formula >= summarisesAbove && next.isComputed() && !next.namesGroup ||
+		isAfterTotal = next.isTotal(index) || next.formula >= summarisesAbove && next.isComputed() && !next.namesGroup ||
 			totals.finds(next, b.rows, left == 0) || left == 0 && next.countsRows(len(b.rows)) ||
-			left < maxFootRows && (isAfterTotal && isFoot(rows[i:], b.header) || beginsStatistics(rows[i:], b.rows, b.header))
+			left < maxFootRows && (isAfterTotal && isFoot(rows[i:], b.header) && !beginsRecords(rows[i:], b.rows) || beginsStatistics(rows[i:], b.rows, b.header))
 		switch width := len(b.header.cells); {
 		case next.repeats(b.header):
 		case width > 0 && i > 0 && (next.beginsTable(rows[i-1]) || next.reorders(b.header)):
 			return fault.Invalid("Line %d, which begins %s, is the header of a second table.", next.line, jsonvalue.Quote(next.firstText())).
 				Then("Put each table on a sheet or in a file of its own, or paste the one that is wanted.")
-		case left == 0 && totals.since == 0 && next.isTotal(isGroup) && totals.countsTwice(next, b.rows) && !b.namesGroups():
+		case left == 0 && totals.since == 0 && next.isTotal(index) && totals.countsTwice(next, b.rows) && !b.namesGroups():
 			return fault.Invalid("The rows add up to a multiple of the total on line %d, so some of them are subtotals, as in a pivot table.", next.line).
 				Then("Use the rows that it was made from, or give each level a column of its own (in Excel: Report Layout, Show in Tabular Form).")
 		case isAfterTotal:

@@ -16,21 +16,65 @@ const maxGroupColumns = 3
 
 // isTotal recognises a row that holds only figures and a label: "Total", "Total (USD)", or
 // for a group that an earlier row names, "Total for Acme" and Excel's "Acme Total" or "Acme Count".
-func (r row) isTotal(isGroup func(string) bool) bool {
+func (r row) isTotal(groups *groupIndex) bool {
 	label := strings.TrimRight(r.firstText(), ": ")
 	if word, figure, cut := strings.Cut(label, ":"); cut && r.filled() == 1 && readNumber(cell{text: strings.TrimSpace(figure)}).isValid() {
 		label = word // as in "Total: 12"
 	}
 	isTotal := isTotalWord(label)
 	if first, rest, cut := strings.Cut(label, " "); cut && isTotalWord(first) {
-		isTotal = isTotal || isGroup(strings.TrimPrefix(rest, "for ")) || strings.HasPrefix(rest, "(") || isCurrency(rest)
+		isTotal = isTotal || groups.isSummedBy(r, strings.TrimPrefix(rest, "for ")) || strings.HasPrefix(rest, "(") || isCurrency(rest)
 	}
 	if at := strings.LastIndexByte(label, ' '); at > 0 {
-		if last := label[at+1:]; isTotalWord(last) || last == "Count" || last == "Average" {
-			isTotal = isTotal || label[:at] == "Grand" || isGroup(label[:at])
+		switch name, last := label[:at], label[at+1:]; {
+		case isTotalWord(last):
+			isTotal = isTotal || name == "Grand" || groups.isSummedBy(r, name)
+		case last == "Count" || last == "Average":
+			isTotal = isTotal || name == "Grand" || len(groups.rowsOf(name)) > 0
 		}
 	}
 	return isTotal && r.figures() == r.filled()-1
+}
+
+// groupIndex finds the records that bear a name. It is filled only when a row looks like a subtotal, which most files never have.
+type groupIndex struct {
+	*body
+	byName  map[string][]int
+	indexed int
+}
+
+func (g *groupIndex) rowsOf(name string) []int {
+	for ; g.indexed < len(g.rows); g.indexed++ {
+		cells := g.rows[g.indexed].cells
+		for _, cell := range cells[:min(len(cells), maxGroupColumns)] {
+			g.byName[cell.text] = append(g.byName[cell.text], g.indexed)
+		}
+	}
+	return g.byName[name]
+}
+
+// isSummedBy reports whether a row can be the total of the group of that name.
+// The total of a single record repeats its figures, so "Total Care" at another price than "Care" is a record too.
+func (g *groupIndex) isSummedBy(total row, name string) bool {
+	members := g.rowsOf(name)
+	if len(members) != 1 {
+		return len(members) > 1
+	}
+	only, below := g.rows[members[0]], g.rows[members[0]+1:]
+	if !only.isShapedLike(total) || len(below) > 0 && below[0].figures() == below[0].filled() { // the rows below leave the name blank
+		return true
+	}
+	for position, own := range total.cells {
+		if own.isFigure() && amountsOf(own) != amountsOf(only.at(position)) {
+			return false
+		}
+	}
+	return true
+}
+
+// isShapedLike reports whether two rows have their words in the same columns, and their figures too.
+func (r row) isShapedLike(other row) bool {
+	return slices.EqualFunc(r.cells, other.cells, func(a, b cell) bool { return (a.text == "") == (b.text == "") && a.isFigure() == b.isFigure() })
 }
 
 func isTotalWord(text string) bool {
