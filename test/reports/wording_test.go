@@ -3,6 +3,7 @@ package reports_test
 import (
 	"database/sql"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -77,5 +78,35 @@ func TestAHistorySaysWhichDaysItCovers(t *testing.T) {
 		_, words := report(t, session, object{"client": client.ID, "from": ago(60), "to": ago(1)})
 		wantAll(t, words, "changes that we have recorded "+want+".")
 		wantAll(t, session.OK(t, "scalepad_query", object{"sql": "SELECT count(*) FROM changes WHERE seen_on >= today() - 7"}), ago(days[0]), ago(days[1]))
+	}
+}
+
+func TestAReviewGivesNoAllClearForWhatIsNotKnown(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
+	client, today := inEveryProduct(box.Data()), box.Data().Today
+	box.Edit(func(data *msp.MSP) {
+		for i, device := range client.Devices {
+			device.Type, device.OS, device.Hidden = "WORKSTATION", "Windows 11 Pro", false
+			device.Antivirus, device.Definitions, device.PurchasedAt, device.ReplacementDueAt = "UNKNOWN", "UNKNOWN", time.Time{}, time.Time{}
+			if i == 0 {
+				device.Antivirus, device.Definitions, device.ReplacementDueAt = "RUNNING", "OUTOFDATE", today.AddDate(4, 0, 0)
+			}
+		}
+		for i, agreement := range data.Agreements[:2] {
+			agreement.Client, agreement.Name, agreement.Status, agreement.Hidden = client, "Care "+strconv.Itoa(i), "Active", false
+			agreement.AutoRenews, agreement.EndsAt = true, today.AddDate(0, -2, 0)
+		}
+		for _, risk := range client.ControlMap.Risks {
+			risk.Status, risk.Current = "Assessed", 25
+		}
+	})
+	accepted := env.With(harness.Env{"SCALEPAD_BASE_URL": replacing(t, box, `"Reduce"`, `"Accept"`)})
+	_, words := report(t, harness.StartStdio(t, accepted, harness.Client{}), object{"client": client.ID})
+	others := strconv.Itoa(len(client.Devices) - 1)
+	wantAll(t, words, "next three years. That leaves out "+others+" devices with no replacement date.",
+		"1 of 1 device; not known for "+others+" more", "1 device has antivirus that is out of date", "we have yet to confirm their next dates.", "Accepted Severe")
+	if strings.Contains(words, "severe risk") {
+		t.Errorf("the page asks about risks that are accepted:\n%s", words)
 	}
 }

@@ -143,6 +143,7 @@ func (r *rig) risks() (rows []record) {
 			return r.of(client, record{
 				"risk_id": strconv.Itoa(risk.ID), "code": risk.Code, "name": risk.Title, "level": snake(msp.RiskLabel(risk.Current)), "score": risk.Current,
 				"status": snake(risk.Status), "is_open": risk.Open(), "category": risk.Category, "owner": nameOf(risk.Owner), "created_at": stamp(risk.CreatedAt),
+				"treatment": map[bool]string{true: "reduce", false: "accept"}[risk.Current > 4],
 			})
 		})...)
 	}

@@ -85,6 +85,7 @@ func risksTable() *Table {
 			number("score", "current_risk_score", "Likelihood times impact; higher is worse").main(),
 			label("status", "status", "In ControlMap's words, such as needs_remediation").main(),
 			computed("is_open", Boolean, "Not remediated, closed, completed or not applicable", func(r *row) any { return !isSettled(r) }).main(),
+			label("treatment", "treatment", "How it is to be handled, such as reduce or accept"),
 			text("category", "risk_category", "The kind of risk"),
 			text("owner", "owner.name", "Who has it").main(),
 			moment("created_at", "created_at", "When it was recorded"),

@@ -83,6 +83,7 @@ func replacementsTopic() topic {
 		`SELECT (replace_on > today()) + (replace_on > date(today(), '+1 year')) + (replace_on > date(today(), '+2 years'))
 			+ (replace_on > date(today(), '+3 years')) AS year, type, count(*) AS devices, sum(initiative IN (SELECT name FROM initiatives WHERE is_live)) AS planned
 		FROM devices WHERE replace_on IS NOT NULL GROUP BY year, type`,
+		`SELECT count(*) AS devices FROM devices WHERE replace_on IS NULL AND type IS NOT 'virtual'`,
 	}}
 }
 
@@ -101,16 +102,18 @@ func writeReplacements(_ *reportQueries, answers []answer) (f finding) {
 		chart.Series[1].Values = append(chart.Series[1].Values, float64(due.sum("devices")-due.sum("planned")))
 	}
 	now, soon, all := dated.where("year", "0"), dated.where("year", "1").sum("devices"), dated.where("year", "0", "1", "2", "3")
+	undated := answers[1].sum("devices")
+	leftOut := either(undated > 0, " That leaves out "+counted(undated, "device")+" with no replacement date.", "")
 	switch due := now.sum("devices"); {
 	case len(all.rows) == 0:
-		f.Lead = "No device is due for replacement in the next three years."
+		f.Lead = "No device is due for replacement in the next three years." + leftOut
 		return f
 	case due == 0:
 		f.Lead = "No device is due for replacement now"
 	default:
 		f.Lead = fmt.Sprintf("%s %s due for replacement now", counted(due, "device"), either(due == 1, "is", "are"))
 	}
-	f.Lead += either(soon > 0, fmt.Sprintf(", and %s will fall due within a year.", formatCount(soon)), ", and none will fall due within a year.")
+	f.Lead += either(soon > 0, fmt.Sprintf(", and %s will fall due within a year.", formatCount(soon)), ", and none will fall due within a year.") + leftOut
 
 	table := &page.Table{Headings: headings("Kind of device", "#Due now", "#Next 3 years")}
 	kinds := slices.Compact(slices.Sorted(slices.Values(all.texts("type"))))

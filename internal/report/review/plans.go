@@ -30,7 +30,7 @@ func writeRoadmap(_ *reportQueries, answers []answer) (f finding) {
 	states := map[string]page.Cell{
 		"proposed": {Text: "Awaiting your decision", Tone: page.Warn}, "approved": {Text: "Approved", Tone: page.Good}, "in_progress": {Text: "Under way", Tone: page.Good},
 	}
-	table := &page.Table{Headings: headings("Project", "Planned for", "Status", "#One-time", "#Monthly")}
+	table := &page.Table{Headings: headings("Project", "Fiscal quarter", "Status", "#One-time", "#Monthly")}
 	for i, project := range projects.rows {
 		amount := func(column string) page.Cell {
 			return page.Cell{Text: either(project.has(column), budget(project.number(column), project.text("currency")), "Not known")}
@@ -96,7 +96,7 @@ func budgetByQuarter(projects answer, code string) *page.Chart {
 }
 
 func renewalsTopic() topic {
-	const withinAYear = ` AND ends_on >= today() AND ends_on <= date(today(), '+1 year')`
+	const withinAYear = ` AND (ends_on >= today() OR auto_renews) AND ends_on <= date(today(), '+1 year')`
 	return topic{heading: "Renewals", write: writeRenewals, sql: []string{
 		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements WHERE is_active` + withinAYear,
 		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts WHERE is_active` + withinAYear,
@@ -107,9 +107,19 @@ func renewalsTopic() topic {
 func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 	// Agreements hold copies of the contracts, so only one of the two is listed.
 	agreements := either(answers[0].isCovered || len(answers[0].rows) > 0, answers[0], answers[1])
-	all := slices.Concat(agreements.rows, answers[2].rows)
+	var all []row
+	var renewed []string // they have run on past their last day, and nobody has entered the next
+	for _, item := range slices.Concat(agreements.rows, answers[2].rows) {
+		if item.text("ends_on") < q.today.Format(time.DateOnly) {
+			renewed = append(renewed, item.text("name"))
+		} else {
+			all = append(all, item)
+		}
+	}
+	slices.Sort(renewed)
+	undated := fewNames(renewed) + either(len(renewed) == 1, " renews by itself, and we have yet to confirm its next date.", " renew by themselves, and we have yet to confirm their next dates.")
 	if len(all) == 0 {
-		f.Lead = either(agreements.isCovered, "Nothing that we have on record comes up for renewal in the next twelve months.", "")
+		f.Lead = either(len(renewed) > 0, undated, either(agreements.isCovered, "Nothing that we have on record comes up for renewal in the next twelve months.", ""))
 		return f
 	}
 	slices.SortFunc(all, func(a, b row) int {
@@ -117,6 +127,7 @@ func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 	})
 	f.Lead = fmt.Sprintf("%s up for renewal in the next twelve months, %s %s.",
 		either(len(all) == 1, "One agreement or subscription comes", formatCount(len(all))+" agreements and subscriptions come"), either(len(all) == 1, "on", "the first on"), page.Day(all[0].text("ends_on")))
+	f.Lead += either(len(renewed) > 0, " Besides, "+undated, "")
 
 	const most = 12
 	table := &page.Table{Headings: headings("Agreement or subscription", "Term ends", "Then", "#Price")}

@@ -87,8 +87,10 @@ func exposedDevices(exposed answer) page.Part {
 
 func securityTopic() topic {
 	return topic{heading: "Everyday security", write: writeSecurity, sql: []string{
-		`SELECT sum(antivirus = 'running') AS running, sum(antivirus = 'disabled') AS disabled, sum(os_supported) AS supported, count(os_supported) AS systems FROM devices`,
-		`SELECT count(has_mfa) AS people, sum(has_mfa) AS with_mfa, sum(is_admin AND NOT has_mfa) AS open_admins
+		`SELECT sum(antivirus = 'running') AS running, sum(antivirus = 'disabled') AS disabled, sum(os_supported) AS supported, count(os_supported) AS systems,
+			sum(antivirus = 'unknown') AS unknown_antivirus, sum(antivirus = 'running' AND antivirus_definitions = 'out_of_date') AS outdated,
+			sum(os_supported IS NULL AND type IN ('workstation', 'server', 'virtual')) AS unknown_systems FROM devices`,
+		`SELECT count(has_mfa) AS people, sum(has_mfa IS NULL) AS unknown, sum(has_mfa) AS with_mfa, sum(is_admin AND NOT has_mfa) AS open_admins
 		FROM (SELECT min(has_mfa) AS has_mfa, max(is_admin) AS is_admin FROM saas_users GROUP BY coalesce(contact_id, email, seat_id))`,
 	}}
 }
@@ -97,22 +99,35 @@ func writeSecurity(_ *reportQueries, answers []answer) (f finding) {
 	devices, people := answers[0].first(), answers[1].first()
 	var figures []page.Figure
 	var gaps []string
-	check := func(label string, good, of int, noun, lack string) {
+	hasUnknowns := false
+	check := func(label string, good, of, unknown int, noun, lack string) {
 		if of == 0 {
 			return
 		}
-		figures = append(figures, page.Figure{Label: label, Value: percent(rate(good, of)), Note: formatCount(good) + " of " + counted(of, noun), Tone: either(good == of, page.Good, "")})
+		note := formatCount(good) + " of " + counted(of, noun) + either(unknown > 0, "; not known for "+formatCount(unknown)+" more", "")
+		figures = append(figures, page.Figure{Label: label, Value: percent(rate(good, of)), Note: note, Tone: either(good == of+unknown, page.Good, "")})
+		hasUnknowns = hasUnknowns || unknown > 0
 		if good < of {
 			gaps = append(gaps, counted(of-good, noun)+either(of-good == 1, " has ", " have ")+lack)
 		}
 	}
-	check("Two-step sign-in", people.count("with_mfa"), people.count("people"), "user", "only a password to sign in with")
-	check("Antivirus running", devices.count("running"), devices.count("running")+devices.count("disabled"), "device", "antivirus switched off")
-	check("Supported software", devices.count("supported"), devices.count("systems"), "device", "a system that no longer gets security fixes")
+	check("Two-step sign-in", people.count("with_mfa"), people.count("people"), people.count("unknown"), "user", "only a password to sign in with")
+	check("Antivirus running", devices.count("running"), devices.count("running")+devices.count("disabled"), devices.count("unknown_antivirus"), "device", "antivirus switched off")
+	if n := devices.count("outdated"); n > 0 {
+		gaps = append(gaps, counted(n, "device")+either(n == 1, " has", " have")+" antivirus that is out of date")
+	}
+	check("Supported software", devices.count("supported"), devices.count("systems"), devices.count("unknown_systems"), "device", "a system that no longer gets security fixes")
 	if len(figures) == 0 {
 		return f
 	}
-	f.Lead = either(len(gaps) == 0, "The safeguards that we check are all in place.", joined(gaps)+".")
+	switch {
+	case len(gaps) > 0:
+		f.Lead = joined(gaps) + "."
+	case hasUnknowns:
+		f.Lead = "We found no gaps, but some users or devices could not be checked."
+	default:
+		f.Lead = "The safeguards that we check are all in place."
+	}
 	f.headline = &figures[0]
 	f.add(page.Part{Figures: figures})
 
@@ -128,7 +143,7 @@ func writeSecurity(_ *reportQueries, answers []answer) (f finding) {
 func complianceTopic() topic {
 	return topic{heading: "Compliance and risk", write: writeCompliance, sql: []string{
 		`SELECT score, change_90_days, frameworks, controls_percent, evidence_percent FROM compliance`,
-		`SELECT name, level FROM risks WHERE is_open ORDER BY score DESC, name`,
+		`SELECT name, level, treatment IS 'accept' AS is_accepted FROM risks WHERE is_open ORDER BY score DESC, name`,
 	}}
 }
 
@@ -169,14 +184,14 @@ func writeCompliance(_ *reportQueries, answers []answer) (f finding) {
 		found := either(level == "severe", severe, risks.where("level", level)).rows
 		levels, unrated = append(levels, page.Share{Label: page.Words(level), Count: len(found), Tone: tones[level]}), unrated-len(found)
 		for _, risk := range found[:min(len(found), most-len(table.Lines))] {
-			table.Add(page.Cell{Text: risk.text("name")}, page.Cell{Text: page.Words(level), Tone: tones[level]})
+			table.Add(page.Cell{Text: risk.text("name"), Detail: either(risk.count("is_accepted") == 1, "Accepted", "")}, page.Cell{Text: page.Words(level), Tone: tones[level]})
 		}
 	}
 	if len(table.Lines) > 0 {
 		f.add(page.Part{Title: "Open risks", Half: true, Shares: levels, Note: either(unrated > 0, "Leaves out "+counted(unrated, "risk")+" with no rating on this scale.", "")},
 			page.Part{Title: "The most serious", Half: true, Table: table})
 	}
-	if severe := severe.texts("name"); len(severe) > 0 {
+	if severe := severe.where("is_accepted", "0").texts("name"); len(severe) > 0 {
 		f.decide(handleRisks, "Decide how to handle "+counted(len(severe), "severe risk"), "You can reduce, insure against or accept "+either(len(severe) == 1, "this risk: ", "these risks: ")+fewNames(severe)+".", severe...)
 	}
 	return f
