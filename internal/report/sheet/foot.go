@@ -115,22 +115,19 @@ func splitNotes(header row, rows []row) (table, notes []row) {
 	for i := 1; i < len(rows) && spacing > 1; i++ {
 		spacing = min(spacing, rows[i].line-rows[i-1].line)
 	}
-	end := len(rows)
+	end, hasSentence := len(rows), false
 	for i := len(rows) - 1; i > 0; i-- {
-		isSignOff := rows[i].filled() <= 2 && notePatterns()[0].MatchString(rows[i].firstText())
-		if !isSignOff && (header.filled() <= 1 || !rows[i].isSentence()) {
+		text := rows[i].firstText()
+		isSignOff := rows[i].filled() <= 2 && notePatterns()[0].MatchString(text)
+		isLone := header.filled() > 1 && rows[i].filled() == 1 && strings.Contains(text, " ")
+		if !isSignOff && !isLone {
 			break
 		}
-		if isSignOff || rows[i].line > rows[i-1].line+spacing {
-			end = i
+		// Lines that hold only names are records that nobody has filled in yet.
+		hasSentence = hasSentence || !notePatterns()[1].MatchString(text) || strings.Contains(text, ":") || rows[i].isLabelled(noteWords)
+		if followsGap := rows[i].line > rows[i-1].line+spacing; isSignOff || followsGap && hasSentence {
+			end, hasSentence = i, !followsGap
 		}
 	}
 	return rows[:end], rows[end:]
-}
-
-// isSentence reports whether a row is one cell of several words, which are not just a name.
-func (r row) isSentence() bool {
-	text := r.firstText()
-	isName := notePatterns()[1].MatchString(text) && !strings.Contains(text, ":") && !r.isLabelled(noteWords)
-	return r.filled() == 1 && strings.Contains(text, " ") && !isName
 }

@@ -49,7 +49,10 @@ func TestARecordThatLooksLikeATotalOrANoteIsKept(t *testing.T) {
 
 		"a,b\nx,1\ny,2\nSubtotal,3\nEly Credit Union,9\nLiberty Tax,4\nSubtotal,13\nTotal,16": `[["x",1],["y",2],["Ely Credit Union",9],["Liberty Tax",4]]`,
 
+		"a,b\nx,1\n\nHarbor Legal\n\nPrices exclude tax": `[["x",1],["Harbor Legal",null]]`,
+
 		// These are no records.
+		"a,b\nx,1\n\nAcme IT Ltd\nPrices exclude tax\nThank You":      `[["x",1]]`,
 		"a,b\nx,5\nx Total,5\ny,7\ny Total,7":                         `[["x",5],["y",7]]`,
 		"a,b\nx,40\ny,60\nSubtotal,100\nGST,5\nPST,7\nTotal tax,12":   `[["x",40],["y",60]]`,
 		"a,b\nx,1\n\nCompany Confidential\nPrinted on 2 January 2027": `[["x",1]]`,
