@@ -29,6 +29,7 @@ type clientSplit struct {
 type group struct {
 	ids     []string
 	records int
+	edited  bool // a record may have joined it while another left, which hides a third behind the cursor
 }
 
 func recordsIn(groups []group) (sum int) {
@@ -55,7 +56,7 @@ func (l *loader) byClient(ctx context.Context) error {
 	if err == nil && missing > 0 {
 		err = s.findUngrouped(ctx, missing)
 	}
-	if err == nil && recordsIn(counted) != recordsIn(s.groups) {
+	if err == nil && (recordsIn(counted) != recordsIn(s.groups) || l.lacksOld()) {
 		err = s.rereadGrown(ctx, counted)
 	}
 	// Records of different groups may share a key, or a group may have been refused again.
@@ -93,7 +94,8 @@ func (s *clientSplit) readGroup(ctx context.Context, ids []string) error {
 	if isLarge && len(ids) > 1 {
 		return s.readGroups(ctx, (len(ids)+1)/2, ids)
 	}
-	defer func() { s.note(group{ids, rising.least}) }()
+	falling := rising
+	defer func() { s.note(group{ids, rising.least, rising.changes.edited || falling.changes.edited}) }()
 	if !isLarge || !s.read.SortsByID {
 		err := rising.finish(ctx)
 		if fault.KindOf(err) == fault.Incomplete {
@@ -101,8 +103,7 @@ func (s *clientSplit) readGroup(ctx context.Context, ids []string) error {
 		}
 		return err
 	}
-	falling, err := s.open(ctx, Part{Clients: ids, Sort: "-id"})
-	if err != nil {
+	if falling, err = s.open(ctx, Part{Clients: ids, Sort: "-id"}); err != nil {
 		return err
 	}
 	return s.readFromBothEnds(ctx, [2]*chain{rising, falling}, 0, (*chain).ended)
@@ -130,7 +131,7 @@ func (s *clientSplit) countAll(ctx context.Context) (counted []group, missing in
 	if err != nil {
 		return nil, 0, err
 	}
-	if counted = s.groups; recordsIn(counted) == before && before == s.total {
+	if counted = s.groups; recordsIn(counted) == before && before == s.total && !s.lacksOld() {
 		return counted, 0, nil // the counts add up and nothing shows a change
 	}
 	if s.read.Clients.AtOnce > 1 {
@@ -162,11 +163,13 @@ func (s *clientSplit) countAll(ctx context.Context) (counted []group, missing in
 func (s *clientSplit) recount(ctx context.Context, groups []group) ([]group, error) {
 	now := make([]group, len(groups))
 	return now, s.each(ctx, len(groups), func(ctx context.Context, i int) error {
-		count, err := s.count(ctx, Part{Clients: groups[i].ids})
-		if now[i] = (group{groups[i].ids, count}); err != nil {
-			return ignoreRefusedClient(err)
+		// A small client's records cost the same one request as their count, and show one that has taken another's place.
+		isSmall := len(groups[i].ids) == 1 && groups[i].records <= s.pageSize
+		got, err := s.page(ctx, Part{Clients: groups[i].ids, CountOnly: !isSmall}, "")
+		if now[i] = (group{ids: groups[i].ids, records: got.Total}); got.Total < 0 {
+			return errNoSplit
 		}
-		return nil
+		return ignoreRefusedClient(err)
 	})
 }
 
@@ -180,8 +183,9 @@ func (s *clientSplit) rereadGrown(ctx context.Context, now []group) (err error) 
 		}
 	}
 	s.groups = nil
+	lacksOld := s.lacksOld()
 	return s.each(ctx, len(read), func(ctx context.Context, i int) error {
-		if now[i].records > read[i].records {
+		if now[i].records > read[i].records || lacksOld && read[i].edited {
 			return s.readGroup(ctx, read[i].ids)
 		}
 		s.note(now[i])

@@ -29,6 +29,7 @@ type facetSplit struct {
 type leaf struct {
 	part    Part
 	records int
+	edited  bool // as in a group of clients
 }
 
 func (l *loader) byFacets(ctx context.Context, whole *chain) error {
@@ -43,7 +44,7 @@ func (l *loader) byFacets(ctx context.Context, whole *chain) error {
 		return err
 	}
 	least := l.total
-	if s.gone > 0 || s.swapped {
+	if s.gone > 0 || s.swapped || l.lacksOld() {
 		// A record that left a part may be in another, so only the whole list's count can show that it has gone.
 		now, err := l.count(ctx, Part{})
 		if err != nil {
@@ -156,21 +157,22 @@ func (s *facetSplit) readLeaf(ctx context.Context, c *chain) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	least, fell := c.least, 0
+	least, fell, edited := c.least, 0, false
 	for _, end := range ends {
 		least, fell = min(least, end.least), max(fell, end.changes.fell+c.total-end.total)
 		s.swapped = s.swapped || end.changes.mayHideRecord()
+		edited = edited || end.changes.edited
 	}
-	s.leaves, s.gone = append(s.leaves, leaf{c.part, least}), s.gone+fell
+	s.leaves, s.gone = append(s.leaves, leaf{c.part, least, edited}), s.gone+fell
 	return err
 }
 
 // rereadGrown reads again the parts that have grown. An edit may have moved a record to one from a part that was read later.
 func (s *facetSplit) rereadGrown(ctx context.Context) error {
-	read := slices.Clone(s.leaves)
+	read, lacksOld := slices.Clone(s.leaves), s.lacksOld()
 	return s.each(ctx, len(read), func(ctx context.Context, i int) error {
 		c, err := s.open(ctx, read[i].part)
-		if err != nil || c.total <= read[i].records {
+		if err != nil || c.total <= read[i].records && (!lacksOld || !read[i].edited) {
 			return err
 		}
 		return s.readLeaf(ctx, c)

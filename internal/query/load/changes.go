@@ -22,6 +22,7 @@ type changes struct {
 	repeated   int  // records that an earlier page of the first pass had brought
 	isDated    bool // the records say when they were made
 	updated    int  // records that were edited since then, and so may only now have come to match a filter
+	edited     bool // one was edited since then, in a list with no filter of its own. It may have come from another part
 }
 
 func watchChanges() changes { return changes{since: time.Now().Add(-clockSlack)} }
@@ -36,8 +37,10 @@ func (c *changes) noteRecord(record string, isFiltered bool) {
 	c.isDated = c.isDated || strings.Contains(record, createdAt)
 	if c.hasRecent(record, createdAt) {
 		c.created++
-	} else if isFiltered && c.hasRecent(record, `updated_at":"`) {
-		c.updated++
+	} else if c.hasRecent(record, `updated_at":"`) {
+		if c.edited = !isFiltered; isFiltered {
+			c.updated++
+		}
 	}
 }
 

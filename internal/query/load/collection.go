@@ -21,10 +21,11 @@ type collection struct {
 	seen     map[key]struct{}
 	copies   int // of a record with a key, within one page. They are kept once, but ScalePad counts each
 	expected int
+	changes  changes
 }
 
 func newCollection(set *Set, identity string) *collection {
-	return &collection{identity: cmp.Or(identity, "id"), seed: maphash.MakeSeed(), set: set, seen: map[key]struct{}{}}
+	return &collection{identity: cmp.Or(identity, "id"), seed: maphash.MakeSeed(), set: set, seen: map[key]struct{}{}, changes: watchChanges()}
 }
 
 // keys identifies each of a page's records by its own key or, where it has none, by all its text.
@@ -61,6 +62,7 @@ func (c *collection) add(records []string, keys []key) {
 			c.set.Repeats++
 		default:
 			kept[keyed{keys[i], record}], fresh = true, append(fresh, record)
+			c.changes.noteRecord(record, false)
 		}
 	}
 	for _, key := range keys {
@@ -74,6 +76,13 @@ func (c *collection) counted() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.set.Rows + c.copies
+}
+
+// old returns how many of the records were made before the load began.
+func (c *collection) old() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.set.Rows + c.copies - c.changes.created
 }
 
 func (c *collection) expect(records int) {

@@ -212,3 +212,38 @@ func TestOneClientAtATimeIsNeverSlowerThanOneCursor(t *testing.T) {
 		}
 	})
 }
+
+func TestChangesThatCancelOutInTheCountsHideNoRecordThatMovesToAnotherClient(t *testing.T) {
+	for name, test := range map[string]struct{ atOnce, to, losesOne int }{
+		"a record of the same small client goes": {1, 99, 99},
+		"a record of another client goes":        {1, 3, 99},
+		"a record of another group goes":         {100, 3, 99},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				s := evenList(2000)
+				oneOf := func(client int) int {
+					return 100 + slices.IndexFunc(s.records[100:], func(r *record) bool { return r.client == client })
+				}
+				var change sync.Once
+				read := s.byClient(test.atOnce)
+				read.Page = func(ctx context.Context, part load.Part, cursor string) (load.Page, error) {
+					if slices.Contains(part.Clients, "20") {
+						time.Sleep(10 * time.Second)
+						change.Do(func() {
+							time.Sleep(time.Minute) // by when the other clients have been read
+							s.edit(func() {
+								gone := oneOf(test.losesOne)
+								s.records[oneOf(20)].client = test.to
+								s.records[gone] = &record{id: -1, client: 20, created: time.Now().Unix()}
+							})
+						})
+					}
+					return s.page(ctx, part, cursor)
+				}
+				set, _ := callAgain(t, read, 5)
+				wantEachOnce(t, set, s.records)
+			})
+		})
+	}
+}

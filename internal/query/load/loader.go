@@ -108,6 +108,10 @@ func (l *loader) splits(whole *chain) (splits []func(context.Context) error) {
 	return splits
 }
 
+// lacksOld reports whether some record that was there at the start has not been seen. It was removed, or has moved
+// to a part that had been read. New records do not make up for it, as they do in a count.
+func (l *loader) lacksOld() bool { return l.records.old() < l.total }
+
 // atOnce returns how many requests in flight use up the rate limit. More would only wait for it, and slow the longest part.
 func (l *loader) atOnce() int64 {
 	return min(max(int64(math.Ceil(l.speedup())), minAtOnce), maxAtOnce)
