@@ -2,6 +2,7 @@ package query
 
 import (
 	"hash/maphash"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,9 +11,8 @@ import (
 	"scalepad-mcp/internal/scalepad/filter"
 )
 
-// markMoved finds the records that an edit moved from one read of a for_each to another, and marks the older copy.
-// Such copies come from one list, and differ in a field that the reads filter by. A record that matches two reads at once stays in both.
-func markMoved(reads []*read) {
+// siblings groups the reads of a for_each that are parts of one list, between which an edit can move a record.
+func siblings(reads []*read) (groups [][]*read) {
 	lists := map[string][]*read{}
 	for _, next := range reads {
 		if fields := next.dividers(); len(fields) > 0 {
@@ -23,11 +23,12 @@ func markMoved(reads []*read) {
 			lists[whole.Key()] = append(lists[whole.Key()], next)
 		}
 	}
-	for _, parts := range lists {
-		if len(parts) > 1 {
-			markOlderCopies(parts)
+	for _, key := range slices.Sorted(maps.Keys(lists)) {
+		if parts := lists[key]; len(parts) > 1 {
+			groups = append(groups, parts)
 		}
 	}
+	return groups
 }
 
 // dividers returns the fields in which all of a read's records have one value, and which an edit can change.
@@ -42,20 +43,48 @@ func (r *read) dividers() (fields []string) {
 	return fields
 }
 
+// withEdits returns the reads, each followed by its edits if it has any.
+func withEdits(reads []*read) (all []*read) {
+	for _, next := range reads {
+		if all = append(all, next); next.edits != nil {
+			all = append(all, next.edits)
+		}
+	}
+	return all
+}
+
+func byEnd(a, b *read) int { return a.set.Ended.Compare(b.set.Ended) }
+
+// idOf returns the hash of a record's own key, if it has one.
+func (r *read) idOf(record gjson.Result, seed maphash.Seed) (hash uint64, found bool) {
+	id := record.Get(ownKey(r.call.Tool().Operation()))
+	return maphash.String(seed, id.Raw), id.Type == gjson.Number || id.Str != ""
+}
+
+// markOlderCopies marks the older copy of each record that moved between the parts of a list, or that a part's edits have too.
+// Copies in two parts differ in a field that the reads filter by. A record that matches two reads at once stays in both.
 func markOlderCopies(parts []*read) {
 	type place struct {
 		part   *read
 		values uint64
 	}
-	slices.SortStableFunc(parts, func(a, b *read) int { return b.set.Ended.Compare(a.set.Ended) })
-	key, fields := ownKey(parts[0].call.Tool().Operation()), parts[0].dividers()
-	seed, newest := maphash.MakeSeed(), map[uint64]place{}
+	parts = withEdits(parts)
+	slices.SortStableFunc(parts, func(a, b *read) int { return byEnd(b, a) })
+	seed, newest, fields := maphash.MakeSeed(), map[uint64]place{}, parts[0].dividers()
 	for _, part := range parts {
+		edited := map[uint64]bool{}
+		if part.edits != nil {
+			for record := range part.edits.set.Records() {
+				id, _ := part.idOf(record, seed)
+				edited[id] = true
+			}
+		}
 		position := -1
+		part.moved = nil
 		for record := range part.set.Records() {
 			position++
-			id := record.Get(key)
-			if id.Type != gjson.Number && id.Str == "" {
+			id, hasID := part.idOf(record, seed)
+			if !hasID {
 				continue
 			}
 			here := place{part: part}
@@ -64,11 +93,10 @@ func markOlderCopies(parts []*read) {
 					here.values += maphash.String(seed, field+value.Raw)
 				}
 			}
-			hash := maphash.String(seed, id.Raw)
-			if first, seen := newest[hash]; !seen {
-				newest[hash] = here
-			} else if first.part != part && first.values != here.values {
+			if first, seen := newest[id]; edited[id] || seen && first.part != part && first.values != here.values {
 				part.moved = append(part.moved, position)
+			} else if !seen {
+				newest[id] = here
 			}
 		}
 	}

@@ -38,6 +38,7 @@ type read struct {
 	err  error
 
 	moved []int // the positions in set of the records that a later read has too
+	edits *read // the records that were edited since set began, if it had become short
 }
 
 // loadAll loads the sources side by side, and returns the failure that matters most.
@@ -102,7 +103,12 @@ func (s *Session) loadSource(ctx context.Context, src *source) (err error) {
 	if err := group.Wait(); err != nil {
 		return worst(src.reads, err)
 	}
-	markMoved(src.reads)
+	for _, parts := range siblings(src.reads) {
+		if err := s.reader.settle(ctx, parts); err != nil {
+			return err
+		}
+	}
+	src.reads = withEdits(src.reads)
 	src.layout = newLayout(src.tool, src.forEachResult.Columns, src.reads)
 	return s.explainUnmatched(ctx, src)
 }
