@@ -31,7 +31,7 @@ func devicesTable() *Table {
 			text("manufacturer", "manufacturer.name", "Who made it").brands().main(),
 			computed("model", Text, "Its model number", func(r *row) any { return orNull(r.text("model.number", "model.description")) }).main(),
 			text("model_name", "model.description", "The model in words"),
-			text("os", "software.operating_system", "Such as Windows 10 Pro; search it with LIKE").brands().main(),
+			text("os", "software.operating_system", "Such as Windows 10 Pro; search it with LIKE").nullIs(Untold).brands().main(),
 			computed("os_supported", Boolean, "Whether its maker still supports that system", func(r *row) any {
 				return decide(r.word("operating_system.version_status"), []string{"in", "soon"}, []string{"out"})
 			}).via(lifecycle).main(),

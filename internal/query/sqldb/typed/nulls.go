@@ -142,12 +142,13 @@ func (c *compiler) nullCheck(use nullUse) NullCheck {
 	var isNull []string
 	for _, read := range use.refs {
 		table, column := c.nullable(read)
-		if column == nil || read.item != it || !use.isAffectedBy(column.Null) {
+		nullTest := "(" + read.sql + " IS NULL)" // asks for the null itself, so it loses no row and must not be filled in
+		if column == nil || read.item != it || !use.isAffectedBy(column.Null) || !strings.Contains(strings.ReplaceAll(use.sql, nullTest, ""), read.sql) {
 			continue
 		}
 		check.Table, check.Columns, isNull = table.Name, append(check.Columns, column.Name), append(isNull, read.sql+" IS NULL")
 		if !use.isTest() || column.Null != Unknown {
-			filled = strings.ReplaceAll(filled, read.sql, "coalesce("+read.sql+", "+column.standIn()+")")
+			filled = strings.NewReplacer(nullTest, nullTest, read.sql, "coalesce("+read.sql+", "+column.standIn()+")").Replace(filled)
 		}
 	}
 	if isNull == nil {
