@@ -71,6 +71,9 @@ func TestRecipesOnRecordsThatTheSandboxLacks(t *testing.T) {
 			"/saas": owned(`"status":"unknown","is_free":false,"is_trial":false,"is_unlimited_capacity":false,"pool":{"capacity":5,"utilized":1}`,
 				`"status":"enabled","pool":{"capacity":3,"utilized":1}`, `"status":"Suspended","pool":{"capacity":9,"utilized":0}`),
 		}, `[["Acme",6]]`},
+		{"quotes-expiring", lists{
+			"/quotes": owned(`"id":"1","stage":"sent","expired_at":"2020-01-10T07:59:59Z"`),
+		}, `[]`},
 		{"overdue-actions", lists{
 			"/tasks": owned(`"is_completed":false,"due_at":"2020-01-01T00:00:00Z"`, `"is_completed":false,"due_at":""`),
 		}, `[["Acme",1,1,"2020-01-01"]]`},
@@ -83,6 +86,25 @@ func TestRecipesOnRecordsThatTheSandboxLacks(t *testing.T) {
 	}
 }
 
+func TestRecipesSayWhatMissingValuesLeaveOut(t *testing.T) {
+	t.Parallel()
+	session := serve(t, lists{
+		"/core/v1/clients": {`{"id":"c1","name":"Acme"}`},
+		"/hardware": owned(`"id":"1","type":"Workstation","purchased_at":"2015-01-01T00:00:00Z","software":{"operating_system":"Windows 10 Pro"}`,
+			`"id":"2","type":"Workstation"`),
+		"/initiatives": owned(`"id":"1","status":"New","fiscal_quarter":{"year":2027,"quarter":4}`),
+	})
+	for recipe, want := range map[string]string{
+		"old-machines":   "1 row of devices that may meet them, as ScalePad has no age_years for",
+		"windows-10":     "1 row of devices that may meet them, as ScalePad has no os for",
+		"roadmap-budget": "a fiscal_quarter but no dates",
+	} {
+		if got := ask(t, session, recipes.Named(recipe).Arguments()).Get("notes").Raw; !strings.Contains(got, want) {
+			t.Errorf("%s: got the notes %s, want %q", recipe, got, want)
+		}
+	}
+}
+
 func TestTextThatStandsForNumbersAndTimesIsOrderedAsThose(t *testing.T) {
 	t.Parallel()
 	ticket := func(number, clock string) string {
@@ -91,7 +113,7 @@ func TestTextThatStandsForNumbersAndTimesIsOrderedAsThose(t *testing.T) {
 	session := serve(t, lists{
 		"/core/v1/clients": {`{"id":"c1","name":"Acme"}`},
 		"/tickets":         owned(ticket("998", "07:30"), ticket("999", "09:00"), ticket("1000", "18:00")),
-		"/initiatives":     owned(`"id":"1","fiscal_quarter":{"year":2026,"quarter":4}`, `"id":"2","fiscal_quarter":{"year":2027,"quarter":1}`, `"id":"3"`),
+		"/initiatives":     owned(`"id":"1","target_start_date":"2026-10-01T00:00:00Z"`, `"id":"2","target_start_date":"2027-01-01T00:00:00Z"`, `"id":"3"`),
 		"/goals":           owned(`"id":"1","period":{"year":2027,"half":1}`, `"id":"2","period":{"year":2027,"half":2}`),
 	})
 	for sql, want := range map[string]string{
@@ -108,6 +130,38 @@ func TestTextThatStandsForNumbersAndTimesIsOrderedAsThose(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", sql, got, want)
 		}
 	}
+}
+
+func TestAFiscalYearThatStartsInJulyIsKeptApartFromTheCalendar(t *testing.T) {
+	t.Parallel()
+	const january = `{"client":{"id":"c2","client_id":"c2","label":"Bolt"},`
+	session := serve(t, lists{
+		"/core/v1/clients": {`{"id":"c1","name":"Acme"}`, `{"id":"c2","name":"Bolt"}`},
+		"/app/v1/clients":  append(owned(`"fiscal_year_start_month":7`), january+`"fiscal_year_start_month":1}`),
+		"/initiatives": append(owned(
+			`"id":"july","status":"New","fiscal_quarter":{"year":2027,"quarter":1},"target_start_date":"2026-07-01T00:00:00Z"`,
+			`"id":"january","status":"New","fiscal_quarter":{"year":2027,"quarter":3},"target_start_date":"2027-01-01T00:00:00Z"`,
+			`"id":"undated","status":"New","fiscal_quarter":{"year":2027,"quarter":4}`),
+			january+`"id":"bolt","status":"New","fiscal_quarter":{"year":2027,"quarter":1}}`),
+	})
+	for sql, want := range map[string]string{
+		`SELECT initiative_id FROM initiatives WHERE quarter = quarter_of('2027-02-10') ORDER BY 1`: `[["bolt"],["january"]]`,
+		`SELECT initiative_id FROM initiatives WHERE quarter < '2027-01-01'`:                        `[["july"]]`,
+		`SELECT quarter, count(*) FROM initiatives GROUP BY 1 ORDER BY 1`:                           `[[null,1],["2026-Q3",1],["2027-Q1",2]]`,
+		`SELECT initiative_id FROM initiatives WHERE fiscal_quarter = '2027-Q1' ORDER BY 1`:         `[["bolt"],["july"]]`,
+		`SELECT count(*) FROM initiatives WHERE fiscal_quarter >= 'Q3 2027'`:                        `[[2]]`,
+	} {
+		if got := ask(t, session, map[string]string{"sql": sql}).Get("rows").Raw; got != want {
+			t.Errorf("%s: got %s, want %s", sql, got, want)
+		}
+	}
+	for _, test := range []string{"= quarter_of(today())", "BETWEEN '2027-01-01' AND '2027-03-31'", "IN (quarter_of(today()), '2027-Q4')", "> starts_on"} {
+		result := session.Call(t, "scalepad_query", map[string]string{"sql": "SELECT name FROM initiatives WHERE fiscal_quarter " + test})
+		if !strings.Contains(result.Text, "Compare quarter or starts_on") {
+			t.Errorf("fiscal_quarter %s: got %s, want a refusal", test, result.Text)
+		}
+	}
+	expect(t, briefOf(t, session, "Acme"), map[string]any{"sections.roadmap.data.live.#.fiscal_quarter": []string{"2027-Q1", "2027-Q3", "2027-Q4"}})
 }
 
 func TestBriefOnRecordsThatTheSandboxLacks(t *testing.T) {

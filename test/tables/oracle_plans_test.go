@@ -21,8 +21,9 @@ func (r *rig) initiatives() []record {
 		}
 		return r.of(i.Client, record{
 			"initiative_id": i.ID, "name": i.Name, "status": snake(i.Status), "is_live": i.Live(), "priority": snake(i.Priority), "owner": r.staffName(i.Owner),
-			"quarter":   pick(i.Schedule.Year == 0, nil, fmt.Sprintf("%d-Q%d", i.Schedule.Year, i.Schedule.Quarter)),
-			"starts_on": day(i.Schedule.From), "ends_on": day(i.Schedule.To), "one_time_budget": total(i.Budget), "monthly_budget": total(i.Recurring),
+			"fiscal_quarter": pick(i.Schedule.Year == 0, nil, fmt.Sprintf("%d-Q%d", i.Schedule.Year, i.Schedule.Quarter)),
+			"quarter":        pick(i.Schedule.Year == 0, nil, fmt.Sprintf("%d-Q%d", i.Schedule.Year, i.Schedule.Quarter)),
+			"starts_on":      day(i.Schedule.From), "ends_on": day(i.Schedule.To), "one_time_budget": total(i.Budget), "monthly_budget": total(i.Recurring),
 			"currency": i.Client.Currency, "device_count": len(i.Assets), "is_internal": i.Internal, "created_at": stamp(i.CreatedAt), "updated_at": stamp(i.UpdatedAt),
 			"has_quote": slices.ContainsFunc(r.data.Quotes, func(q *msp.Quote) bool { return q.Initiative == i }),
 		})

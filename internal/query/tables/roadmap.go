@@ -1,7 +1,9 @@
 package tables
 
 import (
+	"context"
 	"fmt"
+	"iter"
 	"strings"
 
 	"scalepad-mcp/internal/scalepad/catalog"
@@ -27,9 +29,24 @@ func isKeptBack(initiative *row) any {
 
 func initiativeList() list { return lifecycleList("scalepad_lm_initiatives_list_v2") }
 
+// initiativeRows tells of initiatives that are scheduled, and may still have no calendar quarter.
+func initiativeRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
+	initiatives, err := initiativeList().rows(ctx, l)
+	if err != nil || !l.uses("quarter") {
+		return initiatives, err
+	}
+	for r := range initiatives {
+		if fiscalQuarter(r) != nil && r.date("target_start_date") == "" {
+			l.note("Some initiatives have a fiscal_quarter but no dates. Their quarter is null unless the client's fiscal year starts in January.")
+			break
+		}
+	}
+	return initiatives, nil
+}
+
 func initiativesTable() *Table {
 	return &Table{
-		Name: "initiatives", Row: "project on a client's roadmap", Key: "initiative_id", Label: "name", rows: initiativeList().rows,
+		Name: "initiatives", Row: "project on a client's roadmap", Key: "initiative_id", Label: "name", rows: initiativeRows,
 		products: catalog.Domains(catalog.LifecycleManager),
 		Note:     "Archived initiatives are left out.",
 		Columns: ofClients(
@@ -39,12 +56,9 @@ func initiativesTable() *Table {
 			computed("is_live", Boolean, "Neither declined nor completed", func(r *row) any { return isLive(r.word("status")) }).main(),
 			label("priority", "priority", "How much it matters", "high", "medium", "low", "none").ranked().main(),
 			user("owner", "assigned_user_id", "Who at the MSP has it").main(),
-			computed("quarter", Text, "The client's fiscal quarter that it is planned for, such as 2027-Q1; null if unscheduled", func(r *row) any {
-				if year, quarter := r.record.Get("fiscal_quarter.year").Int(), r.record.Get("fiscal_quarter.quarter").Int(); year > 0 && quarter > 0 {
-					return fmt.Sprintf("%d-Q%d", year, quarter)
-				}
-				return nil
-			}).periods().main(),
+			computed("quarter", Text, "The calendar quarter in which it starts, such as 2027-Q1; null if unscheduled or not known", fiscalYearIsCalendar).
+				via(lifecycleClientLink(false)).then(calendarQuarter).periods().main(),
+			computed("fiscal_quarter", Text, "Its quarter in the client's own fiscal year, as the roadmap shows it", fiscalQuarter).fiscal().main(),
 			date("starts_on", "target_start_date", "The first day of its planned period").nullIs(NotApplicable).main(),
 			date("ends_on", "target_end_date", "The last day of that period").nullIs(NotApplicable),
 			computed("one_time_budget", Money, "What the client would pay once", func(r *row) any { return budget(r, oneTimeLines) }).main(),
@@ -57,6 +71,27 @@ func initiativesTable() *Table {
 			moment("updated_at", "updated_at", "Its last change").drifts(),
 		),
 	}
+}
+
+func fiscalQuarter(initiative *row) any {
+	if year, quarter := initiative.record.Get("fiscal_quarter.year").Int(), initiative.record.Get("fiscal_quarter.quarter").Int(); year > 0 && quarter > 0 {
+		return fmt.Sprintf("%d-Q%d", year, quarter)
+	}
+	return nil
+}
+
+func fiscalYearIsCalendar(client *row) any { return client.text("fiscal_year_start_month") == "1" }
+
+// calendarQuarter goes by the initiative's first day. Without one, the fiscal quarter serves only if the client's year starts
+// in January, as ScalePad does not say whether any other fiscal year is named for its start or its end.
+func calendarQuarter(initiative *row, isCalendarYear any) any {
+	if starts := initiative.moment("target_start_date"); !starts.IsZero() {
+		return fmt.Sprintf("%d-Q%d", starts.Year(), (starts.Month()+2)/3)
+	}
+	if isCalendarYear == true {
+		return fiscalQuarter(initiative)
+	}
+	return nil
 }
 
 // budget is null if a line has no cost, or is of a kind that we cannot count.

@@ -80,6 +80,7 @@ type Column struct {
 	Ranked   bool     // Values go from the highest to the lowest
 	Numbered bool     // a number, or a code that holds one, which SQL orders by that number
 	Periods  bool     // years, halves or quarters, which SQL orders against dates
+	Fiscal   bool     // periods of a client's own year, which SQL refuses to compare with dates
 	Brands   bool     // names of makers or systems, whose spellings SQL takes as equal
 	Period   string   // the column that says for which billing period this amount is
 	Main     bool     // named in the short list that a model always sees

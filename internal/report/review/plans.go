@@ -13,7 +13,7 @@ import (
 
 func roadmapTopic() topic {
 	return topic{heading: "Roadmap and budget", write: writeRoadmap, sql: []string{
-		`SELECT name, status, quarter, one_time_budget, monthly_budget, currency FROM initiatives WHERE is_live ORDER BY quarter NULLS LAST, name`,
+		`SELECT name, status, fiscal_quarter, one_time_budget, monthly_budget, currency FROM initiatives WHERE is_live ORDER BY fiscal_quarter NULLS LAST, name`,
 	}}
 }
 
@@ -36,7 +36,7 @@ func writeRoadmap(_ *reportQueries, answers []answer) (f finding) {
 			return page.Cell{Text: either(project.has(column), budget(project.number(column), project.text("currency")), "Not known")}
 		}
 		if status := project.text("status"); i < most {
-			table.Add(page.Cell{Text: project.text("name")}, page.Cell{Text: quarterLabel(project.text("quarter"))},
+			table.Add(page.Cell{Text: project.text("name")}, page.Cell{Text: quarterLabel(project.text("fiscal_quarter"))},
 				cmp.Or(states[status], page.Cell{Text: page.Words(status), Tone: page.Muted}), amount("one_time_budget"), amount("monthly_budget"))
 		}
 	}
@@ -87,8 +87,8 @@ func quarterLabel(quarter string) string {
 
 func budgetByQuarter(projects answer, code string) *page.Chart {
 	chart := &page.Chart{Series: []page.Series{{Tone: page.Accent}}, Format: func(amount float64) string { return budget(amount, code) }}
-	for _, quarter := range slices.Compact(projects.texts("quarter")) {
-		if amount := projects.where("quarter", quarter).totals("one_time_budget")[code]; amount != 0 {
+	for _, quarter := range slices.Compact(projects.texts("fiscal_quarter")) {
+		if amount := projects.where("fiscal_quarter", quarter).totals("one_time_budget")[code]; amount != 0 {
 			chart.Labels, chart.Series[0].Values = append(chart.Labels, quarterLabel(quarter)), append(chart.Series[0].Values, amount)
 		}
 	}

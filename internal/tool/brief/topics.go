@@ -119,8 +119,8 @@ func roadmap() topic {
 	return topic{name: "roadmap", product: catalog.LifecycleManager, records: count, parts: []part{
 		figuresOf(count),
 		tallyOf("by_status", "status", "initiatives", capitalised("label", "")),
-		listOf("live", `SELECT initiative_id AS id, name, status, priority, device_count AS devices, quarter AS fiscal_quarter
-			FROM initiatives WHERE is_live IS NOT false ORDER BY quarter NULLS LAST, name`, capitalised("status", ""), capitalised("priority", "")),
+		listOf("live", `SELECT initiative_id AS id, name, status, priority, device_count AS devices, fiscal_quarter
+			FROM initiatives WHERE is_live IS NOT false ORDER BY fiscal_quarter NULLS LAST, name`, capitalised("status", ""), capitalised("priority", "")),
 	}}
 }
 

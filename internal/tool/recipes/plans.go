@@ -32,7 +32,7 @@ func plans() []Recipe {
 			Name: "roadmap-budget", Table: "initiatives", Needs: lifecycle,
 			Title:   "What is the roadmap worth in each quarter?",
 			Words:   "projects, initiatives, budget, forecast, planned",
-			Note:    "A quarter is the client's fiscal one, and null where none is planned.",
+			Note:    "A project counts in the calendar quarter in which it starts.",
 			columns: "quarter, count(*) AS initiatives, sum(one_time_budget) AS one_time, sum(monthly_budget) AS monthly, currency",
 			where:   "is_live",
 			rest:    "GROUP BY quarter, currency ORDER BY quarter",

@@ -147,6 +147,10 @@ func impliedBy(op string, column, constant value) implied {
 
 // align makes two values comparable, and returns the collation to compare them by.
 func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
+	if mixesCalendars(a, b) || mixesCalendars(b, a) {
+		return a, c.fail(refusal.Dates.New("A fiscal quarter cannot be compared with a date, as a client's year may start in any month.").
+			Then("Compare quarter or starts_on, which follow the calendar.")), ""
+	}
 	if a, b = c.alignClientIDs(a, withoutNoCase(a, b)); isOrdering(op) {
 		a, b = periodLike(c.datedLike(a, b), b), timeOfDay(a, b)
 	}

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"regexp"
 	"strings"
 	"time"
 )
@@ -11,6 +12,13 @@ func periodLike(v, bound value) value {
 		return v
 	}
 	return derive(period, "%s", v)
+}
+
+var monthOrDay = regexp.MustCompile(`^\d{4}-\d\d`)
+
+// mixesCalendars reports whether a fiscal period is compared with a date, or with a month or quarter of the calendar.
+func mixesCalendars(v, other value) bool {
+	return v.origin != nil && v.origin.Fiscal && (other.isDate() || other.isString() && monthOrDay.MatchString(*other.literal))
 }
 
 // timeOfDay spells a bound such as '8:00' or '5 PM' as time() does. By the alphabet, 8:00 comes after 17:00.

@@ -98,6 +98,9 @@ type Column struct {
 	// Periods says that the values are years, halves or quarters, such as 2027-Q1, and are ordered against dates as such.
 	Periods bool
 
+	// Fiscal says that those periods are of a year that may start in any month, so they cannot be compared with dates.
+	Fiscal bool
+
 	// Names returns every name that the column can hold, such as the account's clients. It is called only if the
 	// SQL compares the column with text. Part of one name is mended to the whole; any other is refused, with candidates.
 	Names func() ([]string, error)
