@@ -126,6 +126,9 @@ func (s *Session) explainUnmatched(ctx context.Context, src *source) error {
 		}
 	}
 	for _, next := range src.reads[:min(len(src.reads), maxTried)] {
+		if !next.call.MayBeUnmatched(next.set.Rows) {
+			continue
+		}
 		note, err := s.engine.exec.ExplainUnmatched(ctx, next.call, records)
 		if note != "" {
 			src.coverage.Notes = append(src.coverage.Notes, "Source "+src.Name+": "+note)

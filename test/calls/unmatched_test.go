@@ -113,3 +113,19 @@ func TestRecordsThatScalePadsFilterMissedAreNoEmptyList(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueThatFindsRecordsInAnotherFormIsNotCalledUnmatched(t *testing.T) {
+	t.Parallel()
+	scalepad := newUpstream(t)
+	scalepad.says(`{"data":[{"id":"1","manufacturer":{"name":"Hewlett-Packard"}}]}`)
+	session := harness.StartStdio(t, scalepad.env, harness.Client{})
+	const arguments = `{"filter":{"manufacturer.name":"HP"}}`
+	for tool, arguments := range map[string]string{
+		"scalepad_core_hardware_assets_list": arguments,
+		"scalepad_query":                     `{"sql":"SELECT count(*) FROM d","sources":[{"name":"d","tool":"scalepad_core_hardware_assets_list","arguments":` + arguments + `}]}`,
+	} {
+		if got := session.OK(t, tool, arguments); strings.Contains(got, "No record has") {
+			t.Errorf("%s: got %.300s, want no note", tool, got)
+		}
+	}
+}
