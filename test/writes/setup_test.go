@@ -41,12 +41,14 @@ func newRig(t *testing.T, clients int) *rig {
 }
 
 // answer gives one route, as http.ServeMux names it, a body that the sandbox lacks. It holds for the processes started after it.
-func (r *rig) answer(route, body string) {
+func (r *rig) answer(route, body string) { r.answerWith(route, func() string { return body }) }
+
+func (r *rig) answerWith(route string, body func() string) {
 	routes := http.NewServeMux()
 	routes.Handle("/", r.front)
 	routes.HandleFunc(route, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_, _ = io.WriteString(w, body)
+		_, _ = io.WriteString(w, body())
 	})
 	r.front = routes
 	front := httptest.NewServer(routes)

@@ -31,8 +31,9 @@ type toolNotes struct {
 	Action                       catalog.Action
 	Record, Target, Client       string
 	Erases, Fills                string
-	UndoLoses                    string `yaml:"undo_loses"`
-	UndoLosesWith                string `yaml:"undo_loses_with"`
+	UndoLoses                    string            `yaml:"undo_loses"`
+	UndoLosesWith                string            `yaml:"undo_loses_with"`
+	KnownBy                      map[string]string `yaml:"known_by"`
 	Alone                        map[string]any
 	Matches                      *catalog.Matches
 	Series                       map[string]string
@@ -99,7 +100,7 @@ func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 	op := t.operation
 	write := &catalog.Write{
 		Target: notes.Target, Forms: notes.Forms, Implies: notes.Implies, Overrides: notes.Overrides, Erases: notes.Erases,
-		Series: notes.Series, Alone: notes.Alone, UndoLoses: notes.UndoLoses, UndoLosesWith: notes.UndoLosesWith, Fills: notes.Fills,
+		Series: notes.Series, Alone: notes.Alone, UndoLoses: notes.UndoLoses, UndoLosesWith: notes.UndoLosesWith, Fills: notes.Fills, KnownBy: notes.KnownBy,
 		Client:       cmp.Or(notes.Client, first(slices.Collect(maps.Keys(op.Input.Properties)), "client_key", "client_id")),
 		Several:      notes.Several,
 		Confidential: t.Effect == catalog.Secret || strings.Contains(t.Path, "signed-url") || slices.Contains(op.Paths(), "share_url"),

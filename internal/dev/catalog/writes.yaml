@@ -300,7 +300,7 @@ tools:
   cm_policies_upsert_section: {action: none}
   quoter_item_group_assignments_create: {action: create}
   quoter_item_group_assignments_delete: {action: delete}
-  quoter_quotes_create: {client: contact.client_id}
+  quoter_quotes_create: {client: contact.client_id, known_by: {contact.email: contacts.#.email}}
   quoter_quotes_delete: {erases: any other revisions of the quote}
   quoter_quotes_create_section: {record: quote_section, several: true}
   quoter_quotes_sections_update: {record: quote_section, target: section_id}

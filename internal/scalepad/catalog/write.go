@@ -66,6 +66,9 @@ type Write struct {
 	Reverse string `json:"reverse,omitempty"`
 	// NewID is the path of the id in a create's answer.
 	NewID string `json:"new_id,omitempty"`
+	// KnownBy maps the arguments that tell a create's record from others of its name to their paths in the record's own answer.
+	// It is for values that the list's rows lack.
+	KnownBy map[string]string `json:"known_by,omitempty"`
 	// Several marks a create that makes a record for each of its items, and answers with what Record.One reads.
 	Several bool `json:"several,omitempty"`
 	// Outcomes is the path of an answer's list that gives a status for each target.

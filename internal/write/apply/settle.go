@@ -3,7 +3,11 @@ package apply
 import (
 	"context"
 	"slices"
+	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/jsonvalue"
@@ -101,7 +105,7 @@ func judgeTarget(ctx context.Context, reader *record.Reader, step plan.Step, tar
 		}
 	default:
 		current := reader.One(ctx, ref)
-		done, err = holds(ctx, reader, step, current), current.Err
+		done, err = holds(ctx, reader, step, current) && !isStillAsBefore(step, target, current), current.Err
 	}
 	switch {
 	case err != nil:
@@ -113,20 +117,42 @@ func judgeTarget(ctx context.Context, reader *record.Reader, step plan.Step, tar
 	}
 }
 
+// isStillAsBefore reports whether an update asked for other values, and the record has exactly its old ones.
+// holds allows for ScalePad's own spelling, so it cannot see a change of only order, spaces or a trailing zero.
+func isStillAsBefore(step plan.Step, target *journal.Target, current record.Record) bool {
+	asksForChange := false
+	for _, field := range step.Given() {
+		held, _ := current.Value(step.Op, field)
+		before, known := target.Before[field.Path]
+		if !known || !record.Identical(held, before) {
+			return false
+		}
+		asksForChange = asksForChange || !record.Identical(step.After(field), before)
+	}
+	return asksForChange
+}
+
 // findCreated marks a create as done if exactly one new record has its values, and no other create could have made that record.
 func (r *run) findCreated(ctx context.Context, steps []plan.Step) {
+	if len(steps) == 0 {
+		return
+	}
 	creates := make([]record.Create, len(steps))
 	for i, step := range steps {
 		creates[i] = step.Create()
 	}
-	claimed := map[string]bool{}
-	for _, step := range r.w.Steps() {
-		claimed[step.Tool+step.NewID] = true
+	reader := record.NewReader(r.exec, r.Caller)
+	alikes := reader.Alikes(ctx, creates)
+	claimed, err := r.journal.Created(r.w.Started)
+	if err != nil {
+		r.halt(err)
+		return
 	}
 	matches, stepsMatching := make([][]record.Record, len(steps)), map[string]int{}
-	for i, alike := range record.NewReader(r.exec, r.Caller).Alikes(ctx, creates) {
-		for _, found := range alike.SameName {
-			if id := found.ID().String(); !claimed[steps[i].Tool.Name+id] && !slices.Contains(steps[i].Existing, id) && creates[i].Fits(found) {
+	for i, step := range steps {
+		for _, found := range alikes[i].SameName {
+			id := found.ID().String()
+			if !claimed[journal.NewRecord{Tool: step.Tool.Name, ID: id}] && !slices.Contains(step.Existing, id) && mayHaveMade(ctx, reader, step, found) {
 				matches[i] = append(matches[i], found)
 				stepsMatching[id]++
 			}
@@ -137,4 +163,20 @@ func (r *run) findCreated(ctx context.Context, steps []plan.Step) {
 			r.markApplied(ctx, step, &matches[i][0])
 		}
 	}
+}
+
+// mayHaveMade reports whether a listed record has a create's values, its file's name, and the values that only the record's own read shows.
+func mayHaveMade(ctx context.Context, reader *record.Reader, step plan.Step, found record.Record) bool {
+	if !step.Create().Fits(found) || step.File != "" && !strings.HasPrefix(step.File, found.Name()+" (") {
+		return false
+	}
+	for argument, path := range step.Write.KnownBy {
+		sent, _ := call.Value(step.Arguments, argument)
+		text, _ := sent.(string)
+		whole := reader.One(ctx, record.Ref{Kind: step.Write.Record, ID: found.ID().String(), Arguments: step.Arguments})
+		if !slices.ContainsFunc(whole.Get(path).Array(), func(held gjson.Result) bool { return strings.EqualFold(held.Str, strings.TrimSpace(text)) }) {
+			return false
+		}
+	}
+	return true
 }

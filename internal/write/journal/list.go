@@ -100,3 +100,27 @@ func (j *Journal) Unknown(since time.Time, except string) (steps []*Step, err er
 	})
 	return steps, err
 }
+
+// NewRecord is the id that a step with this tool created.
+type NewRecord struct{ Tool, ID string }
+
+// Created returns the records made by the writes that have gone on since this time.
+func (j *Journal) Created(since time.Time) (map[NewRecord]bool, error) {
+	created := map[NewRecord]bool{}
+	return created, j.transact(readOnly, func(tx *sql.Tx) error {
+		rows, err := tx.Query(`SELECT s.tool, s.new_id FROM writes w JOIN steps s ON s.write_id = w.id
+			WHERE w.account = ? AND w.updated >= ? AND s.new_id != ''`, j.account, since.UnixNano())
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			var made NewRecord
+			if err := rows.Scan(&made.Tool, &made.ID); err != nil {
+				return err
+			}
+			created[made] = true
+		}
+		return rows.Err()
+	})
+}

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,11 @@ func Unchanged(now, before any) bool {
 		return before == text
 	}
 	return Same(now, before)
+}
+
+// Identical makes no allowance for spelling or order.
+func Identical(a, b any) bool {
+	return call.IsBlank(a) && call.IsBlank(b) || bytes.Equal(jsonvalue.Encode(a), jsonvalue.Encode(b))
 }
 
 // Differs reports whether a record surely holds another value than the one that was sent.
