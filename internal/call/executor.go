@@ -166,6 +166,12 @@ func (e *Executor) Preview(call *Call) (any, error) {
 	return e.client.Preview(call.caller.Credentials, call.request)
 }
 
+// HasCredentials reports false for a tool that needs an API key, if the caller has only Quoter's client id and secret.
+func (e *Executor) HasCredentials(caller access.Caller, name string) bool {
+	tool, err := e.Find(caller, name)
+	return err != nil || !scalepad.LacksKey(caller.Credentials, &scalepad.Request{Domain: tool.Domain, Route: tool.Path})
+}
+
 // Send makes a read's request, and returns ScalePad's whole answer. Only the Writer sends a write.
 func (e *Executor) Send(ctx context.Context, call *Call) (*scalepad.Response, error) {
 	if call.tool.Effect != catalog.Read {

@@ -19,6 +19,11 @@ func isStandalone(creds access.Credentials, req *Request) bool {
 	return req.Domain == catalog.Quoter && creds.QuoterClientID.IsSet() && !quoter.HostedOnly(req.Route)
 }
 
+// LacksKey reports whether a caller of standalone Quoter would need an API key too for this request, and has none.
+func LacksKey(creds access.Credentials, req *Request) bool {
+	return creds.QuoterClientID.IsSet() && !creds.APIKey.IsSet() && !isStandalone(creds, req)
+}
+
 func (c *Client) doStandalone(ctx context.Context, creds access.Credentials, req *Request) (*Response, error) {
 	translation, err := translate(req)
 	if err != nil {

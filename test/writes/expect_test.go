@@ -1,9 +1,12 @@
 package writes_test
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 
 	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/sandbox"
 )
 
 func TestForEachSendsNothingUnlessItFindsTheExpectedRows(t *testing.T) {
@@ -43,4 +46,27 @@ func TestAWriteSaysWhatItsQueryWouldSayOfItsRows(t *testing.T) {
 	fromSheet := forEach("SELECT name FROM list", step("quoter_suppliers_create", object{"name": "{{row.name}}"}))
 	fromSheet["for_each"].(object)["sources"] = []object{{"name": "list", "text": "name,spend\nAcme,1\nBolt,2\nTotal,3\n"}}
 	contains(t, s.ok("write", fromSheet).Get("plan").Str, "Left out of list")
+}
+
+func TestAClientWhoseReadFailedStopsOnlyAWriteWhoseQueryConcernsIt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s := r.unasked()
+	clients := s.ok("query", object{"sql": "SELECT DISTINCT client FROM risks ORDER BY client LIMIT 2"}).Get("rows.#.0").Array()
+	broken, other := clients[0].Str, clients[1].Str
+	r.requests()
+	s.ok("cm_risks_list_departments", object{"client": broken})
+	sent := r.Requests()
+	ofClient, _, _ := strings.Cut(sent[len(sent)-1].Path, "/risks")
+	r.Inject(sandbox.Fault{PathContains: ofClient + "/risks", Status: http.StatusForbidden})
+	review := func(where string) object {
+		return forEach("SELECT DISTINCT client FROM risks"+where, step("lm_initiatives_create", object{"client": "{{row.client}}", "name": "Review the risks"}))
+	}
+	for _, where := range []string{"", " WHERE client = '" + broken + "'", " WHERE client <> '" + other + "'"} {
+		s.fails("write", review(where), fault.Incomplete, "The rows cannot be trusted", broken)
+	}
+	r.expectWrites(0)
+	s.ok("write", review(" WHERE client = '"+other+"'"))
+	r.expectWrites(1)
+	s.ok("write", review(" WHERE client <> '"+broken+"'"))
 }

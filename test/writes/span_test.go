@@ -61,3 +61,22 @@ func TestNewSeatsAreNotSentWithTheOldTotal(t *testing.T) {
 	s.ok("lm_agreements_update", update(object{"billing_cost_subunits": 14000})) // a flat price, which seats do not move
 	s.ok("lm_agreements_update", update(object{"billing_number_of_seats": 12}))
 }
+
+func TestAnAgreementItemsNewQuantityOrPriceIsNotSentWithTheOldTotal(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	r.answer("GET /cs/v1/agreements/{id}", `{"agreement":{"line_items":[{"agreement_item_id":"i1","name":"Seats","description":null,"start_at":null,"end_at":null,`+
+		`"quantity":10,"unit_price":15,"total_price":150,"currency_code":"USD","price_type":"Actual","is_billable":true}]}}`)
+	s := r.unasked()
+	update := func(fields object) object {
+		return object{"agreement_id": r.Data().Agreements[0].ID, "agreement_item_id": "i1", "agreement_item": fields}
+	}
+	s.fails("lm_agreements_items_update", update(object{"quantity": 12.5}), fault.InvalidArguments, "would stay 15000", "becomes 18750")
+	s.fails("lm_agreements_items_update", update(object{"unit_price_subunits": 1600}), fault.InvalidArguments, "becomes 16000")
+	r.expectWrites(0)
+
+	s.ok("lm_agreements_items_update", update(object{"name": "Renamed"}))
+	s.ok("lm_agreements_items_update", update(object{"quantity": 20, "total_price_subunits": 30000}))
+	s.ok("lm_agreements_items_update", update(object{"quantity": 20, "unit_price_subunits": 750}))
+	r.expectWrites(3)
+}

@@ -128,3 +128,28 @@ func TestANoteRewrittenFromItsPlainTextWaitsAndNamesWhatItLoses(t *testing.T) {
 	s.ok("lm_notes_update", object{"id": simple, "description_json": "**Code** is now in [our vault](https://example.com/vault)"})
 	r.expectWrites(1)
 }
+
+func TestARowThatWhenSkipsWhollyIsNotCountedAsDone(t *testing.T) {
+	t.Parallel()
+	s, create := newRig(t, 2).unasked(), step("quoter_suppliers_create", object{"name": "Said {{row.value}}"})
+	create["when"] = "{{row.value}}"
+	for values, want := range map[string]string{`["Y","N","off"]`: `{"done":1,"skipped":2}`, `["N"]`: `{"done":0,"skipped":1}`} {
+		if receipt := s.ok("write", forEach("SELECT value FROM json_each('"+values+"')", create)); receipt.Get("rows").Raw != want || receipt.Get("problem_rows").Exists() {
+			t.Errorf("%s: %s", values, receipt.Raw)
+		}
+	}
+}
+
+func TestTwoStepsOnPartsOfAnAddressKeepTheRestAndAreUndone(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, id := r.unasked(), r.Data().Quoter["contacts"][0]["id"]
+	address := func() string { return s.ok("quoter_contacts_get", object{"id": id}).Get("billing_address").Raw }
+	start := address()
+	call := batch(step("quoter_contacts_update", object{"id": id, "billing_address": object{"city": "Newtown"}}),
+		step("quoter_contacts_update", object{"id": id, "billing_address": object{"postal_code": "22222"}}))
+	contains(t, s.ok("write", object{"steps": call["steps"], "dry_run": true}).Get("requests.1.body").Raw, "address_line_1", "Newtown", "22222")
+	if s.undo(s.ok("write", call)); address() != start {
+		t.Errorf("the address is %s, want %s", address(), start)
+	}
+}

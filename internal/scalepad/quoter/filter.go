@@ -36,7 +36,8 @@ func (t *Translation) translateFilter(condition filter.Condition) error {
 		return untranslatable("a second %s condition on the filter %q", operator, field)
 	}
 	t.Query.Set(name, strings.Join(values, ","))
-	if !slices.Contains(documentedFilters[t.route], field) {
+	keepsAll := field == "include_drafts" && slices.Equal(values, []string{"true"}) // no record can contradict it
+	if !slices.Contains(documentedFilters[t.route], field) && !keepsAll {
 		recordField, _ := slices.Concat(t.names, contactFilterFields).toStandalone(field)
 		t.unverified = append(t.unverified, condition.Matcher(recordField))
 	}

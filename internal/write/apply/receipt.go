@@ -223,7 +223,11 @@ func lastReturned(steps []*journal.Step, n int) int {
 func countRows(w *journal.Write, receipt *Receipt, room int) {
 	receipt.Rows = map[journal.Status]int{journal.Done: 0}
 	for _, row := range w.Rows {
-		receipt.Rows[row.Status()]++
+		if slices.ContainsFunc(row.Steps, func(step *journal.Step) bool { return step.Status != journal.Skipped }) {
+			receipt.Rows[row.Status()]++
+		} else {
+			receipt.Rows[journal.Skipped]++
+		}
 	}
 	for at, step := range w.Steps() {
 		if w.Undoes != "" { // its rows have different steps

@@ -174,8 +174,8 @@ func (r *run) ready(ctx context.Context, step plan.Step) (_ *call.Call, unlock f
 	}
 	step.Arguments = prepared.Arguments()
 	step.Targets = resolvedTargets(step)
-	if ref, readable := step.Ref(step.Targets[0]); readable && len(step.Kept()) > 0 {
-		// Two updates that each send the whole record must not both start from the same reading.
+	if ref, readable := step.Ref(step.Targets[0]); readable && step.ResendsValues() {
+		// Two updates that each send a whole record or object must not both start from the same reading.
 		release, err := r.journal.Lock(ctx, ref.Key())
 		if err != nil {
 			return nil, unlock, err

@@ -141,7 +141,7 @@ type Target struct {
 	Before map[string]any `json:"before,omitempty"` // the values that an update replaces, by field path
 	Left   map[string]any `json:"left,omitempty"`   // all the writable values of a created record after its row's last step, by their path in it
 	Remake []Request      `json:"remake,omitempty"` // the create and the writes after it that make a deleted record again
-	Final  bool           `json:"final,omitempty"`  // the plan said that its deletion cannot be undone
+	Final  bool           `json:"final,omitempty"`  // the plan said that its deletion or creation cannot be undone
 }
 
 // Position counts a step's row and its place in that row, both from 0.

@@ -125,6 +125,14 @@ func (p *Planner) check(ctx context.Context, plan *Plan) error {
 			}
 		}
 		step.Digest, step.Targets, step.File = step.DigestOf(prepared), step.TargetsOf(), prepared.UploadName()
+		if step.Tool.Domain == catalog.Quoter && step.Deferred == nil { // standalone Quoter lacks some fields
+			if _, err := p.exec.Preview(prepared); err != nil {
+				return Place(w, at, err)
+			}
+		}
+		if step.Write.Action == catalog.Creates && step.Write.Reverse != "" {
+			step.Targets[0].Final = !p.exec.HasCredentials(p.caller, step.Write.Reverse)
+		}
 		for _, target := range step.Targets {
 			if target.Deferred {
 				target.Name, target.New = newNames[rowReference{at.Row, target.ID}]
@@ -257,7 +265,7 @@ func followEarlierSteps(step Step, target *journal.Target, ref record.Ref, earli
 			if value, set := earlier[key]; set {
 				target.Before[field.Path] = value
 			}
-			earlier[key] = step.After(field)
+			earlier[key], _ = step.merged(field, target)
 		}
 	}
 }

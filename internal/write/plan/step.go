@@ -174,7 +174,12 @@ func (s Step) MovedSince(now []any) []any {
 }
 
 // NeedsRecord reports whether Complete needs the current record.
-func (s Step) NeedsRecord() bool { return len(s.Kept()) > 0 || s.Write.Alone != nil }
+func (s Step) NeedsRecord() bool { return s.ResendsValues() || s.Write.Alone != nil }
+
+// ResendsValues reports whether the request repeats values of the record that the step was not given.
+func (s Step) ResendsValues() bool {
+	return len(s.Kept()) > 0 || s.Write.Action == catalog.Updates && slices.ContainsFunc(s.Given(), s.givesPartOf)
+}
 
 // Given returns the fields that the step sets.
 func (s Step) Given() []catalog.WriteField {
@@ -269,11 +274,26 @@ func (s Step) keeps(field catalog.WriteField) bool {
 	return slices.ContainsFunc(s.Kept(), func(kept catalog.WriteField) bool { return kept.Path == field.Path })
 }
 
-// merged lays an object's given members over its old ones, and reports whether it did. Keys, unions and an undo's values are sent as given.
-func (s Step) merged(field catalog.WriteField, target *journal.Target) (any, bool) {
+// givesPartOf reports whether the step gives only some members of an object. Keys, unions and an undo's values are sent as given.
+func (s Step) givesPartOf(field catalog.WriteField) bool {
 	given, isObject := s.After(field).(map[string]any)
+	shape := s.Op.Argument(field.Path)
+	if !isObject || s.Exact || len(s.Targets) > 1 || call.IsBlank(given) || shape.IsKey() {
+		return false
+	}
+	for name := range shape.Properties {
+		if call.IsBlank(given[name]) {
+			return true
+		}
+	}
+	return false
+}
+
+// merged lays an object's given members over its old ones, and reports whether it did.
+func (s Step) merged(field catalog.WriteField, target *journal.Target) (any, bool) {
+	given, _ := s.After(field).(map[string]any)
 	old, known := target.Before[field.Path].(map[string]any)
-	if shape := s.Op.Argument(field.Path); !isObject || !known || s.Exact || len(s.Targets) > 1 || call.IsBlank(given) || shape.Properties == nil || shape.IsKey() {
+	if !known || !s.givesPartOf(field) {
 		return s.After(field), false
 	}
 	merged := maps.Clone(old)
