@@ -19,8 +19,8 @@ import (
 )
 
 // everydayWrites saves a search and a describe before the commonest changes. A test checks each name in it.
-const everydayWrites = `Everyday tools; scalepad_search has the rest. Give values as the tables do.
-lm_action_items_*: create(client title due_at description_json assigned_user_ids=emails,required) update(id update_payload{title due_at description_json assigned_user_keys[{email}]}) completion_status_update(id is_completed) delete(id)
+const everydayWrites = `Everyday tools; scalepad_search has more. Give values as the tables do.
+lm_action_items_*: create(client title due_at description_json assigned_user_ids[{email}]=required) update(id update_payload{title due_at description_json assigned_user_keys[{email}]}) completion_status_update(id is_completed) delete(id)
 lm_initiatives_*: create(client name) status_update(id status) priority_update(id priority) schedule_update(id fiscal_quarter{year quarter}) budget_update(id budget_line_items[{label cost_subunits cost_type=Fixed|PerAsset}]=replaces,all) assets_attach(initiative_id hardware_keys[{id}]) delete(id)
 lm_goals_*: create(client title) update(id title status) delete(id)
 lm_meetings_*: create(client title starts_at ends_at user_attendee_keys[{email}]) update(id title starts_at ends_at) completion_status_update(id is_completed) delete(id)
@@ -37,7 +37,7 @@ func writeTool() declaration {
 	return declaration{
 		name: "scalepad_write",
 		description: "Makes any change in one call, or undoes one; on stdio only. One plan names each record with old and new values; " +
-			"if it is returned with a token, show it to the user first. An argument may hold {{step1.id}}, a field of an earlier step's result. " +
+			"if it is returned with a token, show it to the user first. An argument may hold an earlier result's field: {{step1.id}}. " +
 			"for_each finds the records, so look no id up: the steps run once per row and may hold {{row.column}}; build an array with json_group_array. " +
 			`An update changes only what it is given; its argument clear:["field"] erases. Rich text takes Markdown.`,
 		input: `{
@@ -58,14 +58,14 @@ func writeTool() declaration {
 					"properties": {
 						"sql": {"type": "string"},
 						"sources": {"type": "array", "items": {"type": "object"}},
-						"expect": {"type": "integer", "description": "Send nothing unless there are this many rows"}
+						"expect": {"type": "integer", "description": "Send nothing unless it finds this many rows"}
 					},
 					"required": ["sql"]
 				},
 				"dry_run": {"type": "boolean", "description": "Only plan"},
 				"save_as": {"type": "string", "description": "With dry_run: name.xlsx or .csv"},
 				"confirm": {"type": "string", "description": "A plan's token, alone, once the user agrees"},
-				"resume": {"type": "string", "description": "A write_id to carry on; add all steps to mend one"},
+				"resume": {"type": "string", "description": "A write_id to carry on; add all steps to fix one"},
 				"undo": {"type": "string", "description": "A write_id; the table writes has them"},
 				"again": {"type": "boolean", "description": "Send anew; only if a result asks"}
 			}

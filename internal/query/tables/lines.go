@@ -54,7 +54,7 @@ func budgetLinesTable() *Table {
 			computed("amount", Money, "What the client would pay for one unit, in each billing period", func(r *row) any {
 				return r.divided("cost_subunits", budgetRatio(placeOf(r).parent))
 			}).perPeriod().main(),
-			label("cost_type", "cost_type", "What a unit is", "fixed", "per_asset", "per_unit", "per_user"),
+			label("cost_type", "cost_type", "What a unit is", "fixed", "per_asset", "per_unit", "per_user").main(),
 			computed("quantity", Number, "How many units there are; 1 for a fixed amount. Hidden devices and people count", func(r *row) any {
 				if count, isKnown := lineCount(placeOf(r).parent, r); isKnown {
 					return count
