@@ -124,8 +124,9 @@ func contractSurvey() survey {
 		checks: []check{{kind: "contract_ending", find: func(contract cells, days *calendar) finding {
 			ends := contract.text("ends_on")
 			lapses := contract.get("status") == "active" && contract.get("auto_renews") != true && ends != "" && ends <= days.inDays(lapsingDays)
-			return when(lapses, either(ends <= days.inDays(soonLapsingDays), high, normal), ends, "%s %s on %s, and is not set to renew",
-				contract.text("name"), either(ends < days.today, "ended", "ends"), ends)
+			return when(lapses, either(ends <= days.inDays(soonLapsingDays), high, normal), ends, "%s %s on %s, and %s",
+				contract.text("name"), either(ends < days.today, "ended", "ends"), ends,
+				either(contract.get("auto_renews") == false, "is not set to renew", "whether it renews is not known"))
 		}}},
 	}
 }

@@ -216,7 +216,7 @@ func (g *blockResult) charts(how string) (parts []page.Part, _ error) {
 		for _, columns := range g.byUnit() {
 			part := page.Part{Title: either(len(columns) == 1, g.heading(columns[0]), "")}
 			if len(codes) > 1 {
-				part.Title = cmp.Or(part.Title, "Amounts") + " in " + cmp.Or(code, "an unknown currency")
+				part.Title = cmp.Or(part.Title, "Amounts") + " in " + currencyName(code)
 			}
 			if how == "line" {
 				part.Line = g.chart(g.withEveryMonth(rows), columns, code)

@@ -40,19 +40,20 @@ func writeRoadmap(_ *reportQueries, answers []answer) (f finding) {
 				cmp.Or(states[status], page.Cell{Text: page.Words(status), Tone: page.Muted}), amount("one_time_budget"), amount("monthly_budget"))
 		}
 	}
-	note := shortenedNote(len(table.Lines), n) + either(n > most, " The totals count them all. ", "") + either(hasUnpriced(projects), "Amounts that are not known are left out of the totals.", "")
+	unpriced := either(hasUnpriced(projects), "Amounts that are not known are left out of the totals.", "")
+	note := shortenedNote(len(table.Lines), n) + either(n > most, " The totals count them all. ", "") + unpriced
 
 	once, monthly := projects.totals("one_time_budget"), projects.totals("monthly_budget")
 	codes := slices.Compact(slices.Sorted(slices.Values(slices.Concat(once.currencies(), monthly.currencies()))))
 	for _, code := range codes {
 		if n > 1 {
 			table.Lines = append(table.Lines, page.Line{IsTotal: true, Cells: []page.Cell{
-				{Text: either(len(codes) > 1, "Total in "+code, "Total")}, {}, {}, {Text: budget(once[code], code)}, {Text: budget(monthly[code], code)},
+				{Text: either(len(codes) > 1, "Total in "+currencyName(code), "Total")}, {}, {}, {Text: budget(once[code], code)}, {Text: budget(monthly[code], code)},
 			}})
 		}
 		// With few projects the table says it as clearly.
 		if chart := budgetByQuarter(projects.where("currency", code), code); len(chart.Labels) > 1 && n > 4 {
-			f.add(page.Part{Title: "One-time budget by quarter" + either(len(codes) > 1, ", in "+code, ""), Half: true, Bars: chart})
+			f.add(page.Part{Title: "One-time budget by quarter" + either(len(codes) > 1, ", in "+currencyName(code), ""), Half: true, Bars: chart, Note: unpriced})
 		}
 	}
 	f.add(page.Part{Table: table, Note: strings.TrimSpace(note)})
@@ -62,6 +63,8 @@ func writeRoadmap(_ *reportQueries, answers []answer) (f finding) {
 	}
 	return f
 }
+
+func currencyName(code string) string { return cmp.Or(code, "an unknown currency") }
 
 func hasUnpriced(projects answer) bool {
 	return slices.ContainsFunc(projects.rows, func(project row) bool { return !project.has("one_time_budget") || !project.has("monthly_budget") })
@@ -98,18 +101,17 @@ func budgetByQuarter(projects answer, code string) *page.Chart {
 func renewalsTopic() topic {
 	const withinAYear = ` AND (ends_on >= today() OR auto_renews) AND ends_on <= date(today(), '+1 year')`
 	return topic{heading: "Renewals", write: writeRenewals, sql: []string{
-		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements WHERE is_active` + withinAYear,
-		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts WHERE is_active` + withinAYear,
-		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status = 'enabled'` + withinAYear,
+		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements WHERE is_active IS NOT false` + withinAYear,
+		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts WHERE is_active IS NOT false` + withinAYear,
+		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended'` + withinAYear,
+		`SELECT name, ends_on, source FROM agreements`,
 	}}
 }
 
 func writeRenewals(q *reportQueries, answers []answer) (f finding) {
-	// Agreements hold copies of the contracts, so only one of the two is listed.
-	agreements := either(answers[0].isCovered || len(answers[0].rows) > 0, answers[0], answers[1])
 	var all []row
 	var renewed []string // they have run on past their last day, and nobody has entered the next
-	for _, item := range slices.Concat(agreements.rows, answers[2].rows) {
+	for _, item := range slices.Concat(answers[0].rows, uncopied(answers[1], answers[3]), answers[2].rows) {
 		if item.text("ends_on") < q.today.Format(time.DateOnly) {
 			renewed = append(renewed, item.text("name"))
 		} else {
@@ -119,7 +121,7 @@ func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 	slices.Sort(renewed)
 	undated := fewNames(renewed) + either(len(renewed) == 1, " renews by itself, and we have yet to confirm its next date.", " renew by themselves, and we have yet to confirm their next dates.")
 	if len(all) == 0 {
-		f.Lead = either(len(renewed) > 0, undated, either(agreements.isCovered, "Nothing that we have on record comes up for renewal in the next twelve months.", ""))
+		f.Lead = either(len(renewed) > 0, undated, either(answers[0].isCovered || answers[1].isCovered, "Nothing that we have on record comes up for renewal in the next twelve months.", ""))
 		return f
 	}
 	slices.SortFunc(all, func(a, b row) int {
@@ -157,6 +159,16 @@ func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 		f.decide(renewAgreements, "Renew or end "+counted(n, "agreement"), why, lapsing.texts("name")...)
 	}
 	return f
+}
+
+// uncopied returns the contracts that no agreement stands for. Where the PSA's are synced there are none,
+// and otherwise one that was entered by hand is known by its name.
+func uncopied(contracts, agreements answer) []row {
+	return slices.DeleteFunc(slices.Clone(contracts.rows), func(contract row) bool {
+		return slices.ContainsFunc(agreements.rows, func(agreement row) bool {
+			return agreement.text("source") != "manual" || strings.EqualFold(agreement.text("name"), contract.text("name"))
+		})
+	})
 }
 
 func seatsOf(item row) string {

@@ -23,6 +23,7 @@ func writeBackups(q *reportQueries, answers []answer) (f finding) {
 	servers := devices.where("is_server", "1")
 	judged, safe := len(servers.where("backup", "protected", "failing", "none").rows), len(servers.where("backup", "protected").rows)
 	failing, unprotected := devices.where("backup", "failing"), devices.where("backup", "none")
+	f.hasUnknowns = judged < len(servers.rows)
 	if trend.sum("runs")+judged+len(failing.rows) == 0 {
 		return f
 	}
@@ -36,13 +37,14 @@ func writeBackups(q *reportQueries, answers []answer) (f finding) {
 	default:
 		f.Lead = fmt.Sprintf("%s servers that we checked %s a working backup.", either(safe == judged, "All "+formatCount(safe), formatCount(safe)+" of the "+formatCount(judged)), either(safe == 1, "has", "have"))
 	}
+	unsure := len(servers.rows) - judged
 	if judged > 0 {
-		figures = append(figures, page.Figure{
+		figures = append(figures, withUnknown(page.Figure{
 			Label: "Servers backed up", Value: outOf(safe, judged), Tone: either(safe == judged, page.Good, page.Bad),
-			Note: either(safe == judged, "All working", formatCount(judged-safe)+either(judged-safe == 1, " needs", " need")+" attention"),
-		})
+			Note: either(safe == judged, either(unsure == 0, "All working", ""), formatCount(judged-safe)+either(judged-safe == 1, " needs", " need")+" attention"),
+		}, unsure, "not known for %s more"))
 	}
-	if unsure := len(servers.rows) - judged; unsure > 0 {
+	if unsure > 0 {
 		f.Lead += fmt.Sprintf(" For %s we have no result yet.", counted(unsure, either(judged > 0, "other server", "server")))
 	}
 	precise := func(value float64) string { return page.Percent(value, 1) }
@@ -86,10 +88,12 @@ func exposedDevices(exposed answer) page.Part {
 }
 
 func securityTopic() topic {
+	const isComputer = "type IN ('workstation', 'server', 'virtual')"
 	return topic{heading: "Everyday security", write: writeSecurity, sql: []string{
 		`SELECT sum(antivirus = 'running') AS running, sum(antivirus = 'disabled') AS disabled, sum(os_supported) AS supported, count(os_supported) AS systems,
-			sum(antivirus = 'unknown') AS unknown_antivirus, sum(antivirus = 'running' AND antivirus_definitions = 'out_of_date') AS outdated,
-			sum(os_supported IS NULL AND type IN ('workstation', 'server', 'virtual')) AS unknown_systems FROM devices`,
+			sum(antivirus = 'unknown' OR antivirus IS NULL AND ` + isComputer + `) AS unknown_antivirus,
+			sum(antivirus = 'running' AND antivirus_definitions = 'out_of_date') AS outdated,
+			sum(os_supported IS NULL AND ` + isComputer + `) AS unknown_systems FROM devices`,
 		`SELECT count(has_mfa) AS people, sum(has_mfa IS NULL) AS unknown, sum(has_mfa) AS with_mfa, sum(is_admin AND NOT has_mfa) AS open_admins
 		FROM (SELECT min(has_mfa) AS has_mfa, max(is_admin) AS is_admin FROM saas_users GROUP BY coalesce(contact_id, email, seat_id))`,
 	}}
@@ -99,14 +103,13 @@ func writeSecurity(_ *reportQueries, answers []answer) (f finding) {
 	devices, people := answers[0].first(), answers[1].first()
 	var figures []page.Figure
 	var gaps []string
-	hasUnknowns := false
 	check := func(label string, good, of, unknown int, noun, lack string) {
+		f.hasUnknowns = f.hasUnknowns || unknown > 0
 		if of == 0 {
 			return
 		}
-		note := formatCount(good) + " of " + counted(of, noun) + either(unknown > 0, "; not known for "+formatCount(unknown)+" more", "")
-		figures = append(figures, page.Figure{Label: label, Value: percent(rate(good, of)), Note: note, Tone: either(good == of+unknown, page.Good, "")})
-		hasUnknowns = hasUnknowns || unknown > 0
+		figure := page.Figure{Label: label, Value: percent(rate(good, of)), Note: formatCount(good) + " of " + counted(of, noun), Tone: either(good == of, page.Good, "")}
+		figures = append(figures, withUnknown(figure, unknown, "not known for %s more"))
 		if good < of {
 			gaps = append(gaps, counted(of-good, noun)+either(of-good == 1, " has ", " have ")+lack)
 		}
@@ -123,7 +126,7 @@ func writeSecurity(_ *reportQueries, answers []answer) (f finding) {
 	switch {
 	case len(gaps) > 0:
 		f.Lead = joined(gaps) + "."
-	case hasUnknowns:
+	case f.hasUnknowns:
 		f.Lead = "We found no gaps, but some users or devices could not be checked."
 	default:
 		f.Lead = "The safeguards that we check are all in place."
@@ -133,6 +136,9 @@ func writeSecurity(_ *reportQueries, answers []answer) (f finding) {
 
 	if n := people.count("open_admins"); n > 0 {
 		f.decide(secureAdmins, "Require two-step sign-in for "+counted(n, "administrator"), "One stolen password is enough to take over an account that controls your cloud services.")
+	}
+	if n := devices.count("disabled"); n > 0 {
+		f.decide(restoreAntivirus, "Agree to switch antivirus on for "+counted(n, "device"), "Without it, harmful software can run unnoticed.")
 	}
 	if n := devices.count("systems") - devices.count("supported"); n > 0 {
 		f.decide(upgradeSystems, "Upgrade or retire "+counted(n, "device")+" with unsupported software", "The maker no longer fixes security flaws in "+either(n == 1, "its", "their")+" operating system.")
@@ -170,7 +176,7 @@ func writeCompliance(_ *reportQueries, answers []answer) (f finding) {
 		f.add(page.Part{Figures: figures})
 	}
 	if len(risks.rows) == 0 {
-		f.Lead += either(risks.isCovered, " No risks are open.", "")
+		f.Lead += either(risks.isCovered, " We have no open risks on record.", "")
 		return f
 	}
 	f.Lead += fmt.Sprintf(" %s %s open.", counted(len(risks.rows), "risk"), either(len(risks.rows) == 1, "is", "are"))

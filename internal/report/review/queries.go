@@ -36,9 +36,10 @@ func topics() []topic {
 // finding is a topic's section, with its part of the summary. It has no Lead if the client lacks its product, and is then left out.
 type finding struct {
 	page.Section
-	headline  *page.Figure // its main figure, which the summary may show
-	decisions []decision
-	failure   string // why it could not be read, or not all of it; for the MSP, and not on the page
+	headline    *page.Figure // its main figure, which the summary may show
+	decisions   []decision
+	hasUnknowns bool   // some of what it checks has no result, so it may miss a decision
+	failure     string // why it could not be read, or not all of it; for the MSP, and not on the page
 }
 
 func (f *finding) add(parts ...page.Part) { f.Parts = append(f.Parts, parts...) }

@@ -17,6 +17,7 @@ type urgency int
 const (
 	protectData urgency = iota
 	secureAdmins
+	restoreAntivirus
 	renewAgreements
 	approveProjects
 	handleRisks
@@ -56,7 +57,7 @@ func rankedDecisions(findings []finding) (all []decision) {
 func reviewSections(findings []finding) []page.Section {
 	var sections []page.Section
 	var headlines []page.Figure
-	var unread []string
+	var unread, unsure []string
 	var withoutFigures []page.Point
 	for _, found := range findings {
 		switch {
@@ -70,6 +71,9 @@ func reviewSections(findings []finding) []page.Section {
 		}
 		if found.failure != "" {
 			unread = append(unread, "“"+found.Heading+"”")
+		}
+		if found.hasUnknowns {
+			unsure = append(unsure, strings.ToLower(found.Heading))
 		}
 	}
 
@@ -90,9 +94,9 @@ func reviewSections(findings []finding) []page.Section {
 		}
 		summary.Parts = append(summary.Parts, page.Part{Title: "For your decision", Decisions: shown, Note: either(len(later) > 0, "After these: "+strings.Join(later, "; ")+".", "")})
 	case len(sections) == 0:
-		summary.Lead = "There is little to review yet. This page will fill in as we take on your devices, requests and projects."
+		summary.Lead = "There is little to review yet. This page will fill in as our records grow."
 	case len(unread) == 0:
-		summary.Lead = "Nothing in this review needs a decision from you now."
+		summary.Lead = "Nothing in this review needs a decision from you now." + either(len(unsure) > 0, " We could not check everything about your "+joined(unsure)+".", "")
 	}
 	if len(unread) > 0 {
 		summary.Parts = append(summary.Parts, page.Part{Warning: "This summary may be missing something, as we could not read all the figures for " + joined(unread) + "."})

@@ -12,7 +12,7 @@ import (
 func supportTopic() topic {
 	// One statement covers both periods, so that the tickets, which are the longest list, are read once.
 	return topic{heading: "Support", write: writeSupport, sql: []string{
-		`SELECT month_of(opened_at) AS month, opened_at >= :from AS is_current, category, count(*) AS opened, sum(is_open) AS still_open,
+		`SELECT month_of(opened_at) AS month, opened_at >= :from AS is_current, category, count(*) AS opened, sum(is_open) AS still_open, count(is_open) AS statuses,
 			sum(response_in_sla) AS answered, count(response_in_sla) AS answers, sum(resolution_in_sla) AS resolved, count(resolution_in_sla) AS resolutions
 		FROM tickets WHERE opened_at >= :earlier AND opened_at <= :to GROUP BY month, is_current, category`,
 	}}
@@ -23,21 +23,28 @@ func writeSupport(q *reportQueries, answers []answer) (f finding) {
 	opened, before := trend.current().sum("opened"), trend.earlier().sum("opened")
 	if opened == 0 {
 		if trend.isCovered {
-			f.Lead = "No support requests were opened in this " + name + either(before > 0, fmt.Sprintf(", against %s in the %s before.", formatCount(before), name), ".")
+			f.Lead = "We have no support requests on record for this " + name + either(before > 0, fmt.Sprintf(", against %s in the %s before.", formatCount(before), name), ".")
 		}
 		return f
 	}
 
 	requests := page.Figure{Label: "Support requests", Value: formatCount(opened), Note: q.comparison(float64(opened), float64(before), page.Number)}
-	resolved := q.rateFigure("Resolved on time", trend, "resolved", "resolutions", percent)
+	if before == 0 { // the records may not reach back so far
+		requests.Note = "None on record for the " + name + " before"
+	}
+	onTime := func(label, part, of string) page.Figure {
+		return withUnknown(q.rateFigure(label, trend, part, of, percent), opened-trend.current().sum(of), "no result for %s")
+	}
+	statuses := trend.current().sum("statuses")
+	stillOpen := page.Figure{Label: "Still open", Value: either(statuses > 0, formatCount(trend.current().sum("still_open")), noValue), Note: "Of this " + name + "’s requests"}
 	f.headline = &requests
 	f.Lead = fmt.Sprintf("We received %s in this %s.", counted(opened, "request"), name)
 	if judged := trend.current().sum("resolutions"); judged > 0 {
 		f.Lead += fmt.Sprintf(" Of those with a result so far, we resolved %s within the agreed time.", outOf(trend.current().sum("resolved"), judged))
 	}
 	figures := []page.Figure{
-		requests, q.rateFigure("Answered on time", trend, "answered", "answers", percent), resolved,
-		{Label: "Still open", Value: formatCount(trend.current().sum("still_open")), Note: "Of this " + name + "’s requests"},
+		requests, onTime("Answered on time", "answered", "answers"), onTime("Resolved on time", "resolved", "resolutions"),
+		withUnknown(stillOpen, opened-statuses, "not known for %s"),
 	}
 	f.add(page.Part{Figures: slices.DeleteFunc(figures, func(figure page.Figure) bool { return figure.Value == noValue })})
 
@@ -53,12 +60,13 @@ func writeSupport(q *reportQueries, answers []answer) (f finding) {
 		volume.Series[0].Values = append(volume.Series[0].Values, float64(step.earlier().sum("opened")))
 		volume.Series[1].Values = append(volume.Series[1].Values, float64(step.current().sum("opened")))
 	}
-	f.add(page.Part{Title: "Requests opened", Half: true, Columns: volume, Note: q.partMonthsNote()})
+	f.add(page.Part{Title: "Requests opened", Half: true, Columns: volume, Note: q.partStepsNote()})
 	if trend.sum("resolutions") >= fewest {
 		f.add(page.Part{Title: "Resolved on time", Half: true, Line: q.rateLine(trend, "resolved", "resolutions", percent)})
 	}
 	if reasons := commonest(trend.current()); len(reasons.Labels) > 1 {
-		f.add(page.Part{Title: "Most common reasons", Half: true, Bars: reasons})
+		unsorted := trend.current().where("category", "").sum("opened")
+		f.add(page.Part{Title: "Most common reasons", Half: true, Bars: reasons, Note: either(unsorted > 0, "Leaves out "+counted(unsorted, "request")+" with no reason on record.", "")})
 	}
 	return f
 }

@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"scalepad-mcp/internal/report/page"
 )
@@ -14,12 +15,17 @@ func (a answer) current() answer { return a.where("is_current", "1") }
 
 func (a answer) earlier() answer { return a.where("is_current", "0") }
 
+// firstMonth returns the start of a trend's first month, and whether the trend is too long to chart by month.
+func (q *reportQueries) firstMonth() (first time.Time, isLong bool) {
+	const mostMonths = 14
+	first = q.period.Previous().From
+	first = first.AddDate(0, 0, 1-first.Day())
+	return first, !first.AddDate(0, mostMonths, 0).After(q.period.To)
+}
+
 // byMonthOrQuarter divides a trend into months, or into quarters if it is long. A month or quarter may have no rows.
 func (q *reportQueries) byMonthOrQuarter(trend answer) (labels []string, parts []answer) {
-	const mostMonths = 14
-	first := q.period.Previous().From
-	first = first.AddDate(0, 0, 1-first.Day())
-	isLong := !first.AddDate(0, mostMonths, 0).After(q.period.To)
+	first, isLong := q.firstMonth()
 	for month := first; !month.After(q.period.To); month = month.AddDate(0, 1, 0) {
 		label := either(isLong, fmt.Sprintf("Q%d\n%d", (month.Month()+2)/3, month.Year()), month.Format("Jan\n2006"))
 		if len(labels) == 0 || labels[len(labels)-1] != label {
@@ -31,10 +37,12 @@ func (q *reportQueries) byMonthOrQuarter(trend answer) (labels []string, parts [
 	return labels, parts
 }
 
-// partMonthsNote warns that the chart's first or last month is only partly counted, so that it is not taken for a quiet one.
-func (q *reportQueries) partMonthsNote() string {
+// partStepsNote warns that the chart's first or last month or quarter is only partly counted, so that it is not taken for a quiet one.
+func (q *reportQueries) partStepsNote() string {
+	_, isLong := q.firstMonth()
+	isMidStep := func(date time.Time) bool { return date.Day() > 1 || isLong && date.Month()%3 != 1 }
 	first, last := q.period.Previous().From, q.period.To
-	return either(first.Day() > 1 || last.AddDate(0, 0, 1).Day() > 1, "Counted from "+day(first)+" to "+day(last)+", so not every month is whole.", "")
+	return either(isMidStep(first) || isMidStep(last.AddDate(0, 0, 1)), "Counted from "+day(first)+" to "+day(last)+", so not every "+either(isLong, "quarter", "month")+" is whole.", "")
 }
 
 // periodName is how a sentence refers to the period.

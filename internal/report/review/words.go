@@ -40,6 +40,16 @@ func percent(value float64) string { return either(math.IsNaN(value), noValue, p
 
 func outOf(part, of int) string { return formatCount(part) + " of " + formatCount(of) }
 
+// withUnknown adds to a figure's note how many records it leaves out, which fills the %s of format. Such a figure is never shown as good.
+func withUnknown(figure page.Figure, unknown int, format string) page.Figure {
+	if unknown > 0 {
+		note := fmt.Sprintf(format, formatCount(unknown))
+		figure.Note = either(figure.Note != "", figure.Note+"; "+note, strings.ToUpper(note[:1])+note[1:])
+		figure.Tone = either(figure.Tone == page.Good, "", figure.Tone)
+	}
+	return figure
+}
+
 // joined writes "a, b and c".
 func joined(items []string) string {
 	if len(items) < 2 {

@@ -70,6 +70,7 @@ func tickets() topic {
 		figuresOf("SELECT " + service("", "opened_at >= :from") + ", " + service("previous_period.", "opened_at < :from") + both),
 		{shape: tally, name: "by_category", sql: "SELECT upper(category) AS label, count(*) FILTER (WHERE opened_at >= :from) AS count" + both + " GROUP BY 1"},
 		figuresOf("SELECT count(*) AS open_now FROM tickets WHERE is_open"),
+		figuresOf("SELECT nullif(count(*) FILTER (WHERE is_open IS NULL), 0) AS not_known_if_open_in_both_periods" + both),
 		listOf("oldest_open", "SELECT ticket_id AS id, summary, upper(status) AS status, date(opened_at) AS opened FROM tickets WHERE is_open ORDER BY opened_at"),
 	}}
 }
