@@ -33,12 +33,27 @@ func (c *Call) MayBeUnmatched(found int) bool {
 	return c.guessed != nil && (found == 0 || slices.ContainsFunc(slices.Concat(c.guessed, c.filters), hasSeveral))
 }
 
-// unmatched returns, one by one, the guessed values that none of the records has.
-func (c *Call) unmatched(records iter.Seq[string]) (missing []filter.Condition) {
+// KnownValues holds the guessed filter values, each with its field, that have found records in some call of a list.
+type KnownValues map[[2]string]bool
+
+// Learn adds a call's guessed values, if the number of records that it found shows that ScalePad knew them.
+func (k KnownValues) Learn(c *Call, found int) {
+	if c.MayBeUnmatched(found) {
+		return
+	}
+	for _, condition := range c.guessed {
+		for _, value := range condition.Values {
+			k[[2]string{condition.Field, value}] = true
+		}
+	}
+}
+
+// unmatched returns, one by one, the guessed values that are not known, and that none of the records has.
+func (c *Call) unmatched(records iter.Seq[string], known KnownValues) (missing []filter.Condition) {
 	for _, condition := range c.guessed {
 		for _, value := range condition.Values {
 			single := filter.Condition{Field: condition.Field, Operator: condition.Operator, Values: []string{value}}
-			if !anyMatch(records, single) && !lacksField(records, single) {
+			if !known[[2]string{condition.Field, value}] && !anyMatch(records, single) && !lacksField(records, single) {
 				missing = append(missing, single)
 			}
 		}
@@ -69,8 +84,8 @@ func anyMatch(records iter.Seq[string], conditions ...filter.Condition) bool {
 
 // ExplainUnmatched takes all the records that a call gave. If a guessed filter value found none of them, it returns the
 // values that the list does have. It refuses where ScalePad left out records that match. The note is empty if nothing is amiss.
-func (e *Executor) ExplainUnmatched(ctx context.Context, c *Call, records iter.Seq[string]) (note string, err error) {
-	missing := c.unmatched(records)
+func (e *Executor) ExplainUnmatched(ctx context.Context, c *Call, records iter.Seq[string], known KnownValues) (note string, err error) {
+	missing := c.unmatched(records, known)
 	if missing == nil {
 		return "", nil
 	}
@@ -141,7 +156,7 @@ func (e *Executor) explainFirstPage(ctx context.Context, c *Call, body []byte) (
 	}
 	records := slices.Clip(list.Records)
 	if list.Next != "" {
-		missing := c.unmatched(slices.Values(records))
+		missing := c.unmatched(slices.Values(records), nil)
 		if len(missing) > maxAskedAlone || c.tool.Operation().OpenFilter {
 			return nil
 		}
@@ -154,7 +169,7 @@ func (e *Executor) explainFirstPage(ctx context.Context, c *Call, body []byte) (
 		}
 	}
 	before := c.Notes().size()
-	c.noMatch, err = e.ExplainUnmatched(ctx, c, slices.Values(records))
+	c.noMatch, err = e.ExplainUnmatched(ctx, c, slices.Values(records), nil)
 	c.view.Limit -= c.Notes().size() - before
 	return err
 }

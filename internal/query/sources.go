@@ -125,11 +125,12 @@ func (s *Session) explainUnmatched(ctx context.Context, src *source) error {
 			}
 		}
 	}
+	known := call.KnownValues{}
+	for _, next := range src.reads {
+		known.Learn(next.call, next.set.Rows)
+	}
 	for _, next := range src.reads[:min(len(src.reads), maxTried)] {
-		if !next.call.MayBeUnmatched(next.set.Rows) {
-			continue
-		}
-		note, err := s.engine.exec.ExplainUnmatched(ctx, next.call, records)
+		note, err := s.engine.exec.ExplainUnmatched(ctx, next.call, records, known)
 		if note != "" {
 			src.coverage.Notes = append(src.coverage.Notes, "Source "+src.Name+": "+note)
 		}

@@ -129,3 +129,24 @@ func TestAValueThatFindsRecordsInAnotherFormIsNotCalledUnmatched(t *testing.T) {
 		}
 	}
 }
+
+func TestAValueThatOneReadOfAForEachFindsIsNotCalledUnmatched(t *testing.T) {
+	t.Parallel()
+	scalepad := newUpstream(t)
+	scalepad.does(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		body := `{"data":[{"id":"1","serial_number":"A1","type":"SERVER","manufacturer":{"name":"Hewlett-Packard"}}]}`
+		if query := r.URL.RawQuery; strings.Contains(query, "WORKSTATION") && strings.Contains(query, "HP") {
+			body = `{"data":[]}`
+		} else if strings.Contains(query, "WORKSTATION") {
+			body = `{"data":[{"id":"2","type":"WORKSTATION","manufacturer":{"name":"Dell"}}]}`
+		}
+		_, _ = io.WriteString(w, body)
+	})
+	session := harness.StartStdio(t, scalepad.env, harness.Client{})
+	got := session.OK(t, "scalepad_query", `{"sql":"SELECT count(*) FROM d","sources":[{"name":"d","tool":"scalepad_core_hardware_assets_list",
+		"arguments":{"filter":{"manufacturer.name":"HP"}},"for_each":"SELECT 'WORKSTATION' AS filter_type UNION ALL SELECT 'SERVER'"}]}`)
+	if strings.Contains(got, "No record has") || gjson.Get(got, "rows.0.0").Int() != 1 {
+		t.Errorf("got %.400s, want one device and no note", got)
+	}
+}
