@@ -189,7 +189,7 @@ func (r *rig) recipeOracles() map[string]oracle {
 		"stale-tickets":      listOf(allOf(open, olderThan("opened_at", 7)), "client", "number", "summary", "technician", "age_days"),
 		"missed-slas":        groupsOf(allOf(is("resolution_in_sla", false), lastQuarter("opened_at")), "client", count(), count(urgent)),
 		"ticket-categories":  groupsOf(lastQuarter("opened_at"), "category", count(), sum("hours_worked")),
-		"technician-results": groupsOf(lastQuarter("closed_at"), "technician", count(), mean("hours_to_resolve", 1)),
+		"technician-results": groupsOf(allOf(lastQuarter("closed_at"), is("status", "completed", "closed", nil)), "technician", count(), mean("hours_to_resolve", 1)),
 		"sla-trend": r.byPeriod("opened_at",
 			groupsOf(since("opened_at", quarter.AddDate(0, -6, 0)), "month", count(), mean("response_in_sla", 100), mean("resolution_in_sla", 100))),
 
@@ -232,6 +232,6 @@ func (r *rig) recipeOracles() map[string]oracle {
 		"unused-seats":      groupsOf(atLeast("unused_seats", 1), "client", sum("unused_seats")),
 		"pipeline":          groupsOf(open, "stage", count(), sum("one_time_total"), sum("monthly_total"), "currency"),
 		"win-rate":          r.byPeriod("created_at", groupsOf(is("is_open", false), "in_quarter", count(), mean("is_won", 100))),
-		"quotes-expiring":   listOf(allOf(open, ahead("expires_on", 14)), "client", "name", "expires_on", "one_time_total", "currency"),
+		"quotes-expiring":   listOf(allOf(open, ahead("expires_on", 14)), "client", "name", "expires_on", "one_time_total", "monthly_total", "currency"),
 	}
 }

@@ -81,7 +81,7 @@ func money() []Recipe {
 			Name: "quotes-expiring", Table: "quotes", Needs: quoter,
 			Title:   "Which open quotes expire in the next 14 days?",
 			Words:   "chase, follow up, expiring",
-			columns: "client, name, expires_on, one_time_total, currency",
+			columns: "client, name, expires_on, one_time_total, monthly_total, currency",
 			where:   "is_open AND expires_on BETWEEN today() AND date(today(), '+14 days')",
 			rest:    "ORDER BY expires_on",
 		},

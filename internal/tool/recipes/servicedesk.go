@@ -70,8 +70,9 @@ func serviceDesk() []Recipe {
 			Name: "technician-results", Table: "tickets", Needs: core,
 			Title:   "How many tickets did each technician close last quarter, and how fast?",
 			Words:   "closed, resolved, productivity, performance, leaderboard, time to resolve",
+			Note:    "Cancelled tickets do not count.",
 			columns: "technician, count(*) AS closed, round(avg(hours_to_resolve), 1) AS hours_to_resolve",
-			where:   "closed_at >= quarter_start(-1) AND closed_at < quarter_start(0)",
+			where:   "closed_at >= quarter_start(-1) AND closed_at < quarter_start(0) AND status IS NOT 'cancelled'",
 			rest:    "GROUP BY technician ORDER BY closed DESC",
 		},
 	}
