@@ -35,7 +35,8 @@ func (r *rig) quoteLines() (rows []record) {
 					"quote_id": q.ID, "quote_number": q.Number, "stage": pick(q.Won(), "won", q.Stage), "is_open": q.Open(), "is_won": q.Won(),
 					"quoted_at": stamp(q.CreatedAt), "currency": q.Currency, "section_id": section.ID, "line_item_id": line.ID, "name": line.Name,
 					"code": text(line.Code), "quantity": line.Quantity, "unit_price": float64(line.PriceCents) / 100, "unit_cost": float64(line.CostCents) / 100,
-					"total": total, "billing_period": cmp.Or(line.Interval, "one_time"), "is_included": true, "in_bundle": false, "is_internal": false,
+					"line_cost": line.Quantity * float64(line.CostCents) / 100,
+					"total":     total, "billing_period": cmp.Or(line.Interval, "one_time"), "is_included": true, "in_bundle": false, "is_internal": false,
 				})
 			})...)
 		}

@@ -134,3 +134,43 @@ func TestWhatScalePadLeavesOpenIsSaid(t *testing.T) {
 	r.want(t, "SELECT count(*) FROM controls WHERE status LIKE '%implemented%' AND status NOT LIKE 'not%' AND status = 'not_implemented'", []any{0})
 	r.want(t, "SELECT DISTINCT title FROM tasks", []any{"Renew the firewall"})
 }
+
+func TestAQuotesMarginCountsABundleOnce(t *testing.T) {
+	t.Parallel()
+	line := func(id string, total int, cost, more string) string {
+		return fmt.Sprintf(`{"id":%q,"totals":{"one_time":{"subtotal_decimal":"%[2]d","discounted_subtotal_decimal":"%[2]d","cost_decimal":%s}}%s}`, id, total, cost, more)
+	}
+	sections := only(t, `[{"line_items":[`+strings.Join([]string{
+		line("desk", 2000, `"1400"`, ""), line("laptop", 1600, `"1200"`, `,"bundle_line_item_id":"desk"`), line("dock", 400, `"200"`, `,"bundle_line_item_id":"desk"`),
+		line("kit", 50, `"0"`, ""), line("cable", 50, `"20"`, `,"bundle_line_item_id":"kit"`), line("declined", 900, `"800"`, `,"optional":true`),
+	}, ",")+`]}]`)(nil)
+	r := startRewritten(t, "UTC", rewrites{"": everyRecord(func(record object) {
+		if record["sections"] != nil {
+			record["sections"] = sections
+		}
+	})})
+	answer := r.want(t, "SELECT sum(total - line_cost) FROM quote_lines WHERE quote_id = "+quoted(r.currentQuotes()[0].ID), []any{630})
+	if !strings.Contains(answer.Get("notes").Raw, "in_bundle") {
+		t.Errorf("no word on the bundles: %s", answer)
+	}
+}
+
+func TestAnAnswerTellsOfOtherSpacingAndOfTheEndOfBackupHistory(t *testing.T) {
+	t.Parallel()
+	r := startRewritten(t, "UTC", rewrites{"/controlmap/v1/clients/health": everyRecord(func(record object) {
+		record["frameworks"] = []any{object{"name": "SOC 2"}, object{"name": "ISO27001"}, object{"name": "User verification"}}
+	})})
+	for sql, want := range map[string]string{
+		"compliance WHERE frameworks LIKE '%SOC2%'":                              "spaces",
+		"compliance WHERE frameworks LIKE '%ISO 27001%'":                         "spaces",
+		"compliance WHERE frameworks LIKE '%SOC2%' OR frameworks LIKE '%SOC 2%'": "",
+		"compliance WHERE frameworks LIKE '%server%'":                            "",
+		"backup_days WHERE backed_up_on < date(today(), '-1 year')":              "only the last year",
+		"backup_days WHERE backed_up_on LIKE '2026%'":                            "only the last year",
+		"backup_days WHERE backed_up_on > date(today(), '-30 days')":             "",
+	} {
+		if got := r.ask(t, "SELECT count(*) FROM "+sql).Get("notes").Raw; !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got the notes %s, want %q", sql, got, want)
+		}
+	}
+}

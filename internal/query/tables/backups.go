@@ -169,6 +169,7 @@ const maxHistoryDays = 365
 
 // historyDays is one of a few lengths, so that questions about similar periods share a read.
 func (l *loading) historyDays() int64 {
+	const onlyAYear = "backup_days holds only the last year, so the days before that are missing."
 	lengths := []int64{10, 35, 100, 190, 285, maxHistoryDays}
 	for _, filter := range l.filters {
 		if filter.Column == "backed_up_on" && !filter.From.IsZero() {
@@ -176,11 +177,12 @@ func (l *loading) historyDays() int64 {
 			needed := int64(l.now.Sub(filter.From).Hours()/24) + zoneSlack
 			at, _ := slices.BinarySearch(lengths, needed)
 			if needed > lengths[len(lengths)-1]+zoneSlack+1 {
-				l.note("backup_days holds only the last year, so the days before that are missing.")
+				l.note(onlyAYear)
 			}
 			return lengths[min(at, len(lengths)-1)]
 		}
 	}
+	l.note(onlyAYear)
 	return lengths[len(lengths)-1]
 }
 

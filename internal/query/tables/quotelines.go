@@ -45,9 +45,10 @@ func quoteLinesTable() *Table {
 			text("code", "code", "Its manufacturer's part number").main(),
 			number("quantity", "quantity_decimal", "How many units").main(),
 			money("unit_price", "unit_price_decimal", "For one unit, before any discount").perPeriod().main(),
-			money("unit_cost", "unit_cost_decimal", "The MSP's cost of one unit").perPeriod().internal().main(),
+			money("unit_cost", "unit_cost_decimal", "The MSP's cost of one unit").perPeriod().internal(),
 			computed("total", Money, "For each billing period, after the line's discount and before tax; 0 unless is_included, or if its bundle has the total", quoteLineTotal).
 				perPeriod().main(),
+			computed("line_cost", Money, "The MSP's cost of what total counts, so sum(total - line_cost) is the margin", quoteLineCost).perPeriod().internal().main(),
 			state("billing_period", "How often it is paid", func(r *row) any { return orNull(quoteLinePeriod(r)) }, quotePeriods()...).main(),
 			computed("is_included", Boolean, "False if it, its bundle or its section is an option that has not been chosen", func(r *row) any { return isIncluded(r) }),
 			computed("in_bundle", Boolean, "Part of a bundle, which is another line", func(r *row) any { return r.text("bundle_line_item_id") != "" }),
@@ -79,13 +80,32 @@ func isIncluded(line *row) bool {
 	return !isPassedOver(line) && !isPassedOver(bundleOf(line)) && !isPassedOver(&row{record: placeOf(line).holder})
 }
 
-// quoteLineTotal is what a line adds to its quote, so that a sum counts no declined option, and no bundle twice.
-func quoteLineTotal(line *row) any {
-	total := "totals." + quoteLinePeriod(line) + ".discounted_subtotal_decimal"
-	if ofBundle, _ := bundleOf(line).number(total); ofBundle != 0 || !isIncluded(line) {
+// lineAmount is what a line adds to one of its quote's totals, so that a sum counts no declined option, and no bundle twice.
+func lineAmount(line *row, field string) any {
+	path := "totals." + quoteLinePeriod(line) + "." + field
+	if ofBundle, _ := bundleOf(line).number(path); ofBundle != 0 || !isIncluded(line) {
 		return 0.0
 	}
-	return line.divided(total, 1)
+	return line.divided(path, 1)
+}
+
+func quoteLineTotal(line *row) any { return lineAmount(line, "discounted_subtotal_decimal") }
+
+func quoteLineCost(line *row) any { return lineAmount(line, "cost_decimal") }
+
+// noteUncounted tells of the lines whose total is 0 although they have a quantity and a price, unless the statement allows for them.
+func (l *loading) noteUncounted(lines iter.Seq[*row]) {
+	var hasOptions, hasBundles bool
+	for line := range lines {
+		hasOptions, hasBundles = hasOptions || !isIncluded(line), hasBundles || line.text("bundle_line_item_id") != ""
+	}
+	if hasOptions && !l.uses("is_included") {
+		l.note("Some lines of these quotes are options that were not chosen. Their total is 0; leave them out of counts and quantities with WHERE is_included.")
+	}
+	if hasBundles && !l.uses("in_bundle") {
+		l.note("Some lines of these quotes are parts of a bundle (in_bundle), which is a line too. Where the bundle has the amount, a part's total is 0. " +
+			"Multiplying by quantity would count such a bundle twice.")
+	}
 }
 
 // quoteLinePeriod returns the one period in which a line has a total, since Quoter names no period on a line.
@@ -146,13 +166,8 @@ func quoteLineRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 			}
 		}
 	}
-	if err == nil && !l.uses("is_included") {
-		for line := range lines {
-			if !isIncluded(line) {
-				l.note("Some lines of these quotes are options that were not chosen. Their total is 0; leave them out of counts and quantities with WHERE is_included.")
-				break
-			}
-		}
+	if err == nil {
+		l.noteUncounted(lines)
 	}
 	return lines, err
 }

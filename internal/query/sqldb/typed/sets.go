@@ -273,6 +273,7 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 			c.checkPrefix(subject.origin, text, alike)
 		case subject.origin != nil:
 			c.checkPrefix(subject.origin, text, nil)
+			c.checkSpacing(subject.origin, text)
 		}
 	}
 	isUnchecked, sought := subject.origin == nil, pattern
@@ -306,6 +307,43 @@ func (c *compiler) checkPrefix(from *origin, pattern string, alike []value) {
 	if len(missed) > 0 {
 		c.note("%s does not match %s, which %s would.", quoted([]string{pattern}, 1), quoted(missed, maxListedValues/10), quoted([]string{"%" + pattern}, 1))
 	}
+}
+
+// checkSpacing notes the values that a pattern such as '%SOC2%' misses only because their words are divided otherwise.
+func (c *compiler) checkSpacing(from *origin, pattern string) {
+	sought := squeeze(names.Fold(strings.Trim(pattern, "%")))
+	if !strings.HasPrefix(pattern, "%") || !strings.HasSuffix(pattern, "%") || sought == "" || len(pattern) > builtin.MaxPatternBytes {
+		return
+	}
+	matches := likeMatcher(pattern)
+	missed := slices.DeleteFunc(from.values(), func(known string) bool {
+		known = names.Fold(known)
+		return !spells(strings.Fields(wordsOf(known)), sought) || matches(known) || c.isMatchedByAText(known)
+	})
+	if len(missed) > 0 {
+		c.note("%s does not match %s, whose spaces or punctuation differ.", quoted([]string{pattern}, 1), quoted(missed, maxListedValues/10))
+	}
+}
+
+// spells reports whether some words in a row, joined together, are the text.
+func spells(words []string, text string) bool {
+	for start := range words {
+		rest := text
+		for _, word := range words[start:] {
+			var isNext bool
+			if rest, isNext = strings.CutPrefix(rest, word); !isNext {
+				break
+			}
+			if rest == "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *compiler) isMatchedByAText(known string) bool {
+	return slices.ContainsFunc(c.texts, func(text string) bool { return len(text) <= builtin.MaxPatternBytes && likeMatcher(text)(known) })
 }
 
 // opposites returns one of the values together with its negation, such as active and inactive, or two empty texts.
