@@ -19,6 +19,8 @@ func sqlNull(column tables.Column) sqldb.Null {
 		return typed.Unknown
 	case column.Type == tables.Text || column.Type == tables.ID:
 		return typed.Blank
+	case column.Null == tables.NotApplicable && column.Type == tables.Boolean:
+		return typed.Undecided
 	case column.Null == tables.NotApplicable:
 		return typed.Ignored
 	}

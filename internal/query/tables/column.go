@@ -104,6 +104,7 @@ func (c Column) ranked() Column   { c.Ranked = true; return c }
 func (c Column) numbered() Column { c.Numbered = true; return c }
 func (c Column) periods() Column  { c.Periods = true; return c }
 func (c Column) fiscal() Column   { c.Periods, c.Fiscal = true, true; return c }
+func (c Column) listed() Column   { c.Listed = true; return c }
 func (c Column) drifts() Column   { c.Drifts = true; return c }
 func (c Column) costly() Column   { c.readsMore = true; return c }
 func (c Column) inZone() Column   { c.zoned = true; return c }

@@ -28,7 +28,7 @@ func complianceTable() *Table {
 					titles = append(titles, (&row{record: framework}).text("name", "title", "@this"))
 				}
 				return orNull(strings.Join(titles, ", "))
-			}).main(),
+			}).listed().main(),
 			label("risk_level", "risk_score.risk_level", "ControlMap's overall verdict; count open risks in risks", riskLevels()...).ranked(),
 			number("controls_percent", "work_progress.controls.implementation_percentage", "Controls that are implemented").main(),
 			number("evidence_percent", "work_progress.evidence.completion_percentage", "Evidence that is complete").main(),

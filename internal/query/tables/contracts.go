@@ -105,6 +105,7 @@ func contractRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	if err != nil || !slices.ContainsFunc([]string{"is_active", "monthly_revenue", "monthly_cost", "monthly_margin"}, l.uses) {
 		return contracts, err
 	}
+	l.noteInactiveAmounts(contracts)
 	for r := range contracts {
 		if ends := r.dueDay("term.ends_at"); ends != "" && ends < r.today && r.word("status") == "active" && r.flag("term.is_auto_renew") == true {
 			l.note("Contracts that renew by themselves count as active, and as revenue, after their last day. Some have passed it: is_active AND ends_on < today() lists them.")
@@ -112,6 +113,24 @@ func contractRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 		}
 	}
 	return contracts, nil
+}
+
+// noteInactiveAmounts keeps the revenue of cancelled, past or future contracts from reading as nothing.
+// It speaks only where a statement goes by their status or term, and does not keep to the active ones.
+func (l *loading) noteInactiveAmounts(contracts iter.Seq[*row]) {
+	if !slices.ContainsFunc([]string{"monthly_revenue", "monthly_cost", "monthly_margin"}, l.uses) || l.uses("monthly_price") ||
+		!slices.ContainsFunc([]string{"status", "is_active", "starts_on", "ends_on"}, l.uses) ||
+		slices.Equal(l.wanted("is_active"), []string{"true"}) || slices.Equal(l.wanted("status"), []string{"active"}) {
+		return
+	}
+	table := contractsTable()
+	isActive := table.Column("is_active").value
+	for r := range contracts {
+		if isActive(r) == false && l.mayKeep(table, r) {
+			l.note("A contract that is not active today has 0 in monthly_revenue, monthly_cost and monthly_margin. monthly_price has what it was or will be worth.")
+			return
+		}
+	}
 }
 
 func contractsTable() *Table {

@@ -197,7 +197,7 @@ func meetingsTable() *Table {
 			moment("ends_at", "ends_at", "When it ends").nullIs(NotApplicable),
 			flag("is_done", "is_complete", "Marked complete").main(),
 			user("owner", "owned_by", "Who at the MSP runs it").main(),
-			computed("attendees", Text, "The names of up to 20 staff, contacts and guests, separated by commas, so search it with LIKE", attendeeNames).nullIs(NotApplicable).main(),
+			computed("attendees", Text, "The names of up to 20 staff, contacts and guests, separated by commas, so search it with LIKE", attendeeNames).listed().nullIs(NotApplicable).main(),
 		),
 	}
 }
@@ -220,7 +220,7 @@ func tasksTable() *Table {
 			computed("is_overdue", Boolean, "Not done, and due before today", func(r *row) any {
 				return r.isOverdue(r.dueDay("due_at"), r.flag("is_completed") == true)
 			}).inZone().main(),
-			user("assignees", "assigned_user_ids", "Their names, separated by commas, so search it with LIKE; null if unassigned").main(),
+			user("assignees", "assigned_user_ids", "Their names, separated by commas, so search it with LIKE; null if unassigned").listed().main(),
 			text("initiative", "initiative_links.initiative_name", "The initiative that it belongs to").guarded(),
 			id("initiative_id", "initiative_links.initiative_id", "That initiative's id").guarded(),
 			computed(PrivateColumn, Boolean, "Its initiative is not shown to the client, or cannot be found", isKeptBack).

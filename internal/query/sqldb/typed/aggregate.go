@@ -113,6 +113,9 @@ func (c *compiler) aggregated(at place, a *aggregation, result value) value {
 		return c.fail(refusal.Other.New("%s would count the rows where it is false too.", c.written(a.call)).
 			Then("Write count(*) FILTER (WHERE %s).", c.written(falseCounted(a.call.Args[0]))))
 	case name == "count" || name == "sum" && first.sql == integerValue(1).sql:
+		if a.call.Distinct && len(a.args) == 1 {
+			c.useInAggregate(at.scope, a, nullUse{distinct: true})
+		}
 		result.typ, result.sql = Integer, c.checkRepeats(at, a, first, c.countMatches(at, a, result.sql))
 	case name == "count_if":
 		c.useNulls(at.scope, nullUse{value: first, effect: c.leavesOut(a.call)})
@@ -122,6 +125,9 @@ func (c *compiler) aggregated(at place, a *aggregation, result value) value {
 	case name == "group_concat":
 		result.typ, result.sql = Text, a.concatenation(result.sql)
 	case name == "min" || name == "max" || name == "any_value":
+		if ranks, isExtreme := map[string]Null{"min": Never, "max": Endless}[name]; isExtreme && len(a.args) == 1 && first.typ != Text {
+			c.useInAggregate(at.scope, a, nullUse{ranks: ranks})
+		}
 		orderBy(first, first.order())
 		result.sql = a.of(strings.Replace(name, "any_value", "min", 1), first.sorted(), "")
 		if first.isRanked() && name != "any_value" {
@@ -185,9 +191,7 @@ func (c *compiler) total(at place, a *aggregation, result value) value {
 	if amount.role == duration || amount.role == julianDay {
 		result.role = amount.role
 	}
-	if use := (nullUse{value: amount, effect: c.leavesOut(a.call), given: a.filter.sql}); len(a.filter.refs) == 0 || a.filter.soleItem() == amount.soleItem() {
-		c.useNulls(at.scope, use)
-	}
+	c.useInAggregate(at.scope, a, nullUse{averages: a.name == "avg"})
 	result.sql = c.checkRepeats(at, a, amount, result.sql)
 	result = c.checkPeriods(a, amount, result)
 	if amount.currency == nil {

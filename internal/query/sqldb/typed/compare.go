@@ -76,6 +76,13 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 		// Months differ in length, so the time between two dates is measured from the first.
 		return c.compare(at, op, *a.dated.to, c.shift(*a.dated.from, b.dated.steps))
 	}
+	if within := periodsWithin(a, b); within != nil && !isOrdering(op) {
+		subject := a
+		if strings.HasPrefix(op, "IS") {
+			subject = derive(Text, "coalesce(%s, '')", a)
+		}
+		return negate(derive(condition, "(%s IN ("+joinSQL(within)+"))", subject), !isEquality(op))
+	}
 	if isOrdering(op) && b.literal != nil && *b.literal != "0" {
 		c.useAmount(a)
 	}
@@ -150,6 +157,10 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 	if mixesCalendars(a, b) || mixesCalendars(b, a) {
 		return a, c.fail(refusal.Dates.New("A fiscal quarter cannot be compared with a date, as a client's year may start in any month.").
 			Then("Compare quarter or starts_on, which follow the calendar.")), ""
+	}
+	if a = periodPart(a, b); !isOrdering(op) {
+		c.checkListed(a, b)
+		c.checkListed(b, a)
 	}
 	if a, b = c.alignClientIDs(a, withoutNoCase(a, b)); isOrdering(op) {
 		a, b = periodLike(c.datedLike(a, b), b), timeOfDay(a, b)
@@ -280,6 +291,10 @@ func (c *compiler) in(at place, expr *ast.InExpr) value {
 		option := c.operand(at, next)
 		if option.typ == nothing {
 			orNull = true
+			continue
+		}
+		if within := periodsWithin(subject, option); within != nil {
+			options, restricts = append(options, within...), false
 			continue
 		}
 		var needed string

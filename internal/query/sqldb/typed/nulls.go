@@ -18,6 +18,9 @@ type nullUse struct {
 	given   string   // a further condition on the rows; may be empty
 	clauses []string // the SQL of the clauses that it is made of
 	ranks   Null     // in an order, the kind of null that would belong first
+
+	averages bool // rows with a null leave the divisor too
+	distinct bool // it counts different values, so a blank is a value that goes uncounted
 }
 
 // useNulls notes a condition, an amount or a sort key.
@@ -35,6 +38,14 @@ func (c *compiler) useOrder(s *scope, term *ast.OrderingTerm, key value) {
 		use.ranks = Endless
 	}
 	if term.Nulls == ast.NullsDefault {
+		c.useNulls(s, use)
+	}
+}
+
+// useInAggregate notes the argument of an aggregate, which passes over its nulls.
+func (c *compiler) useInAggregate(s *scope, a *aggregation, use nullUse) {
+	use.value, use.effect, use.given = a.args[0], c.leavesOut(a.call), a.filter.sql
+	if len(a.filter.refs) == 0 || a.filter.soleItem() == use.soleItem() {
 		c.useNulls(s, use)
 	}
 }
@@ -104,7 +115,7 @@ func (c *compiler) withNulls(table *Table, column *Column, isCopy bool) *Column 
 	switch facts := c.Facts[table.Name][column.Name]; {
 	case facts == nil || facts.Nulls == 0 || column.Null == Ignored || column.Null == Blank && !isCopy:
 		return nil
-	case !isCopy: // the days since a date that never was, or until one that never comes, could be at either end
+	case !isCopy && column.Null != Undecided: // the days since a date that never was, or until one that never comes, could be at either end
 		return &Column{Name: column.Name, Type: column.Type, Null: Unknown}
 	}
 	return column
@@ -117,7 +128,10 @@ func (c *compiler) nullChecks() (checks []NullCheck) {
 		for _, it := range s.items {
 			use, tests := nullUse{item: it, effect: "The conditions leave out %s that may meet them"}, []value{}
 			for _, next := range s.clauses {
-				isNullable := slices.ContainsFunc(next.refs, func(read ref) bool { _, column := c.nullable(read); return read.item == it && column != nil })
+				isNullable := slices.ContainsFunc(next.refs, func(read ref) bool {
+					_, column := c.nullable(read)
+					return read.item == it && column != nil && column.Null != Undecided
+				})
 				isJoin := next.soleItem() == nil && len(next.implies.links) > 0
 				if isNullable && !isJoin && !s.isOuter(next) && (next.joined == nil || slices.Contains(next.joined, it)) {
 					tests, use.clauses = append(tests, next.value), append(use.clauses, next.sql)
@@ -147,7 +161,7 @@ func (c *compiler) nullCheck(use nullUse) NullCheck {
 			continue
 		}
 		check.Table, check.Columns, isNull = table.Name, append(check.Columns, column.Name), append(isNull, read.sql+" IS NULL")
-		if !use.isTest() || column.Null != Unknown {
+		if !use.isTest() || column.Null != Unknown && column.Null != Undecided {
 			filled = strings.NewReplacer(nullTest, nullTest, read.sql, "coalesce("+read.sql+", "+column.standIn()+")").Replace(filled)
 		}
 	}
@@ -171,7 +185,9 @@ func (c *compiler) nullCheck(use nullUse) NullCheck {
 // isAffectedBy reports whether a kind of null could have changed the outcome.
 func (u nullUse) isAffectedBy(kind Null) bool {
 	switch {
-	case u.isTest() || kind == Unknown:
+	case kind == Undecided:
+		return u.ranks == Ignored && !u.averages && !u.distinct
+	case u.isTest() || kind == Unknown || u.distinct && kind == Blank:
 		return true
 	case u.ranks == Ignored || kind == Blank:
 		return false

@@ -39,11 +39,12 @@ type Null uint8
 
 // The kinds of null.
 const (
-	Ignored Null = iota // there is no such value, as an open ticket has no closing date
-	Unknown             // it could be any value
-	Blank               // no text: it equals none, and differs from each
-	Never               // it would come before every date
-	Endless             // it would come after every date
+	Ignored   Null = iota // there is no such value, as an open ticket has no closing date
+	Unknown               // it could be any value
+	Blank                 // no text: it equals none, and differs from each
+	Never                 // it would come before every date
+	Endless               // it would come after every date
+	Undecided             // a verdict that is not in yet. A filter or an average rightly passes over it, but a tally could take it for false
 )
 
 // Gap is a part of a table that is not known for some clients. Such a table has the columns client_id and client.
@@ -91,6 +92,9 @@ type Column struct {
 
 	// Brands says that the values name makers or systems, whose spellings compare through brands.Key.
 	Brands bool
+
+	// Listed says that a value may be several names, separated by commas.
+	Listed bool
 
 	// Numbered says that the values are numbers or hold one, as RSK-9 does, and are ordered by it.
 	Numbered bool

@@ -152,6 +152,28 @@ func (c *compiler) checkVariants(from *origin, text string, values []string, isA
 	}
 }
 
+// checkListed refuses to equate a column of lists with one name, if that would miss the rows that have it beside others.
+func (c *compiler) checkListed(column, other value) {
+	from := column.origin
+	if from == nil || !from.Listed || from.facts == nil || column.role == exact || other.role == exact || other.typ != Text || other.origin != nil && other.origin.Listed {
+		return
+	}
+	name, pattern := "", "'%' || the_name || '%'"
+	if other.literal != nil {
+		if name, pattern = names.Fold(*other.literal), quoted([]string{"%" + *other.literal + "%"}, 1); name == "" {
+			return
+		}
+	}
+	isMissed := func(known string) bool {
+		known = names.Fold(known)
+		return strings.Contains(known, ", ") && (name == "" || known != name && strings.Contains(", "+known+", ", ", "+name+", "))
+	}
+	if from.facts.Many || slices.ContainsFunc(from.facts.Values, isMissed) {
+		c.fail(refusal.Value.New("%s can hold several names, so = or IN would miss the rows that have more than one.", from.Name).
+			Then("Write %s LIKE %s. For rows with that name alone, add COLLATE BINARY to the comparison.", from.Name, pattern))
+	}
+}
+
 func underscored(text string) string {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '-' }), "_")
 }
