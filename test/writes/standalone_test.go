@@ -34,6 +34,15 @@ func TestAStandaloneQuoteClaimsAnUndoOnlyWithAnAPIKey(t *testing.T) {
 	contains(t, keyless.planOf(supplier), "This can be undone.")
 }
 
+func TestAQuoteMadeWithoutAnAPIKeyIsUndoneWithOne(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	made := r.standalone(harness.Env{"SCALEPAD_API_KEY": ""}).ok("quoter_quotes_create", r.quoteFor(0))
+	s := r.standalone(harness.Env{"MCP_CONFIRM": "none"})
+	contains(t, s.undo(made).Raw, "delete 1 quote", "it was not read back when it was made")
+	s.fails("quoter_quotes_get", object{"quote_id": made.Get("id").Str}, fault.NotFound)
+}
+
 func TestABatchWithAFieldThatStandaloneQuoterLacksSendsNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 3)

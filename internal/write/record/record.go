@@ -72,11 +72,15 @@ func Within(kind *catalog.Record, answer string) (records []Record) {
 }
 
 // InitialValues returns a new record's writable values by path, from the answer of its create.
+// An answer that holds only an id, as standalone Quoter's does for a quote, tells none of them.
 func InitialValues(op *catalog.Operation, answer string) map[string]any {
 	kind := op.Write.Record
 	made := Record{kind: kind, own: gjson.Parse(answer)}
 	if kind.One != nil && kind.One.Key == "" && kind.One.At != "" {
 		made.own = made.own.Get(kind.One.At)
+	}
+	if !made.isRecognised() {
+		return nil
 	}
 	return made.Values(op.Paths())
 }
