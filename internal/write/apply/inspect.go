@@ -21,7 +21,7 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	if err := r.checkLaterWork(ctx, reader, step, ref); err != nil {
 		return current, err
 	}
-	isNew := r.w.Rows[step.At.Row].Made(target.ID)
+	isNew := slices.ContainsFunc(r.steps[step.At.Row], func(s plan.Step) bool { return s.Created(step, target) })
 	if err := r.checkFilledIn(ctx, reader, step, target, ref); err != nil {
 		return current, err
 	}
@@ -69,7 +69,7 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 // checkFilledIn stops a step on a record that an earlier call made in this row, if it would replace what someone has since put there.
 func (r *run) checkFilledIn(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target, ref record.Ref) error {
 	earlier := r.steps[step.At.Row][:step.At.Step]
-	at := slices.IndexFunc(earlier, func(s plan.Step) bool { return s.NewID != "" && s.NewID == ref.ID })
+	at := slices.IndexFunc(earlier, func(s plan.Step) bool { return s.Created(step, target) })
 	if at < 0 || earlier[at].SentAt.After(r.Began) {
 		return nil
 	}

@@ -233,13 +233,3 @@ func (r *Row) Status() Status {
 		return r.Steps[next].Status
 	}
 }
-
-// Made reports whether one of the row's steps created the record with this id.
-func (r *Row) Made(id string) bool {
-	for _, step := range r.Steps {
-		if id != "" && step.NewID == id {
-			return true
-		}
-	}
-	return false
-}

@@ -133,6 +133,22 @@ func (s Step) Ref(target *journal.Target) (record.Ref, bool) {
 	return ref, ref.Kind != nil && s.Write.Action != catalog.Creates && !target.Deferred && (target.ID != "" || s.Write.Target == "")
 }
 
+// Created reports whether the step made the record that is this target of another step.
+func (s Step) Created(other Step, target *journal.Target) bool {
+	return s.NewID != "" && s.NewID == target.ID && other.mayName(other.Write.Target, s)
+}
+
+// mayName reports whether an id in this argument can be that of a record which create made.
+// ControlMap's ids are small numbers, so a risk may share one with an action item, or with another client's risk.
+func (s Step) mayName(argument string, create Step) bool {
+	if create.Tool.Domain != catalog.ControlMap {
+		return true
+	}
+	return strings.HasPrefix(s.Tool.Path, create.Tool.Path+"/{"+argument+"}") && !slices.ContainsFunc(create.Op.Params, func(param catalog.Param) bool {
+		return param.Path && !strings.EqualFold(record.Identity(s.Arguments[param.Name]), record.Identity(create.Arguments[param.Name]))
+	})
+}
+
 // Create returns the step as a record to look for.
 func (s Step) Create() record.Create { return record.Create{Op: s.Op, Arguments: s.Arguments} }
 

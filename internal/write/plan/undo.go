@@ -123,11 +123,16 @@ func (d *done) madeID() string {
 	return d.NewID
 }
 
-// isUnder reports whether the step changed this record, or something inside it.
-func (d *done) isUnder(id string) bool {
-	return id != "" && slices.ContainsFunc(d.Op.Params, func(param catalog.Param) bool {
-		return param.Path && param.Name != d.Write.Client && record.Identity(d.Arguments[param.Name]) == id
+// isUnder reports whether the step changed the record that made created, or something inside it.
+func (d *done) isUnder(made *done) bool {
+	return made.madeID() != "" && slices.ContainsFunc(d.Op.Params, func(param catalog.Param) bool {
+		return param.Path && param.Name != d.Write.Client && record.Identity(d.Arguments[param.Name]) == made.madeID() && d.mayName(param.Name, made.Step)
 	})
+}
+
+// isOn reports whether the step's own record is the one that made created.
+func (d *done) isOn(made *done) bool {
+	return d.target.ID == made.madeID() && d.mayName(d.Write.Target, made.Step)
 }
 
 // ref names the record that the step made or changed.
@@ -174,7 +179,7 @@ func (p *Planner) readForUndo(ctx context.Context, reversals []*reversal) error 
 
 // goesWithParent reports whether the step worked on or inside a record that its row created, so that deleting that record undoes it.
 func (r *reversal) goesWithParent(d *done) bool {
-	return slices.ContainsFunc(r.done, func(other *done) bool { return other.isReversible() && d.isUnder(other.madeID()) })
+	return slices.ContainsFunc(r.done, func(other *done) bool { return other.isReversible() && d.isUnder(other) })
 }
 
 func (r *reversal) build(ctx context.Context, earlierUndo string) {

@@ -80,10 +80,14 @@ func LaterWork(ctx context.Context, exec *call.Executor, caller access.Caller, r
 	}
 	for _, r := range reversals {
 		r.readsLists = true
+		at := slices.IndexFunc(r.done, func(d *done) bool { return d.At.Step == made.Step && d.madeID() == made.ID })
+		if at < 0 {
+			continue
+		}
 		for _, d := range slices.Backward(r.done) { // the records inside it come first
 			ref, known := d.ref()
-			isIt := d.At.Step == made.Step && d.madeID() == made.ID
-			if !isIt && (d.Write.Action != catalog.Creates || !known || !d.isUnder(made.ID)) {
+			isIt := d == r.done[at]
+			if !isIt && (d.Write.Action != catalog.Creates || !known || !d.isUnder(r.done[at])) {
 				continue
 			}
 			switch d.current = reader.One(ctx, ref); {
@@ -168,8 +172,8 @@ func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string
 	written, hasChildren, listsReplaced := map[string]bool{}, false, false
 	isWritten := func(path string) bool { return written[path] }
 	for _, d := range slices.Backward(r.done) {
-		if d != made && d.target.ID != made.madeID() {
-			hasChildren = hasChildren || d.isUnder(made.madeID())
+		if d != made && !d.isOn(made) {
+			hasChildren = hasChildren || d.isUnder(made)
 			continue
 		}
 		listsReplaced = listsReplaced || d.Write.Erases != ""
@@ -224,7 +228,7 @@ func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string
 // setsListAt reports whether a link adds to, or takes from, the list at this path of a created record.
 func (d *done) setsListAt(path string, made *done) bool {
 	field, _, _ := strings.Cut(path, ".")
-	return d.Write.Members != nil && d.target.ID == made.madeID() && strings.HasSuffix(d.Write.Members.At, "."+field)
+	return d.Write.Members != nil && d.isOn(made) && strings.HasSuffix(d.Write.Members.At, "."+field)
 }
 
 // nameOf words a path in a record.
