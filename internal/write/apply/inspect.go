@@ -16,7 +16,7 @@ import (
 func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target) (current record.Record, err error) {
 	ref, readable := step.Ref(target)
 	if !readable {
-		return current, nil
+		return current, r.recheckMatches(ctx, step, target)
 	}
 	if err := r.checkLaterWork(ctx, reader, step, ref); err != nil {
 		return current, err

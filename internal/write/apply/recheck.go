@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/plan"
 	"scalepad-mcp/internal/write/record"
@@ -114,6 +115,25 @@ func recheckDependents(ctx context.Context, reader *record.Reader, target *journ
 	}
 	return workedOn{fault.New(fault.NotConfirmed, "The record was not deleted, because it has gained %s since the plan read it.", strings.Join(gained, ", ")).
 		Then("Make a new call for it, to see it as it is now.")}
+}
+
+// recheckMatches stops a write by filters that would reach a record which the plan did not find.
+func (r *run) recheckMatches(ctx context.Context, step plan.Step, target *journal.Target) error {
+	if !r.recheck || target.Matched == nil {
+		return nil
+	}
+	names, _, err := r.shared.Matching(ctx, step.Write.Matches, step.Arguments)
+	if err != nil {
+		return fault.From(err).In("reading what it matches first")
+	}
+	found := map[string]int{}
+	for _, name := range names {
+		if found[name]++; found[name] > target.Matched[name] {
+			return workedOn{fault.New(fault.NotConfirmed, "This was not sent, because it now also matches the %s %s, which was not in the plan.", step.Write.Matches.Noun, jsonvalue.Quote(name)).
+				Then("Make a new call for it, to see what it matches now.")}
+		}
+	}
+	return nil
 }
 
 // holdBack marks the row's next step, so that no part of a row is sent when a later part cannot be.

@@ -137,6 +137,8 @@ type Target struct {
 	Edited   string `json:"edited,omitempty"`   // when that list said that a record to delete was last edited
 
 	Holds map[string]int `json:"holds,omitempty"` // the sizes of the dependent lists of a record to delete, as far as the plan read them
+	// Matched counts, by name, the records that the plan showed a write's filters to choose. It is nil if they were not read.
+	Matched map[string]int `json:"matched,omitzero"`
 
 	Before map[string]any `json:"before,omitempty"` // the values that an update replaces, by field path
 	Left   map[string]any `json:"left,omitempty"`   // all the writable values of a created record after its row's last step, by their path in it

@@ -89,21 +89,30 @@ func (p *Planner) nameDependents(ctx context.Context, plan *Plan) {
 	}
 }
 
-// nameMatches names the records of the steps that pick them by filters.
+// nameMatches names and notes the records of the steps that pick them by filters.
 func (p *Planner) nameMatches(ctx context.Context, plan *Plan) {
 	for _, step := range plan.steps {
-		matches := step.Write.Matches
-		if matches == nil || step.Deferred != nil || ctx.Err() != nil {
+		matches, target := step.Write.Matches, step.Targets[0]
+		if matches == nil || step.Deferred != nil {
+			continue
+		}
+		if plan.reaches[target] = "what it matches could not be read"; ctx.Err() != nil {
 			continue
 		}
 		names, unchecked, err := p.reader.Matching(ctx, matches, step.Arguments)
+		if err != nil {
+			continue
+		}
+		var items []any
+		target.Matched = map[string]int{}
+		for _, name := range names {
+			items = append(items, name)
+			target.Matched[name]++
+		}
 		text := "matches " + count(len(names), matches.Noun)
-		switch {
-		case err != nil:
-			text, names = "what it matches could not be read", nil
-		case unchecked != nil && names != nil:
+		if unchecked != nil && names != nil {
 			text = "matches those that also meet " + list(unchecked) + " among " + count(len(names), matches.Noun)
 		}
-		plan.reaches[step.Targets[0]] = strings.TrimSuffix(text+": "+style{}.items(names), ": ")
+		plan.reaches[target] = strings.TrimSuffix(text+": "+style{}.items(items), ": ")
 	}
 }

@@ -223,6 +223,32 @@ func (p *Plan) unforeseen() (warnings []string) {
 	return warnings
 }
 
+// matchTotal counts the records that the filters of several steps choose, as a row that is not shown may match many.
+func (p *Plan) matchTotal() []string {
+	matched, noun := map[string]int{}, ""
+	var steps, unread, total int
+	for _, step := range p.steps {
+		if step.Write.Matches == nil {
+			continue
+		}
+		if steps, noun = steps+1, step.Write.Matches.Noun; step.Targets[0].Matched == nil {
+			unread++
+		}
+		for name, n := range step.Targets[0].Matched {
+			total += max(n-matched[name], 0)
+			matched[name] = max(n, matched[name])
+		}
+	}
+	switch {
+	case steps < 2:
+		return nil
+	case unread > 0:
+		return []string{"It is not known how many " + noun + "s the filters match in all."}
+	default:
+		return []string{"In all, the filters match up to " + count(total, noun) + "."}
+	}
+}
+
 // warnings say what holds for all rows, shown or not.
 func (p *Plan) warnings() (warnings []string) {
 	erasures := p.erasures()
@@ -236,7 +262,7 @@ func (p *Plan) warnings() (warnings []string) {
 	if p.uninspected != "" {
 		warnings = append(warnings, p.uninspected)
 	}
-	warnings = append(warnings, p.unforeseen()...)
+	warnings = slices.Concat(warnings, p.matchTotal(), p.unforeseen())
 	if p.Resent > 0 {
 		warnings = append(warnings, "Sent before, with no known outcome: "+count(p.Resent, "request")+". Whatever ScalePad did apply will be done twice.")
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Matching names the records that a write's filters choose. unchecked holds the given filters that may rule out more of them.
-func (r *Reader) Matching(ctx context.Context, matches *catalog.Matches, arguments map[string]any) (names []any, unchecked []string, err error) {
+func (r *Reader) Matching(ctx context.Context, matches *catalog.Matches, arguments map[string]any) (names []string, unchecked []string, err error) {
 	wanted := map[string]string{}
 	for name, paths := range matches.By {
 		if text, given := schema.Text(arguments[name]); given && len(paths) == 0 {
