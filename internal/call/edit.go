@@ -79,7 +79,7 @@ func IsBlank(value any) bool {
 // unused fields with blanks, so a blank beside a real change is ignored. Blanks alone, and clear, erase.
 func (c *Call) takeBlanks(given map[string]any) (map[string]any, error) {
 	op := c.tool.Operation()
-	if op.Write == nil || op.Write.Action != catalog.Updates {
+	if op.Write == nil || !op.Write.Edits() {
 		return given, nil
 	}
 	given = intoPayload(op, given)
@@ -207,7 +207,7 @@ func BlankOf(field catalog.WriteField) any {
 // putBlanks adds the erasures to an update's checked arguments, and refuses an update that changes nothing.
 func (c *Call) putBlanks() error {
 	write := c.tool.Operation().Write
-	if write == nil || write.Action != catalog.Updates || len(write.Fields) == 0 {
+	if write == nil || !write.Edits() || len(write.Fields) == 0 {
 		return nil
 	}
 	for _, field := range c.edit.cleared {

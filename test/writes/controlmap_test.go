@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/sandbox"
 	"scalepad-mcp/test/harness"
 )
 
@@ -46,4 +47,45 @@ func TestUndoTellsANewRiskFromAnActionItemWithTheSameNumber(t *testing.T) {
 	if got := s.ok("cm_action_items_get", object{"client": controlMapClient, "action_item_id": item.Int()}).Get("priority").Str; got != "Low" {
 		t.Errorf("the priority is %q, want Low", got)
 	}
+}
+
+// policySections returns a maker of arguments for the sections of a new policy.
+func policySections(s session) func(fields object) object {
+	id := s.ok("cm_policies_create", object{"client": controlMapClient, "title": "Travel"}).Get("id").Int()
+	return func(fields object) object {
+		fields["client"], fields["policy_id"] = controlMapClient, id
+		return fields
+	}
+}
+
+func TestABlankErasesAPolicySectionsTextOnlyWhenItIsMeantTo(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.plain()
+	section := policySections(s)
+	contains(t, s.ok("cm_policies_upsert_section", section(object{"id": 1, "title": "Scope", "description": ""})).Raw, "keep their values: description")
+	if sent := r.Requests(); string(sent[len(sent)-1].Body) != `{"id":1,"title":"Scope"}` {
+		t.Errorf("sent %s", sent[len(sent)-1].Body)
+	}
+	r.ResetRequests()
+	for _, erasure := range []object{{"id": 1, "description": ""}, {"id": 1, "clear": []string{"description"}}} {
+		contains(t, s.ok("cm_policies_upsert_section", section(erasure)).Get("plan").Str, "Erases description in 1 record.", "description: (not known) → (erased)")
+	}
+	r.expectWrites(0)
+}
+
+func TestAPolicySectionIsNotAddedTwice(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.plain()
+	section := policySections(s)
+	add := func(title string) object { return step("cm_policies_upsert_section", section(object{"title": title})) }
+	r.ResetRequests()
+	s.fails("write", forEach(numbers(2), add("Scope")), fault.InvalidArguments, "Rows 1 and 2 are identical")
+	contains(t, s.ok("write", forEach(numbers(2), add("Part {{row.n}}"))).Get("plan").Str, `title: "Part 2"`)
+
+	r.Inject(sandbox.Fault{Method: http.MethodPut, Applied: true, Status: http.StatusBadGateway, Times: 1})
+	s.fails("write", batch(add("Scope")), fault.OutcomeUnknown)
+	contains(t, s.ok("write", batch(add("Scope"), add("Purpose"))).Get("plan").Str, "Sent before, with no known outcome: 1 request.")
+	r.expectWrites(1)
 }

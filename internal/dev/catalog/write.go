@@ -30,7 +30,7 @@ type writeNotes struct {
 type toolNotes struct {
 	Action                       catalog.Action
 	Record, Target, Client       string
-	Erases, Fills                string
+	Erases, Fills, Upserts       string
 	UndoLoses                    string            `yaml:"undo_loses"`
 	UndoLosesWith                string            `yaml:"undo_loses_with"`
 	KnownBy                      map[string]string `yaml:"known_by"`
@@ -99,7 +99,7 @@ func (d *deriver) tool(name string) *tool {
 func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 	op := t.operation
 	write := &catalog.Write{
-		Target: notes.Target, Forms: notes.Forms, Implies: notes.Implies, Overrides: notes.Overrides, Erases: notes.Erases,
+		Target: notes.Target, Forms: notes.Forms, Implies: notes.Implies, Overrides: notes.Overrides, Erases: notes.Erases, Upserts: notes.Upserts,
 		Series: notes.Series, Alone: notes.Alone, UndoLoses: notes.UndoLoses, UndoLosesWith: notes.UndoLosesWith, Fills: notes.Fills, KnownBy: notes.KnownBy,
 		Client:       cmp.Or(notes.Client, first(slices.Collect(maps.Keys(op.Input.Properties)), "client_key", "client_id")),
 		Several:      notes.Several,
@@ -127,9 +127,9 @@ func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 			write.Record.Dependents, write.Record.Unseen = nil, nil
 		}
 	}
-	if write.Action == catalog.Creates || write.Action == catalog.Updates {
+	if write.Action == catalog.Creates || write.Edits() {
 		// Below a record, a further id in the route names something else, whose fields only share names with the record's.
-		if write.Action == catalog.Updates && slices.Contains(rest, "*") {
+		if write.Action == catalog.Updates && slices.Contains(rest, "*") || write.Upserts != "" {
 			record = nil
 		}
 		d.describeFields(t, write, notes, record)
@@ -232,7 +232,7 @@ func (d *deriver) describeLink(t *tool, write *catalog.Write, notes toolNotes) {
 // valueArguments returns the arguments that are neither the target nor an option.
 func (d *deriver) valueArguments(t *tool, write *catalog.Write) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.operation.Input.Flat().Properties)), func(name string) bool {
-		return name == write.Target || slices.Contains(d.notes.Options, name)
+		return name == write.Target || name == write.Upserts || slices.Contains(d.notes.Options, name)
 	})
 }
 
@@ -297,7 +297,7 @@ func (d *deriver) describeFields(t *tool, write *catalog.Write, notes toolNotes,
 			add(input, name)
 		}
 	}
-	if write.Action == catalog.Updates && len(t.operation.Input.AnyOf) == 0 {
+	if write.Edits() && len(t.operation.Input.AnyOf) == 0 {
 		offerPartialUpdate(input, write)
 	}
 }

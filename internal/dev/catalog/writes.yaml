@@ -297,7 +297,7 @@ tools:
         no_result_in: []
   cm_action_items_map: {fills: requirements}
   cm_vendors_contacts_update: {replaces: true}
-  cm_policies_upsert_section: {action: none}
+  cm_policies_upsert_section: {action: none, upserts: id, keeps: [title, description]}
   quoter_item_group_assignments_create: {action: create}
   quoter_item_group_assignments_delete: {action: delete}
   quoter_quotes_create: {client: contact.client_id, known_by: {contact.email: contacts.#.email}}

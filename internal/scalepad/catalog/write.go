@@ -41,6 +41,8 @@ type Write struct {
 	Implies map[string]map[string]any `json:"implies,omitempty"`
 	// Overrides says that the fields hide synced values, and that clearing one brings the synced value back.
 	Overrides bool `json:"overrides,omitempty"`
+	// Upserts is the argument that names an item inside the record, whose Fields the write then replaces. Without it, an item is added.
+	Upserts string `json:"upserts,omitempty"`
 	// Erases names what the write removes that its fields do not show.
 	Erases string `json:"erases,omitempty"`
 
@@ -191,6 +193,9 @@ func (o *Operation) Argument(path string) *schema.Schema {
 	}
 	return found
 }
+
+// Edits reports whether the write can replace the values of its fields, so that a blank could erase one.
+func (w *Write) Edits() bool { return w.Action == Updates || w.Upserts != "" }
 
 // Reversible reports whether the write can be undone, provided that its record could be read.
 func (w *Write) Reversible() bool {

@@ -50,7 +50,7 @@ func (p *Plan) changes(step Step, target *journal.Target, whole bool) (changes [
 			continue
 		}
 		style := style{currency: target.Currency, zone: p.zone, labels: p.labels, whole: whole, days: step.Op.Argument(field.Path).Format != schema.DateTime}
-		if step.Write.Action == catalog.Updates && !target.New {
+		if step.overwrites() && !target.New {
 			changes = append(changes, step.change(field, target, style))
 		} else if after := step.After(field); !record.IsBlank(after) && (after != any(target.Name) || whole) {
 			changes = append(changes, change{field: label(field.Name()), after: style.value(field.Name(), after)})

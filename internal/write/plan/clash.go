@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"strings"
 
 	"scalepad-mcp/internal/fault"
@@ -63,7 +64,7 @@ func rowPrefix(step Step) string {
 }
 
 func (c claims) checkRepeat(step Step) error {
-	if step.Write.Action != catalog.Creates && step.Tool.Effect != catalog.Send {
+	if !step.adds() && step.Tool.Effect != catalog.Send {
 		return nil
 	}
 	if earlier, taken := c.take("make "+rowPrefix(step)+step.Op.ID+step.Digest+string(jsonvalue.Encode(step.Arguments)), step, ""); taken {
@@ -93,7 +94,7 @@ func (c claims) checkDelete(step Step, target *journal.Target) error {
 
 // checkOverwrite lets the steps of one row set a plain value twice, as in reopening a record and closing it again.
 func (c claims) checkOverwrite(step Step, target *journal.Target) error {
-	if step.Write.Action != catalog.Updates {
+	if !step.overwrites() {
 		return nil
 	}
 	for _, field := range step.Given() {
@@ -148,7 +149,7 @@ func (p *Plan) NoteResent(unknown []*journal.Step) {
 		sent[request(step)] = true
 	}
 	for _, step := range p.steps {
-		if (step.Write.Action == catalog.Creates || step.Tool.Effect == catalog.Create || step.Tool.Effect == catalog.Send) && sent[request(step.Step)] {
+		if !step.IsRepeatable() && step.Tool.Method != http.MethodGet && sent[request(step.Step)] {
 			p.Resent++
 		}
 	}

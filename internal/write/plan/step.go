@@ -158,6 +158,16 @@ func (s Step) IsRepeatable() bool {
 		!slices.ContainsFunc(s.Given(), func(field catalog.WriteField) bool { return field.Adds })
 }
 
+// overwrites reports whether the step's fields take the place of old values.
+func (s Step) overwrites() bool {
+	return s.Write.Action == catalog.Updates || !call.IsBlank(s.Arguments[s.Write.Upserts])
+}
+
+// adds reports whether the step makes a record, or an item inside one.
+func (s Step) adds() bool {
+	return s.Write.Action == catalog.Creates || s.Write.Upserts != "" && !s.overwrites()
+}
+
 // Destroys reports whether the step removes more than the fields that it is given.
 func (s Step) Destroys() bool { return s.Write.Action == catalog.Deletes || s.Write.Erases != "" }
 

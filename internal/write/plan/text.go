@@ -175,7 +175,7 @@ func (p *Plan) erasures() map[string]int {
 			}
 			for _, field := range step.Given() {
 				switch {
-				case step.Write.Action != catalog.Updates || !step.erases(field, target):
+				case !step.overwrites() || !step.erases(field, target):
 				case record.IsBlank(step.After(field)):
 					counts[field.Name()]++
 				case step.Op.Argument(field.Path).Format == schema.RichText:
