@@ -72,6 +72,16 @@ func TestAReviewSaysWhatItsFiguresLeaveOut(t *testing.T) {
 			},
 			want: []string{"Servers backed up 1 of 1 Not known for 2 more"},
 		},
+		"a failing job that matches no device": {
+			edit: func(data *msp.MSP, client *msp.Client) {
+				job := *data.Backups[slices.IndexFunc(data.Backups, func(job *msp.Backup) bool { return job.Client == client })]
+				job.ID, job.Device, job.Matched, job.DeviceName, job.Job = "br-cloud", nil, false, "Microsoft 365", "Mail"
+				job.LastStatus, job.LastAt, job.TroubleDays = "Failure", data.Today, 9
+				secure(data, client)
+				data.Backups = []*msp.Backup{&job}
+			},
+			want: []string{"1 backup is failing.", "Agree on a fix for one failing backup", "Microsoft 365 (Mail) Failing"},
+		},
 		"no tickets at all": {edit: func(data *msp.MSP, _ *msp.Client) { data.Tickets = nil }, want: []string{"We have no support requests on record"}},
 		"a year that begins within a quarter": {
 			from: "2025-02-01", to: "2026-01-31", want: []string{"so not every quarter is whole"},
@@ -88,6 +98,14 @@ func TestAReviewSaysWhatItsFiguresLeaveOut(t *testing.T) {
 				data.Agreements = nil
 				contract := client.Contracts[0]
 				contract.Name, contract.Status, contract.AutoRenews, contract.EndsAt = "Care", "ACTIVE", false, data.Today.AddDate(0, 0, 20)
+			},
+			want: []string{"Care", "not set to renew"},
+		},
+		"a contract whose status is unknown": {
+			edit: func(data *msp.MSP, client *msp.Client) {
+				data.Agreements = nil
+				contract := client.Contracts[0]
+				contract.Name, contract.Status, contract.AutoRenews, contract.EndsAt = "Care", "", false, data.Today.AddDate(0, 0, 20)
 			},
 			want: []string{"Care", "not set to renew"},
 		},

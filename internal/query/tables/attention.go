@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -21,7 +22,7 @@ func attentionTable() *Table {
 	severity.Values = []string{critical, high, normal}
 	return findingsTable(
 		Table{Name: "attention", Row: "thing to act on today, worst first", Note: "Rows come ranked: by severity, then the oldest first. Use LIMIT without ORDER BY."},
-		[]survey{serverSurvey(), antivirusSurvey(), ticketSurvey(), adminSurvey(), riskSurvey(), contractSurvey(), quoteSurvey(), taskSurvey(), meetingSurvey()},
+		[]survey{serverSurvey(), otherJobSurvey(), antivirusSurvey(), ticketSurvey(), adminSurvey(), riskSurvey(), contractSurvey(), quoteSurvey(), taskSurvey(), meetingSurvey()},
 		severity, findingColumn("since", Day, "The day that it began or falls due, if known", func(f *finding) string { return f.since }).nullIs(NotApplicable).main())
 }
 
@@ -53,13 +54,30 @@ func serverSurvey() survey {
 		checks: []check{
 			{kind: "backup_failing", find: func(device cells, days *calendar) finding {
 				lastGood := device.text("last_good_backup_on")
-				return when(isServer(device) && device.get("backup") == failing, either(lastGood < days.inDays(-longUnprotected), critical, high), lastGood,
+				return when(isServer(device) && device.get("backup") == failing, backupSeverity(lastGood, days), lastGood,
 					"The backup of server %s is failing", device.text("name"))
 			}},
 			{kind: "no_backup", find: func(device cells, _ *calendar) finding {
 				return when(isServer(device) && device.get("backup") == none, high, "", "Server %s has no backup job", device.text("name"))
 			}},
 		},
+	}
+}
+
+func backupSeverity(lastGood string, days *calendar) string {
+	return either(lastGood < days.inDays(-longUnprotected), critical, high)
+}
+
+// otherJobSurvey finds the failing jobs that no server's row tells of, such as those of Microsoft 365.
+func otherJobSurvey() survey {
+	return survey{
+		product: catalog.BackupRadar, table: withRows(backupsTable, otherJobRows),
+		request: Request{Columns: []string{"job", "device", "status", "last_good_on"}},
+		checks: []check{{kind: "backup_failing", find: func(job cells, days *calendar) finding {
+			lastGood := job.text("last_good_on")
+			return when(job.get("status") == failing, backupSeverity(lastGood, days), lastGood,
+				"The backup job %s of %s is failing", cmp.Or(job.text("job"), "with no name"), cmp.Or(job.text("device"), "an unnamed device"))
+		}}},
 	}
 }
 
@@ -79,12 +97,12 @@ func ticketSurvey() survey {
 		return isSet && priority <= urgentTicketRank
 	}
 	return survey{
-		product: catalog.Core, table: ticketsTable,
+		product: catalog.Core, table: withRows(ticketsTable, pressingTicketRows),
 		request: Request{Columns: []string{"summary", "is_open", "priority", "opened_at", "response_in_sla", "resolution_in_sla"}, Filters: []Filter{isTrue("is_open")}},
 		checks: []check{
 			{kind: "urgent_ticket", find: func(ticket cells, days *calendar) finding {
-				return when(ticket.get("is_open") == true && isUrgent(ticket), either(ticket.get("priority") == int64(1), critical, high), days.dayOf(ticket.text("opened_at")),
-					"A priority %v ticket is open: %s", ticket.get("priority"), ticket.text("summary"))
+				return when(ticket.get("is_open") != false && isUrgent(ticket), either(ticket.get("priority") == int64(1), critical, high), days.dayOf(ticket.text("opened_at")),
+					"A priority %v ticket %s: %s", ticket.get("priority"), either(ticket.get("is_open") == true, "is open", "has no known status, and may be open"), ticket.text("summary"))
 			}},
 			{kind: "sla_missed", find: func(ticket cells, days *calendar) finding {
 				missed := ticket.get("response_in_sla") == false || ticket.get("resolution_in_sla") == false

@@ -25,6 +25,15 @@ type survey struct {
 	checks  []check
 }
 
+// withRows returns a table that has the same columns, over other rows.
+func withRows(table func() *Table, rows func(context.Context, *loading) (iter.Seq[*row], error)) func() *Table {
+	return func() *Table {
+		changed := table()
+		changed.rows = rows
+		return changed
+	}
+}
+
 // check looks for one kind of finding.
 type check struct {
 	kind string
@@ -50,7 +59,9 @@ func findingsTable(table Table, surveys []survey, columns ...Column) *Table {
 	kind := findingColumn("kind", Text, "What was found", func(f *finding) string { return f.kind }).main()
 	for _, next := range surveys {
 		for _, check := range next.checks {
-			kind.Values = append(kind.Values, check.kind)
+			if !slices.Contains(kind.Values, check.kind) {
+				kind.Values = append(kind.Values, check.kind)
+			}
 		}
 	}
 	table.Key, table.Label, table.Internal, table.Derived = "finding_id", "what", true, true

@@ -128,6 +128,40 @@ func jobRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	return jobs.rows(l), nil
 }
 
+// otherJobRows yields the jobs that match no server, and that Backup Radar does not class as a workstation's.
+// It reads only Core's servers, as the other devices are many.
+func otherJobRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
+	var jobs, devices iter.Seq[*row]
+	err := l.together(ctx,
+		func(ctx context.Context) (err error) { jobs, err = jobRows(ctx, l); return err },
+		func(ctx context.Context) (err error) {
+			if devices, err = l.list(ctx, coreHardware(), map[string]any{"type": anyOf(serverTypes())}); outOfReach(err) != "" {
+				devices, err = slices.Values([]*row{}), nil
+			}
+			return err
+		})
+	return func(yield func(*row) bool) {
+		isWanted := true
+		newFleet(rowsWhere(devices, isServer)).place(jobs, func(job *row, placed placement) {
+			if isWanted && placed.by == none && !isOfWorkstation(job) {
+				isWanted = yield(job)
+			}
+		})
+	}, err
+}
+
+func isOfWorkstation(job *row) bool { return job.word("br_backup_classification") == "workstation" }
+
+func rowsWhere(rows iter.Seq[*row], keeps func(*row) bool) iter.Seq[*row] {
+	return func(yield func(*row) bool) {
+		for r := range rows {
+			if keeps(r) && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
 // fleet is Core's devices, ready for jobs to be matched to. A device is known by its position among them.
 type fleet struct {
 	ids    []string
@@ -200,7 +234,7 @@ func (f *fleet) locate(job *row, sharesIDs bool) placement {
 			placed.by, placed.device = "id", withID
 			break
 		}
-		if tier == 0 && job.word("br_backup_classification") == "workstation" {
+		if tier == 0 && isOfWorkstation(job) {
 			continue
 		}
 		namesakes := f.named(job, tier)

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	"scalepad-mcp/internal/scalepad/catalog"
@@ -28,13 +29,7 @@ const (
 
 func ticketsTable() *Table {
 	open, closed := openStatuses(), closedStatuses()
-	isOpen := func(r *row) any {
-		verdict := decide(r.word(ticketStatus), open, closed)
-		if verdict == nil && !closedAt(r).IsZero() {
-			return false
-		}
-		return verdict
-	}
+	isOpen := ticketOpenness()
 	minutes := func(name, path, meaning string) Column {
 		return computed(name, Number, meaning, func(r *row) any { return roundedOrNull(r.divided("duration."+path, 60), 4) })
 	}
@@ -81,6 +76,18 @@ func ticketsTable() *Table {
 	}
 }
 
+// ticketOpenness returns the value of is_open.
+func ticketOpenness() func(*row) any {
+	open, closed := openStatuses(), closedStatuses()
+	return func(r *row) any {
+		verdict := decide(r.word(ticketStatus), open, closed)
+		if verdict == nil && !closedAt(r).IsZero() {
+			return false
+		}
+		return verdict
+	}
+}
+
 func closedAt(r *row) time.Time { return r.moment(closedField, resolvedField) }
 
 func ticketList() list { return coreList("scalepad_core_tickets_list") }
@@ -89,12 +96,38 @@ func ticketRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	filter := l.passed()
 	switch {
 	case slices.Equal(l.wanted("is_open"), []string{"true"}):
-		return l.openTickets(ctx, filter)
+		open, _, err := l.openTickets(ctx, filter)
+		return open, err
 	case filter[closedField] != nil:
 		return l.closedTickets(ctx, filter)
 	default:
 		return l.list(ctx, ticketList(), filter)
 	}
+}
+
+// pressingTicketRows yields the open tickets, and the recent urgent ones that may be open. ScalePad cannot filter
+// on a missing status, so the closed urgent tickets are read with those, which is why the time is bounded.
+func pressingTicketRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
+	const recent = 90 * 24 * time.Hour
+	open, unclear, err := l.openTickets(ctx, l.passed())
+	if err != nil || unclear == 0 {
+		return open, err
+	}
+	var priorities []string
+	for rank := range urgentTicketRank {
+		priorities = append(priorities, strconv.Itoa(rank+1))
+	}
+	since, isOpen := l.now.Add(-recent).Truncate(time.Hour), ticketOpenness()
+	l.dependsOn(fmt.Sprint(since.Unix()))
+	urgent, err := l.list(ctx, ticketList(), map[string]any{"priority.current": anyOf(priorities), "timeline.created_at": bounds(Filter{From: since})})
+	return func(yield func(*row) bool) {
+		for r := range open {
+			if isOpen(r) == true && !yield(r) {
+				return
+			}
+		}
+		rowsWhere(urgent, func(r *row) bool { return isOpen(r) == nil && !r.moment("timeline.created_at").Before(since) })(yield)
+	}, err
 }
 
 // closedTickets takes two reads, as closed_at is the time of the resolution where a PSA gives none for the closing.
@@ -119,13 +152,13 @@ func (l *loading) closedTickets(ctx context.Context, filter map[string]any) (ite
 	}, err
 }
 
-// openTickets reads the open tickets. It adds a note if it leaves out tickets whose status is missing or unknown.
-func (l *loading) openTickets(ctx context.Context, filter map[string]any) (iter.Seq[*row], error) {
+// openTickets reads the open tickets. It counts those whose status is missing or unknown, and adds a note if there are any.
+func (l *loading) openTickets(ctx context.Context, filter map[string]any) (iter.Seq[*row], int, error) {
 	from := ticketList()
 	delete(filter, closedField)
 	found, err := l.fetch(ctx, from, filter)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	unclear, err := remember(l.memo, fmt.Sprint("tickets without a status ", l.scope.ids(), filter), found.sets(), func() (int, error) {
 		known := anyOf(slices.Concat(openStatuses(), closedStatuses()))
@@ -142,5 +175,5 @@ func (l *loading) openTickets(ctx context.Context, filter map[string]any) (iter.
 	if unclear > 0 {
 		l.note("%d more tickets have a missing or unknown status, and are not counted as open. WHERE is_open IS NULL lists those that may be.", unclear)
 	}
-	return l.records(found), err
+	return l.records(found), unclear, err
 }

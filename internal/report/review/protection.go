@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"scalepad-mcp/internal/query/tables"
@@ -15,11 +16,14 @@ func backupsTopic() topic {
 			min(backed_up_on) AS first_day FROM backup_days WHERE backed_up_on >= :earlier AND backed_up_on <= :to GROUP BY month, is_current ORDER BY first_day`,
 		`SELECT name, ` + tables.IsServer() + ` AS is_server, backup, last_good_backup_on FROM devices
 		WHERE ` + tables.IsServer() + ` OR backup = 'failing' ORDER BY is_server DESC, backup, name`,
+		// A job that matches no device, such as one of Microsoft 365, is in no device's row.
+		`SELECT coalesce(device || ' (' || job || ')', device, job, 'A job with no name') AS name, status AS backup, last_good_on AS last_good_backup_on
+		FROM backups WHERE status = 'failing' AND device_id IS NULL ORDER BY 1`,
 	}}
 }
 
 func writeBackups(q *reportQueries, answers []answer) (f finding) {
-	trend, devices := answers[0], answers[1]
+	trend, devices := answers[0], answer{rows: slices.Concat(answers[1].rows, answers[2].rows)}
 	servers := devices.where("is_server", "1")
 	judged, safe := len(servers.where("backup", "protected", "failing", "none").rows), len(servers.where("backup", "protected").rows)
 	failing, unprotected := devices.where("backup", "failing"), devices.where("backup", "none")
@@ -46,6 +50,9 @@ func writeBackups(q *reportQueries, answers []answer) (f finding) {
 	}
 	if unsure > 0 {
 		f.Lead += fmt.Sprintf(" For %s we have no result yet.", counted(unsure, either(judged > 0, "other server", "server")))
+	}
+	if n := len(failing.rows) - len(servers.where("backup", "failing").rows); n > 0 {
+		f.Lead += " " + counted(n, either(len(servers.rows) > 0, "other backup", "backup")) + either(n == 1, " is", " are") + " failing."
 	}
 	precise := func(value float64) string { return page.Percent(value, 1) }
 	if runs := trend.current().sum("runs"); runs > 0 {
@@ -79,7 +86,7 @@ func writeBackups(q *reportQueries, answers []answer) (f finding) {
 
 func exposedDevices(exposed answer) page.Part {
 	const most = 5 // as tall as the chart beside it
-	table := &page.Table{Headings: headings("Device", "Backup", "#Last good copy")}
+	table := &page.Table{Headings: headings("Device or service", "Backup", "#Last good copy")}
 	for _, device := range exposed.rows[:min(len(exposed.rows), most)] {
 		state := either(device.text("backup") == "none", page.Cell{Text: "None", Tone: page.Warn}, page.Cell{Text: "Failing", Tone: page.Bad})
 		table.Add(page.Cell{Text: device.text("name")}, state, page.Cell{Text: either(device.has("last_good_backup_on"), page.Day(device.text("last_good_backup_on")), noValue)})
