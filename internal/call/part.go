@@ -21,6 +21,13 @@ func (c *Call) Without(field string) *Call {
 	return wider
 }
 
+// WithoutClientID returns a copy of a source with no client_id argument, and whether ScalePad takes such a read.
+func (c *Call) WithoutClientID() (_ *Call, canSend bool) {
+	wider := c.clone()
+	delete(wider.arguments, "client_id")
+	return wider, !slices.Contains(c.tool.Operation().Input.Required, "client_id")
+}
+
 // ClientsAtOnce returns how many clients ForClients takes. It is 0 if the source cannot be narrowed so, or already is.
 func (c *Call) ClientsAtOnce() int {
 	op := c.tool.Operation()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/scalepad/filter"
 )
 
@@ -15,8 +16,11 @@ import (
 func siblings(reads []*read) (groups [][]*read) {
 	lists := map[string][]*read{}
 	for _, next := range reads {
-		if fields := next.dividers(); len(fields) > 0 {
+		if fields := next.dividers(); len(fields) > 0 || next.owner() != "" {
 			whole := next.call
+			if next.owner() != "" {
+				whole, _ = whole.WithoutClientID()
+			}
 			for _, field := range fields {
 				whole = whole.Without(field)
 			}
@@ -43,6 +47,27 @@ func (r *read) dividers() (fields []string) {
 	return fields
 }
 
+// owner returns a read's client_id argument, if its records keep their key when they move to another client.
+// Only Lifecycle Manager's do. In ControlMap, records of two clients may have the same id.
+func (r *read) owner() string {
+	tool := r.call.Tool()
+	id, _ := r.call.Arguments()["client_id"].(string)
+	if op := tool.Operation(); tool.Domain != catalog.LifecycleManager ||
+		!slices.ContainsFunc(op.Fields, func(field catalog.Field) bool { return field.Path == ownKey(op) }) {
+		return ""
+	}
+	return id
+}
+
+// byOwner groups the parts by their client_id argument.
+func byOwner(parts []*read) [][]*read {
+	groups := map[string][]*read{}
+	for _, part := range parts {
+		groups[part.owner()] = append(groups[part.owner()], part)
+	}
+	return slices.Collect(maps.Values(groups))
+}
+
 // withEdits returns the reads, each followed by its edits if it has any.
 func withEdits(reads []*read) (all []*read) {
 	for _, next := range reads {
@@ -61,6 +86,17 @@ func (r *read) idOf(record gjson.Result, seed maphash.Seed) (hash uint64, found 
 	return maphash.String(seed, id.Raw), id.Type == gjson.Number || id.Str != ""
 }
 
+// hasIDs reports whether every record of the read has its own key.
+func (r *read) hasIDs() bool {
+	seed := maphash.MakeSeed()
+	for record := range r.set.Records() {
+		if _, hasID := r.idOf(record, seed); !hasID {
+			return false
+		}
+	}
+	return true
+}
+
 // markOlderCopies marks the older copy of each record that moved between the parts of a list, or that a part's edits have too.
 // Copies in two parts differ in a field that the reads filter by. A record that matches two reads at once stays in both.
 func markOlderCopies(parts []*read) {
@@ -71,6 +107,9 @@ func markOlderCopies(parts []*read) {
 	parts = withEdits(parts)
 	slices.SortStableFunc(parts, func(a, b *read) int { return byEnd(b, a) })
 	seed, newest, fields := maphash.MakeSeed(), map[uint64]place{}, parts[0].dividers()
+	if parts[0].owner() != "" {
+		fields = append(fields, "client.id")
+	}
 	for _, part := range parts {
 		edited := map[uint64]bool{}
 		if part.edits != nil {

@@ -18,7 +18,7 @@ import (
 const (
 	// maxValuesAtOnce keeps a filter's list of values well within the length of an address.
 	maxValuesAtOnce = 100
-	// maxLoneCounts is how many one-page reads are counted one by one. For more, that would double a long load.
+	// maxLoneCounts is how many one-page reads are counted one by one with no sign of a move. All would double a long load.
 	maxLoneCounts = 16
 	// clockSlack allows for ScalePad's clock differing from ours.
 	clockSlack = time.Minute
@@ -28,8 +28,8 @@ const (
 // It compares the reads with ScalePad's count, and loads again those that have grown.
 type recount struct {
 	*Reader
-	parts []*read
-	after string // when the last of the parts ended
+	alone map[*read]bool // the parts that are worth a count of their own
+	after string         // when the last of the parts ended
 }
 
 // settle leaves each record in the right one of the parts of a list, although edits moved it while they were read.
@@ -38,13 +38,15 @@ func (r *Reader) settle(ctx context.Context, parts []*read) error {
 	if parts[0].pageSize() == 0 { // a list without pages has no count
 		return nil
 	}
-	c := recount{Reader: r, parts: parts, after: strconv.FormatInt(slices.MaxFunc(parts, byEnd).set.Ended.UnixNano(), 10)}
-	if err := c.each(ctx, slices.Collect(slices.Chunk(parts, maxValuesAtOnce)), c.findGrown); err != nil {
+	c := recount{Reader: r, alone: worthCounting(parts), after: strconv.FormatInt(slices.MaxFunc(parts, byEnd).set.Ended.UnixNano(), 10)}
+	if err := c.findGrownClients(ctx, parts); err != nil {
 		return err
 	}
-	markOlderCopies(parts)
-	// A record that is still in two parts matches both, or has moved by a filter whose value it does not show.
-	if different, all := countRecords(withEdits(parts)); different == all {
+	if err := c.findReplaced(ctx, parts); err != nil {
+		return err
+	}
+	// A record that is still in two parts matches both, or has moved by a value that it does not show.
+	if c.alone = worthCounting(withCopies(parts)); len(c.alone) == 0 {
 		return nil
 	}
 	err := c.each(ctx, c.singly(parts), c.reloadIfShrunk)
@@ -63,14 +65,49 @@ func (c recount) each(ctx context.Context, groups [][]*read, work func(context.C
 	return group.Wait()
 }
 
+// worthCounting picks the long parts, and the oldest of the others, which have had the most time to change.
+func worthCounting(parts []*read) map[*read]bool {
+	picked, short := map[*read]bool{}, 0
+	for _, part := range slices.SortedStableFunc(slices.Values(parts), byEnd) {
+		if part.set.Rows > part.pageSize() {
+			picked[part] = true
+		} else if short++; short <= maxLoneCounts {
+			picked[part] = true
+		}
+	}
+	return picked
+}
+
 // singly returns the parts that are worth a count of their own, each as a group.
 func (c recount) singly(parts []*read) (groups [][]*read) {
 	for i, part := range parts {
-		if len(c.parts) <= maxLoneCounts || part.set.Rows > part.pageSize() {
+		if c.alone[part] {
 			groups = append(groups, parts[i:i+1])
 		}
 	}
 	return groups
+}
+
+// findGrownClients runs findGrown client by client, as a client_id argument takes only one. It first counts the whole list.
+// If the parts hold that many records, none is missing. If they hold nearly as many, any client may have gained one.
+func (c recount) findGrownClients(ctx context.Context, parts []*read) error {
+	clients, isNearlyWhole := byOwner(parts), false
+	union, _ := unionOf(parts)
+	if whole, canSend := union.WithoutClientID(); canSend && len(clients) > 1 {
+		count, err := c.count(ctx, whole)
+		held := countRecords(parts)
+		if load.IsTransient(err) || err == nil && count == held {
+			return err
+		}
+		isNearlyWhole = err == nil && count >= 0 && count-held <= parts[0].pageSize()
+	}
+	var groups [][]*read
+	for _, own := range clients {
+		if len(own) > 1 || isNearlyWhole || c.alone[own[0]] {
+			groups = slices.AppendSeq(groups, slices.Chunk(own, maxValuesAtOnce))
+		}
+	}
+	return c.each(ctx, groups, c.findGrown)
 }
 
 // findGrown counts some parts together, and halves them until it finds those that lack records.
@@ -78,7 +115,7 @@ func (c recount) singly(parts []*read) (groups [][]*read) {
 func (c recount) findGrown(ctx context.Context, parts []*read) error {
 	union, isExact := unionOf(parts)
 	count, err := c.count(ctx, union)
-	held, _ := countRecords(parts)
+	held := countRecords(parts)
 	switch {
 	case err != nil && (load.IsTransient(err) || len(parts) == 1):
 		return err
@@ -92,9 +129,29 @@ func (c recount) findGrown(ctx context.Context, parts []*read) error {
 	return c.each(ctx, c.singly(parts), c.findGrown)
 }
 
+// findReplaced checks again each part whose record has just turned up in another. If its count is the same, it has gained one too.
+func (c recount) findReplaced(ctx context.Context, parts []*read) error {
+	for {
+		before := make([]int, len(parts))
+		for i, part := range parts {
+			before[i] = len(part.moved)
+		}
+		markOlderCopies(parts)
+		var groups [][]*read
+		for i, part := range parts {
+			if part.edits == nil && len(part.moved) > before[i] {
+				groups = append(groups, parts[i:i+1])
+			}
+		}
+		if err := c.each(ctx, groups, c.findGrown); err != nil || len(groups) == 0 {
+			return err
+		}
+	}
+}
+
 func (c recount) reloadIfShrunk(ctx context.Context, one []*read) error {
 	count, err := c.count(ctx, one[0].call)
-	if held, _ := countRecords(withEdits(one)); err != nil || count < 0 || count >= held {
+	if held := countRecords(withEdits(one)); err != nil || count < 0 || count >= held {
 		return err
 	}
 	return c.reload(ctx, one[0])
@@ -133,12 +190,20 @@ func (c recount) fill(ctx context.Context, part *read, count int) error {
 		}
 		if err == nil {
 			part.edits = &read{row: part.row, call: part.call, set: set}
-			if held, _ := countRecords([]*read{part, part.edits}); held >= count {
+			if held := countRecords([]*read{part, part.edits}); held >= count {
 				return nil
 			}
 		}
 	}
-	return c.reload(ctx, part)
+	if !part.hasIDs() {
+		return c.reload(ctx, part)
+	}
+	// The first read is kept, as a record may have left it for a part that has already been counted.
+	set, err := c.job.Load(ctx, c.later(part.call, "loaded"))
+	if err == nil {
+		part.edits = &read{row: part.row, call: part.call, set: set}
+	}
+	return err
 }
 
 func (c recount) reload(ctx context.Context, part *read) error {
@@ -167,7 +232,7 @@ func unionOf(parts []*read) (union *call.Call, isExact bool) {
 		}
 		isExact = isExact && union == parts[0].call // two lists of values also match the pairs that no part has
 		union = union.Without(field)
-		if narrowed, err := union.Narrow(field, filter.In, values...); err == nil {
+		if narrowed, err := union.Narrow(field, filter.In, values...); err == nil && len(values) <= maxValuesAtOnce {
 			union = narrowed
 		} else {
 			isExact = false
@@ -176,17 +241,33 @@ func unionOf(parts []*read) (union *call.Call, isExact bool) {
 	return union, isExact
 }
 
-// countRecords returns how many different records the parts hold, and how many in all.
-func countRecords(parts []*read) (different, all int) {
+// withCopies returns the parts that hold a record which another part holds too.
+func withCopies(parts []*read) []*read {
+	seed, holder, hasCopy := maphash.MakeSeed(), map[uint64]*read{}, map[*read]bool{}
+	for _, part := range parts {
+		for _, piece := range withEdits([]*read{part}) {
+			for record := range piece.records {
+				if id, hasID := part.idOf(record, seed); hasID && holder[id] == nil {
+					holder[id] = part
+				} else if hasID && holder[id] != part {
+					hasCopy[part], hasCopy[holder[id]] = true, true
+				}
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(parts), func(part *read) bool { return !hasCopy[part] })
+}
+
+// countRecords returns how many different records the parts hold.
+func countRecords(parts []*read) (different int) {
 	seed, seen := maphash.MakeSeed(), map[uint64]*read{}
 	for _, part := range parts {
 		for record := range part.records {
-			all++
 			if id, hasID := part.idOf(record, seed); !hasID || seen[id] == nil || seen[id] == part {
 				seen[id] = part
 				different++
 			}
 		}
 	}
-	return different, all
+	return different
 }
