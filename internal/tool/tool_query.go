@@ -20,7 +20,7 @@ Servers: ` + tables.IsServer() + `. Match os, product, attendees and assignees w
 Ticket priority 1 is the most urgent. Share of SLAs met: avg(resolution_in_sla). Revenue and renewals: contracts (monthly_* spread any billing period, and are 0 unless active); agreements repeat them, with third parties'. ` +
 		`Pipeline: quotes (current revisions). A failing backup failed, warned or went silent. backup_days has one row per client and day. initiatives.quarter is like '2027-Q1'. attention is the morning's list, already ranked: use LIMIT.
 Functions: today(), date(today(),'+90 days'), days_between(from,to), month_of(d), quarter_of(d), quarter_start(n) (0 is this quarter, -1 the last).
-ScalePad does not hold: a ticket's device, licence prices, a device's price, invoices, opportunity amounts, CSAT.`
+Not in ScalePad: a ticket's device, licence prices, a device's price, invoices, opportunity amounts, CSAT.`
 }
 
 func queryTool() declaration {
@@ -52,7 +52,7 @@ func queryTool() declaration {
 						"required": ["name"]
 					}
 				},
-				"refresh": {"type": "boolean", "description": "Load again; data is kept for 5 minutes"}
+				"refresh": {"type": "boolean", "description": "Load again; data is kept 5 minutes"}
 			},
 			"required": ["sql"]
 		}`,

@@ -25,8 +25,8 @@ func everyColumn() (blocks []object) {
 		}
 		var selects []string
 		for _, column := range table.Columns {
-			// The sandbox makes a ticket's source up from whether it has a contact.
-			if !column.Internal && table.Name+"."+column.Name != "tickets.source" {
+			// The sandbox makes a ticket's source and a device's last login up from their contact.
+			if !column.Internal && !slices.Contains([]string{"tickets.source", "devices.user"}, table.Name+"."+column.Name) {
 				selects = append(selects, fmt.Sprintf(`SELECT '%[1]s.%[2]s', count(*), count("%[2]s"), count(DISTINCT "%[2]s"), sum(length(CAST("%[2]s" AS TEXT))), `+
 					`sum(unicode(substr(CAST("%[2]s" AS TEXT), -1))) FROM %[1]s`, table.Name, column.Name))
 			}
@@ -77,7 +77,7 @@ func TestAPageIsTheSameWhetherRecordsAreHiddenOrGone(t *testing.T) {
 			t.Fatalf("hidden: %v\ngone:   %v", hidden[max(i-12, 0):i+1], gone[max(i-12, 0):i+1])
 		}
 	}
-	wantAll(t, strings.Join(hidden, " "), "backup_days.failed_jobs 365", "tickets.contact ", "saas_users.has_mfa ")
+	wantAll(t, strings.Join(hidden, " "), "backup_days.failed_jobs 365", "tickets.contact ", "devices.assigned_to ", "saas_users.has_mfa ")
 }
 
 func removeHidden(data *msp.MSP, client *msp.Client) {
@@ -91,6 +91,11 @@ func removeHidden(data *msp.MSP, client *msp.Client) {
 	data.Contracts, client.Contracts = slices.DeleteFunc(data.Contracts, isHiddenContract), slices.DeleteFunc(client.Contracts, isHiddenContract)
 	data.Backups = slices.DeleteFunc(data.Backups, func(job *msp.Backup) bool { return isHiddenDevice(job.Device) })
 	data.Seats = slices.DeleteFunc(data.Seats, func(seat *msp.Seat) bool { return isHiddenContact(seat.Contact) })
+	for _, device := range data.Devices {
+		if isHiddenContact(device.User) {
+			device.User = nil
+		}
+	}
 	for _, ticket := range data.Tickets {
 		if isHiddenContact(ticket.Contact) {
 			ticket.Contact = nil

@@ -230,6 +230,10 @@ func (r *rig) devices() []record {
 			"replace_on": pick(d.PurchasedAt.IsZero(), nil, day(d.PurchasedAt.AddDate(5, 0, 0))), "warranty_ends_on": day(d.WarrantyEndsAt),
 			"warranty": r.warranty(d), "last_seen_at": stamp(d.CheckedInAt), "backup": backup, "last_good_backup_on": lastGood,
 			"initiative": nil, "hidden": d.Hidden, "matched_by": pick(hasRealSerial(d) && !sharesSerial(d), "serial", "name"), "added_at": stamp(d.CreatedAt),
+			"assigned_to": nil, "contact_id": nil,
+		}
+		if d.User != nil {
+			row["assigned_to"], row["contact_id"] = d.User.Name(), d.User.ID
 		}
 		for _, initiative := range r.data.Initiatives {
 			if initiative.Live() && slices.ContainsFunc(initiative.Assets, func(asset msp.Asset) bool { return asset.Device == d }) {

@@ -35,7 +35,10 @@ func devicesTable() *Table {
 			computed("os_supported", Boolean, "Whether its maker still supports that system", func(r *row) any {
 				return decide(r.word("operating_system.version_status"), []string{"in", "soon"}, []string{"out"})
 			}).via(lifecycle).main(),
-			text("user", "last_login_user", "Who last signed in").drifts().main(),
+			computed("assigned_to", Text, "The full name of the contact whose device it is", personName).via(byID(contactList(), "id", "contact.id")).
+				unlessWithheld(contactsTable, "contact.id").main(),
+			id("contact_id", "contact.id", "That contact").unlessWithheld(contactsTable, "contact.id"),
+			text("user", "last_login_user", "The login that last signed in, who may be someone else").drifts().main(),
 			text("site", "location_name", "Where it is").main(),
 			text("cpu", "configuration.cpu.name", "Its processor"),
 			computed("ram_gb", Number, "Memory", func(r *row) any { return roundedOrNull(r.divided("configuration.ram_bytes", gigabyte), 1) }).main(),
