@@ -63,7 +63,7 @@ type sampler struct {
 
 // required gives an update all its fields: one with none is refused, and the upstream has no record to fill them in from.
 func required(tool *tool) map[string]any {
-	return (&sampler{tool: tool, all: writeOf(tool).Action == catalog.Updates}).arguments()
+	return (&sampler{tool: tool, all: writeOf(tool).Edits()}).arguments()
 }
 
 // everything returns calls with all arguments, which between them use every operator and sort field.
