@@ -152,16 +152,6 @@ func otherJobRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 
 func isOfWorkstation(job *row) bool { return job.word("br_backup_classification") == "workstation" }
 
-func rowsWhere(rows iter.Seq[*row], keeps func(*row) bool) iter.Seq[*row] {
-	return func(yield func(*row) bool) {
-		for r := range rows {
-			if keeps(r) && !yield(r) {
-				return
-			}
-		}
-	}
-}
-
 // fleet is Core's devices, ready for jobs to be matched to. A device is known by its position among them.
 type fleet struct {
 	ids    []string

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -23,6 +24,28 @@ type row struct {
 	*calendar
 
 	extra any // what the table's rows function worked out about the record
+}
+
+func rowsWhere(rows iter.Seq[*row], keeps func(*row) bool) iter.Seq[*row] {
+	return func(yield func(*row) bool) {
+		for r := range rows {
+			if keeps(r) && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+func concatRows(lists ...iter.Seq[*row]) iter.Seq[*row] {
+	return func(yield func(*row) bool) {
+		for _, rows := range lists {
+			for r := range rows {
+				if !yield(r) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // calendar is the caller's time zone and today's date there.
