@@ -202,6 +202,8 @@ func meant() []example {
 		SELECT name FROM (SELECT name, row_number() OVER (ORDER BY purchased_on) AS n FROM devices) WHERE n = 1 => [["SRV-1"]]
 		SELECT count(*) FROM (SELECT client FROM tickets UNION ALL SELECT client FROM devices) WHERE client = 'Méridien' => [[3]]
 		WITH p AS (SELECT 'in progress' AS wanted) SELECT count(*) FROM tickets, p WHERE status = wanted => [[1]]
+		tickets: month(opened_at) = month(today()) - 2 => 1
+		SELECT make_date(2027, month(today()) - 3, 1), make_date(2027, 13, 5) => [["2026-12-01","2028-01-05"]]
 		devices: client_id = (SELECT client_id FROM clients WHERE client LIKE '%clinic%') => 2`)
 }
 
@@ -226,6 +228,9 @@ func refused() []example {
 		tickets: opened_at > 'last week' => is not a date
 		tickets: opened_at > 2027-01-01 => single quotes
 		tickets: month_of(opened_at) = 3 => month(d) = 3
+		tickets: month(opened_at) = month(today()) - 3 => between 1 and 12
+		tickets: CAST(strftime('%m', opened_at) AS INTEGER) >= strftime('%m', 'now') - 6 => between 1 and 12
+		tickets: quarter(opened_at) IN (quarter(today()), quarter(today()) - 1) => between 1 and 4
 		tickets: month(opened_at) = 'March' => month(d) = 3
 		tickets: opened_at >= date('now', 'start of quarter') => quarter_start(0)
 		tickets: opened_at >= date('now', -30) => '+30 days'

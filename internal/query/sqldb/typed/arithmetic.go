@@ -168,7 +168,7 @@ func (c *compiler) cast(at place, expr ast.Expr, name string, size []string) val
 		}
 		result.sql = c.checkCast(operand, result.sql)
 		if operand.role == datePart && result.typ == Integer || slices.Contains([]role{rowNumber, julianDay, unixTime, duration}, operand.role) {
-			result.role = operand.role
+			result.role, result.cycle = operand.role, operand.cycle
 		}
 		if operand.typ == Money {
 			result.typ = Money

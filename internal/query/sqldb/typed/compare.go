@@ -174,7 +174,7 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		b, a, collation = c.alignDates(mirrored(op), b, a)
 		return a, b, collation
 	case a.role == datePart && (b.isNumeric() || b.isString() && isDigits(*b.literal)) || b.role == datePart && a.isNumeric():
-		return toInteger(a), toInteger(b), ""
+		return toInteger(a), c.withinCycle(a, toInteger(b)), ""
 	case a.role == datePart && b.isString():
 		return a, c.fail(refusal.Dates.New("A part of a date is a number, and never %s.", jsonvalue.Quote(*b.literal)).Then("Write month_of(d) = '2027-03', or month(d) = 3.")), ""
 	case a.isNumeric() && b.isString():
@@ -236,7 +236,9 @@ func toInteger(v value) value {
 	if v.isNumeric() {
 		return v
 	}
-	return derive(Integer, "CAST(%s AS INTEGER)", v).as(v.role)
+	number := derive(Integer, "CAST(%s AS INTEGER)", v).as(v.role)
+	number.cycle = v.cycle
+	return number
 }
 
 // numberFrom reads the text that a number or a boolean is compared with.

@@ -137,8 +137,9 @@ func (d dateCall) ofTwo(name string) (value, bool) {
 
 func (d dateCall) ofThree(name string) (value, bool) {
 	switch {
-	case among("make_date datefromparts", name):
-		return derive(Day, "date(printf('%%04d-%%02d-%%02d', %s, %s, %s))", d.value(0), d.value(1), d.value(2)), true
+	case among("make_date datefromparts", name): // month 0 is the December before
+		months := derive(Integer, "CAST(%s * 12 + %s - 1 AS INTEGER)", d.value(0), d.value(1))
+		return derive(Day, "date(printf('%%04d-%%02d-%%02d', %[1]s / 12, %[1]s %% 12 + 1, %[2]s))", months, d.value(2)), true
 	case among("dateadd date_add timestampadd", name) && d.isUnit(0):
 		return d.shift(d.dateAt(2), []step{{d.value(1), d.word(0)}}), true
 	case among("datediff date_diff datediff_big", name) && d.isUnit(0):
@@ -188,7 +189,7 @@ func (d dateCall) part(name string, of value) value {
 	case name == "weekday": // T-SQL and MySQL count from 1 for Sunday
 		return derive(Integer, "(%s + 1)", d.part("dow", of)).as(datePart)
 	case among("year isoyear quarter month week day doy dow isodow hour minute second", name):
-		return apply(Integer, "date_field", d.zoned(d.date(of)), textValue(name)).as(datePart)
+		return apply(Integer, "date_field", d.zoned(d.date(of)), textValue(name)).asPart(name)
 	}
 	return d.fail(refusal.Dates.New("%s names no part of a date.", d.written(d.call)).Then("Use year, quarter, month, week, day, dow, doy, hour, minute, second or epoch."))
 }

@@ -57,6 +57,7 @@ type value struct {
 	dated     *dated  // what date arithmetic needs to know of how it was made
 	coarsened *ref    // the column of which it is the day, month or quarter
 	months    int     // the length of a period, if it is known
+	cycle     int     // the highest value of a part of a date that starts again at 1, such as 12 for a month
 	implies   implied // what holds wherever it is true
 }
 
