@@ -112,7 +112,7 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 		}
 		next := sqldb.Column{Name: column.Name, Type: sqlType(column.Type), Meaning: column.Meaning, Values: column.Values, SnakeCase: column.Open, Ranked: column.Ranked}
 		next.Brands, next.Numbered, next.Periods, next.Fiscal, next.Period = column.Brands, column.Numbered, column.Periods, column.Fiscal, column.Period
-		next.Listed = column.Listed
+		next.Listed, next.Synonyms = column.Listed, column.Synonyms
 		if s.explains && !s.engine.isExtra(table) {
 			next.Null = sqlNull(column)
 		}
@@ -195,7 +195,7 @@ func (s *Session) execute(ctx context.Context, stmt *statement, sources []*sourc
 		declared := s.declarations(ctx, stmt.tables, sources, true)
 		for i, table := range stmt.tables {
 			if loads[i] != nil {
-				fill(&declared[i], table, loads[i], uses[table.Name].Limit == 0)
+				fill(&declared[i], table, loads[i], uses[table.Name])
 				if s.explains {
 					declared[i].Gaps = sqlGaps(loads[i].Gaps)
 				}
@@ -226,13 +226,16 @@ func (s *Session) execute(ctx context.Context, stmt *statement, sources []*sourc
 }
 
 // fill gives a declared table its rows.
-func fill(declared *sqldb.Table, table *tables.Table, loaded *tables.Loaded, isReadWhole bool) {
+func fill(declared *sqldb.Table, table *tables.Table, loaded *tables.Loaded, use sqldb.Use) {
 	declared.Version = loaded.Version
+	for _, filter := range use.Filters {
+		declared.FilteredBy = append(declared.FilteredBy, filter.Column)
+	}
 	for i := range declared.Columns {
 		column := &declared.Columns[i]
 		version, isAtHand := loaded.Columns[column.Name]
 		column.Version = version
-		column.Eager = isAtHand && isReadWhole && loaded.Version != "" && table.IsWorthKeeping(table.Column(column.Name))
+		column.Eager = isAtHand && use.Limit == 0 && loaded.Version != "" && table.IsWorthKeeping(table.Column(column.Name))
 	}
 	declared.Rows = func(wanted []int) iter.Seq[[]gjson.Result] {
 		names := make([]string, len(wanted))

@@ -1,6 +1,8 @@
 package tables_test
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,8 +14,8 @@ import (
 // wantNotes checks that each statement's notes hold a text. For an empty text, there must be no notes.
 func (r *rig) wantNotes(t *testing.T, notes map[string]string) {
 	t.Helper()
-	for sql, want := range notes {
-		if got := r.ask(t, sql).Get("notes").Raw; !strings.Contains(got, want) || want == "" && got != "" {
+	for _, sql := range slices.Sorted(maps.Keys(notes)) { // a note can depend on what an earlier statement loaded
+		if got, want := r.ask(t, sql).Get("notes").Raw, notes[sql]; !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%s: notes are %s, want %q", sql, got, want)
 		}
 	}
@@ -52,6 +54,44 @@ func TestAggregatesTellOfTheRowsThatTheyPassOver(t *testing.T) {
 
 		"SELECT count(DISTINCT contact_id) FROM saas_users": "leaves out 1 row of saas_users",
 		"SELECT count(DISTINCT product) FROM saas_users":    "",
+	})
+}
+
+func TestAFilteredLoadDoesNotSpeakForTheWholeTable(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 4, Devices: 80, Tidy: true}, nil)
+	r.box.Edit(func(m *msp.MSP) { m.AddTicket(m.Clients[0], m.Today.AddDate(0, 0, -2)).Summary = "Ours" })
+	r.wantNotes(t, map[string]string{
+		"SELECT count(*) FROM tickets WHERE summary = 'Ours' AND opened_at < today() - 5": "No row of tickets that meets the other conditions has summary 'Ours'",
+		"SELECT count(*) FROM tickets WHERE summary = 'Theirs'":                           "No row of tickets has summary 'Theirs'",
+	})
+}
+
+func TestOneWordForEndedTellsOfTheOther(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 4, Devices: 80, Tidy: true}, nil)
+	r.wantNotes(t, map[string]string{
+		"SELECT count(*) FROM tickets WHERE status = 'Closed'":                 "does not take in 'completed'",
+		"SELECT count(*) FROM tickets WHERE status <> 'completed'":             "does not take in 'closed'",
+		"SELECT count(*) FROM tickets WHERE status IN ('Closed', 'completed')": "",
+		"SELECT count(*) FROM tickets WHERE status = 'cancelled'":              "",
+	})
+}
+
+func TestQuotesWhoseDatesDoNotFitTheirStageAreTold(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 6, Devices: 12, Tidy: true}, nil)
+	r.box.Edit(func(m *msp.MSP) {
+		m.Quotes = m.Quotes[:4]
+		for i, stage := range []string{msp.Sent, msp.Draft, msp.WonAccepted, msp.Lost} {
+			m.Quotes[i].Stage, m.Quotes[i].ExpiresAt, m.Quotes[i].WonAt = stage, m.Today.AddDate(0, 0, -9), time.Time{}
+		}
+	})
+	r.wantNotes(t, map[string]string{
+		"SELECT count(*) FROM quotes WHERE is_open":                           "has not marked expired: 1.",
+		"SELECT count(*) FROM quotes WHERE is_open AND expires_on >= today()": "",
+		"SELECT count(*) FROM quotes WHERE won_at >= today() - 30":            "fall in no period: 1.",
+		"SELECT count(*) FROM quotes WHERE is_won":                            "",
 	})
 }
 

@@ -111,6 +111,8 @@ func (c Column) inZone() Column   { c.zoned = true; return c }
 
 func (c Column) brands() Column { c.Brands = true; return c }
 
+func (c Column) withSynonyms(values ...string) Column { c.Synonyms = values; return c }
+
 // perPeriod marks an amount that is for one of its row's billing periods.
 func (c Column) perPeriod() Column { c.Period = "billing_period"; return c }
 

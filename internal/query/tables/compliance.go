@@ -83,7 +83,7 @@ func risksTable() *Table {
 			computed("name", Text, "What could go wrong", func(r *row) any { return orNull(r.text("name", "title")) }).main(),
 			label("level", "current_risk_label", "As it stands now", riskLevels()...).ranked().main(),
 			number("score", "current_risk_score", "Likelihood times impact; higher is worse").main(),
-			label("status", "status", "In ControlMap's words, such as needs_remediation").main(),
+			label("status", "status", "In ControlMap's words, such as needs_remediation").withSynonyms("remediated", "closed").main(),
 			computed("is_open", Boolean, "Not remediated, closed, completed or not applicable", func(r *row) any { return !isSettled(r) }).main(),
 			label("treatment", "treatment", "How it is to be handled, such as reduce or accept"),
 			text("category", "risk_category", "The kind of risk"),

@@ -51,6 +51,32 @@ func (l *loading) noteUnknownStages(quotes *load.Set) {
 	}
 }
 
+// noteOddDates tells of quotes whose dates do not fit their stage, since a statement that goes by one would miss the other.
+func (l *loading) noteOddDates(quotes iter.Seq[*row]) {
+	asksOpen, asksWon := l.uses("is_open") && !l.uses("expires_on"), l.uses("won_at")
+	if !asksOpen && !asksWon {
+		return
+	}
+	table, lapsed, undated := quotesTable(), 0, 0
+	longPast := l.now.AddDate(0, 0, -2) // so that the last valid day is over in every time zone
+	for quote := range quotes {
+		stage, expiry := quoteOutcome(quote), quote.moment("expired_at")
+		switch {
+		case !l.mayKeep(table, quote):
+		case asksOpen && stage != "draft" && slices.Contains(openStages(), stage) && !expiry.IsZero() && expiry.Before(longPast):
+			lapsed++
+		case asksWon && stage == "won" && quote.moment("won_at").IsZero():
+			undated++
+		}
+	}
+	if lapsed > 0 {
+		l.note("Open quotes that are past their expires_on, but that Quoter has not marked expired: %d. They count as open.", lapsed)
+	}
+	if undated > 0 {
+		l.note("Won quotes that have no won_at, and so fall in no period: %d. WHERE is_won AND won_at IS NULL lists them.", undated)
+	}
+}
+
 func quotesTable() *Table {
 	const ifListed = "; null where Quoter's list omits it, but quote_lines has them"
 	open := openStages()
@@ -112,6 +138,7 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	l.noteUnknownStages(quotes)
 	if known == nil {
 		l.noteOtherPeriods(currentQuotes(quotes))
+		l.noteOddDates(currentQuotes(quotes))
 		return currentQuotes(quotes), nil
 	}
 	sets := append(linked.sets(), quotes, known.set)
@@ -120,6 +147,7 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	}
 	rows := matchedQuotes(quotes, known, everyone.records(linked))
 	l.noteOtherPeriods(rows)
+	l.noteOddDates(rows)
 	lookalikes, _ := remember(l.memo, "unmatched quotes", sets, func() (map[string]int, error) {
 		byKey := map[string]int{}
 		for r := range rows {

@@ -77,6 +77,7 @@ type Column struct {
 	Null     Null
 	Values   []string // the values that are known
 	Open     bool     // rows may hold other values too, as ScalePad or the MSP can add some
+	Synonyms []string // values that people use for one another when a record has ended, so SQL that names only one gets a note
 	Ranked   bool     // Values go from the highest to the lowest
 	Numbered bool     // a number, or a code that holds one, which SQL orders by that number
 	Periods  bool     // years, halves or quarters, which SQL orders against dates

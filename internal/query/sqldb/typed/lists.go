@@ -86,7 +86,7 @@ func (c *compiler) members(column, listed value) value {
 			continue
 		case !from.isSet(): // a lookup may have more entries than the rows need
 			if at := slices.IndexFunc(unlisted, holdsWords(text)); at >= 0 {
-				c.note("No row of %s has %s %s, which is only a part of %s.", from.table.Name, from.Name, quoted([]string{text}, 1), quoted(unlisted[at:at+1], 1))
+				c.note("%s, which is only a part of %s.", from.lacks(text), quoted(unlisted[at:at+1], 1))
 			}
 			continue
 		}

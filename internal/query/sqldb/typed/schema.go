@@ -64,6 +64,9 @@ type Table struct {
 	Gaps    []Gap
 	Open    bool // not loaded yet, so its rows may add columns and change their types
 
+	// FilteredBy names the columns whose conditions may have kept rows from being loaded, so that the rest do not show every value.
+	FilteredBy []string
+
 	// Meant, if set, returns the column that a name stands for when no table has that name, or "".
 	Meant func(name string) string
 
@@ -111,6 +114,9 @@ type Column struct {
 
 	// OwnIDs is set if the column holds a product's own ids of clients, which are not always Core's.
 	OwnIDs *OwnIDs
+
+	// Synonyms are those of Values that people use for one another when a record has ended. Their table has the column is_open.
+	Synonyms []string
 
 	// Ranked says that Values go from the highest to the lowest, as priorities do.
 	Ranked bool

@@ -82,6 +82,7 @@ func (c *compiler) member(op string, column, literal value) value {
 	}
 	values, complete := c.known(from)
 	c.noteNewValues(from)
+	c.noteSynonyms(from, names.Fold(text))
 	for stage, matches := range matchers(text, from) {
 		if stage > 0 && !complete && from.Set != Observed {
 			break
@@ -114,12 +115,33 @@ func (c *compiler) member(op string, column, literal value) value {
 		return c.fail(unknownValue(from, text, values))
 	case !from.altered && slices.ContainsFunc(values, holdsWords(text)): // os = 'Windows 10', where the rows have Windows 10 Pro
 		holding := slices.DeleteFunc(slices.Clone(values), func(known string) bool { return !holdsWords(text)(known) })
-		return c.fail(refusal.Value.New("No row of %s has %s %s, which is only a part of %s.", from.table.Name, from.Name, quoted([]string{text}, 1), quoted(holding, maxListedValues/3)).
+		return c.fail(refusal.Value.New("%s, which is only a part of %s.", from.lacks(text), quoted(holding, maxListedValues/3)).
 			Then("Write %s LIKE %s, or a whole value.", from.Name, quoted([]string{"%" + text + "%"}, 1)))
 	case len(values) > 0:
-		c.note("No row of %s has %s %s. %s", from.table.Name, from.Name, quoted([]string{text}, 1), alternatives(text, values))
+		c.note("%s. %s", from.lacks(text), alternatives(text, values))
 	}
 	return literal
+}
+
+// lacks begins a sentence which says that the loaded rows do not have a value.
+func (from *origin) lacks(text string) string {
+	rows := from.table.Name
+	if slices.ContainsFunc(from.table.FilteredBy, func(name string) bool { return name != from.Name }) {
+		rows += " that meets the other conditions"
+	}
+	return "No row of " + rows + " has " + from.Name + " " + quoted([]string{text}, 1)
+}
+
+// noteSynonyms tells of values that mean much the same as the one that the SQL names, unless it names those too.
+func (c *compiler) noteSynonyms(from *origin, text string) {
+	if !slices.Contains(from.Synonyms, text) {
+		return
+	}
+	if others := slices.DeleteFunc(slices.Clone(from.Synonyms), func(other string) bool {
+		return other == text || slices.Contains(c.texts, other)
+	}); len(others) > 0 {
+		c.note("%s %s does not take in %s, which can mean the same. Name them all with IN, or use is_open.", from.Name, quoted([]string{text}, 1), quoted(others, maxListedValues))
+	}
 }
 
 // checkVariants refuses an equality with free text that would miss what is likely the same thing, as 'Dell' misses 'Dell Inc.'.
