@@ -36,9 +36,9 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 		switch kind := fault.KindOf(current.Err); {
 		case kind == fault.NotFound && target.Seen != "":
 			return current, errChanged
-		case current.Err != nil && (rechecks || backsUp && !isNew && !target.Final):
+		case current.Err != nil && (rechecks || step.EditsList() || backsUp && !isNew && !target.Final):
 			return current, fault.From(current.Err).In("reading the record first")
-		case current.Err == nil && r.hasChanged(step, target, ref, current):
+		case current.Err == nil && (r.hasChanged(step, target, ref, current) || step.ListHasChanged(target, current)):
 			return current, errChanged
 		case step.IfDifferent && holds(ctx, reader, step, current):
 			target.Before = nil

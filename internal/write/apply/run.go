@@ -102,8 +102,9 @@ func markTouched(touched map[string]bool, step plan.Step) {
 	}
 }
 
+// isRepeatable reports whether the same call may be planned anew. The edit of a list may not, as a new plan would add its items again.
 func (r *run) isRepeatable() bool {
-	return !r.w.ForEach && !slices.ContainsFunc(slices.Concat(r.steps...), func(step plan.Step) bool { return !step.IsRepeatable() })
+	return !r.w.ForEach && !slices.ContainsFunc(slices.Concat(r.steps...), func(step plan.Step) bool { return !step.IsRepeatable() || step.EditsList() })
 }
 
 // proceed sends what is left until all is done, the run must stop or the time is up. After a cancel it waits for the requests in flight.

@@ -76,7 +76,7 @@ func (p *Planner) Make(ctx context.Context, w *journal.Write) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, zone: zone}
-	for _, stage := range []func(context.Context, *Plan) error{p.check, refuseClashes, p.read, p.findDuplicates} {
+	for _, stage := range []func(context.Context, *Plan) error{p.check, p.editLists, refuseClashes, p.read, p.findDuplicates} {
 		if err := cmp.Or(stage(ctx, plan), ctx.Err()); err != nil {
 			return nil, fault.From(err).Also("Nothing was sent.")
 		}
@@ -114,17 +114,12 @@ func (p *Planner) check(ctx context.Context, plan *Plan) error {
 		if err != nil {
 			return Place(w, at, err)
 		}
-		step.Arguments = prepared.Arguments()
+		step.noteArguments(prepared)
 		step.noteSecrets(w.Rows[at.Row])
 		if size += len(jsonvalue.Encode([]any{step.Template, step.Arguments})); size > MaxBytes {
 			return fault.New(fault.LimitExceeded, "The arguments of all the rows come to more than the limit of %d MB.", MaxBytes>>20).Then("Write fewer rows at once.")
 		}
-		for name, value := range step.Arguments {
-			if holdsDeferred(value) {
-				step.Deferred = append(step.Deferred, name)
-			}
-		}
-		step.Digest, step.Targets, step.File = step.DigestOf(prepared), step.TargetsOf(), prepared.UploadName()
+		step.Targets, step.File = step.TargetsOf(), prepared.UploadName()
 		if step.Tool.Domain == catalog.Quoter && step.Deferred == nil { // standalone Quoter lacks some fields
 			if _, err := p.exec.Preview(prepared); err != nil {
 				return Place(w, at, err)
@@ -184,6 +179,9 @@ func Route(fields []catalog.WriteField) record.Route {
 // An edit need not move the date in the list, so that is relied on only for many.
 func routeOf(step Step, many bool) record.Route {
 	if kind := step.Write.Record; step.Write.Action == catalog.Deletes && kind.ListLacks && (!many || kind.Edited == "") {
+		return record.ByItself
+	}
+	if step.EditsList() { // it is compared with the record's own answer before it is sent
 		return record.ByItself
 	}
 	return Route(step.Replaced())

@@ -55,9 +55,19 @@ func Place(w *journal.Write, at journal.Position, err error) *fault.Error {
 }
 
 // Prepare fills in the step's references, as far as its row has got, and checks its arguments.
-func (s Step) Prepare(ctx context.Context, exec *call.Executor, caller access.Caller, w *journal.Write) (_ *call.Call, err error) {
-	row, arguments := w.Rows[s.At.Row], s.Template
-	if s.HasCredentials && arguments == nil {
+func (s Step) Prepare(ctx context.Context, exec *call.Executor, caller access.Caller, w *journal.Write) (*call.Call, error) {
+	arguments, err := s.filled(exec, caller, w)
+	if err != nil {
+		return nil, err
+	}
+	s.putLists(arguments)
+	return exec.Prepare(ctx, caller, s.Tool.Name, arguments)
+}
+
+// filled returns a copy of the step's arguments with its references filled in.
+func (s Step) filled(exec *call.Executor, caller access.Caller, w *journal.Write) (_ map[string]any, err error) {
+	row, arguments := w.Rows[s.At.Row], maps.Collect(maps.All(s.Template))
+	if s.HasCredentials && s.Template == nil {
 		return nil, fault.Invalid("The journal keeps no credentials, so this step must be given again.").Then("Give all the steps with resume.")
 	}
 	if !w.Single { // in the arguments of a single tool, braces are only text
@@ -66,9 +76,20 @@ func (s Step) Prepare(ctx context.Context, exec *call.Executor, caller access.Ca
 		if arguments, err = scope.fillObject(s.Template); err != nil {
 			return nil, err
 		}
-		maps.Copy(arguments, s.Literal)
 	}
-	return exec.Prepare(ctx, caller, s.Tool.Name, arguments)
+	maps.Copy(arguments, s.Literal)
+	return arguments, nil
+}
+
+// noteArguments records the checked arguments, those of them that wait for an earlier step, and the digest of the rest.
+func (s Step) noteArguments(prepared *call.Call) {
+	s.Arguments, s.Deferred = prepared.Arguments(), nil
+	for name, value := range s.Arguments {
+		if holdsDeferred(value) {
+			s.Deferred = append(s.Deferred, name)
+		}
+	}
+	s.Digest = s.DigestOf(prepared)
 }
 
 // noteSecrets marks what the journal must not store: a credential, and a value from an earlier step's confidential answer.
@@ -204,7 +225,7 @@ func (s Step) NeedsRecord() bool { return s.ResendsValues() || s.Write.Alone != 
 
 // ResendsValues reports whether the request repeats values of the record that the step was not given.
 func (s Step) ResendsValues() bool {
-	return len(s.Kept()) > 0 || s.Write.Action == catalog.Updates && slices.ContainsFunc(s.Given(), s.givesPartOf)
+	return len(s.Kept()) > 0 || s.EditsList() || s.Write.Action == catalog.Updates && slices.ContainsFunc(s.Given(), s.givesPartOf)
 }
 
 // Given returns the fields that the step sets.
