@@ -39,6 +39,9 @@ func modernise(op *catalog.Operation, given map[string]any) (arguments, filters 
 				return nil, nil, err
 			}
 		}
+		if namesTarget(op, name, given) {
+			name = op.Write.Target
+		}
 		switch field, isFilter := flatFilter(op, name); {
 		case isFilter && blank(value):
 		case isFilter && filters[field] != nil:
@@ -57,6 +60,20 @@ func modernise(op *catalog.Operation, given map[string]any) (arguments, filters 
 		arguments[catalog.ItemsArg] = []any{item}
 	}
 	return arguments, filters, nil
+}
+
+// namesTarget reports whether an unknown argument can only mean the id of the record to change: id for risk_id, or goal_id for id.
+func namesTarget(op *catalog.Operation, name string, given map[string]any) bool {
+	write := op.Write
+	if write == nil || write.Record == nil || op.Input.Has(name) || write.Action != catalog.Updates && write.Action != catalog.Deletes {
+		return false
+	}
+	ids := slices.DeleteFunc(slices.Clone(op.Params), func(param catalog.Param) bool { return !param.Path || param.Name == write.Client })
+	if _, isGiven := spelling.Match(write.Target, sortedKeys(given)); isGiven || len(ids) != 1 || ids[0].Name != write.Target {
+		return false
+	}
+	byNoun := strings.ReplaceAll(write.Record.Noun, " ", "_") + "_id"
+	return name == "id" && given[byNoun] == nil || name == byNoun && given["id"] == nil
 }
 
 func isLegacy(legacy catalog.Legacy, name string) bool {

@@ -3,12 +3,14 @@ package tool
 import (
 	"context"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"scalepad-mcp/internal/access"
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
@@ -19,27 +21,28 @@ import (
 )
 
 // everydayWrites saves a search and a describe before the commonest changes. A test checks each name in it.
-const everydayWrites = `Everyday tools; scalepad_search has more. Give values as the tables do.
-lm_action_items_*: create(client title due_at description_json assigned_user_ids[{email}]=required) update(id update_payload{title due_at description_json assigned_user_keys[{email}]}) completion_status_update(id is_completed) delete(id)
-lm_initiatives_*: create(client name) status_update(id status) priority_update(id priority) schedule_update(id fiscal_quarter{year quarter}) budget_update(id budget_line_items[{label cost_subunits cost_type=Fixed|PerAsset}]=replaces,all) assets_attach(initiative_id hardware_keys[{id}]) delete(id)
-lm_goals_*: create(client title) update(id title status) delete(id)
-lm_meetings_*: create(client title starts_at ends_at user_attendee_keys[{email}]) update(id title starts_at ends_at) completion_status_update(id is_completed) delete(id)
-lm_agreements_update(agreement_id update_payload{title end_at status})
+const everydayWrites = `Everyday tools; guess others: errors guide. Give values as the tables do; staff, and quotes' contact, template and item, by name.
+lm_action_items_*: create(client title due_at description_json assigned_user_ids[]) update(id title due_at assigned_user_keys[]) completion_status_update(id is_completed) delete(id)
+lm_initiatives_*: create(client name) status_update(id status) priority_update(id priority) schedule_update(id fiscal_quarter{year quarter}) budget_update(id budget_line_items[{label cost_subunits cost_type=Fixed|PerAsset}]) assets_attach(initiative_id hardware_keys[]) delete(id)
+lm_goals_*: create(client title) update(id title status)
+lm_meetings_*: create(client title starts_at ends_at user_attendee_keys[]) update(id title starts_at ends_at) completion_status_update(id is_completed) delete(id)
+lm_agreements_update(agreement_id end_at status notify_days_before_end_date)
 lm_notes_create(client title description_json)
-lm_hardware_*: overrides_update(hardware_asset_id purchase_date warranty_expiry_date) visibility_update(hardware_keys[{id}] is_hidden); ids are device_id
+lm_contacts_hidden_status_update(contact_id is_hidden)
+lm_hardware_*: overrides_update(hardware_asset_id purchase_date warranty_expiry_date) visibility_update(hardware_keys[] is_hidden); ids are device_id
 cm_risks_*: create(client name owner_email) update(client risk_id status owner_email)
 cm_action_items_*: create(client weakness_name priority) update(client action_item_id status priority planned_end_date responsible_person)
 br_backups_retire(device_id job_name reason)
-quoter_items_*: create(name code category_id price_decimal cost_decimal) update(id name price_decimal cost_decimal)
-quoter_quotes_*: create(contact{email} template_id name) create_section(quote_id items[{name}]) create_section_line_item(quote_id section_id items[{name code quantity_decimal unit_price_decimal unit_cost_decimal category{id} recurring_interval}]) update_line_item(quote_id section_id line_item_id quantity_decimal unit_price_decimal); a new section is {{step2.sections.-1.id}}`
+quoter_items_*: create(name code category_id price_decimal cost_decimal) update(id price_decimal cost_decimal)
+quoter_quotes_*: create(client contact template_id name) create_section(quote_id items[{name}]) create_section_line_item(quote_id section_id items[{item quantity_decimal unit_price_decimal}]) update_line_item(quote_id section_id line_item_id quantity_decimal unit_price_decimal); item brings its catalogue price, or give name and category; a new section is {{step2.sections.-1.id}}`
 
 func writeTool() declaration {
 	return declaration{
 		name: "scalepad_write",
-		description: "Makes any change in one call, or undoes one; on stdio only. One plan names each record with old and new values; " +
-			"if it is returned with a token, show it to the user first. An argument may hold an earlier result's field: {{step1.id}}. " +
-			"for_each finds the records, so look no id up: the steps run once per row and may hold {{row.column}}; build an array with json_group_array. " +
-			`An update changes only what it is given; its argument clear:["field"] erases. Rich text takes Markdown.`,
+		description: "Makes any change in one call, or undoes one; on stdio only. " +
+			"If a plan is returned with a token, show it to the user first. {{step1.id}} is an earlier result's field. " +
+			"for_each finds the records, so look no id up: the steps run once per row and may hold {{row.column}}; json_group_array makes a list. " +
+			`An update changes only what it is given; clear:["field"] erases. A list is replaced, unless given as {"add":[…]}, change or remove. Rich text takes Markdown.`,
 		input: `{
 			"type": "object",
 			"properties": {
@@ -58,7 +61,7 @@ func writeTool() declaration {
 					"properties": {
 						"sql": {"type": "string"},
 						"sources": {"type": "array", "items": {"type": "object"}},
-						"expect": {"type": "integer", "description": "Send nothing unless it finds this many rows"}
+						"expect": {"type": "integer", "description": "Send only if it finds this many rows"}
 					},
 					"required": ["sql"]
 				},
@@ -66,7 +69,7 @@ func writeTool() declaration {
 				"save_as": {"type": "string", "description": "With dry_run: name.xlsx or .csv"},
 				"confirm": {"type": "string", "description": "A plan's token, alone, once the user agrees"},
 				"resume": {"type": "string", "description": "A write_id to carry on; add all steps to fix one"},
-				"undo": {"type": "string", "description": "A write_id; the table writes has them"},
+				"undo": {"type": "string", "description": "A write_id; see the table writes"},
 				"again": {"type": "boolean", "description": "Send anew; only if a result asks"}
 			}
 		}`,
@@ -98,7 +101,35 @@ func (t *Registry) write(ctx context.Context, request Request, args arguments) (
 		}
 		asked.ForEach = new(queryOf(checked))
 	}
-	return t.runWrite(ctx, request, asked)
+	result, err := t.runWrite(ctx, request, asked)
+	if fault.KindOf(err) == fault.UnknownTool {
+		err = t.offerWrites(request.Caller, asked.Steps, err)
+	}
+	return result, err
+}
+
+// offerWrites answers a step's unknown tool with the writes that best fit its words, and their arguments. That saves a search.
+func (t *Registry) offerWrites(caller access.Caller, steps []write.Step, refusal error) error {
+	const searched, offered = 12, 3
+	for n, step := range steps {
+		if _, err := t.exec.Find(caller, step.Tool); fault.KindOf(err) != fault.UnknownTool {
+			continue
+		}
+		name := catalog.NamePrefix + catalog.ShortName(step.Tool)
+		words := strings.Join(append([]string{catalog.ShortName(name)}, slices.Sorted(maps.Keys(step.Arguments))...), " ")
+		isOfAProduct := slices.ContainsFunc(slices.Collect(catalog.AllDomains.All()), func(domain catalog.Domain) bool { return strings.HasPrefix(name, domain.Prefix()) })
+		var offers []string
+		for _, tool := range t.Search(strings.ReplaceAll(words, "_", " "), caller.Domains(), searched) {
+			if tool.Effect != catalog.Read && len(offers) < offered && (!isOfAProduct || strings.HasPrefix(name, tool.Domain.Prefix())) {
+				offers = append(offers, catalog.ShortName(tool.Name)+"("+outlineOf(tool).Arguments+"): "+tool.Summary)
+			}
+		}
+		if offers != nil {
+			return fault.From(refusal).Then("For step %d, these may fit; scalepad_search finds others. %s", n+1, strings.Join(offers, " "))
+		}
+		break
+	}
+	return refusal
 }
 
 func (t *Registry) runWrite(ctx context.Context, request Request, asked write.Request) (call.Result, error) {

@@ -320,7 +320,7 @@ func (p *Pipeline) addRows(ctx context.Context, caller access.Caller, request Re
 			w.Caveats = append(w.Caveats, "for_each: "+fault.Clip(caveat, maxCaveatBytes))
 		}
 		if request.Expect != nil && len(values) != *request.Expect {
-			return unexpectedRows(values, *request.Expect, w.Caveats)
+			return p.unexpectedRows(ctx, caller, request, values, w.Caveats)
 		}
 	}
 	if len(values)*len(request.Steps) > MaxWrites {
@@ -330,17 +330,6 @@ func (p *Pipeline) addRows(ctx context.Context, caller access.Caller, request Re
 		w.Rows = append(w.Rows, &journal.Row{Values: row, Steps: newSteps(request.Steps)})
 	}
 	return nil
-}
-
-// unexpectedRows shows the first rows, so that the next call can choose among them.
-func unexpectedRows(rows []map[string]any, expected int, caveats []string) error {
-	const shown, shownBytes = 10, 2000
-	refusal := fault.Invalid("for_each gave %d rows, and expect is %d. Nothing was sent.", len(rows), expected)
-	refusal.Message = strings.Join(append([]string{refusal.Message}, caveats...), " ")
-	if len(rows) == 0 {
-		return refusal.Then("Look for the record with scalepad_query.")
-	}
-	return refusal.Then("Choose among them, or ask the user. They begin: %s", fault.Clip(string(jsonvalue.Encode(rows[:min(len(rows), shown)])), shownBytes))
 }
 
 func newSteps(given []Step) (steps []*journal.Step) {

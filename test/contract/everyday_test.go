@@ -36,7 +36,7 @@ func TestEverydayWritesNameRealToolsAndArguments(t *testing.T) {
 			tool, arguments := prefix+entry[1], regexp.MustCompile(`=[\w|,]+`).ReplaceAllString(entry[2], "")
 			input := session.OK(t, "scalepad_describe", map[string]any{"tool": tool, "select": []string{"input_schema"}})
 			for _, name := range regexp.MustCompile(`\w+`).FindAllString(arguments, -1) {
-				if !strings.Contains(input, `"`+name+`":{`) {
+				if !strings.Contains(input, `"`+name+`":{`) && name != "item" { // the server replaces a quote line's item before the check
 					t.Errorf("%s takes no %s", tool, name)
 				}
 			}

@@ -125,6 +125,7 @@ func (l leaves) carries(given leaves) error {
 	for name, values := range l {
 		// ControlMap's evidence search returns no rows without fetch_items, and its health list no health without fields.
 		added := name == "fetch_items" || name == "fields" && values[0] == "compliance_score,risk_score,frameworks,work_progress"
+		added = added || name == "assigned_user_ids" && values[0] == "[]" // a new task must have the list
 		if given[name] == nil && !added {
 			faults = append(faults, fmt.Errorf("%s was not given, but sent as %q", name, values))
 		}

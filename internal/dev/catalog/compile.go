@@ -134,6 +134,9 @@ func (t *tool) adjust(with adjustment) {
 	for i, field := range t.operation.Fields {
 		t.operation.Fields[i].Remark = strings.Trim(field.Remark+"; "+with.Remarks[field.Path], "; ")
 	}
+	for name := range with.Defaults {
+		t.operation.Input.MakeOptional(name)
+	}
 	t.operation.Defaults, t.operation.Legacy = with.Defaults, with.Legacy
 }
 

@@ -93,8 +93,10 @@ shorter_remarks:
   - [objective codes within that program, ""]
   - [next_cursor of the page before, ""]
 
-# Other spellings of enum values that the TypeScript server's users send.
+# Other spellings of enum values that the TypeScript server's users send, or that Quoter's catalogue uses.
 synonyms:
+  annually: annual
+  semiannually: semi_annual
   yearly: annual
 
 # Untyped fields are listed as strings, except these.
@@ -140,7 +142,8 @@ tools:
   scalepad_cm_evidence_search:
     defaults: {fetch_items: true} # without it ScalePad may send a summary and no rows
   scalepad_lm_action_items_create:
-    renamed: {description: [title, description_json]}
+    renamed: {description: [title, description_json], assigned_user_keys: [assigned_user_ids]}
+    defaults: {assigned_user_ids: []} # ScalePad requires the list, and sets no least length
   scalepad_lm_client_contacts_lookup:
     renamed: {client_id: [filter_client_id]}
     remarks: &posture {posture.is_mfa_enabled: "so false for a contact with no linked account; scalepad_core_saas_users_list has the accounts"}
@@ -159,6 +162,8 @@ tools:
     note: type is a meeting type's id, from scalepad_lm_meeting_types_list.
   scalepad_lm_meetings_update:
     note: type is a meeting type's id, from scalepad_lm_meeting_types_list.
+  scalepad_quoter_quotes_create_section_line_item:
+    note: In scalepad_write, a line's item (a catalog name or code) does that.
   scalepad_quoter_auth_authorize:
     token: ensure
     summary: Signs in to standalone Quoter with the bound credentials, and says until when.

@@ -23,6 +23,7 @@ type writeNotes struct {
 	Options, Twins []string
 	NotDependents  []string `yaml:"not_dependents"`
 	Users          catalog.Source
+	Lookups        []lookupNotes
 	Links          map[string]string
 	Tools          map[string]toolNotes
 }
@@ -76,6 +77,7 @@ func describeWrites(tools []*tool, notes writeNotes) error {
 	for _, t := range writes {
 		d.relate(t, writes)
 	}
+	d.addLookups(writes)
 	for name := range notes.Tools {
 		d.tool(name)
 	}

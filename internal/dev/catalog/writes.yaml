@@ -207,6 +207,52 @@ not_dependents: [lm_insights_assets_list, lm_initiatives_items_list, lm_agreemen
 # The account's users. `key` is the id by which records name one, and `name` is the email.
 users: {tool: lm_active_users_list, key: user_id, name: email}
 
+# Lists in which an argument may name a record, in place of its id or email. The keys are those of catalog.Lookup.
+# `for` gives the arguments by the start of their tools' names, as argument.member where the argument takes an object.
+lookups:
+  - noun: staff member
+    tool: core_members_list
+    name: name.full
+    key: contact_info.email
+    for:
+      lm_: [assigned_user_ids.email, assigned_user_keys.email, user_attendee_keys.email, user_keys.email, owned_by.email]
+      cm_: [owner_email, responsible_person]
+  - noun: Quoter contact
+    tool: quoter_contacts_list
+    name: "[billing_first_name,billing_last_name]"
+    key: billing_email
+    client: client.name
+    for: {quoter_quotes_: [contact.email]}
+  - noun: quote template
+    tool: quoter_quote_templates_list
+    name: title
+    key: id
+    for: {quoter_quotes_: [template_id]}
+  - noun: category
+    tool: quoter_categories_list
+    name: name
+    key: id
+    for: {quoter_quotes_: [category.id], quoter_items_: [category_id]}
+  - noun: catalogue item
+    tool: quoter_items_list
+    name: name
+    code: code
+    key: id
+    for: {quoter_quotes_create_section_line_item: [item]}
+    copies:
+      name: name
+      code: code
+      sku: sku
+      description: description
+      category: category_id
+      manufacturer: manufacturer_id
+      supplier: supplier_id
+      taxable: taxable
+      recurring_interval: "[@this].#(recurring==true).recurring_interval"
+      # A price by tiers or by percentage is not one for each unit, so such a line must be given its own.
+      unit_price_decimal: '[@this].#(pricing_scheme=="per_unit").price_decimal'
+      unit_cost_decimal: '[@this]|#(pricing_scheme=="per_unit")#|#(cost_type=="amount").cost_decimal'
+
 # Arguments that choose how a write is made, and are not values of the record.
 options: [expected_permission_keys, expected_direct_permission_keys, expected_effective_permission_keys,
   fields, update_scope, defer_outlook_sync, dry_run, budget_role, scope, dashboard, file, file_name, file_path]

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -22,7 +23,7 @@ const maxRowValues = 600
 // maxPlanInReceipt is the size up to which a receipt repeats its plan. A model does not see the question that the user answered.
 const maxPlanInReceipt = 2000
 
-// maxRepeatedAnswer is the size up to which a receipt shows a record that a later step returns again.
+// maxRepeatedAnswer is the size up to which a receipt shows a record whole, with its nulls, and even if a later step returns it again.
 const maxRepeatedAnswer = 500
 
 // Receipt says how far a write has got, over all the calls that worked on it.
@@ -201,11 +202,34 @@ func listSteps(row *journal.Row, receipt *Receipt, room int) {
 		answer, later := step.Answer, 0
 		if last := lastReturned(row.Steps[:done], n); last > n && len(answer) > maxRepeatedAnswer {
 			answer, later = `{"id":`+gjson.Get(answer, "id").Raw+"}", last+1
+		} else if len(answer) > maxRepeatedAnswer && gjson.Valid(answer) {
+			answer = withoutNulls(gjson.Parse(answer))
 		}
 		if share := room / (done - n); max(len(answer), len(`"result":{"ok":true}`)) <= share || share >= call.MinReceipt {
 			receipt.Steps[n].Result, receipt.Steps[n].Omitted, receipt.Steps[n].SeeStep = call.Receipt([]byte(answer), share), 0, later
 			room -= len(receipt.Steps[n].Result)
 		}
+	}
+}
+
+// withoutNulls returns a value's JSON without the members that are null, which are much of a large record.
+func withoutNulls(value gjson.Result) string {
+	var parts []string
+	switch {
+	case value.IsObject():
+		for name, member := range value.ForEach {
+			if member.Type != gjson.Null {
+				parts = append(parts, name.Raw+":"+withoutNulls(member))
+			}
+		}
+		return "{" + strings.Join(parts, ",") + "}"
+	case value.IsArray():
+		for _, item := range value.Array() {
+			parts = append(parts, withoutNulls(item))
+		}
+		return "[" + strings.Join(parts, ",") + "]"
+	default:
+		return value.Raw
 	}
 }
 

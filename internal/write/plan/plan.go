@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"scalepad-mcp/internal/access"
@@ -24,6 +25,8 @@ const (
 	MaxBytes = 64 << 20
 	// Reading ends at this share of the call's time. Records not read by then are read just before they are changed.
 	readingShare = 0.7
+	// maxOutlineBytes bounds the arguments that a refusal lists.
+	maxOutlineBytes = 1200
 )
 
 // Plan is a checked write that has not been sent.
@@ -62,11 +65,12 @@ type Planner struct {
 	reader *record.Reader
 
 	willBeShown bool
+	lists       map[string][]record.Choice // of the lookups, by noun
 }
 
 // NewPlanner returns a planner that has read nothing yet. willBeShown says that the user must approve the plan, whatever it holds.
 func NewPlanner(exec *call.Executor, caller access.Caller, willBeShown bool) *Planner {
-	return &Planner{exec: exec, caller: caller, reader: record.NewReader(exec, caller), willBeShown: willBeShown}
+	return &Planner{exec: exec, caller: caller, reader: record.NewReader(exec, caller), willBeShown: willBeShown, lists: map[string][]record.Choice{}}
 }
 
 // Make checks every step of w that is not tried, reads the records, and fills in what it learns.
@@ -110,9 +114,12 @@ func (p *Planner) check(ctx context.Context, plan *Plan) error {
 		if p.willBeShown {
 			p.completeClient(ctx, w, step)
 		}
+		if err := p.lookUpNames(ctx, w, step); err != nil {
+			return Place(w, at, err)
+		}
 		prepared, err := step.Prepare(ctx, p.exec, p.caller, w)
 		if err != nil {
-			return Place(w, at, err)
+			return Place(w, at, withOutline(w, step, err))
 		}
 		step.noteArguments(prepared)
 		step.noteSecrets(w.Rows[at.Row])
@@ -154,6 +161,15 @@ func (p *Planner) check(ctx context.Context, plan *Plan) error {
 		w.Notes = append(w.Notes, "Blanks beside a real change were ignored, so these keep their values: "+list(names)+`. To erase a field, name it in "clear".`)
 	}
 	return nil
+}
+
+// withOutline adds a step's arguments to the refusal of an unknown or a missing one. A batch's tools may be listed nowhere.
+func withOutline(w *journal.Write, step Step, err error) error {
+	refusal := fault.From(err)
+	if w.Single || refusal.Kind != fault.InvalidArguments || !strings.Contains(refusal.Message, "Unknown ") && !strings.Contains(refusal.Message, " is required") {
+		return err
+	}
+	return refusal.Also("It takes: %s.", fault.Clip(step.Tool.Outline(), maxOutlineBytes))
 }
 
 // withinReadingTime ends reads early enough to leave time for an answer.

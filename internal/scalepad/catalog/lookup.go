@@ -1,0 +1,18 @@
+package catalog
+
+// Lookup is a list in which a write's argument may name a record, in place of its id or email.
+// The Source's Name is the path of a row's name, and its Key that of the value which ScalePad takes.
+type Lookup struct {
+	Noun   string `json:"noun"`
+	Source `yaml:",inline"`
+
+	// Argument is where the name may stand, at any depth. If it takes an object, Member is where the value goes in that.
+	Argument string `json:"argument" yaml:"-"`
+	Member   string `json:"member,omitempty" yaml:"-"`
+
+	Code   string `json:"code,omitempty"`   // the path of a second name, which must be given whole
+	Client string `json:"client,omitempty"` // the path of the name of a row's client
+
+	// Copies makes Argument one of our own. It gives the fields beside it that the row fills in, unless they are given, with their paths.
+	Copies map[string]string `json:"copies,omitempty"`
+}
