@@ -116,7 +116,7 @@ func columnNames(header row, positions []int) []string {
 }
 
 // Meant returns the one column that a name stands for, or "". It takes the heading as the file has it,
-// and the guesses of someone who has not seen the file: serial for "Serial No", and client_name for "Client".
+// and the guesses of someone who has not seen the file: serial for "Serial No", and client_name for "Client" or "Customer".
 // It never takes a thing's number for its name, or its name for its number.
 func (t *Table) Meant(name string) string {
 	name = spelling.Fold(sqlName(name))
@@ -125,13 +125,48 @@ func (t *Table) Meant(name string) string {
 	}
 	thing, isNumber := thingOf(name)
 	alike := slices.DeleteFunc(t.Names(), func(own string) bool { other, _ := thingOf(spelling.Fold(own)); return other != thing })
-	if len(alike) != 1 {
+	if len(alike) == 0 {
+		return t.synonym(name)
+	} else if len(alike) > 1 {
 		return ""
 	}
 	if _, holdsNumber := thingOf(spelling.Fold(alike[0])); holdsNumber != isNumber {
 		return ""
 	}
 	return alike[0]
+}
+
+// synonyms holds a line of headings for each thing that people call by several names. A column with a word that starts like one after the colon is a rival:
+// beside "Shipping Cost", "Dealer Cost" is not the only cost.
+const synonyms = `client client_name customer customer_name company company_name organization organisation: client customer compan organi account
+email email_address work_email business_email: email mail
+code item_code product_code: code sku part
+cost our_cost dealer_cost new_cost: cost
+title task to_do action_item: title task todo action subject name summary
+due due_date due_on due_at due_by deadline: due deadline
+end_date new_end_date expiry expiry_date expires warranty_end warranty_end_date warranty_ends_on warranty_expiry warranty_expiry_date: end expir warranty`
+
+// synonym returns the column that has another of a folded name's headings, if no other column could be meant.
+func (t *Table) synonym(name string) string {
+	for line := range strings.Lines(synonyms) {
+		headings, marks, _ := strings.Cut(line, ":")
+		isHeading := func(name string) bool {
+			_, isListed := spelling.Match(name, strings.Fields(headings))
+			return isListed
+		}
+		if !isHeading(name) {
+			continue
+		}
+		rivals := slices.DeleteFunc(t.Names(), func(own string) bool {
+			return !slices.ContainsFunc(strings.Fields(marks), func(mark string) bool {
+				return strings.HasPrefix(spelling.Fold(own), mark) || strings.Contains(own, "_"+mark)
+			})
+		})
+		if len(rivals) == 1 && isHeading(rivals[0]) {
+			return rivals[0]
+		}
+	}
+	return ""
 }
 
 // thingOf returns what a folded name is about, and whether it stands for that thing's number rather than its name.
