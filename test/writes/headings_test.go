@@ -29,3 +29,10 @@ func TestAFilesColumnIsFoundByAnotherNameUnlessItHasARival(t *testing.T) {
 		}
 	}
 }
+
+func TestAGuessedColumnNeedsNoAlias(t *testing.T) {
+	t.Parallel()
+	arguments := forEach("SELECT list.warranty_end FROM list", step("quoter_suppliers_create", object{"name": "Until {{row.warranty_end}}"}))
+	arguments["for_each"].(object)["sources"] = []object{{"name": "list", "text": "Serial No.,New End Date\nA1,2027-03-01"}}
+	contains(t, newRig(t, 3).unasked().ok("write", arguments).Get("plan").Str, "Until 2027-03-01")
+}

@@ -169,6 +169,13 @@ func (s scope) column(reference, name string) (any, error) {
 	if match, known := spelling.Match(name, columns); known {
 		return s.row[match], nil
 	}
+	// The query may keep a guessed column's table in its name, as in list.cost.
+	if qualified := slices.DeleteFunc(slices.Clone(columns), func(column string) bool {
+		table, own, _ := strings.Cut(column, ".")
+		return own != name || strings.ContainsAny(table, " (+-*/|")
+	}); len(qualified) == 1 {
+		return s.row[qualified[0]], nil
+	}
 	return nil, fault.Invalid("%s names no column of for_each; %s", jsonvalue.Quote(reference), spelling.Suggest(name, columns))
 }
 
