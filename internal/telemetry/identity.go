@@ -11,6 +11,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/goccy/go-json/jsontext"
+	"github.com/tidwall/gjson"
+
 	"scalepad-mcp/internal/config"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/schema"
@@ -77,17 +80,33 @@ func canonical(arguments []byte) []byte {
 	if len(arguments) > maxCanonicalBytes {
 		return arguments
 	}
-	decoded, _ := jsonvalue.Decode(arguments)
-	given, isObject := decoded.(map[string]any)
-	if !isObject {
+	sorted, err := jsontext.AppendFormat(nil, withoutBookkeeping(arguments), jsontext.ReorderRawObjects(true))
+	switch {
+	case err != nil:
 		return arguments
-	}
-	meant := maps.Clone(given)
-	maps.DeleteFunc(meant, func(name string, _ any) bool { return schema.IsBookkeeping(name, given) })
-	if len(meant) == 0 {
+	case string(sorted) == "{}": // the same call as one with no arguments
 		return nil
+	default:
+		return sorted
 	}
-	return jsonvalue.Encode(meant)
+}
+
+// withoutBookkeeping decodes the arguments only if they have such a field. Most have none, and decoding costs more than the hash.
+func withoutBookkeeping(arguments []byte) []byte {
+	for name := range gjson.ParseBytes(arguments).Keys() {
+		if !schema.IsBookkeeping(name.Str, nil) {
+			continue
+		}
+		decoded, _ := jsonvalue.Decode(arguments)
+		given, isObject := decoded.(map[string]any)
+		if !isObject {
+			break
+		}
+		meant := maps.Clone(given)
+		maps.DeleteFunc(meant, func(name string, _ any) bool { return schema.IsBookkeeping(name, given) })
+		return jsonvalue.Encode(meant)
+	}
+	return arguments
 }
 
 // sum hashes head and body. head must start with a fixed word, because the key also signs gateway requests:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/goccy/go-json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -15,21 +16,22 @@ const overLimit = "The message is over the limit of %d bytes."
 // precheck returns an error response for a message that the SDK would drop, misread or treat as the end
 // of the connection. It returns nil if the message may go on to the SDK.
 func precheck(data []byte) *jsonrpc.Response {
-	if !json.Valid(data) {
+	// This accepts what json.Valid does, in about half the time.
+	if !jsontext.Value(data).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 		return refusal(jsonrpc.ID{}, jsonrpc.CodeParseError, "The message is not valid JSON.")
 	}
-	message := gjson.ParseBytes(data)
-	if !message.IsObject() {
+	if jsontext.Value(data).Kind() != '{' {
 		// A batch would count as one request against the limit on calls in flight, however many calls it held.
 		return refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "A message must be one JSON object. Batches are not supported.")
 	}
-	if id := message.Get("id"); id.Exists() && !readID(id).IsValid() && message.Get("method").Exists() {
+	id, method := gjson.GetBytes(data, "id"), gjson.GetBytes(data, "method")
+	if id.Exists() && method.Exists() && !readID(id).IsValid() {
 		return refusal(jsonrpc.ID{}, jsonrpc.CodeInvalidRequest, "A request's id must be a string or an integer.")
 	}
 	// The SDK would refuse a handshake that it cannot decode with the code 0.
-	if message.Get("method").Str == "initialize" {
-		if params := message.Get("params"); !params.IsObject() || json.Unmarshal([]byte(params.Raw), new(mcp.InitializeParams)) != nil {
-			return refusal(readID(message.Get("id")), jsonrpc.CodeInvalidParams, "initialize takes protocolVersion as a string, and capabilities and clientInfo as objects.")
+	if method.Str == "initialize" {
+		if params := gjson.GetBytes(data, "params"); !params.IsObject() || json.Unmarshal([]byte(params.Raw), new(mcp.InitializeParams)) != nil {
+			return refusal(readID(id), jsonrpc.CodeInvalidParams, "initialize takes protocolVersion as a string, and capabilities and clientInfo as objects.")
 		}
 	}
 	return nil
