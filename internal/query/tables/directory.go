@@ -3,11 +3,13 @@ package tables
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query/load"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/clients"
@@ -26,7 +28,7 @@ type Client struct {
 }
 
 // directory is the clients to which every product's records are matched. They are
-// Core's or, where Core is out of reach, those of the first other product that answers.
+// Core's or, where the account or the caller lacks Core, those of the first other product that it has.
 type directory struct {
 	product catalog.Domain
 	set     *load.Set
@@ -75,13 +77,26 @@ func (s *Session) readDirectory(ctx context.Context) (*directory, error) {
 				known.fill(from, set)
 				break
 			}
-			if outOfReach(err) == "" {
+			switch outOfReach(err) {
+			case NotSubscribed, DomainOff:
+			case Failed:
+				return nil, refusedDirectory(from.product, err)
+			default:
 				return nil, err
 			}
 			known.coreErr = cmp.Or(known.coreErr, err)
 		}
 		return known, nil
 	})
+}
+
+// errNoDirectory marks a refusal of the directory's list. That is never a gap, as no record can be matched without it.
+// Nor can another product's list stand in: its ids differ, and the product that refused may still answer with its own.
+var errNoDirectory = errors.New("the list of clients was refused")
+
+func refusedDirectory(product catalog.Domain, err error) error {
+	return fault.From(err).In("the list of clients, to which all records are matched").
+		Also("To work without %s, leave it out of the domains (MCP_DOMAINS).", product.Title()).Because(errors.Join(errNoDirectory, err))
 }
 
 func (l *loading) useDirectory(ctx context.Context) (*directory, error) {

@@ -2,6 +2,7 @@ package tables
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -33,6 +34,8 @@ type Gap struct {
 func outOfReach(err error) Reason {
 	const forbidden = 403
 	switch kind := fault.KindOf(err); {
+	case errors.Is(err, errNoDirectory):
+		return ""
 	case kind == fault.NotSubscribed:
 		return NotSubscribed
 	case kind == fault.DomainDisabled:
@@ -53,6 +56,15 @@ func (l *loading) tolerate(product catalog.Domain, err error) error {
 	l.dependsOn(fmt.Sprint(product, reason))
 	l.addGap(product, reason, nil)
 	return nil
+}
+
+// doWithout is tolerate for a read that only improves an answer. A product that the account or the caller lacks
+// leaves no gap then, since the answer is the same every time. A refusal does, since the next answer may differ.
+func (l *loading) doWithout(product catalog.Domain, err error) error {
+	if reason := outOfReach(err); reason == NotSubscribed || reason == DomainOff {
+		return nil
+	}
+	return l.tolerate(product, err)
 }
 
 // notEnrolled records a gap for clients that a product lacks. Clients outside the question's scope are left out.

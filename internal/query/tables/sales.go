@@ -115,6 +115,7 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	var quotes *load.Set
 	var known *directory
 	var linked batches
+	var linksAreRefused bool
 	steps := []func(context.Context) error{func(ctx context.Context) (err error) {
 		quotes, err = l.read(ctx, "scalepad_quoter_quotes_list", nil)
 		return err
@@ -126,10 +127,10 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 			known, err = l.useDirectory(ctx)
 			return err
 		}, func(ctx context.Context) (err error) {
-			if linked, err = everyone.fetch(ctx, lifecycleList("scalepad_lm_quotes_list"), nil); outOfReach(err) != "" {
-				linked, err = batches{}, nil
+			if linked, err = everyone.fetch(ctx, lifecycleList("scalepad_lm_quotes_list"), nil); err != nil {
+				linked, linksAreRefused = batches{}, outOfReach(err) == Failed
 			}
-			return err
+			return l.doWithout(catalog.LifecycleManager, err)
 		})
 	}
 	if err := l.together(ctx, steps...); err != nil {
@@ -145,9 +146,18 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	for _, set := range sets {
 		l.used(set)
 	}
-	rows := matchedQuotes(quotes, known, everyone.records(linked))
+	var unmatched any = none
+	if linksAreRefused {
+		unmatched = nil // it may have a link
+	}
+	rows := matchedQuotes(quotes, known, everyone.records(linked), unmatched)
 	l.noteOtherPeriods(rows)
 	l.noteOddDates(rows)
+	if linksAreRefused {
+		l.note("Lifecycle Manager's links from quotes to clients could not be read, so quotes are matched by name alone. " +
+			"Those with a shared or different name count for no client, and their matched_by is null.")
+		return rows, nil
+	}
 	lookalikes, _ := remember(l.memo, "unmatched quotes", sets, func() (map[string]int, error) {
 		byKey := map[string]int{}
 		for r := range rows {
@@ -198,8 +208,8 @@ func ownersByQuoterID(quotes *load.Set, owners map[string]*Client) map[string]*C
 }
 
 // matchedQuotes gives a quote without a link the client of its Quoter client's other quotes, which survives a change of name.
-// It goes by name only where one client in Core, and one in Quoter, has that name.
-func matchedQuotes(quotes *load.Set, known *directory, linked iter.Seq[*row]) iter.Seq[*row] {
+// It goes by name only where one client in Core, and one in Quoter, has that name. Any other quote's matched_by is unmatched.
+func matchedQuotes(quotes *load.Set, known *directory, linked iter.Seq[*row], unmatched any) iter.Seq[*row] {
 	return func(yield func(*row) bool) {
 		owners := map[string]*Client{}
 		for r := range linked {
@@ -221,7 +231,7 @@ func matchedQuotes(quotes *load.Set, known *directory, linked iter.Seq[*row]) it
 				r.client, r.extra = known.named(name), "name"
 			}
 			if r.client == nil {
-				r.client, r.extra = known.stranger(catalog.Quoter, "", name), none
+				r.client, r.extra = known.stranger(catalog.Quoter, "", name), unmatched
 			}
 			if !yield(r) {
 				return
