@@ -8,6 +8,7 @@ import (
 	"scalepad-mcp/internal/access"
 	"scalepad-mcp/internal/query/sqldb"
 	"scalepad-mcp/internal/query/tables"
+	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/jsonvalue"
 )
 
@@ -15,6 +16,10 @@ import (
 type Options struct {
 	Refresh  bool // load again what the cache holds
 	Progress Progress
+
+	// Key is equal for a call that is made again, which then goes on from where an unfinished one stopped.
+	// Without it, every session starts anew.
+	Key string
 
 	// Sweep is for asking about many clients in turn. ForClient then loads each table once for all of them.
 	Sweep bool
@@ -28,6 +33,8 @@ type Session struct {
 	tables *tables.Session
 	sweep  *sweep
 
+	mayResume bool // the same call is expected again if a statement is left unfinished
+
 	clientID  string // if set, every table holds only this client's rows
 	outsiders bool
 	explains  bool     // the SQL is a user's, so its result says which gaps and nulls bear on it
@@ -37,7 +44,8 @@ type Session struct {
 
 // Open begins a session. The caller must Close it.
 func (e *Engine) Open(caller access.Caller, options Options) *Session {
-	session := e.newSession(e.open(caller, nil, options.Refresh, options.Progress))
+	session := e.newSession(e.open(caller, []byte(options.Key), options.Refresh, options.Progress))
+	session.mayResume = options.Key != ""
 	if options.Sweep {
 		session.sweep = newSweep()
 	}
@@ -46,19 +54,33 @@ func (e *Engine) Open(caller access.Caller, options Options) *Session {
 
 // OpenFor begins a session for one query. If the same query ran out of time before, this one goes on from there.
 func (e *Engine) OpenFor(caller access.Caller, query Query, progress Progress) *Session {
-	key := []byte(query.SQL)
+	key := query.SQL
 	if len(query.Sources) > 0 {
-		key = jsonvalue.Encode(query.Sources)
+		key = string(jsonvalue.Encode(query.Sources))
 	}
-	return e.newSession(e.open(caller, key, query.Refresh, progress))
+	return e.Open(caller, Options{Key: key, Refresh: query.Refresh, Progress: progress})
 }
 
 func (e *Engine) newSession(reader *Reader) *Session {
 	return &Session{engine: e, caller: reader.caller, reader: reader, tables: tables.NewSession(account{reader}, e.memo)}
 }
 
-// Close ends the session, and those that were narrowed from it.
-func (s *Session) Close() { s.reader.Close() }
+// Answered says that the call gives its final result in spite of the statements that failed, so the next one starts anew.
+// Call it on the session that was opened, once its statements have returned.
+func (s *Session) Answered() { s.mayResume = false }
+
+// Close ends the session, and those that were narrowed from it. If the call is unfinished, its loads stay valid for the next.
+func (s *Session) Close() {
+	if s.mayResume && s.reader.job.Status().Interrupted {
+		s.reader.job.Suspend()
+	}
+	s.reader.Close()
+}
+
+// Within returns a session over the same loads that reads only these products. Its list of clients may be another product's.
+func (s *Session) Within(domains catalog.Domains) *Session {
+	return s.engine.newSession(&Reader{engine: s.engine, caller: s.caller.Narrow(domains), job: s.reader.job})
+}
 
 // ForClient returns the session with every table narrowed to the rows of the client with this id.
 func (s *Session) ForClient(id string) *Session {

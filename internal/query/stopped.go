@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -65,9 +66,9 @@ func (r *Reader) Unfinished(err error) *fault.Error {
 			Then("Call again: the records are kept.")
 	}
 	switch {
-	case ranOutOfTime && now.Left > load.MaxResumedAge:
+	case (ranOutOfTime || now.Advanced && errors.Is(err, context.DeadlineExceeded)) && now.Left > load.MaxResumedAge:
 		failure.Kind, failure.Next = fault.LimitExceeded, "That is longer than a load may take. Filter the records, for example by client or date."
-	case !r.job.Suspend():
+	case !r.job.Interrupt():
 		if ranOutOfTime {
 			failure.Kind, failure.Next = fault.LimitExceeded, "A write must read its records within one call. Filter them, for example by client or date, or raise MCP_CALL_TIMEOUT."
 		}
@@ -76,10 +77,33 @@ func (r *Reader) Unfinished(err error) *fault.Error {
 	case ranOutOfTime:
 		failure.Resumable, failure.Next = true, "Make the same call again within 5 minutes: the load goes on meanwhile."
 	case now.Advanced:
+		failure = *failure.Because(err)
 		failure.Kind, failure.Resumable = fault.Incomplete, true
 		failure.Next = "Make the same call again: what was loaded is kept, and it goes on from there."
 	}
 	return &failure
+}
+
+// Outage returns ScalePad's own failure behind an error, or nil. Unfinished reports one as Incomplete if any load
+// of the session got further, even another product's.
+func Outage(err error) *fault.Error {
+	if err == nil {
+		return nil
+	}
+	failure := fault.From(err)
+	if cause := failure.Unwrap(); failure.Resumable && cause != nil {
+		failure = fault.From(cause)
+	}
+	if failure.Kind == fault.Upstream || failure.Status >= http.StatusInternalServerError {
+		return failure
+	}
+	return nil
+}
+
+// RanOutOfTime reports whether a statement lacked only time, and the loads made progress. So repeating the call
+// for as long as this holds comes to an end, even while a product is down.
+func RanOutOfTime(err error) bool {
+	return err != nil && fault.From(err).Resumable && Outage(err) == nil
 }
 
 func howFar(now load.Status) string {

@@ -4,6 +4,7 @@ package tool
 
 import (
 	"context"
+	"errors"
 
 	"scalepad-mcp/internal/access"
 	"scalepad-mcp/internal/call"
@@ -72,16 +73,23 @@ func (t *Registry) Call(ctx context.Context, request Request) (result Result) {
 	return result
 }
 
+// errUnfinished comes with an answer of which a part ran out of time. The answer is delivered, and the same call carries it on.
+var errUnfinished = errors.New("the answer is unfinished")
+
 func (t *Registry) run(ctx context.Context, request Request) Result {
 	ctx, cancel := context.WithTimeout(ctx, t.cfg.CallTimeout)
 	defer cancel()
 	answer, err := t.dispatch(ctx, request)
-	if err != nil {
-		result := failureWithin(ctx, err, t.cfg.MaxResultBytes)
+	result := Result{Text: answer.Text, Files: answer.Files, Question: answer.Question}
+	switch {
+	case errors.Is(err, errUnfinished):
+		result.Again = request.Arguments
+	case err != nil:
+		result = failureWithin(ctx, err, t.cfg.MaxResultBytes)
 		result.Again = again(request, fault.From(err))
 		return result
 	}
-	return t.linkLargeFiles(ctx, request, Result{Text: answer.Text, Files: answer.Files, Question: answer.Question})
+	return t.linkLargeFiles(ctx, request, result)
 }
 
 // dispatch checks the caller's rights before it reads a single argument.

@@ -30,6 +30,9 @@ func briefTool() declaration {
 
 func (t *Registry) brief(ctx context.Context, request Request, args arguments) (call.Result, error) {
 	asked := brief.Request{Client: args.text("client"), From: args.text("from"), To: args.text("to"), Refresh: args.flag("refresh")}
-	text, err := t.briefs.Make(ctx, request.Caller, asked, request.Progress)
-	return call.Result{Text: text}, err
+	made, err := t.briefs.Make(ctx, request.Caller, asked, request.Progress)
+	if err == nil && made.IsUnfinished {
+		err = errUnfinished
+	}
+	return call.Result{Text: made.Text}, err
 }

@@ -47,13 +47,13 @@ type Job struct {
 	cache *Cache
 	since time.Time // when the first of its calls began
 
-	mu       sync.Mutex
-	reads    map[string]*use
-	unbegun  map[string]bool // the reads whose turn came after the end of the call
-	leaves   []func()
-	total    tally
-	reported int
-	advanced bool
+	mu          sync.Mutex
+	reads       map[string]*use
+	unbegun     map[string]bool // the reads whose turn came after the end of the call
+	leaves      []func()
+	total       tally
+	reported    int
+	interrupted bool
 }
 
 // use is a job's view of one entry.
@@ -62,6 +62,7 @@ type use struct {
 	entry       *entry
 	had         int // rows, when the job joined
 	counted     tally
+	advanced    bool // it got further while the job waited
 	wasCutShort bool // by the end of the call
 }
 
@@ -89,10 +90,20 @@ func (j *Job) End() {
 	}
 }
 
-// Suspend lets the next job of the same Order go on from here. It reports whether that is possible.
-func (j *Job) Suspend() bool {
+// Interrupt notes that some of the job's work failed in a way that a later job could make good.
+// It reports whether the job can be suspended for that.
+func (j *Job) Interrupt() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.interrupted = true
+	return j.Freshness != Fresh
+}
+
+// Suspend lets the next job of the same Order go on from here. That job accepts sets that are past MaxAge,
+// so a call that gave its whole answer must not suspend.
+func (j *Job) Suspend() {
 	if j.Freshness == Fresh {
-		return false
+		return
 	}
 	j.cache.putBookmark(j.Order, j.since)
 	if store := j.cache.Store; store != nil { // the next call may come to a replica that has none of the sets
@@ -101,7 +112,6 @@ func (j *Job) Suspend() bool {
 		j.mu.Unlock()
 		store.keep(j.Secret, keys)
 	}
-	return true
 }
 
 // Status is how far a job's loads have got.
@@ -112,13 +122,14 @@ type Status struct {
 	Advanced       bool          // they got further while the job waited
 	Done           bool          // there are loads, and all have ended well
 	Running        bool          // the call ended first: they are still moving, and none has met a fault
+	Interrupted    bool          // Interrupt was called
 }
 
 // Status returns how far the job's loads have got.
 func (j *Job) Status() Status {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	status := Status{Rows: j.total.Rows, Expected: j.total.Expected, Unbegun: len(j.unbegun), Advanced: j.advanced}
+	status := Status{Rows: j.total.Rows, Expected: j.total.Expected, Unbegun: len(j.unbegun), Interrupted: j.interrupted}
 	status.Done = len(j.reads) > 0 && status.Unbegun == 0
 	var cutShort, moving, troubled bool
 	for _, own := range j.reads {
@@ -127,7 +138,10 @@ func (j *Job) Status() Status {
 		}
 		now := own.entry.snapshot()
 		status.Left, status.Done = max(status.Left, now.Left), status.Done && now.set != nil && !own.wasCutShort
-		cutShort, moving = cutShort || own.wasCutShort, moving || time.Since(now.movedAt) < aliveFor
+		cutShort = cutShort || own.wasCutShort
+		if now.failed == nil || now.Rows == 0 { // the rows of a load that failed are lost, so every call would gain them anew
+			status.Advanced, moving = status.Advanced || own.advanced, moving || time.Since(now.movedAt) < aliveFor
+		}
 		troubled = troubled || IsTransient(cmp.Or(now.failed, now.paused))
 	}
 	status.Running = (cutShort || status.Unbegun > 0) && moving && !troubled
@@ -254,7 +268,7 @@ func (j *Job) count(own *use, now tally) error {
 	if err := j.total.check(); err != nil || now.Rows <= own.had {
 		return err
 	}
-	j.advanced = true
+	own.advanced = true
 	if j.Progress != nil && j.total.Rows > j.reported {
 		j.reported = j.total.Rows
 		j.Progress(j.total.Rows, j.total.Expected, fmt.Sprintf("Loaded %d of %d records", j.total.Rows, j.total.Expected))

@@ -60,7 +60,7 @@ func (q *reportQueries) block(ctx context.Context, block Block, zone *time.Locat
 	if strings.TrimSpace(block.SQL) == "" {
 		return shown, nil
 	}
-	if shown.result, err = q.session.Explaining().Select(ctx, block.SQL); err != nil {
+	if shown.result, err = q.run(ctx, q.session.Explaining(), block.SQL); err != nil {
 		return shown, err
 	}
 	parts, err := newBlockResult(block.SQL, shown.result, zone, q.engine.Tables()).show(block.Show)

@@ -18,6 +18,7 @@ import (
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/files"
 	"scalepad-mcp/internal/query"
+	"scalepad-mcp/internal/query/load"
 	"scalepad-mcp/internal/report/page"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/clients"
@@ -41,6 +42,8 @@ type Request struct {
 type Report struct {
 	File    call.File
 	Summary Summary
+
+	age time.Duration // of the oldest data
 }
 
 // Maker makes reports. It reads through the query engine, and shares its cache.
@@ -68,12 +71,42 @@ type job struct {
 }
 
 // Make returns one report.
-func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request, progress query.Progress) (*Report, error) {
+func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request, progress query.Progress) (report *Report, err error) {
 	if err := request.check(); err != nil {
 		return nil, err
 	}
-	session := m.engine.Open(caller, query.Options{Progress: progress})
-	defer session.Close()
+	err = m.inSession(ctx, caller, request, query.Options{Progress: progress}, func(session *query.Session) (err error) {
+		report, err = m.makeOne(ctx, caller, session, request)
+		return err
+	})
+	if err == nil && report.age > load.MaxAge {
+		report.Summary.Notes = append(report.Summary.Notes, fmt.Sprintf("The oldest of these figures were read %.0f minutes ago.", report.age.Minutes()))
+	}
+	return report, err
+}
+
+// inSession runs work over the loads of one request. After an error, the same request goes on from there.
+// Without a deadline it does so at once, while it makes progress: that caller is a command, whose loads end with it.
+func (m *Maker) inSession(ctx context.Context, caller access.Caller, request Request, options query.Options, work func(*query.Session) error) error {
+	options.Key = "report " + string(jsonvalue.Encode(request))
+	try := func() error {
+		session := m.engine.Open(caller, options)
+		defer session.Close()
+		err := work(session)
+		if err == nil {
+			session.Answered()
+		}
+		return err
+	}
+	_, hasDeadline := ctx.Deadline()
+	for {
+		if err := try(); err == nil || hasDeadline || ctx.Err() != nil || !fault.From(err).Resumable {
+			return err
+		}
+	}
+}
+
+func (m *Maker) makeOne(ctx context.Context, caller access.Caller, session *query.Session, request Request) (*Report, error) {
 	j, err := m.begin(ctx, caller, session, request, request.Client != "")
 	if err != nil {
 		return nil, err
@@ -99,18 +132,27 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 
 // MakeAll makes every client's review, and calls each with one after another. It loads every table once.
 func (m *Maker) MakeAll(ctx context.Context, caller access.Caller, request Request, each func(*Report) error) error {
-	session := m.engine.Open(caller, query.Options{Sweep: true})
-	defer session.Close()
-	j, err := m.begin(ctx, caller, session, request, true)
-	if err != nil {
-		return err
-	}
+	done := map[string]bool{}
+	return m.inSession(ctx, caller, request, query.Options{Sweep: true}, func(session *query.Session) error {
+		j, err := m.begin(ctx, caller, session, request, true)
+		if err != nil {
+			return err
+		}
+		return j.makeRest(ctx, done, each)
+	})
+}
+
+// makeRest makes the reviews of the clients whose ids are not in done, and adds them to it.
+func (j *job) makeRest(ctx context.Context, done map[string]bool, each func(*Report) error) error {
 	for _, client := range j.clients {
 		if _, err := j.checkOtherClients(client); err != nil {
 			return err
 		}
 	}
 	for _, client := range j.clients {
+		if done[client.ID] {
+			continue
+		}
 		report, err := j.make(ctx, &client)
 		if err == nil {
 			err = each(report)
@@ -118,6 +160,7 @@ func (m *Maker) MakeAll(ctx context.Context, caller access.Caller, request Reque
 		if err != nil {
 			return err
 		}
+		done[client.ID] = true
 	}
 	return nil
 }
@@ -203,7 +246,7 @@ func (j *job) make(ctx context.Context, client *clients.Client) (*Report, error)
 	}
 	document.Footer = j.footer(document.Brand, client)
 	data, err := j.renderer().Render(document)
-	return &Report{File: call.File{Name: j.fileName(client), MediaType: page.MediaType, Data: data}, Summary: summary}, err
+	return &Report{File: call.File{Name: j.fileName(client), MediaType: page.MediaType, Data: data}, Summary: summary, age: q.age}, err
 }
 
 func (q *reportQueries) runAll(ctx context.Context, steps []func() error) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"scalepad-mcp/internal/fault"
@@ -50,6 +51,20 @@ type reportQueries struct {
 	session *query.Session
 	today   time.Time
 	period  dates.Period
+
+	mu  sync.Mutex
+	age time.Duration // of the oldest data so far
+}
+
+// run answers a statement, and notes the age of its data.
+func (q *reportQueries) run(ctx context.Context, session *query.Session, sql string) (*query.Result, error) {
+	result, err := session.Select(ctx, sql)
+	if err == nil {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.age = max(q.age, result.Age)
+	}
+	return result, err
 }
 
 // runTopic runs a topic's SQL and writes its section. A product's failure becomes a section that says so.
@@ -105,7 +120,7 @@ type answer struct {
 }
 
 func (q *reportQueries) ask(ctx context.Context, sql string) (answer, error) {
-	result, err := q.session.Select(ctx, sql)
+	result, err := q.run(ctx, q.session, sql)
 	if kind := fault.KindOf(err); kind == fault.NotSubscribed || kind == fault.DomainDisabled {
 		return answer{}, nil
 	}

@@ -3,7 +3,9 @@
 package brief
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -53,24 +55,39 @@ func (r Request) assumed() string {
 	}
 }
 
-// Make returns the brief as JSON. If a section ran out of time, the same request goes on from there.
-func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request, progress query.Progress) ([]byte, error) {
+// Brief is the result of one call.
+type Brief struct {
+	Text         []byte // JSON
+	IsUnfinished bool   // a section ran out of time, and the same request goes on from there
+}
+
+// Make returns the brief.
+func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request, progress query.Progress) (Brief, error) {
 	if err := caller.Allow(catalog.Read); err != nil {
-		return nil, err
+		return Brief{}, err
 	}
-	account, err := m.open(ctx, caller, query.Query{SQL: string(jsonvalue.Encode(request)), Refresh: request.Refresh}, progress)
+	session := m.engine.Open(caller, query.Options{Key: "brief " + string(jsonvalue.Encode(request)), Refresh: request.Refresh, Progress: progress})
+	defer session.Close()
+	made, err := m.make(ctx, session, caller, request)
+	if err == nil && !made.IsUnfinished {
+		session.Answered()
+	}
+	return made, err
+}
+
+func (m *Maker) make(ctx context.Context, session *query.Session, caller access.Caller, request Request) (Brief, error) {
+	account, err := readAccount(ctx, session, caller.Domains())
 	if err != nil {
-		return nil, err
+		return Brief{}, err
 	}
-	defer account.Close()
 	client, err := tables.Choose(account.clients, account.listedBy, request.Client)
 	if err != nil {
-		return nil, err
+		return Brief{}, err
 	}
 	today := account.Today(ctx)
 	period, err := dates.NewPeriod(request.From, request.To, today)
 	if err != nil {
-		return nil, fault.Invalid("%v.", err)
+		return Brief{}, fault.Invalid("%v.", err)
 	}
 
 	wanted := slices.DeleteFunc(topics(), func(t topic) bool { return !caller.Domains().Has(t.product) })
@@ -88,13 +105,18 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 	}
 	profile, err := newClientQueries(account.ForClient(client.ID), period).profile(ctx, client, account.listedBy)
 	group.Wait()
-	if err != nil {
-		return nil, err
+	var unfinished error
+	for _, next := range sections {
+		unfinished = cmp.Or(unfinished, next.unfinished)
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		if errors.Is(err, context.DeadlineExceeded) {
+			err = cmp.Or(unfinished, err)
+		}
+		return Brief{}, err
 	}
-	return newDocument(profile, period, request.assumed(), today, catalog.AllDomains&^caller.Domains()).render(sections, m.maxBytes)
+	text, err := newDocument(profile, period, request.assumed(), today, catalog.AllDomains&^caller.Domains()).render(sections, m.maxBytes)
+	return Brief{Text: text, IsUnfinished: unfinished != nil}, err
 }
 
 // buildSection makes one section. If that fails, its secondary product may be the one that is down, so it is tried again without it.
@@ -109,11 +131,14 @@ func (m *Maker) buildSection(ctx context.Context, account *account, client *tabl
 		})
 	}
 	err, lacksSecondary := try(account.Session, client.ID), account.failures[subject.secondary] != nil
-	if subject.secondary != 0 && !lacksSecondary && (isOutage(err) || fault.KindOf(err) == fault.Unauthorized) {
-		session := account.without(subject.secondary)
-		defer session.Close()
-		if same := sameClient(ctx, session, client); same != nil && try(session, same.ID) == nil {
-			err, lacksSecondary = nil, true
+	if subject.secondary != 0 && !lacksSecondary && (isDown(err) || fault.KindOf(err) == fault.Unauthorized) {
+		session := account.Within(catalog.AllDomains &^ catalog.Domains(subject.secondary))
+		same, retryErr := sameClient(ctx, session, client)
+		if same != nil {
+			retryErr = try(session, same.ID)
+		}
+		if same != nil && retryErr == nil || query.RanOutOfTime(retryErr) {
+			err, lacksSecondary = retryErr, true
 		}
 	}
 	if lacksSecondary {

@@ -21,62 +21,51 @@ type account struct {
 	clients  []*tables.Client
 	listedBy catalog.Domain
 	failures map[catalog.Domain]error // of the products that the session leaves out
-
-	// without opens another session, which leaves out one more product.
-	without func(catalog.Domain) *query.Session
 }
 
 // sameClient finds a client in a session whose list of clients may be another product's, with other ids. It is nil if there is no sure match.
-func sameClient(ctx context.Context, session *query.Session, client *tables.Client) *tables.Client {
-	all, _, _ := session.Directory(ctx) // the caller has a failure to report already
+func sameClient(ctx context.Context, session *query.Session, client *tables.Client) (*tables.Client, error) {
+	all, _, err := session.Directory(ctx)
 	for _, key := range []func(*tables.Client) string{
 		func(c *tables.Client) string { return c.ID },
 		func(c *tables.Client) string { return names.Fold(c.Name) },
 	} {
 		if at := slices.IndexFunc(all, func(other *tables.Client) bool { return key(other) == key(client) }); at >= 0 {
-			return all[at]
+			return all[at], nil
 		}
 	}
-	return nil
+	return nil, err
 }
 
-// isOutage also recognises a server's error that came after other reads had succeeded, which is reported as Incomplete.
-func isOutage(err error) bool {
-	return err != nil && (fault.KindOf(err) == fault.Upstream || fault.From(err).Status >= http.StatusInternalServerError)
+// isDown reports whether a product failed or refused, so that the brief should do without it.
+func isDown(err error) bool {
+	return err != nil && (query.Outage(err) != nil || fault.From(err).Status == http.StatusForbidden)
 }
 
-// open leaves out each product whose list of clients fails, so that one product's outage costs only its own sections.
-func (m *Maker) open(ctx context.Context, caller access.Caller, key query.Query, progress query.Progress) (*account, error) {
+// readAccount leaves out each product whose list of clients fails, so that one product's outage costs only its own sections.
+func readAccount(ctx context.Context, session *query.Session, domains catalog.Domains) (*account, error) {
 	try := func(domains catalog.Domains) (_ *account, err error) {
-		opened := &account{Session: m.engine.OpenFor(caller.Narrow(domains), key, progress)}
-		opened.without = func(product catalog.Domain) *query.Session {
-			return m.engine.OpenFor(caller.Narrow(domains&^catalog.Domains(product)), query.Query{SQL: key.SQL + product.String(), Refresh: key.Refresh}, nil)
-		}
-		if opened.clients, opened.listedBy, err = opened.Directory(ctx); err != nil {
-			opened.Close()
-			return nil, err
-		}
-		return opened, nil
+		opened := &account{Session: session.Within(domains)}
+		opened.clients, opened.listedBy, err = opened.Directory(ctx)
+		return opened, err
 	}
-	opened, firstErr := try(catalog.AllDomains)
-	if !isOutage(firstErr) {
+	opened, firstErr := try(domains)
+	if !isDown(firstErr) {
 		return opened, firstErr
 	}
 
-	working, failures := caller.Domains(), map[catalog.Domain]error{}
+	working, failures := domains, map[catalog.Domain]error{}
 	for product := range (working &^ catalog.Domains(catalog.Quoter)).All() { // Quoter lists no clients
-		alone, err := try(catalog.Domains(product))
-		if err != nil && !isOutage(err) {
-			continue // its own sections will say what is wrong
-		} else if err != nil {
-			working, failures[product] = working&^catalog.Domains(product), err
-			continue
-		}
-		alone.Close()
-		if opened, err = try(working); err == nil {
+		switch _, err := try(catalog.Domains(product)); {
+		case err == nil:
+			opened, err = try(working)
 			opened.failures = failures
-		}
-		return opened, err
+			return opened, err
+		case query.RanOutOfTime(err):
+			return nil, err
+		case isDown(err):
+			working, failures[product] = working&^catalog.Domains(product), err
+		} // after any other error, its own sections will say what is wrong
 	}
 	return nil, fault.From(firstErr).In("no product gave its list of clients")
 }
@@ -93,11 +82,12 @@ func (q clientQueries) profile(ctx context.Context, client *tables.Client, liste
 
 // Complete returns the names of the clients that hold what was typed, those that begin with it first.
 func (m *Maker) Complete(ctx context.Context, caller access.Caller, typed string) ([]string, error) {
-	account, err := m.open(ctx, caller, query.Query{}, nil)
+	session := m.engine.Open(caller, query.Options{})
+	defer session.Close()
+	account, err := readAccount(ctx, session, caller.Domains())
 	if err != nil {
 		return nil, err
 	}
-	defer account.Close()
 	typed = names.Fold(typed)
 	position := func(name string) int { return min(strings.Index(names.Fold(name), typed), 1) }
 	var found []string

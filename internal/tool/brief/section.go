@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -62,6 +63,7 @@ const (
 type section struct {
 	name, status string
 	kind         fault.Kind // of a failure
+	unfinished   error      // set if it ran out of time, and the same call goes on
 	message      string
 	notes        []string
 	age          time.Duration
@@ -174,11 +176,11 @@ func (s *section) add(from part, rows []item, total int) {
 }
 
 func failure(err error) section {
-	switch cause := fault.From(err); cause.Kind {
-	case fault.NotSubscribed:
+	switch cause := cmp.Or(query.Outage(err), fault.From(err)); {
+	case cause.Kind == fault.NotSubscribed:
 		return section{status: notSubscribed}
-	case fault.Incomplete, fault.Timeout, fault.RateLimited:
-		return section{status: failed, kind: cause.Kind, message: "The same call again goes on from where this stopped. " + cause.Message}
+	case query.RanOutOfTime(err):
+		return section{status: failed, kind: cause.Kind, unfinished: err, message: "The same call again goes on from where this stopped. " + cause.Message}
 	default:
 		return section{status: failed, kind: cause.Kind, message: cause.Message}
 	}
