@@ -82,6 +82,18 @@ func TestAReviewSaysWhatItsFiguresLeaveOut(t *testing.T) {
 			},
 			want: []string{"1 backup is failing.", "Agree on a fix for one failing backup", "Microsoft 365 (Mail) Failing"},
 		},
+		"a failing job beside one that works": {
+			edit: func(data *msp.MSP, client *msp.Client) {
+				secure(data, client)
+				server, good := client.Devices[0], *data.Backups[0]
+				good.ID, good.Client, good.Device, good.DeviceID, good.DeviceName, good.Matched = "br-good", client, server, server.ID, server.Name, true
+				good.LastStatus, good.LastAt, good.TroubleDays = "Success", data.Today, 0
+				bad := good
+				bad.ID, bad.Job, bad.LastStatus, bad.TroubleDays = "br-bad", "Off-site copy", "Failure", 9
+				server.Type, data.Backups = msp.Server, []*msp.Backup{&good, &bad}
+			},
+			want: []string{"1 other backup is failing.", "Agree on a fix for one failing backup", "(Off-site copy) Failing"},
+		},
 		"no tickets at all": {edit: func(data *msp.MSP, _ *msp.Client) { data.Tickets = nil }, want: []string{"We have no support requests on record"}},
 		"a year that begins within a quarter": {
 			from: "2025-02-01", to: "2026-01-31", want: []string{"so not every quarter is whole"},

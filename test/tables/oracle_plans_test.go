@@ -183,9 +183,16 @@ func (r *rig) attention() []record {
 		f.add(found, client, kind, table, id, record{"severity": severity, "since": since})
 	}
 	inDays := func(days int) string { return day(r.data.Today.AddDate(0, 0, days)).(string) }
+	urgency := func(lastGood any) any {
+		return pick(lastGood == nil || lastGood.(string) < inDays(-3), "critical", "high")
+	}
 	for _, d := range those(r.data.Devices, func(d *msp.Device) bool { return d.Type == msp.Server || d.Type == msp.Virtual }) {
 		state, lastGood := r.protection(d)
-		add(state == "failing", d.Client, "backup_failing", "devices", d.ID, pick(lastGood == nil || lastGood.(string) < inDays(-3), "critical", "high"), lastGood)
+		add(state == "failing", d.Client, "backup_failing", "devices", d.ID, urgency(lastGood), lastGood)
+		for _, job := range those(r.data.Backups, func(job *msp.Backup) bool { return job.Device == d && isFindable(job) && !r.isOrphan(job) }) {
+			status, _, good := r.standing(job)
+			add(status == "failing" && state != "failing", d.Client, "backup_failing", "backups", job.ID+"/"+job.Job, urgency(good), good)
+		}
 		add(state == "none", d.Client, "no_backup", "devices", d.ID, "high", nil)
 		add(d.Antivirus == "DISABLED", d.Client, "antivirus_off", "devices", d.ID, "high", nil)
 	}

@@ -117,7 +117,7 @@ func backupsTable() *Table {
 			computed("backup_id", ID, "Backup Radar's id of the device, with the job's name", func(r *row) any { return backupID(r) }),
 			text("job", "br_job_name", "Its name").main(),
 			computed("device_id", ID, "Core's id of the device; null if it matches none", ofDevice(func(p placement) any { return orNull(p.deviceID) })).via(devices).main(),
-			computed("device", Text, "The device's name, as Backup Radar has it", func(r *row) any { return orNull(r.text("device_name", "br_device_name")) }).main(),
+			computed("device", Text, "The device's name, as Backup Radar has it", func(r *row) any { return orNull(r.text("device_name", "br_device_name")) }).hosts().main(),
 			state("matched_by", "How its device was found in Core", ofDevice(func(p placement) any { return p.by }), "id", "name", none).via(devices).main(),
 			state("status", "By its latest day that is not pending. failing includes at risk, and no results",
 				func(r *row) any { return healthOf(r).status }, protected, failing, pending, unknown).main(),
@@ -256,6 +256,27 @@ func (p *protection) state() string {
 	return none
 }
 
+// protections sums up the jobs of each device that has or may have one.
+func (f *fleet) protections(jobs iter.Seq[*row]) map[int]*protection {
+	found := map[int]*protection{}
+	add := func(device int, job jobHealth) {
+		if found[device] == nil {
+			found[device] = &protection{}
+		}
+		found[device].statuses = append(found[device].statuses, job.status)
+		found[device].lastGood = max(found[device].lastGood, job.lastGood)
+	}
+	f.place(jobs, func(job *row, placed placement) {
+		if placed.by != none {
+			add(placed.device, healthOf(job))
+		}
+		for _, device := range placed.perhaps {
+			add(device, jobHealth{status: unknown})
+		}
+	})
+	return found
+}
+
 // protectionLink gives each device the state of its backup jobs.
 func protectionLink() *link {
 	return &link{
@@ -270,22 +291,7 @@ func protectionLink() *link {
 		load: func(ctx context.Context, l *loading) (indexer, error) {
 			jobs, err := l.backupJobs(ctx)
 			return func(own iter.Seq[*row], columns linked) finder {
-				fleet, found := newFleet(own), map[int]*protection{}
-				add := func(device int, job jobHealth) {
-					if found[device] == nil {
-						found[device] = &protection{}
-					}
-					found[device].statuses = append(found[device].statuses, job.status)
-					found[device].lastGood = max(found[device].lastGood, job.lastGood)
-				}
-				fleet.place(jobs.rows(l), func(job *row, placed placement) {
-					if placed.by != none {
-						add(placed.device, healthOf(job))
-					}
-					for _, device := range placed.perhaps {
-						add(device, jobHealth{status: unknown})
-					}
-				})
+				found := newFleet(own).protections(jobs.rows(l))
 				uncovered, bare := columns.of(&row{extra: &protection{statuses: []string{unknown}}}), columns.of(&row{extra: &protection{}})
 				return func(r *row) []any {
 					switch {

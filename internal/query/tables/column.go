@@ -105,11 +105,14 @@ func (c Column) numbered() Column { c.Numbered = true; return c }
 func (c Column) periods() Column  { c.Periods = true; return c }
 func (c Column) fiscal() Column   { c.Periods, c.Fiscal = true, true; return c }
 func (c Column) listed() Column   { c.Listed = true; return c }
+func (c Column) hosts() Column    { c.Hosts = true; return c }
 func (c Column) drifts() Column   { c.Drifts = true; return c }
 func (c Column) costly() Column   { c.readsMore = true; return c }
 func (c Column) inZone() Column   { c.zoned = true; return c }
 
 func (c Column) brands() Column { c.Brands = true; return c }
+
+func (c Column) alsoIn(name string) Column { c.AlsoIn = name; return c }
 
 func (c Column) withSynonyms(values ...string) Column { c.Synonyms = values; return c }
 

@@ -69,7 +69,7 @@ func duplicateDeviceSurvey() survey {
 			},
 			{
 				kind:    "duplicate_name",
-				twinKey: func(device cells) string { return within(device, hostKey(names.Fold(device.text("name")))) },
+				twinKey: func(device cells) string { return within(device, names.Host(names.Fold(device.text("name")))) },
 				find: func(device cells, _ *calendar) finding {
 					return gap(true, "Several devices are named %s", device.text("name"))
 				},

@@ -61,7 +61,7 @@ func hiddenBy(meaning string, identify func(*row) identity, load func(context.Co
 func hiddenJobColumn() Column {
 	identify := func(job *row) identity {
 		name := names.Fold(job.text("device_name", "br_device_name"))
-		return identity{group: job.client, keys: keys{byDeviceID: job.text("device_id"), byFullName: name, byHostName: hostKey(name)}}
+		return identity{group: job.client, keys: keys{byDeviceID: job.text("device_id"), byFullName: name, byHostName: names.Host(name)}}
 	}
 	return hiddenBy("Its device is hidden from reports in Lifecycle Manager", identify, func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {
 		var lifecycle, core iter.Seq[*row]

@@ -128,7 +128,8 @@ func jobRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	return jobs.rows(l), nil
 }
 
-// otherJobRows yields the jobs that match no server, and that Backup Radar does not class as a workstation's.
+// otherJobRows yields the jobs that no server's failing backup stands for: those of a server that has a better job,
+// and those that match no server and that Backup Radar does not class as a workstation's.
 // It reads only Core's servers, as the other devices are many.
 func otherJobRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	var jobs, devices iter.Seq[*row]
@@ -141,9 +142,10 @@ func otherJobRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 			return err
 		})
 	return func(yield func(*row) bool) {
-		isWanted := true
-		newFleet(rowsWhere(devices, isServer)).place(jobs, func(job *row, placed placement) {
-			if isWanted && placed.by == none && !isOfWorkstation(job) {
+		servers, isWanted := newFleet(rowsWhere(devices, isServer)), true
+		protections := servers.protections(jobs)
+		servers.place(jobs, func(job *row, placed placement) {
+			if isWanted && (placed.by == none && !isOfWorkstation(job) || placed.by != none && protections[placed.device].state() != failing) {
 				isWanted = yield(job)
 			}
 		})
@@ -171,7 +173,7 @@ func newFleet(devices iter.Seq[*row]) *fleet {
 		}
 		f.ids, f.owners, f.tiers, f.byID[id] = append(f.ids, id), append(f.owners, r.client), append(f.tiers, tier), device
 		if f.names = append(f.names, name); name != "" {
-			f.byHost[hostKey(name)] = append(f.byHost[hostKey(name)], device)
+			f.byHost[names.Host(name)] = append(f.byHost[names.Host(name)], device)
 		}
 	}
 	delete(f.byID, "")
@@ -216,7 +218,7 @@ func (f *fleet) locate(job *row, sharesIDs bool) placement {
 	}
 	placed := placement{by: none}
 	if job.client.ID == "" && job.text("device_id") == "" { // any client's machine of this name could be the one
-		placed.perhaps = f.byHost[hostKey(names.Fold(job.text("device_name", "br_device_name")))]
+		placed.perhaps = f.byHost[names.Host(names.Fold(job.text("device_name", "br_device_name")))]
 	}
 	isOthers := sharesIDs && job.text("device_id") != ""
 	for tier := range uint8(2) {
@@ -243,7 +245,7 @@ func (f *fleet) named(job *row, tier uint8) []int {
 	for _, path := range []string{"device_name", "br_device_name"} {
 		name := names.Fold(job.text(path))
 		var sameName, sameHost []int
-		for _, device := range f.byHost[hostKey(name)] {
+		for _, device := range f.byHost[names.Host(name)] {
 			if f.owners[device] != job.client || f.tiers[device] != tier {
 				continue
 			}

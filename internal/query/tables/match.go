@@ -1,7 +1,6 @@
 package tables
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -82,7 +81,7 @@ func deviceIdentity(r *row) identity {
 		return identity{keys: keys{strings.Clone(r.text("id"))}}
 	}
 	serial, name := serialKey(r.text("serial_number")), names.Fold(r.text("name"))
-	return identity{group: r.client, serial: serial, keys: keys{strings.Clone(r.text("id")), serial, name, hostKey(name)}}
+	return identity{group: r.client, serial: serial, keys: keys{strings.Clone(r.text("id")), serial, name, names.Host(name)}}
 }
 
 // serialKey is empty for the fillers that firmware reports in place of a serial number.
@@ -103,13 +102,4 @@ func serialKey(serial string) string {
 		return ""
 	}
 	return key
-}
-
-// hostKey takes the domain off a folded name: nas.corp.local and corp\nas are both nas.
-func hostKey(name string) string {
-	if _, err := netip.ParseAddr(name); err == nil || strings.Contains(name, " ") {
-		return name
-	}
-	host, _, _ := strings.Cut(name[strings.LastIndex(name, `\`)+1:], ".")
-	return host
 }

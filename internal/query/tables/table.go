@@ -83,6 +83,8 @@ type Column struct {
 	Periods  bool     // years, halves or quarters, which SQL orders against dates
 	Fiscal   bool     // periods of a client's own year, which SQL refuses to compare with dates
 	Brands   bool     // names of makers or systems, whose spellings SQL takes as equal
+	Hosts    bool     // host names, which SQL matches with or without their domain
+	AlsoIn   string   // a column that says the same in other words, and that LIKE searches too
 	Listed   bool     // several names, separated by commas, which SQL refuses to equate with one of them
 	Period   string   // the column that says for which billing period this amount is
 	Main     bool     // named in the short list that a model always sees

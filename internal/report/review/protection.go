@@ -16,9 +16,9 @@ func backupsTopic() topic {
 			min(backed_up_on) AS first_day FROM backup_days WHERE backed_up_on >= :earlier AND backed_up_on <= :to GROUP BY month, is_current ORDER BY first_day`,
 		`SELECT name, ` + tables.IsServer() + ` AS is_server, backup, last_good_backup_on FROM devices
 		WHERE ` + tables.IsServer() + ` OR backup = 'failing' ORDER BY is_server DESC, backup, name`,
-		// A job that matches no device, such as one of Microsoft 365, is in no device's row.
+		// No device's row shows a job that matches none, such as one of Microsoft 365, or that fails beside a better one.
 		`SELECT coalesce(device || ' (' || job || ')', device, job, 'A job with no name') AS name, status AS backup, last_good_on AS last_good_backup_on
-		FROM backups WHERE status = 'failing' AND device_id IS NULL ORDER BY 1`,
+		FROM backups WHERE status = 'failing' AND (device_id IS NULL OR device_id IN (SELECT device_id FROM devices WHERE backup <> 'failing')) ORDER BY 1`,
 	}}
 }
 
@@ -45,7 +45,7 @@ func writeBackups(q *reportQueries, answers []answer) (f finding) {
 	if judged > 0 {
 		figures = append(figures, withUnknown(page.Figure{
 			Label: "Servers backed up", Value: outOf(safe, judged), Tone: either(safe == judged, page.Good, page.Bad),
-			Note: either(safe == judged, either(unsure == 0, "All working", ""), formatCount(judged-safe)+either(judged-safe == 1, " needs", " need")+" attention"),
+			Note: either(safe == judged, either(unsure+len(failing.rows) == 0, "All working", ""), formatCount(judged-safe)+either(judged-safe == 1, " needs", " need")+" attention"),
 		}, unsure, "not known for %s more"))
 	}
 	if unsure > 0 {
