@@ -65,13 +65,14 @@ func (s *Session) planRows(ctx context.Context, src *source) (err error) {
 // sheetCurrency returns the column that holds the currency of a file's amount, so that a sum over several is refused.
 func (src *source) sheetCurrency(amount column) string {
 	isMoney := func(word string) bool {
-		return slices.Contains(strings.Fields("amount arr budget charge cost fee fees margin mrr price profit revenue spend subtotal total value"), word)
+		return slices.Contains(strings.Fields("amount arr balance budget charge cost fee fees margin mrr paid payment price profit revenue spend subtotal total value"), word)
 	}
+	isCurrency := func(word string) bool { return word == "currency" || word == "ccy" }
 	if amount.Type != sqldb.Number || !slices.ContainsFunc(strings.Split(amount.Name, "_"), isMoney) {
 		return ""
 	}
 	for _, other := range src.sheet.Columns {
-		if other.Kind == sheet.Text && other.Doubt == nil && slices.Contains([]string{"currency", "currency_code", "ccy"}, other.Name) {
+		if other.Kind == sheet.Text && other.Doubt == nil && slices.ContainsFunc(strings.Split(other.Name, "_"), isCurrency) {
 			return other.Name
 		}
 	}

@@ -41,3 +41,20 @@ func TestFiguresInTextAreNeverMisread(t *testing.T) {
 		}
 	}
 }
+
+func TestAHeadingTellsWhatItsColumnMeans(t *testing.T) {
+	t.Parallel()
+	_, env := start(t)
+	env["MCP_TIME_ZONE"] = "America/Los_Angeles"
+	session := harness.StartStdio(t, env, harness.Client{})
+	const list = "User,Seen (UTC),Seen here,Balance,Billing Currency,Dealer Cost\na,2027-01-03 23:30,2027-01-03 23:30,5,USD,1\nb,2027-01-03 10:00,2027-01-03 10:00,7,EUR,2\n"
+	for sql, want := range map[string]string{
+		"SELECT seen_utc, seen_here FROM l WHERE user = 'a'": `[["2027-01-03T23:30:00Z","2027-01-04T07:30:00Z"]]`,
+		"SELECT sum(balance) FROM l":                         "different currencies",
+		"SELECT cost FROM l":                                 "cost was read as l.dealer_cost",
+	} {
+		if got := session.Call(t, "scalepad_query", object{"sources": []object{{"name": "l", "text": list}}, "sql": sql}).Text; !strings.Contains(got, want) {
+			t.Errorf("%s:\n got %s\nwant %s", sql, got, want)
+		}
+	}
+}

@@ -4,6 +4,11 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
 )
 
 func TestSpellingsOfAMakerOrSystemAreOne(t *testing.T) {
@@ -173,4 +178,71 @@ func TestAnAnswerTellsOfOtherSpacingAndOfTheEndOfBackupHistory(t *testing.T) {
 			t.Errorf("%s: got the notes %s, want %q", sql, got, want)
 		}
 	}
+}
+
+func TestAModelIsFoundByItsNameAndMemoryByItsSize(t *testing.T) {
+	t.Parallel()
+	r := startRewritten(t, "UTC", rewrites{"/core/v1/assets/hardware": only(t, `[
+		{"id":"1","model":{"number":"20XW004","description":"ThinkPad X1"},"configuration":{"ram_bytes":16942501888}},
+		{"id":"2","model":{"description":"ThinkPad T14"},"configuration":{"ram_bytes":8361132032}},
+		{"id":"3","model":{"number":"R740"},"configuration":{"ram_bytes":16106127360}}]`)})
+	for where, want := range map[string]int{
+		"model LIKE '%thinkpad%'": 2, "lower(model) LIKE 'thinkpad x%'": 1, "model NOT LIKE '%ThinkPad%'": 1, "model LIKE '20X%'": 1, "substr(model, 1, 1) LIKE 't%'": 1,
+	} {
+		r.want(t, "SELECT count(*) FROM devices WHERE "+where, []any{want})
+	}
+	r.want(t, "SELECT ram_gb FROM devices ORDER BY device_id", []any{16}, []any{8}, []any{15})
+}
+
+func TestAHostMatchesWithOrWithoutItsDomain(t *testing.T) {
+	t.Parallel()
+	for _, others := range []int{0, 3000} { // with many names, the server keeps no list of them
+		devices := []string{`{"id":"a","name":"DC01.alder.local"}`, `{"id":"b","name":"dc01.birch.local"}`, `{"id":"c","name":"NAS"}`, `{"id":"d","name":"10.0.0.5"}`}
+		for i := range others {
+			devices = append(devices, fmt.Sprintf(`{"id":"x%d","name":"PC-%d.alder.local"}`, i, i))
+		}
+		r := startRewritten(t, "UTC", rewrites{"/core/v1/assets/hardware": only(t, "["+strings.Join(devices, ",")+"]")})
+		for where, want := range map[string]int{
+			"name = 'dc01'": 2, "name = 'DC01.alder.local'": 1, "name = 'dc01.cedar.local'": 0, "name = 'nas.alder.local'": 1, "name IN ('DC01', 'nas.x')": 3,
+			"name = 'dc01' COLLATE BINARY": 0, "name = 'dc01' COLLATE NOCASE": 2, "name = '10'": 0, "name <> 'dc01'": 2 + others, "name IN (SELECT 'dc01' UNION SELECT 'none')": 2,
+		} {
+			r.want(t, "SELECT count(*) FROM devices WHERE "+where, []any{want})
+		}
+		for sql, want := range map[string]string{
+			"SELECT hostname FROM l WHERE hostname NOT IN (SELECT name FROM devices)":                       `[["gone"]]`,
+			"SELECT device_id FROM l JOIN devices ON name = hostname ORDER BY 1":                            `[["a"],["b"],["c"]]`,
+			"SELECT device_id FROM devices WHERE lower(name) IN (SELECT lower(hostname) FROM l) ORDER BY 1": `[["a"],["b"],["c"]]`,
+		} {
+			if got := r.askOfList(t, "Hostname\nDC01\nnas.alder.local\ngone\n", sql); got.Get("rows").Raw != want {
+				t.Errorf("%s\n got %s\nwant %s", sql, got, want)
+			}
+		}
+	}
+}
+
+func (r *rig) askOfList(t *testing.T, list, sql string) gjson.Result {
+	t.Helper()
+	return gjson.Parse(r.OK(t, queryTool, map[string]any{"sql": sql, "sources": []any{map[string]any{"name": "l", "text": list}}}))
+}
+
+func TestAListsSpellingOfAClientFindsItOrIsNamed(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 4, Devices: 8, Tidy: true}, nil)
+	r.box.Edit(func(m *msp.MSP) {
+		for i, name := range []string{"Alder Freight", "Birch Dental LLC", "Birch Dental Inc", "Cedar School"} {
+			m.Clients[i].Name = name
+		}
+	})
+	const list = "Customer,Amount\n\"Alder Freight, Inc.\",100\nBirch Dental,20\nbirch dental llc,3\nCedar,4000\n"
+	for sql, want := range map[string]string{
+		"SELECT sum(amount) FROM l JOIN clients ON client = customer":                  `[[103]]`,
+		"SELECT sum(amount) FROM l WHERE customer NOT IN (SELECT client FROM clients)": `[[4020]]`,
+		"SELECT count(*) FROM clients WHERE client IN (SELECT trim(customer) FROM l)":  `[[2]]`,
+	} {
+		got := r.askOfList(t, list, sql)
+		if notes := got.Get("notes").Raw; got.Get("rows").Raw != want || !strings.Contains(notes, "match no client: 'Birch Dental', 'Cedar'.") || !strings.Contains(notes, "'Cedar' could be 'Cedar School'") {
+			t.Errorf("%s\n got %s\nwant %s, and a note of the names that match none", sql, got, want)
+		}
+	}
+	r.want(t, "SELECT client FROM clients WHERE client = 'Alder Freight, Inc.'", []any{"Alder Freight"})
 }

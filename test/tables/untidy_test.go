@@ -78,7 +78,7 @@ func TestUntidyRecords(t *testing.T) {
 		[]any{"X-DOMAIN", "server", "protected"}, []any{"X-ORPHAN", "server", "unknown"},
 		[]any{"X-TWIN", "server", "unknown"}, []any{"x-twin.corp.local", "virtual", "unknown"})
 	r.want(t, `SELECT matched_by, warranty, age_years FROM devices WHERE name = 'X-CLONE'`, []any{"none", "unknown", nil}, []any{"none", "unknown", nil})
-	r.want(t, `SELECT matched_by, age_years FROM devices WHERE name = 'X-TWIN'`, []any{"name", 5})
+	r.want(t, `SELECT matched_by, age_years FROM devices WHERE name = 'X-TWIN' AND type = 'server'`, []any{"name", 5})
 	r.want(t, `SELECT kind, count(*) FROM data_gaps WHERE what LIKE '%X-CLONE%' GROUP BY kind ORDER BY kind`,
 		[]any{"duplicate_name", 2}, []any{"no_serial", 2}, []any{"unmatched_device", 2}, []any{"unmatched_hardware", 2})
 	r.want(t, `SELECT count(*), count(*) - count(client_id) FROM devices`, []any{len(r.data.Devices), 1})

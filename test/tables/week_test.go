@@ -75,6 +75,7 @@ func TestOneWordForEndedTellsOfTheOther(t *testing.T) {
 		"SELECT count(*) FROM tickets WHERE status <> 'completed'":             "does not take in 'closed'",
 		"SELECT count(*) FROM tickets WHERE status IN ('Closed', 'completed')": "",
 		"SELECT count(*) FROM tickets WHERE status = 'cancelled'":              "",
+		"SELECT count(*) FROM meetings WHERE type LIKE '%QBR%'":                "business_review",
 	})
 }
 

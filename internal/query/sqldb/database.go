@@ -54,7 +54,7 @@ func (db *database) open() (err error) {
 
 // configure gives the functions what a program expects of them.
 func (db *database) configure(program *typed.Program) {
-	if db.env.Refusals, db.env.CoreIDs = program.Refusals, program.CoreIDs; program.Zone != nil {
+	if db.env.Refusals, db.env.Replacements = program.Refusals, program.Replacements; program.Zone != nil {
 		db.env.Zone = program.Zone
 	}
 }

@@ -55,9 +55,7 @@ func (r *Runner) newJob(caller Caller, tables []Table, stmt *Statement) *job {
 	return &job{Runner: r, caller: caller, stmt: stmt, input: input}
 }
 
-func (j *job) compile(facts map[string]map[string]*typed.Facts) (*typed.Program, error) {
-	input := j.input
-	input.Facts = facts
+func (j *job) compile(input typed.Input) (*typed.Program, error) {
 	program, err := typed.Compile(j.stmt.tree, j.stmt.text, input)
 	if err == nil && len(program.Columns) > MaxResultColumns {
 		return nil, refusal.TooCostly.New("The SQL gives %d columns; the limit is %d.", len(program.Columns), MaxResultColumns).Then("Name the columns that you need.")
@@ -67,7 +65,7 @@ func (j *job) compile(facts map[string]map[string]*typed.Facts) (*typed.Program,
 
 // answer compiles the statement twice: to learn which columns it reads, and then with what their rows showed.
 func (j *job) answer(ctx context.Context, collect func(*database, *typed.Program, *Result) error) (*Result, error) {
-	outline, err := j.compile(nil)
+	outline, err := j.compile(j.input)
 	if err != nil {
 		return nil, j.Report(ctx, err)
 	}
@@ -78,7 +76,9 @@ func (j *job) answer(ctx context.Context, collect func(*database, *typed.Program
 		if err != nil {
 			return err
 		}
-		program, err := j.compile(facts)
+		input := j.input
+		input.Facts, input.Texts = facts, db.texts()
+		program, err := j.compile(input)
 		if err != nil {
 			return err
 		}

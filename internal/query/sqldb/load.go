@@ -47,6 +47,32 @@ func (db *database) load(tables []Table, reads map[string]*typed.Read) (map[stri
 	return facts, nil
 }
 
+// texts returns a function that lists the different texts in a loaded column. It reads each column once.
+func (db *database) texts() func(table, column string) ([]string, error) {
+	known := map[string][]string{}
+	return func(table, column string) ([]string, error) {
+		sql := fmt.Sprintf("SELECT %s FROM %s WHERE typeof(%[1]s) = 'text'", typed.Quote(column), typed.Quote(table))
+		if found, isKnown := known[sql]; isKnown {
+			return found, nil
+		}
+		prepared, _, err := db.conn.Prepare(sql)
+		if err != nil {
+			return nil, err
+		}
+		defer prepared.Close()
+		var found []string
+		seen := map[string]bool{}
+		for prepared.Step() {
+			if !seen[string(prepared.ColumnRawText(0))] {
+				text := prepared.ColumnText(0)
+				found, seen[text] = append(found, text), true
+			}
+		}
+		known[sql] = found
+		return found, prepared.Err()
+	}
+}
+
 func (db *database) loadTable(table *builtTable, read *typed.Read) error {
 	key := tableKey{db.caller.Tenant, table.Name, table.Version}
 	defer func() {

@@ -32,7 +32,7 @@ type Filter struct {
 // Plan refuses a statement that cannot run, and returns what it needs by Table.Name. It reads no row.
 func (r *Runner) Plan(ctx context.Context, caller Caller, tables []Table, stmt *Statement) (map[string]Use, error) {
 	job := r.newJob(caller, tables, stmt)
-	program, err := job.compile(nil)
+	program, err := job.compile(job.input)
 	if err != nil {
 		return nil, err
 	}

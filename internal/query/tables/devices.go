@@ -3,6 +3,7 @@ package tables
 import (
 	"context"
 	"iter"
+	"math"
 	"slices"
 	"sync"
 
@@ -25,11 +26,12 @@ func devicesTable() *Table {
 		Note:     "Laptops and desktops are workstations. A virtual server's type is virtual. Devices hidden in Lifecycle Manager are included. Without Core, the rows are Lifecycle Manager's.",
 		Columns: ofClients(
 			id("device_id", "id", "Core's id"),
-			text("name", "name", "Its host name").main(),
+			text("name", "name", "Its host name").hosts().main(),
 			label("type", "type", "The kind of device", "workstation", "server", "virtual", "network", "imaging", "mobile").passedAs("type").main(),
 			text("serial", "serial_number", "As reported; may be blank, shared or a filler").main(),
 			text("manufacturer", "manufacturer.name", "Who made it").brands().main(),
-			computed("model", Text, "Its model number", func(r *row) any { return orNull(r.text("model.number", "model.description")) }).main(),
+			computed("model", Text, "Its model number. LIKE searches model_name too", func(r *row) any { return orNull(r.text("model.number", "model.description")) }).
+				alsoIn("model_name").main(),
 			text("model_name", "model.description", "The model in words"),
 			text("os", "software.operating_system", "Such as Windows 10 Pro; search it with LIKE").nullIs(Untold).brands().main(),
 			computed("os_supported", Boolean, "Whether its maker still supports that system", func(r *row) any {
@@ -41,7 +43,7 @@ func devicesTable() *Table {
 			text("user", "last_login_user", "The login that last signed in, who may be someone else").drifts().main(),
 			text("site", "location_name", "Where it is").main(),
 			text("cpu", "configuration.cpu.name", "Its processor"),
-			computed("ram_gb", Number, "Memory", func(r *row) any { return roundedOrNull(r.divided("configuration.ram_bytes", gigabyte), 1) }).main(),
+			computed("ram_gb", Number, "Memory, as it is sold: 16 for a machine that reports 15.8", installedMemory).main(),
 			computed("disk_used_percent", Number, "Of its fullest disk", fullestDisk).drifts().main(),
 			label("antivirus", "software.antivirus_info.status", "Null if it reports none, as printers do", "running", "disabled", "unknown").
 				nullIs(NotApplicable).passedAs("software.antivirus_info.status").main(),
@@ -86,6 +88,20 @@ func roundedOrNull(value any, digits int) any {
 		return rounded(number, digits)
 	}
 	return nil
+}
+
+// installedMemory rounds up to the usual size that is just above, since agents often report only the memory that the system can use.
+func installedMemory(r *row) any {
+	reported, isKnown := roundedOrNull(r.divided("configuration.ram_bytes", gigabyte), 1).(float64)
+	if !isKnown {
+		return nil
+	}
+	for _, size := range []float64{2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512} {
+		if reported != math.Trunc(reported) && 0.9*size < reported && reported < size {
+			return size
+		}
+	}
+	return reported
 }
 
 func fullestDisk(r *row) (fullest any) {

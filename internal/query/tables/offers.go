@@ -26,7 +26,7 @@ func warrantyOffersTable() *Table {
 		Columns: ofClients(
 			id("offer_id", "id", "Lifecycle Manager's id"),
 			id("device_id", "hardware_asset_id", "Core's id of the device, where the offer names it"),
-			text("device", "name", "Its host name").main(),
+			text("device", "name", "Its host name").hosts().main(),
 			label("type", "device_type", "The kind of device", "workstation", "server", "network"),
 			text("serial", "serial_number", "Its serial number"),
 			date("warranty_ends_on", "warranty_expiration_date", "The last day of its present cover").main(),

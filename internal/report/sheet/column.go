@@ -354,7 +354,7 @@ func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Loc
 	if kind == Day && slices.ContainsFunc(c.readings, func(r readings) bool { return hasTimeOfDay(r.by(inUse)) }) {
 		kind = Moment
 	}
-	if kind == Moment && slices.ContainsFunc(c.readings, func(r readings) bool { return r.isValid() && !hasZone(r.by(inUse)) }) {
+	if kind == Moment && !saysUTC(c.name) && slices.ContainsFunc(c.readings, func(r readings) bool { return r.isValid() && !hasZone(r.by(inUse)) }) {
 		location = zone()
 	}
 	return ReadColumn{Column: Column{c.name, kind}, Note: c.note, Value: func(row int) any { return typedValue(kind, c.readings[row].by(inUse), location) }}
@@ -369,6 +369,13 @@ func (c *cellColumn) checkSettled(inUse convention) error {
 	default:
 		return c.refusal(row, "could be month/day or day/month", monthFirst, dayFirst)
 	}
+}
+
+// saysUTC reports whether a heading names that zone, as "Last sign-in (UTC)" does. With a number after it, it names another.
+func saysUTC(name string) bool {
+	words := strings.Split(name, "_")
+	at := slices.IndexFunc(words, func(word string) bool { return word == "utc" || word == "gmt" })
+	return at >= 0 && !strings.ContainsAny(strings.Join(words[at:], ""), "123456789")
 }
 
 func hasZone(reading string) bool {

@@ -22,11 +22,11 @@ const MaxValueBytes = 64 << 10
 
 // Env is what the functions of one connection share. Its fields may be set until the statement starts.
 type Env struct {
-	Zone     *time.Location
-	Refusals []error                      // refuse(n) stops the statement with the nth
-	CoreIDs  map[string]map[string]string // by product and its own id of a client
-	Stop     func(error)
-	Stopped  func() bool
+	Zone         *time.Location
+	Refusals     []error                      // refuse(n) stops the statement with the nth
+	Replacements map[string]map[string]string // by the name of the list, and the text to replace
+	Stop         func(error)
+	Stopped      func() bool
 
 	spans    cache[span]
 	brands   cache[string]
@@ -73,8 +73,8 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 		{"instr", 2, instr}, {"replace", 3, replace},
 
 		{"fold", 1, func(call sqlite3.Context, args []string) { call.ResultText(e.fold([]byte(args[0]))) }},
-		{"core_id", 2, func(call sqlite3.Context, args []string) {
-			call.ResultText(cmp.Or(e.CoreIDs[args[1]][args[0]], args[0]))
+		{"replaced", 2, func(call sqlite3.Context, args []string) {
+			call.ResultText(cmp.Or(e.Replacements[args[1]][args[0]], args[0]))
 		}},
 		{"regexp", 2, e.matches}, {"split_part", 3, splitPart}, {"substring_index", 3, substringIndex}, {"array_to_string", 2, arrayToString},
 		{"date_shift", 3, e.dated(shift)}, {"date_start", 2, e.dated(startOf)}, {"date_field", 2, e.dated(field)},
@@ -87,7 +87,7 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 }
 
 // Called lists the functions that only package typed may write.
-const Called = "refuse quotient integral memo_has memo_get memo_put wall_clock day_or_moment fold core_id regexp " +
+const Called = "refuse quotient integral memo_has memo_get memo_put wall_clock day_or_moment fold replaced regexp " +
 	"date_shift date_start date_field date_text epoch_of boundaries_between whole_units_between"
 
 func (e *Env) fail(call sqlite3.Context, err error) {

@@ -55,11 +55,7 @@ func (c *compiler) asCoreID(id value, ids *OwnIDs) value {
 	if len(toCore) == 0 {
 		return id
 	}
-	if c.program.CoreIDs == nil {
-		c.program.CoreIDs = map[string]map[string]string{}
-	}
-	c.program.CoreIDs[ids.Product] = toCore
-	result := apply(ID, "core_id", id, textValue(ids.Product)).as(coreID)
+	result := c.replaced(ID, id, ids.Product, toCore).as(coreID)
 	result.origin = id.origin
 	return result
 }

@@ -164,6 +164,8 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 	}
 	if a, b = c.alignClientIDs(a, withoutNoCase(a, b)); isOrdering(op) {
 		a, b = periodLike(c.datedLike(a, b), b), timeOfDay(a, b)
+	} else {
+		a, b = c.alignSpellings(a, b)
 	}
 	switch {
 	case a.role == exact || b.role == exact || a.typ == nothing || b.typ == nothing:

@@ -47,7 +47,7 @@ type compiler struct {
 
 // Compile does not change the tree. Text is what the tree was parsed from.
 func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
-	c := &compiler{Input: input, text: text, onlyShown: countShown(tree), program: Program{Reads: map[string]*Read{}}}
+	c := &compiler{Input: input, text: text, onlyShown: countShown(tree), program: Program{Reads: map[string]*Read{}, Replacements: map[string]map[string]string{}}}
 	ast.Walk(tree, func(node ast.Node) bool {
 		if operation, ok := node.(*ast.BinaryExpr); ok && operation.Op == ast.OpMod {
 			c.remainders = append(c.remainders, c.operands(operation))

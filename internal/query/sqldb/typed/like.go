@@ -12,9 +12,20 @@ import (
 )
 
 func (c *compiler) like(at place, expr *ast.LikeExpr) value {
-	op := strings.ToUpper(expr.Op.Name)
 	subject, pattern := c.expr(at, expr.X), c.operand(at, expr.Y)
 	c.checkCorrelation(at, subject, pattern)
+	result := c.match(at, expr, subject, pattern)
+	if subject.origin == nil || subject.origin.AlsoIn == "" || len(subject.refs) != 1 || subject.refs[0].item.table == nil {
+		return result
+	}
+	it := subject.refs[0].item
+	at.hedged = true
+	return or(result, derive(condition, "(%s IS TRUE)", c.match(at, expr, c.column(it, it.find(subject.origin.AlsoIn)), pattern)))
+}
+
+// match compiles a LIKE, GLOB or REGEXP of one value.
+func (c *compiler) match(at place, expr *ast.LikeExpr, subject, pattern value) value {
+	op := strings.ToUpper(expr.Op.Name)
 	var escape value
 	if expr.Escape != nil {
 		escape = derive(Text, " ESCAPE %s", c.expr(at, expr.Escape))
@@ -43,6 +54,7 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 			subject, pattern, tests = c.likeMember(at, subject, pattern)
 		case subject.origin != nil && subject.origin.SnakeCase:
 			pattern = textValue(strings.NewReplacer(" ", "_", "-", "_").Replace(text)) // in a pattern, _ is any one character
+			c.checkLabel(subject.origin, *pattern.literal)
 		case subject.isBrand() && len(text) <= builtin.MaxPatternBytes:
 			alike = likeOtherwise(subject.origin, text)
 			c.checkPrefix(subject.origin, text, alike)
@@ -65,6 +77,13 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 	}
 	result.implies.tests = tests
 	return result
+}
+
+// checkLabel lists the MSP's own labels if a pattern matches none of them, as '%QBR%' does not match business_review.
+func (c *compiler) checkLabel(from *origin, pattern string) {
+	if values, complete := c.known(from); complete && len(values) > 0 && len(pattern) <= builtin.MaxPatternBytes && !slices.ContainsFunc(values, likeMatcher(pattern)) {
+		c.note("None of these rows of %s has a %s like %s. %s", from.table.Name, from.Name, quoted([]string{pattern}, 1), alternatives(strings.Trim(pattern, "%"), values))
+	}
 }
 
 // checkPrefix notes the values that a pattern such as 'Windows 10%' misses only because other words come first.

@@ -96,6 +96,12 @@ type Column struct {
 	// Brands says that the values name makers or systems, whose spellings compare through brands.Key.
 	Brands bool
 
+	// Hosts says that the values are host names, which people write with or without their domain.
+	Hosts bool
+
+	// AlsoIn names a column that says the same in other words, and that a LIKE on this one searches too.
+	AlsoIn string
+
 	// Listed says that a value may be several names, separated by commas.
 	Listed bool
 
@@ -157,7 +163,8 @@ type Facts struct {
 // Input is all that a statement is compiled against.
 type Input struct {
 	Tables []Table
-	Facts  map[string]map[string]*Facts // by table and column; nil until the rows are in
+	Facts  map[string]map[string]*Facts                 // by table and column; nil until the rows are in
+	Texts  func(table, column string) ([]string, error) // a column's different texts, however many; nil until the rows are in
 	Now    time.Time
 	Zone   func() (*time.Location, error)
 }
@@ -172,7 +179,8 @@ type Program struct {
 	Refusals []error        // for the SQL's calls of refuse(n)
 	Zone     *time.Location // nil unless the answer depends on it
 	Notes    []string
-	CoreIDs  map[string]map[string]string // for the SQL's calls of core_id(id, product)
+
+	Replacements map[string]map[string]string // for the SQL's calls of replaced(text, name)
 
 	GapChecks     []GapCheck
 	NullChecks    []NullCheck

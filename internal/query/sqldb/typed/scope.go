@@ -164,7 +164,11 @@ func (c *compiler) lookupMeant(at place, table, name string) (value, bool) {
 	if len(owners) != 1 || owners[0].table.Meant(name) == name {
 		return value{}, false
 	}
-	return c.lookup(at, owners[0].name, owners[0].table.Meant(name))
+	meant := owners[0].table.Meant(name)
+	if spelling.Fold(meant) != spelling.Fold(name) {
+		c.note("%.60s was read as %s.%.60s.", name, owners[0].table.Name, meant)
+	}
+	return c.lookup(at, owners[0].name, meant)
 }
 
 func (c *compiler) lookupColumn(s *scope, table, name string) (found value, ok bool) {

@@ -68,7 +68,7 @@ func quoted(values []string, most int) string {
 func (c *compiler) member(op string, column, literal value) value {
 	from, text, isAlone := column.origin, *literal.literal, literal.uncased != nil
 	switch {
-	case from == nil || text == "":
+	case from == nil || text == "" || column.role == respelt:
 		return literal
 	case isOrdering(op):
 		if from.Set != Any && !from.altered && !slices.ContainsFunc(from.values(), isDigits) && (literal.isNumeric() || len(text) > 1) {
@@ -221,8 +221,8 @@ func matchers(text string, from *origin) []func(known string) bool {
 	ways = append(ways, func(known string) bool { return squeeze(names.Fold(known)) == squeezed })
 	switch {
 	case from.Names != nil:
-		words := " " + wordsOf(folded) + " "
-		ways = append(ways, func(known string) bool { return strings.Contains(" "+wordsOf(names.Fold(known))+" ", words) })
+		key, words := clients.Key(text), " "+wordsOf(folded)+" "
+		ways = append(ways, func(known string) bool { return clients.Key(known) == key }, func(known string) bool { return strings.Contains(" "+wordsOf(names.Fold(known))+" ", words) })
 	case from.Set != Any:
 		ways = append(ways, func(known string) bool {
 			known = squeeze(names.Fold(known))
