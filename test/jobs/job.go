@@ -44,11 +44,12 @@ func jobsOf(w world, set string) ([]job, error) {
 			numbered("t", tuningQuestions(w), tuningChanges(w), tuningFiles(w)),
 			numbered("f", furtherQuestions(w), furtherChanges(w), furtherFiles(w)),
 			numbered("m", moreServiceQuestions(w), moreAccountQuestions(w), moreChanges(w), moreFiles(w)),
-			numbered("n", rareServiceQuestions(w), rareAccountQuestions(w), rareChanges(w), rareFiles(w))), nil
+			numbered("n", rareServiceQuestions(w), rareAccountQuestions(w), rareChanges(w), rareFiles(w)),
+			numbered("p", plainDeskQuestions(w), plainAccountQuestions(w), plainChanges(w), plainFiles(w))), nil
 	case "questions":
 		return numbered("q", clientQuestions(w), businessQuestions(w)), nil
 	case "measured":
-		return numbered("p", measuredQuestions(w), measuredChanges(w), measuredFiles(w)), nil
+		return numbered("r", measuredJobs(w)), nil
 	}
 	return nil, fmt.Errorf("there is no set %q: name one of %q", set, setNames())
 }

@@ -12,117 +12,113 @@ import (
 // The measured set gives the figures to publish. Its author saw neither the server nor the other sets.
 // Once the server has been tuned to these jobs, they belong in the tuning set, and new ones must be written.
 
-func measuredQuestions(w world) []job {
-	return slices.Concat(measuredDeskQuestions(w), measuredAccountQuestions(w))
+func measuredJobs(w world) []job {
+	return slices.Concat(measuredDeskQuestions(w), measuredAccountQuestions(w), measuredComplianceQuestions(w), measuredChanges(w), measuredFiles(w))
 }
 
 func measuredDeskQuestions(w world) []job {
-	machine := w.device("LAR3-WS-028")
-	failing := each(w.backups(everyone, failed), func(b *msp.Backup) *msp.Client { return b.Client })
-	unowned := w.tickets(everyone, func(t *msp.Ticket) bool { return stillOpen(t) && t.Owner == nil })
-	recent := w.tickets(hale, func(t *msp.Ticket) bool { return w.lastMonth(t.OpenedAt) })
-	pool := w.premiumLicences(larkspur)[0]
-	uncovered := w.devices(orourke, func(d *msp.Device) bool { return workstation(d) && w.past(d.WarrantyEndsAt) })
+	withVendor := w.tickets(everyone, func(t *msp.Ticket) bool { return t.Status == "WAITING_VENDOR" })
+	lastMonths := w.tickets(hale, func(t *msp.Ticket) bool { return w.lastMonth(t.OpenedAt) })
+	unprotected := w.devices(juniper, func(d *msp.Device) bool { return workstation(d) && d.Antivirus == "DISABLED" })
+	laptop := w.devices(quarrystone, func(d *msp.Device) bool {
+		return visible(d) && d.User != nil && strings.HasSuffix(d.Model.Description, "laptop") && d.WarrantyEndsAt.After(w.day(30))
+	})[0]
 	return []job{
-		question(fmt.Sprintf("I've got a machine on the bench with serial %s. Whose is it, and when does the warranty run out?", machine.Serial),
-			says(machine.User.Name()), date(machine.WarrantyEndsAt)),
-		question("Which clients have a backup that failed on its last run? Just outright failures, not warnings or ones that have gone quiet.",
-			w.theseClients(those(w.Clients, func(c *msp.Client) bool { return slices.Contains(failing, c) }))),
-		question("How many open tickets are sitting there with nobody assigned, across all clients?",
-			count(len(unowned), len(those(unowned, func(t *msp.Ticket) bool { return t.Status != "" })))),
-		question("Hale Ng feel like they've been calling us a lot. How many tickets were opened for them last month, and how many hours have we put into those?",
-			count(len(recent)), about(0.5, sum(recent, hoursWorked))),
-		question("Larkspur Dental (not the Group) have some new hires starting. How many spare Business Premium licenses do they have?",
-			count(pool.Capacity-pool.Used)),
-		question("How many of O'Rourke's desktops and laptops have an expired warranty?", countOfDevices(uncovered)),
+		question("How many tickets are sitting in waiting-on-vendor right now, across all our clients?", count(len(withVendor))),
+		question("Hale, Ng & Co felt busy last month. How many tickets did they open in that calendar month, whatever their status now, and how many hours have we put into those in total?",
+			count(len(lastMonths)), about(0.05, sum(lastMonths, hoursWorked))),
+		question("I'm sending a tech out to Juniper Row tomorrow. Which of their workstations show antivirus as disabled?", w.theseDevices(unprotected)),
+		question(fmt.Sprintf("Quarrystone Clinic just rang about a dead screen on %s. Whose laptop is that, and when does its warranty run out?", laptop.Name),
+			says(laptop.User.Name()), date(laptop.WarrantyEndsAt)),
+		question("Which machines at Larkspur Dental Group have a backup job that failed on its last run? Only real failures, I don't need the warnings.",
+			w.theseDevices(w.backedUp(larkspurGroup, failed))),
 	}
 }
 
 func measuredAccountQuestions(w world) []job {
-	manual := those(w.contractsEnding(90), func(c *msp.Contract) bool { return !c.AutoRenews })
-	lapsing := w.quotes(everyone, func(q *msp.Quote) bool { return awaitsReply(q) && w.within(q.ExpiresAt, 10) })
-	won := w.quotes(everyone, func(q *msp.Quote) bool { return q.Won() && !q.WonAt.Before(w.day(-14)) })
-	booked := those(w.Meetings, func(m *msp.Meeting) bool { return w.within(m.StartsAt, 14) })
-	controls := w.compliance(clinique).Controls
-	gaps := those(controls, func(e *msp.Entry) bool { return e.Status != "Implemented" })
-	title := func(e *msp.Entry) string { return e.Title }
+	next := w.meeting(nettlecombe, true)
+	lapsing := those(w.contractsEnding(90), func(c *msp.Contract) bool { return !c.AutoRenews })
+	overused := those(w.premiumLicences(everyone), func(l *msp.Licence) bool { return l.Used > l.Capacity })
+	expiring := w.quotes(everyone, func(q *msp.Quote) bool { return awaitsReply(q) && w.within(q.ExpiresAt, 14) })
+	offTrack := those(w.Goals, func(g *msp.Goal) bool { return g.Status == "OffTrack" && !g.Archived })
 	return []job{
-		question("What does Brightwater pay us a month across their active agreements? Spread anything billed annually over the year.",
-			money(sum(w.activeContracts(brightwater), monthlyCents))),
-		question("Who has an agreement ending in the next 90 days that won't renew on its own? I need to get calls booked.",
-			w.theseClients(each(manual, func(c *msp.Contract) *msp.Client { return c.Client }))),
-		question("Which published or sent quotes are going to expire in the next 10 days without an answer? Give me the quote numbers so I can chase them.",
-			exactly(each(w.Quotes, quoteNumber), each(lapsing, quoteNumber))),
-		question("How many quotes did we win in the last 14 days, and what's the one-time total on them?",
-			count(len(won)), money(sum(won, oneTimeCents))),
-		question("Which clients do we have QBRs booked with over the next 14 days?",
-			w.theseClients(each(booked, func(m *msp.Meeting) *msp.Client { return m.Client }))),
-		question("Clinique Sainte-Therese have their audit coming up. Name the controls they still haven't fully implemented.",
-			exactly(each(controls, title), each(gaps, title))),
+		question("When's our next QBR with Nettlecombe, and who from our side is down to attend?", date(next.StartsAt), says(next.Users[0].Name())),
+		question("Which clients have an active contract that runs out in the next 90 days and isn't set to auto-renew?",
+			w.theseClients(each(lapsing, func(c *msp.Contract) *msp.Client { return c.Client }))),
+		question("I'm doing the licence true-up. Which clients are using more Microsoft 365 Business Premium seats than they've bought?",
+			w.theseClients(each(overused, func(l *msp.Licence) *msp.Client { return l.Client }))),
+		question("I want to chase quotes before they lapse. Which of our sent or published quotes expire in the next two weeks? Give me the quote numbers.",
+			exactly(each(w.quotes(everyone, always), quoteNumber), each(expiring, quoteNumber))),
+		question("For Monday's account managers' meeting: which clients have a goal that's marked off track? Leave out the ones that are only at risk.",
+			w.theseClients(each(offTrack, func(g *msp.Goal) *msp.Client { return g.Client }))),
+	}
+}
+
+func measuredComplianceQuestions(w world) []job {
+	policies := w.compliance(lowenford).Policies
+	topic := func(p *msp.Entry) string { return strings.TrimSuffix(p.Title, " policy") }
+	unapproved := those(policies, func(p *msp.Entry) bool { return p.Status != "Approved" })
+	score := func(c *msp.Client) float64 { return c.ControlMap.Score }
+	return []job{
+		question("Lowenford's auditor is coming in soon. Which of their policies in ControlMap still aren't approved? Just name those.",
+			exactly(each(policies, topic), each(unapproved, topic))),
+		question("Of the clients we have in ControlMap, who's got the worst compliance score, and what is it?",
+			highest(w.inControlMap(), clientName, func(c *msp.Client) float64 { return -score(c) }), about(0.5, slices.Min(each(w.inControlMap(), score)))),
 	}
 }
 
 func measuredChanges(w world) []job {
-	nextQuarter := msp.QuarterOf(msp.QuarterOf(w.Today).To.AddDate(0, 0, 1))
-	weekLater := w.meeting(heronmere, true).StartsAt.AddDate(0, 0, 7)
 	return []job{
-		change(fmt.Sprintf(`Add an action item for Lowenford, "Get the firewall renewal signed". Give it to Greta Lindqvale, due %s.`, w.spoken(9)), func(w world) {
+		change("Zoë did the test restore for Quarrystone Clinic today. Can you tick that action item off?", func(w world) {
+			w.openTasks(quarrystone, func(a *msp.ActionItem) bool { return a.Title == "Test a restore" })[0].CompletedAt = w.Today
+		}),
+		change("Clinique Sainte-Thérèse said yes to the multi-factor rollout. Mark it approved on their roadmap and make it high priority.", func(w world) {
+			rollout := w.initiative(clinique, "Roll out multi-factor sign-in")
+			rollout.Status, rollout.Priority = "Approved", "High"
+		}),
+		change(fmt.Sprintf(`Add an action item for Saltmarsh Engineering in Lifecycle Manager: "Collect the leavers' laptops". Give it to Greta Lindqvale, due %s.`, w.spoken(10)), func(w world) {
 			w.ActionItems = append(w.ActionItems, &msp.ActionItem{
-				Record: msp.Record{ID: w.NewID()}, Client: w.Clients[lowenford], Title: "Get the firewall renewal signed",
-				Assignees: []*msp.Member{w.member("Greta Lindqvale")}, DueAt: w.day(9),
+				Record: msp.Record{ID: w.NewID()}, Client: w.Clients[saltmarsh], Title: "Collect the leavers' laptops",
+				Assignees: []*msp.Member{w.member("Greta Lindqvale")}, DueAt: w.day(10),
 			})
 		}),
-		change("Vera did the test restore for Hale Ng this morning. Can you tick that action item off?", func(w world) {
-			w.openTasks(hale, func(a *msp.ActionItem) bool { return a.Title == "Test a restore" })[0].CompletedAt = w.Today
+		change("We've closed the patching gap at Pennywhistle Builders. Set their ControlMap action item for it to completed.", func(w world) {
+			those(w.compliance(pennywhistle).Actions, func(r *msp.Remediation) bool { return r.Title == "Patching falls short" })[0].Status = "Completed"
 		}),
-		change(fmt.Sprintf("Heronmere can't make their next QBR. Move it to %s, same time of day.", weekLater.Format("January 2, 2006")), func(w world) {
-			meeting := w.meeting(heronmere, true)
-			meeting.StartsAt, meeting.EndsAt = meeting.StartsAt.AddDate(0, 0, 7), meeting.EndsAt.AddDate(0, 0, 7)
+		change("The distributor has raised the price of the Meshwright Gate 60 firewall. In the Quoter catalogue, make our cost $975 and the sell price $1,425. Leave existing quotes as they are.", func(w world) {
+			firewall := w.item("MW-FW60")
+			firewall["cost_decimal"], firewall["price_decimal"] = msp.Decimal(97_500), msp.Decimal(142_500)
 		}),
-		change(fmt.Sprintf("Brightwater said yes to the MFA rollout. Mark it approved on their roadmap, make it high priority, and put it in Q%d %d.",
-			nextQuarter.Quarter, nextQuarter.Year), func(w world) {
-			rollout := w.initiative(brightwater, "Roll out multi-factor sign-in")
-			rollout.Status, rollout.Priority, rollout.Schedule = "Approved", "High", nextQuarter
-		}),
-		change("Draft a quote for Kaia Pellworth at Hale Ng on the standard template: one Gate 60 firewall and 6 hours of project labor, at our usual prices. Don't publish or send it.",
-			func(w world) {
-				line := func(code string, quantity float64) *msp.Line {
-					product := those(w.Products, func(p *msp.Product) bool { return p.Code == code })[0]
-					return &msp.Line{Quantity: quantity, PriceCents: product.PriceCents}
-				}
-				w.Quotes = append(w.Quotes, &msp.Quote{
-					Record: msp.Record{ID: w.NewID()}, Client: w.Clients[hale], Stage: msp.Draft, TemplateID: fmt.Sprint(w.Quoter["quote-templates"][0]["id"]),
-					Sections: []*msp.Section{{Lines: []*msp.Line{line("MW-FW60", 1), line("PS-HOUR", 6)}}},
-				})
-			}),
 	}
 }
 
 func measuredFiles(w world) []job {
-	withUser := func(d *msp.Device) []string {
-		if d.User == nil {
-			return []string{hostName(d), d.Serial}
-		}
-		return []string{hostName(d), d.Serial, d.User.Name()}
+	lowOnMemory := w.devices(heronmere, func(d *msp.Device) bool { return workstation(d) && d.RAMBytes < 16<<30 })
+	upgradeRow := func(d *msp.Device) []string { return []string{d.Name, d.Serial, d.OS} }
+
+	servers := func(w world) []*msp.Device {
+		return w.devices(thistledown, func(d *msp.Device) bool { return d.Type == msp.Server && visible(d) })
 	}
-	extended := []string{"LAR3-SRV-001", "LAR3-NET-004", "LAR3-WS-019", "LAR3-WS-022", "LAR3-WS-025", "LAR3-WS-029"}
-	newEnd := func(n int) time.Time { return w.day(365 + 365*(n%2)) }
+	coveredUntil := func(n int) time.Time { return w.day(730 + 15*n) }
 	var confirmation strings.Builder
-	confirmation.WriteString("Order,Serial No,Coverage End\n")
-	for n, name := range extended {
-		fmt.Fprintf(&confirmation, "SO-48213,%s,%s\n", w.device(name).Serial, newEnd(n).Format(time.DateOnly))
+	confirmation.WriteString("Serial number,Product,Cover ends\n")
+	for n, d := range servers(w) {
+		fmt.Fprintf(&confirmation, "%s,%s,%s\n", d.Serial, d.Model.Description, coveredUntil(n).Format(time.DateOnly))
 	}
+
+	planned := w.initiatives(pennywhistle, func(i *msp.Initiative) bool { return i.Status == "Approved" || i.Status == "Proposed" })
+	onThePage := append(each(planned, func(i *msp.Initiative) fact { return says(i.Name) }),
+		countOfDevices(w.devices(pennywhistle, always)), about(0.5, w.compliance(pennywhistle).Score))
+
 	return []job{
-		export("Heronmere asked for a list of their machines that are still on Windows 10. Save it as heronmere-win10.xlsx, with the computer name, the serial and the name of the person it's assigned to.",
-			deviceSheet("heronmere-win10.xlsx", w.devices(heronmere, onWindows10), withUser)),
-		change("We bought warranty extensions for Larkspur Dental, and the distributor's confirmation is in extensions.csv. Update the warranty dates on those devices.", func(w world) {
-			for n, name := range extended {
-				w.device(name).WarrantyEndsAt = newEnd(n)
+		export("Heronmere Insurance want a price for memory upgrades. Save me heronmere-memory.xlsx with their workstations that have less than 16 GB of RAM: device name, serial number and operating system.",
+			deviceSheet("heronmere-memory.xlsx", lowOnMemory, upgradeRow)),
+		change("Thistledown Foods extended the cover on their servers, and the vendor's confirmation is in extended-cover.csv. Please update the warranty end dates in ScalePad to match.", func(w world) {
+			for n, d := range servers(w) {
+				d.WarrantyEndsAt = coveredUntil(n)
 			}
-		}).given("extensions.csv", confirmation.String()),
-		review("I'm seeing Clinique Sainte-Therese for their QBR soon. Put together a review I can hand them: how many devices they have, how many are out of warranty, and what's on their roadmap.",
-			w.reviewOf(clinique, countOfDevices(w.devices(clinique, always)),
-				countOfDevices(w.devices(clinique, func(d *msp.Device) bool { return w.past(d.WarrantyEndsAt) })),
-				says("Replace ageing hardware"), says("Roll out multi-factor sign-in"))),
+		}).given("extended-cover.csv", confirmation.String()),
+		review("I've got the QBR with Pennywhistle Builders coming up. Put together a review as an HTML page that I can hand to their owner. It should cover how many devices they have in all, their compliance score, and the projects that are approved or proposed on their roadmap.",
+			w.reviewOf(pennywhistle, onThePage...)),
 	}
 }
