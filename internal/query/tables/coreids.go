@@ -7,7 +7,7 @@ import (
 	"scalepad-mcp/internal/scalepad/catalog"
 )
 
-// CoreIDs returns Core's id for each client that a product knows by another. It is empty if the product is out of reach.
+// CoreIDs returns Core's id for each client that a product knows by another. It is empty if the account or the caller lacks the product.
 func (s *Session) CoreIDs(ctx context.Context, product catalog.Domain) (map[string]string, error) {
 	l, ids := &loading{Session: s, trail: &trail{}, basis: &basis{}}, map[string]string{}
 	add := func(own string, client *Client) {
@@ -18,7 +18,7 @@ func (s *Session) CoreIDs(ctx context.Context, product catalog.Domain) (map[stri
 	if product == catalog.Quoter {
 		quotes, err := l.open(ctx, quotesTable(), Request{Columns: []string{ClientIDColumn}})
 		if err != nil {
-			return nil, l.tolerate(product, err)
+			return nil, unlessLacked(err)
 		}
 		for r := range quotes.own {
 			add(r.text("client.id"), r.client)
@@ -27,7 +27,7 @@ func (s *Session) CoreIDs(ctx context.Context, product catalog.Domain) (map[stri
 	}
 	known, err := l.matchedClients(ctx, product)
 	if err != nil {
-		return nil, l.tolerate(product, err)
+		return nil, unlessLacked(err)
 	}
 	for _, next := range known.members {
 		add(next.id, next.client)

@@ -61,10 +61,15 @@ func (l *loading) tolerate(product catalog.Domain, err error) error {
 // doWithout is tolerate for a read that only improves an answer. A product that the account or the caller lacks
 // leaves no gap then, since the answer is the same every time. A refusal does, since the next answer may differ.
 func (l *loading) doWithout(product catalog.Domain, err error) error {
+	return l.tolerate(product, unlessLacked(err))
+}
+
+// unlessLacked drops the error of a product that the account or the caller does not have.
+func unlessLacked(err error) error {
 	if reason := outOfReach(err); reason == NotSubscribed || reason == DomainOff {
 		return nil
 	}
-	return l.tolerate(product, err)
+	return err
 }
 
 // notEnrolled records a gap for clients that a product lacks. Clients outside the question's scope are left out.

@@ -66,9 +66,7 @@ func hiddenJobColumn() Column {
 	return hiddenBy("Its device is hidden from reports in Lifecycle Manager", identify, func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {
 		var lifecycle, core iter.Seq[*row]
 		err := l.together(ctx, l.listInto(&lifecycle, lifecycleHardware(), nil), func(ctx context.Context) (err error) {
-			if core, err = l.list(ctx, coreHardware(), nil); outOfReach(err) != "" {
-				core, err = slices.Values([]*row{}), nil
-			}
+			core, err = l.coreDevicesIfAny(ctx, nil)
 			return err
 		})
 		return func() *hiddenIndex {

@@ -136,9 +136,7 @@ func otherJobRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	err := l.together(ctx,
 		func(ctx context.Context) (err error) { jobs, err = jobRows(ctx, l); return err },
 		func(ctx context.Context) (err error) {
-			if devices, err = l.list(ctx, coreHardware(), map[string]any{"type": anyOf(serverTypes())}); outOfReach(err) != "" {
-				devices, err = slices.Values([]*row{}), nil
-			}
+			devices, err = l.coreDevicesIfAny(ctx, map[string]any{"type": anyOf(serverTypes())})
 			return err
 		})
 	return func(yield func(*row) bool) {
@@ -150,6 +148,15 @@ func otherJobRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 			}
 		})
 	}, err
+}
+
+// coreDevicesIfAny reads Core's devices for an answer that can do without them.
+func (l *loading) coreDevicesIfAny(ctx context.Context, filter map[string]any) (iter.Seq[*row], error) {
+	devices, err := l.list(ctx, coreHardware(), filter)
+	if err != nil {
+		return concatRows(), l.doWithout(catalog.Core, err)
+	}
+	return devices, nil
 }
 
 func isOfWorkstation(job *row) bool { return job.word("br_backup_classification") == "workstation" }
