@@ -87,6 +87,7 @@ func (c *Call) takeBlanks(given map[string]any) (map[string]any, error) {
 		return nil, err
 	}
 	var blanks []catalog.WriteField
+	erasedMembers := map[string]any{} // by field path
 	changes := len(c.edit.cleared) > 0
 	for _, field := range op.Write.Fields {
 		parent, holder := op.Input.Flat(), given
@@ -117,6 +118,9 @@ func (c *Call) takeBlanks(given map[string]any) (map[string]any, error) {
 			if shape := parent.Properties[field.Name()]; value == "" && field.Blank != nil && shape.Type == schema.String && shape.Enum == nil && shape.Format == "" && shape.MinLength == 0 {
 				field.Blank = []byte(`""`)
 			}
+			if members := nullMembers(field, parent.Properties[field.Name()], value); len(members) > 0 {
+				erasedMembers[field.Path] = members
+			}
 			delete(holder, name)
 			blanks = append(blanks, field)
 		}
@@ -125,6 +129,8 @@ func (c *Call) takeBlanks(given map[string]any) (map[string]any, error) {
 		switch {
 		case changes || field.Path == op.Write.Client:
 			c.edit.ignored = append(c.edit.ignored, field.Name())
+		case erasedMembers[field.Path] != nil:
+			SetValue(given, field.Path, erasedMembers[field.Path])
 		case field.Blank == nil:
 			return nil, errCannotClear(field.Name(), op.Write)
 		default:
@@ -132,6 +138,19 @@ func (c *Call) takeBlanks(given map[string]any) (map[string]any, error) {
 		}
 	}
 	return given, nil
+}
+
+// nullMembers returns the members of an object that are given as null, and may be. It returns none where they stand for the whole field.
+func nullMembers(field catalog.WriteField, shape *schema.Schema, value any) map[string]any {
+	object, _ := value.(map[string]any)
+	members := maps.Clone(object)
+	maps.DeleteFunc(members, func(name string, member any) bool {
+		return member != nil || shape.Properties[name] == nil || !shape.Properties[name].Nullable
+	})
+	if field.Blank != nil && (shape.IsKey() || len(object) == len(shape.Properties)) {
+		return nil
+	}
+	return members
 }
 
 // intoPayload returns a copy of the arguments in which the payload is an object of its own, and holds any of its fields that stood beside it.

@@ -290,7 +290,7 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 		if err != nil {
 			return nil, fault.From(err).Also("Nothing was sent.")
 		}
-		planned.NoteResent(unknown)
+		planner.NoteResent(planned, unknown)
 	}
 	planned.Token, planned.Call, planned.Began, planned.Again = token, request.key(), c.Began, request.Again
 	if basis != nil {

@@ -2,8 +2,10 @@ package writes_test
 
 import (
 	"bytes"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -87,5 +89,67 @@ func TestAPolicySectionIsNotAddedTwice(t *testing.T) {
 	r.Inject(sandbox.Fault{Method: http.MethodPut, Applied: true, Status: http.StatusBadGateway, Times: 1})
 	s.fails("write", batch(add("Scope")), fault.OutcomeUnknown)
 	contains(t, s.ok("write", batch(add("Scope"), add("Purpose"))).Get("plan").Str, "Sent before, with no known outcome: 1 request.")
+	r.expectWrites(1)
+}
+
+func TestSeveralSectionsOfOnePolicyCountAsOnePolicy(t *testing.T) {
+	t.Parallel()
+	s := newRig(t, 3).plain()
+	add := step("cm_policies_upsert_section", policySections(s)(object{"title": "Part {{row.n}}"}))
+	contains(t, s.ok("write", forEach(numbers(3), add)).Get("plan").Str, "Run cm_policies_upsert_section 3 times for 1 policy")
+}
+
+func TestADeletesPlanNamesTheFieldsThatAnUndoCannotBringBack(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.unasked()
+	item := s.ok("cm_action_items_create", object{"client": controlMapClient, "weakness_name": "Patching"}).Get("id").Int()
+	risk := s.ok("cm_risks_create", object{"client": controlMapClient, "name": "Flood"})
+	deleteItem := step("cm_action_items_delete", object{"client": controlMapClient, "action_item_id": item})
+	deleteRisk := step("cm_risks_delete", object{"client": controlMapClient, "risk_id": risk.Get("id").Int()})
+	contains(t, s.planOf(deleteItem), "is_poam, notes, planned_start_date")
+	contains(t, s.planOf(deleteRisk), "treatment", "impact, likelihood and team")
+	contains(t, s.planOf(deleteRisk, step("cm_policies_upsert_section", policySections(s)(object{"title": "Scope"}))), "Part of this cannot be undone", "and team")
+
+	remade := s.undo(s.ok("write", batch(deleteRisk))).Get("steps.0.result.id").Int()
+	if got := s.ok("cm_risks_get", object{"client": controlMapClient, "risk_id": remade}).Get("code").Str; got != risk.Get("code").Str {
+		t.Errorf("the code is %s, want %s", got, risk.Get("code").Str)
+	}
+
+	// Where ScalePad does give such a field, it is sent again.
+	r.answer(fmt.Sprintf("GET /controlmap/v1/clients/{client}/action-items/%d", item), `{"weakness_name":"Patching","notes":"Call Bo","is_poam":true}`)
+	s = r.unasked()
+	s.undo(s.ok("write", batch(deleteItem)))
+	if !slices.ContainsFunc(r.Requests(), func(sent sandbox.Request) bool { return string(sent.Body) == `{"is_poam":true,"notes":"Call Bo"}` }) {
+		t.Error("notes and is_poam were not sent again")
+	}
+}
+
+func TestALostControlMapCreateIsLookedUpAndNotDoubled(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []struct{ tool, route, name string }{
+		{"cm_controls_create", "/controls", "name"}, {"cm_policies_create", "/policies", "title"}, {"cm_evidence_create", "/evidences", "title"},
+	} {
+		r := newRig(t, 3)
+		s, route := r.plain(), "/controlmap/v1/clients/{client_id}"+kind.route
+		r.Inject(sandbox.Fault{Route: route, Applied: true, Status: http.StatusBadGateway, Times: 1})
+		contains(t, s.ok(kind.tool, object{"client": controlMapClient, kind.name: "Made"}).Raw, "An answer was lost")
+		r.expectWrites(1)
+
+		r.Inject(sandbox.Fault{Route: route, Status: http.StatusBadGateway, Times: 1})
+		s.fails(kind.tool, object{"client": controlMapClient, kind.name: "Late"}, fault.OutcomeUnknown, "it reads ScalePad to find out")
+		contains(t, s.ok(kind.tool, object{"client": controlMapClient, kind.name: "late"}).Get("plan").Str, "Sent before, with no known outcome")
+		r.expectWrites(1)
+	}
+}
+
+func TestNoLookUpIsPromisedWhereThereIsNone(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s := r.plain()
+	r.Inject(sandbox.Fault{Method: http.MethodPost, Applied: true, Status: http.StatusBadGateway, Times: 1})
+	lost := s.fails("quoter_quotes_create_section_line_item", r.labour("4"), fault.OutcomeUnknown, "cannot look it up")
+	s.fails("write", object{"resume": lost.Get("details.write_id").Str}, fault.OutcomeUnknown, "cannot look it up")
+	contains(t, s.ok("quoter_quotes_create_section_line_item", r.labour("5")).Get("plan").Str, "Sent before, with no known outcome")
 	r.expectWrites(1)
 }

@@ -72,7 +72,7 @@ func TestUndoOfACreateLeavesLaterWorkAndOnlyThat(t *testing.T) {
 			return line(id, result(receipt, "2.result.sections.0.id"), "Theirs")
 		}},
 		{"worked on its quote line", []object{newQuote, section, line(made, "{{step2.sections.0.id}}", "Ours")}, func(id string, receipt gjson.Result) object {
-			section := receipt.Get("steps.2.result.sections.0")
+			section := s.quoteIn(receipt).Get("sections.0")
 			return step("quoter_quotes_update_line_item", object{"quote_id": id, "section_id": section.Get("id").Str, "line_item_id": section.Get("line_items.0.id").Str, "unit_price_decimal": "7"})
 		}},
 	} {

@@ -40,8 +40,8 @@ func TestAQuoteIsDraftedFromNames(t *testing.T) {
 		object{"name": "Delivery", "category": "Hardware", "quantity_decimal": 1, "unit_price_decimal": 5}))
 	contains(t, receipt.Get("plan").Str, email, `"Gate 60" was read as the catalogue item "Meshwright Gate 60 firewall"`, `template_id: "Standard quote"`)
 	quote := receipt.Get("steps.2.result")
-	const want = `[["MW-FW60",1350,"Network","one_time"],["MS-BACKUP",0,"Managed Services","semi_annual"],[5,"Hardware","one_time"]]`
-	if got := quote.Get("sections.0.line_items.#.[code,unit_price_decimal.@fromstr,category.name,totals.@keys.0]").Raw; strings.ReplaceAll(got, ".00", "") != want {
+	const want = `[["MW-FW60",1350,"Network"],["MS-BACKUP",0,"Managed Services","0"],[null,5,"Hardware"]]`
+	if got := s.quoteIn(receipt).Get("sections.0.line_items.#.[code,unit_price_decimal.@fromstr,category.name,totals.semi_annual.total_decimal]").Raw; strings.ReplaceAll(got, ".00", "") != want {
 		t.Errorf("the lines are %s, want %s", got, want)
 	}
 	if strings.Contains(quote.Raw, ":null") {
@@ -81,7 +81,7 @@ func TestAQuoteHasThePriceThatItsPlanShowed(t *testing.T) {
 		return true
 	})
 	receipt := s.ok("write", quoteOf(object{"client": client, "contact": name, "template_id": "Standard quote"}, object{"item": "MW-FW60", "quantity_decimal": 1}))
-	contains(t, receipt.Get("steps.2.result.sections.0.line_items.0.unit_price_decimal").Str, "1350")
+	contains(t, s.quoteIn(receipt).Get("sections.0.line_items.0.unit_price_decimal").Str, "1350")
 }
 
 func TestStaffAreNamedAndAnActionItemNeedsNone(t *testing.T) {

@@ -2,10 +2,19 @@ package writes_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/fault"
 )
+
+// quoteIn reads the whole of the quote that a batch's first step made.
+func (s session) quoteIn(receipt gjson.Result) gjson.Result {
+	s.t.Helper()
+	return s.ok("quoter_quotes_get", object{"quote_id": receipt.Get("steps.0.result.id").Str})
+}
 
 func TestAQuoteIsBuiltInOneCallWithAShortReceipt(t *testing.T) {
 	t.Parallel()
@@ -23,8 +32,11 @@ func TestAQuoteIsBuiltInOneCallWithAShortReceipt(t *testing.T) {
 	if got, want := receipt.Get("steps.0.[result,rest_in_step]").Raw, fmt.Sprintf(`[{"id":%s},3]`, id); got != want {
 		t.Errorf("the first step is %s, want %s", got, want)
 	}
-	if got := receipt.Get("steps.2.result.sections.1.[name,line_items.0.name]").Raw; got != `["Hardware","Switch"]` {
-		t.Errorf("the last section and its line are %s", got)
+	if got := receipt.Get("steps.2.result.[sections.1.name,totals.one_time.total_decimal.@tostr]").Raw; !strings.HasPrefix(got, `["Hardware","\"10`) {
+		t.Errorf("the last section and the total are %s", got)
+	}
+	if quote := receipt.Get("steps.2.result"); len(quote.Raw) > 1000 || !quote.Get("number").Exists() || !quote.Get("sections.1.id").Exists() {
+		t.Errorf("the quote in brief is %s", quote.Raw)
 	}
 	s.undo(receipt)
 	s.fails("write", build("-3"), fault.InvalidArguments, "no value at")

@@ -79,6 +79,9 @@ func TestAnUndosPlanShowsWhatItCannotCompare(t *testing.T) {
 	}
 	r.Inject(sandbox.Fault{Method: http.MethodGet, PathContains: "/initiatives/", Status: http.StatusNotFound, Times: 1})
 	id := create("Unread")
+	if plan := planOfUndo(id); strings.Contains(plan, `: "`+r.Data().Clients[0].LifecycleID) {
+		t.Errorf("the client counts as a value that the write did not set: %s", plan)
+	}
 	r.reassign(r.newest())
 	contains(t, planOfUndo(id), `Check initiative "Unread"`, "was not read back", `The write did not set assigned_user_id: "`)
 }

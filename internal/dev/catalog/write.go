@@ -19,13 +19,13 @@ import (
 
 // writeNotes is writes.yaml, which explains its keys.
 type writeNotes struct {
-	Records        map[string]recordNotes
-	Options, Twins []string
-	NotDependents  []string `yaml:"not_dependents"`
-	Users          catalog.Source
-	Lookups        []lookupNotes
-	Links          map[string]string
-	Tools          map[string]toolNotes
+	Records       map[string]recordNotes
+	Options       []string
+	NotDependents []string `yaml:"not_dependents"`
+	Users         catalog.Source
+	Lookups       []lookupNotes
+	Links         map[string]string
+	Tools         map[string]toolNotes
 }
 
 type toolNotes struct {
@@ -40,7 +40,7 @@ type toolNotes struct {
 	Series                       map[string]string
 	Forms                        [][]string
 	Implies                      map[string]map[string]any
-	Keeps, Together              []string
+	Keeps, Together, Brief       []string
 	Members                      *catalog.Source
 	Overrides, Replaces, Several bool
 }
@@ -77,6 +77,11 @@ func describeWrites(tools []*tool, notes writeNotes) error {
 	for _, t := range writes {
 		d.relate(t, writes)
 	}
+	for _, t := range writes {
+		if write := t.operation.Write; write.Action == catalog.Deletes && write.Reverse != "" {
+			d.nameLostFields(write, writes)
+		}
+	}
 	d.addLookups(writes)
 	for name := range notes.Tools {
 		d.tool(name)
@@ -105,6 +110,7 @@ func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 		Series: notes.Series, Alone: notes.Alone, UndoLoses: notes.UndoLoses, UndoLosesWith: notes.UndoLosesWith, Fills: notes.Fills, KnownBy: notes.KnownBy,
 		Client:       cmp.Or(notes.Client, first(slices.Collect(maps.Keys(op.Input.Properties)), "client_key", "client_id")),
 		Several:      notes.Several,
+		Brief:        notes.Brief,
 		Confidential: t.Effect == catalog.Secret || strings.Contains(t.Path, "signed-url") || slices.Contains(op.Paths(), "share_url"),
 		Credentials:  first(slices.Collect(maps.Keys(op.Input.Properties)), "credentials"),
 	}
@@ -271,11 +277,7 @@ func (d *deriver) describeFields(t *tool, write *catalog.Write, notes toolNotes,
 			field.Day = strings.Contains(value.Description, "calendar date") || strings.Contains(value.Description, "YYYY-MM-DD")
 			field.Major = strings.HasSuffix(name, "_subunits") && field.From != "" && !strings.HasSuffix(field.From, "_subunits")
 		}
-		if write.Action == catalog.Creates {
-			if t.Domain != catalog.LifecycleManager && slices.Contains(d.notes.Twins, name) {
-				field.From, field.Listed = "", ""
-			}
-		} else {
+		if write.Action != catalog.Creates {
 			field.Blank = blank(value, t.operation.Notes)
 			replaces := t.Method == http.MethodPut && notes.Forms == nil || notes.Replaces
 			keeps := strings.Contains(value.Description, "omitted keeps") || slices.Contains(notes.Keeps, name)
@@ -299,8 +301,24 @@ func (d *deriver) describeFields(t *tool, write *catalog.Write, notes toolNotes,
 			add(input, name)
 		}
 	}
+	pairTwins(write)
 	if write.Edits() && len(t.operation.Input.AnyOf) == 0 {
 		offerPartialUpdate(input, write)
+	}
+}
+
+// pairTwins finds the fields that name a record whose id another field takes, such as category beside category_id.
+// A record that is made again is given only the id, and the name can be erased only if the id can.
+func pairTwins(write *catalog.Write) {
+	for i := range write.Fields {
+		field := &write.Fields[i]
+		switch twin, exists := write.Field(field.Path + "_id"); {
+		case !exists || !twin.Readable() || twin.Unsure:
+		case write.Action == catalog.Creates:
+			field.From, field.Listed = "", ""
+		default:
+			field.Twin, field.Blank = twin.Path, twin.Blank
+		}
 	}
 }
 

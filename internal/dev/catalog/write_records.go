@@ -15,7 +15,7 @@ type recordNotes struct {
 	catalog.Record `yaml:",inline"`
 	Key            string
 	Fields, Listed map[string]string
-	Within         []string
+	Within, Kept   []string
 }
 
 // kind is a kind of record, with all that is needed to find a field in it.
@@ -71,6 +71,15 @@ func (d *deriver) readAt(domain catalog.Domain, route []string) *tool {
 	return read
 }
 
+// searchAt finds the search that stands in for a list at the route, as ControlMap's do.
+func (d *deriver) searchAt(domain catalog.Domain, route []string) *tool {
+	search := d.at(domain, "POST", append(slices.Clone(route), "search"))
+	if search == nil || search.Effect != catalog.Read || len(search.operation.Input.Required) > len(pathArguments(search)) {
+		return nil
+	}
+	return search
+}
+
 // source makes the read take the write's path arguments, in order. With hasID, the last of the read's is the record's id.
 func source(read, write *tool, hasID bool) *catalog.Source {
 	made := &catalog.Source{Tool: read.Name, Arguments: map[string]any{}}
@@ -92,7 +101,8 @@ func (d *deriver) kindAt(write *tool, route []string) *kind {
 		one = nil
 	}
 	if last := len(route) - 1; route[last] == "*" {
-		if all = d.readAt(write.Domain, route[:last]); all != nil && all.operation.Records == "" {
+		all = cmp.Or(d.readAt(write.Domain, route[:last]), d.searchAt(write.Domain, route[:last]))
+		if all != nil && all.operation.Records == "" {
 			all = nil
 		}
 	}

@@ -6,6 +6,8 @@
 # two differ; "-" means that it cannot be read. `listed` maps such a path to the one in the list's rows.
 # `within` names the record's inner objects in which a field is also looked for, and `key` is the id in the list's rows.
 # `dependents` adds to the lists below the record's route and those that filter by its id; one without a tool is in the record.
+# `loses` names what a record that is made again lacks, besides the fields that cannot be read or sent again, which are found
+# by themselves. `kept` names such fields whose values come back through others.
 records:
   lm_initiatives_get:
     all: {tool: lm_initiatives_list_v2, arguments: {include_internal: true, include_unscheduled: true}}
@@ -41,6 +43,7 @@ records:
       - lm_initiatives_assets_attach
       - lm_initiatives_archive
     inner_ids: [item_id]
+    kept: [items]
     loses: comments, attachments, tags and the budget roles of its devices
   lm_goals_get:
     fields: {target_period: period, outcome_ids: outcomes.#.outcome_id}
@@ -114,6 +117,7 @@ records:
     all: {tool: lm_comments_list, arguments: {entity_type: $entity_type, entity_id: $entity_id}}
   lm_client_groups_get:
     dependents: [{what: clients, at: client_group.clients}, {what: users, at: client_group.user_ids}]
+  lm_deliverable_templates_get: {kept: [source_template]}
   lm_saved_views_list: {loses: scope}
   lm_agreement_templates_get: {fresh: {description: []}}
   lm_task_templates_get: {fresh: {description_json: []}}
@@ -158,18 +162,19 @@ records:
   lm_account_settings_get:
     within: [region]
   cm_risks_get:
-    all: {tool: cm_risks_search, arguments: {client_id: $client_id}}
     fields: {title: name, category: risk_category, owner_email: owner.email}
-    loses: code, scores and documents
+    parts: [cm_risks_update]
+    loses: scores, treatment and documents
+  cm_vendors_get: {key: code}
   cm_action_items_get:
-    all: {tool: cm_action_items_search, arguments: {client_id: $client_id}}
     name: weakness_name
     dependents: [{what: requirements, at: requirements}]
     fields:
       efforts_in_hours: effort_in_hours
       planned_end_date: planned_completion_date
       responsible_person: responsible_person.email
-    loses: code and documents, and its responsible person unless ScalePad gives their email
+    parts: [cm_action_items_update]
+    loses: code and documents
   quote_line:
     noun: quote line
     one: {tool: quoter_quotes_get, arguments: {quote_id: $quote_id}, at: sections.#.line_items|@flatten, key: id}
@@ -257,9 +262,6 @@ lookups:
 options: [expected_permission_keys, expected_direct_permission_keys, expected_effective_permission_keys,
   fields, update_scope, defer_outlook_sync, dry_run, budget_role, scope, dashboard, file, file_name, file_path]
 
-# Fields that another field of the same write also sets. A record that is made again is not given them.
-twins: [category, manufacturer, supplier, parent_category, responsible_department_id]
-
 # The last words of the names of writes that link, and of their opposites.
 links: {attach: detach, add: remove, assign: unassign, map: unmap, archive: restore}
 
@@ -346,7 +348,10 @@ tools:
   cm_policies_upsert_section: {action: none, upserts: id, keeps: [title, description]}
   quoter_item_group_assignments_create: {action: create}
   quoter_item_group_assignments_delete: {action: delete}
-  quoter_quotes_create: {client: contact.client_id, known_by: {contact.email: contacts.#.email}}
+  quoter_quotes_create:
+    client: contact.client_id
+    known_by: {contact.email: contacts.#.email}
+    brief: [id, name, number, custom_number, stage, currency_iso, totals, url, "sections.#.{id,name}"]
   quoter_quotes_delete: {erases: any other revisions of the quote}
   quoter_quotes_create_section: {record: quote_section, several: true}
   quoter_quotes_sections_update: {record: quote_section, target: section_id}

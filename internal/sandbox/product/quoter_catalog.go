@@ -117,9 +117,11 @@ func (s rowList) update(c *call, row msp.Row) (any, error) {
 		return nil, err
 	}
 	fields["record_updated_at"] = stamp(c.Today)
-	if before, hadAddress := row["billing_address"].(object); hadAddress {
-		changes, _ := fields["billing_address"].(object)
-		fields["billing_address"] = with(before, changes)
+	for _, address := range []string{"billing_address", "shipping_address"} {
+		if before, hadAddress := row[address].(object); hadAddress {
+			changes, _ := fields[address].(object)
+			fields[address] = with(before, changes)
+		}
 	}
 	return s.show(c, with(row, fields))
 }

@@ -73,6 +73,8 @@ type Write struct {
 	KnownBy map[string]string `json:"known_by,omitempty"`
 	// Several marks a create that makes a record for each of its items, and answers with what Record.One reads.
 	Several bool `json:"several,omitempty"`
+	// Brief gives the members of a large new record that the receipt of a batch shows.
+	Brief []string `json:"brief,omitempty"`
 	// Outcomes is the path of an answer's list that gives a status for each target.
 	Outcomes string `json:"outcomes,omitempty"`
 	// Confidential says that the answer holds a secret or a signed address, and so is never stored.
@@ -96,6 +98,9 @@ type WriteField struct {
 	Unsure bool   `json:"unsure,omitempty"` // a record without the path may still have a value
 	Day    bool   `json:"day,omitempty"`    // it is read as a timestamp and written as a date
 	Major  bool   `json:"major,omitempty"`  // it is read in major units of money and written in minor ones
+
+	// Twin is the path of the field that takes by id what this one takes by name. Records may share a name, so an undo sends the id.
+	Twin string `json:"twin,omitempty"`
 
 	Resend   bool            `json:"resend,omitempty"`   // ScalePad erases or refuses it if it is left out
 	Adds     bool            `json:"adds,omitempty"`     // a list whose items are changed or added, while the others stay
@@ -147,7 +152,7 @@ type Record struct {
 	InnerIDs []string `json:"inner_ids,omitempty" yaml:"inner_ids"`
 	// RemadeIf gives the values without which a deleted record cannot be made again.
 	RemadeIf map[string]string `json:"remade_if,omitempty" yaml:"remade_if"`
-	// Loses names what a record that is made again no longer has.
+	// Loses names what a record that is made again no longer has. For a delete, it includes every field that is not read or not sent again.
 	Loses string `json:"loses,omitempty"`
 }
 

@@ -102,11 +102,11 @@ func withLeft(target *journal.Target, left map[string]any) *journal.Target {
 	return target
 }
 
-// isRestated reports whether an update has several forms, sets objects, or names a contact by email.
+// isRestated reports whether an update has several forms, sets objects, or names a record by its name or a contact by email.
 func isRestated(step plan.Step) bool {
 	return step.Write.Forms != nil || slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
 		shape := step.Op.Argument(field.Path)
-		return slices.ContainsFunc(record.Items(step.After(field)), func(item any) bool {
+		return field.Twin != "" || slices.ContainsFunc(record.Items(step.After(field)), func(item any) bool {
 			object, isObject := item.(map[string]any)
 			return isObject && (!cmp.Or(shape.Items, shape).IsKey() || object["client_key"] != nil)
 		})

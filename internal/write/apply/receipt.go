@@ -82,7 +82,7 @@ func (r *run) receipt(ctx context.Context) (call.Result, error) {
 		countRows(r.w, receipt, room)
 	default:
 		receipt.Summary = fault.Clip(r.w.Summary, room/8)
-		listSteps(r.w.Rows[0], receipt, room)
+		listSteps(r.w.Rows[0], r.briefs(), receipt, room)
 	}
 	if receipt.OK {
 		receipt.Plan = r.planText
@@ -141,8 +141,16 @@ func (r *run) failure(ctx context.Context, receipt *Receipt) error {
 	stop := *r.reason(ctx)
 	stop.Details = receipt
 	w, open := r.w, slices.ContainsFunc(r.w.Rows, func(row *journal.Row) bool { return row.Status() != journal.Done && row.Status() != journal.Changed })
+	unknown := slices.DeleteFunc(slices.Concat(r.steps...), func(step plan.Step) bool { return step.Status != journal.Unknown })
+	unreadable := slices.DeleteFunc(slices.Clone(unknown), canLookUp)
 	switch {
-	case w.Single && w.Has(journal.Unknown):
+	case w.Single && r.steps == nil && w.Has(journal.Unknown): // another call is sending it
+		stop.Resumable = false
+		return stop.Then("Make the same call again in a few minutes. It sends nothing twice.")
+	case w.Single && len(unreadable) > 0:
+		stop.Resumable = false
+		return stop.Then(`This server cannot look it up, so ask the user to check ScalePad. If it was not made, make the same call with "again": true.`)
+	case w.Single && len(unknown) > 0:
 		stop.Resumable = false
 		return stop.Then(`Make the same call again in a few minutes: it reads ScalePad to find out, and sends nothing twice. If it stays unknown and the user finds that it was not made, add "again": true.`)
 	case w.Single || !open:
@@ -153,11 +161,17 @@ func (r *run) failure(ctx context.Context, receipt *Receipt) error {
 	}
 	receipt.Resume = w.ID
 	next := stop.Also(`To carry on, call scalepad_write with {"resume":%q}, adding mended steps if one is wrong. It sends nothing twice.`, w.ID)
-	if w.Has(journal.Unknown) {
-		return next.Also(`It looks in ScalePad for the steps that are unknown. If some stay so after a few minutes and the user finds that they were not made, `+
-			`{"resume":%q,"again":true} sends only those again and finishes the rest.`, w.ID)
+	const again = `the user finds that they were not made, {"resume":%q,"again":true} sends only those again and finishes the rest.`
+	switch {
+	case len(unknown) == 0:
+		return next
+	case len(unreadable) == len(unknown):
+		return next.Also("The steps that are unknown cannot be looked up, so ask the user to check ScalePad. If "+again, w.ID)
+	case len(unreadable) > 0:
+		return next.Also("It can look in ScalePad for only some of the steps that are unknown. If others stay so and "+again, w.ID)
+	default:
+		return next.Also("It looks in ScalePad for the steps that are unknown. If some stay so after a few minutes and "+again, w.ID)
 	}
-	return next
 }
 
 func (r *run) reason(ctx context.Context) *fault.Error {
@@ -189,7 +203,28 @@ func failureOf(step *journal.Step) *fault.Error {
 	return step.Failure
 }
 
-func listSteps(row *journal.Row, receipt *Receipt, room int) {
+// briefs returns, by id, the members to show of the large records that the write has created.
+func (r *run) briefs() map[string][]string {
+	briefs := map[string][]string{}
+	for _, step := range slices.Concat(r.steps...) {
+		if step.NewID != "" && step.Write.Brief != nil {
+			briefs[step.NewID] = step.Write.Brief
+		}
+	}
+	return briefs
+}
+
+// inBrief returns only these members of a record. A path that goes into a member keeps that member's name.
+func inBrief(answer string, paths []string) string {
+	members := make([]string, len(paths))
+	for i, path := range paths {
+		name, _, _ := strings.Cut(path, ".")
+		members[i] = `"` + name + `":` + path
+	}
+	return withoutNulls(gjson.Get(answer, "{"+strings.Join(members, ",")+"}"))
+}
+
+func listSteps(row *journal.Row, briefs map[string][]string, receipt *Receipt, room int) {
 	for n, step := range row.Steps {
 		receipt.Steps = append(receipt.Steps, stepReceipt{Step: n + 1, Tool: step.Tool, Status: step.Status, Omitted: len(step.Answer)})
 	}
@@ -202,6 +237,8 @@ func listSteps(row *journal.Row, receipt *Receipt, room int) {
 		answer, later := step.Answer, 0
 		if last := lastReturned(row.Steps[:done], n); last > n && len(answer) > maxRepeatedAnswer {
 			answer, later = `{"id":`+gjson.Get(answer, "id").Raw+"}", last+1
+		} else if paths := briefs[gjson.Get(answer, "id").Str]; paths != nil && len(answer) > maxRepeatedAnswer {
+			answer = inBrief(answer, paths)
 		} else if len(answer) > maxRepeatedAnswer && gjson.Valid(answer) {
 			answer = withoutNulls(gjson.Parse(answer))
 		}

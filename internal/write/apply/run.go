@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -47,7 +48,9 @@ type run struct {
 	touched  map[string]bool // the records to which the write has sent something
 	sentNow  map[string]bool // the records to which this run has sent something
 	queue    []int
-	lastRow  time.Time // when the last row may start
+	parents  [][]string      // by row: the records to which it adds
+	adding   map[string]bool // the parents of the rows under way
+	lastRow  time.Time       // when the last row may start
 	started  int
 	outages  int
 	refusals int
@@ -77,12 +80,16 @@ func (r *run) take(ctx context.Context, w *journal.Write, stored bool) error {
 	r.w, r.recheck, r.shared = w, stored, record.NewReader(r.exec, r.Caller)
 	r.undone = sync.OnceValues(func() (*journal.Write, error) { return r.journal.Load(w.Undoes) })
 	r.steps, r.touched, r.sentNow = make([][]plan.Step, len(w.Rows)), map[string]bool{}, map[string]bool{}
+	r.parents, r.adding = make([][]string, len(w.Rows)), map[string]bool{}
 	for at := range w.Steps() {
 		step, err := plan.Bind(ctx, r.exec, r.Caller, w, at)
 		if err != nil {
 			return err
 		}
 		r.steps[at.Row] = append(r.steps[at.Row], step)
+		if parent := step.Parent(); parent != "" {
+			r.parents[at.Row] = append(r.parents[at.Row], parent)
+		}
 		// A delete that did not get through has changed nothing, so its record is still compared as a whole.
 		if !step.SentAt.IsZero() && (step.MayHaveChanged() || !step.Destroys()) {
 			markTouched(r.touched, step)
@@ -188,15 +195,30 @@ func (r *run) mayStart() bool {
 	return r.stop == nil && (r.started == 0 || time.Now().Before(r.lastRow))
 }
 
+// next takes the first row that need not wait. Rows that add to one parent go one after another, so that
+// their items land in the plan's order. If all must wait, the workers of the rows under way take them later.
 func (r *run) next(ctx context.Context) (row int, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.queue) == 0 || ctx.Err() != nil || !r.mayStart() {
 		return 0, false
 	}
-	row, r.queue = r.queue[0], r.queue[1:]
-	r.started++
-	return row, true
+	taken := maps.Clone(r.adding)
+	for i, row := range r.queue {
+		if slices.ContainsFunc(r.parents[row], func(parent string) bool { return taken[parent] }) {
+			for _, parent := range r.parents[row] {
+				taken[parent] = true
+			}
+			continue
+		}
+		for _, parent := range r.parents[row] {
+			r.adding[parent] = true
+		}
+		r.queue = slices.Delete(r.queue, i, i+1)
+		r.started++
+		return row, true
+	}
+	return 0, false
 }
 
 func (r *run) work(ctx context.Context) {
@@ -217,6 +239,9 @@ func (r *run) work(ctx context.Context) {
 func (r *run) finished(ctx context.Context, index int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	for _, parent := range r.parents[index] {
+		delete(r.adding, parent)
+	}
 	row := r.w.Rows[index]
 	switch status := row.Status(); status {
 	case journal.Done:

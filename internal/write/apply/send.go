@@ -124,14 +124,32 @@ func (r *run) conclude(step plan.Step, s *journal.Step, response *scalepad.Respo
 }
 
 // madeAmong finds, in the answer of a create of several records, those that are new and have the name of an item that was sent.
+// Someone else may have added one of that name meanwhile. If its values do not tell it apart, the target has no id, and an undo leaves both.
 func madeAmong(step plan.Step, answer string) (made []*journal.Target) {
-	sent := map[string]bool{}
+	sent, added := map[string][]any{}, map[string][]record.Record{}
 	for _, item := range record.Items(step.Arguments[catalog.ItemsArg]) {
-		sent[strings.TrimSpace(record.Identity(item))] = true
+		name := strings.TrimSpace(record.Identity(item))
+		sent[name] = append(sent[name], item)
 	}
+	var names []string
 	for _, found := range record.Within(step.Write.Record, answer) {
-		if id := found.ID().String(); sent[strings.TrimSpace(found.Name())] && !slices.Contains(step.Existing, id) {
-			made = append(made, &journal.Target{ID: id, Name: found.Name(), Seen: found.Hash()})
+		if name := strings.TrimSpace(found.Name()); sent[name] != nil && !slices.Contains(step.Existing, found.ID().String()) {
+			if added[name] = append(added[name], found); len(added[name]) == 1 {
+				names = append(names, name)
+			}
+		}
+	}
+	for _, name := range names {
+		own := added[name]
+		if len(own) > len(sent[name]) {
+			own = slices.DeleteFunc(own, func(found record.Record) bool { return !slices.ContainsFunc(sent[name], found.Fits) })
+			if len(own) != len(sent[name]) {
+				made = append(made, &journal.Target{Name: name})
+				continue
+			}
+		}
+		for _, found := range own {
+			made = append(made, &journal.Target{ID: found.ID().String(), Name: found.Name(), Seen: found.Hash()})
 		}
 	}
 	return made
@@ -174,9 +192,8 @@ func (r *run) ready(ctx context.Context, step plan.Step) (_ *call.Call, unlock f
 	}
 	step.Arguments = prepared.Arguments()
 	step.Targets = resolvedTargets(step)
-	if ref, readable := step.Ref(step.Targets[0]); readable && step.ResendsValues() {
-		// Two updates that each send a whole record or object must not both start from the same reading.
-		release, err := r.journal.Lock(ctx, ref.Key())
+	if name := lockOf(step); name != "" {
+		release, err := r.journal.Lock(ctx, name)
 		if err != nil {
 			return nil, unlock, err
 		}
@@ -195,6 +212,19 @@ func (r *run) ready(ctx context.Context, step plan.Step) (_ *call.Call, unlock f
 		prepared, err = step.Complete(prepared, currents[0])
 	}
 	return prepared, unlock, err
+}
+
+// lockOf names the lock that a step holds from its last read to its answer, or is empty. Two steps must not start from
+// the same reading if each sends a whole record or object, or knows its new records only by their not being in that reading.
+func lockOf(step plan.Step) string {
+	switch ref, readable := step.Ref(step.Targets[0]); {
+	case step.Write.Several:
+		return ref.AnswerKey()
+	case readable && step.ResendsValues():
+		return ref.Key()
+	default:
+		return ""
+	}
 }
 
 // resolvedTargets returns copies of the step's targets, with the ids that earlier steps have given.

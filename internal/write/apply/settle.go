@@ -32,10 +32,10 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 	var creates, others []plan.Step
 	for _, step := range slices.Concat(r.steps...) {
 		switch {
-		case step.Status != journal.Unknown:
-		case step.Write.Action == catalog.Creates && step.Existing != nil && !step.Write.Several:
+		case step.Status != journal.Unknown || !canLookUp(step):
+		case step.Write.Action == catalog.Creates:
 			creates = append(creates, step)
-		case step.IsRepeatable():
+		default:
 			others = append(others, step)
 		}
 	}
@@ -55,6 +55,15 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 		return r.stop
 	}
 	return nil
+}
+
+// canLookUp reports whether a read can show that a step was applied.
+func canLookUp(step plan.Step) bool {
+	if step.Write.Action == catalog.Creates {
+		return step.Existing != nil && step.Write.NewID != ""
+	}
+	return step.IsRepeatable() && (step.Write.ShowsOldValues() || step.Write.Members != nil) &&
+		!slices.ContainsFunc(step.Targets, func(target *journal.Target) bool { _, readable := step.Ref(target); return !readable })
 }
 
 // markApplied records that a read has shown the step's change. made is the record that it created, or nil.
@@ -87,10 +96,7 @@ func judge(ctx context.Context, reader *record.Reader, step plan.Step) verdict {
 }
 
 func judgeTarget(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target) verdict {
-	ref, readable := step.Ref(target)
-	if !readable || !step.Write.ShowsOldValues() && step.Write.Members == nil {
-		return undecided
-	}
+	ref, _ := step.Ref(target)
 	var done bool
 	var err error
 	switch {
@@ -159,7 +165,7 @@ func (r *run) findCreated(ctx context.Context, steps []plan.Step) {
 		}
 	}
 	for i, step := range steps {
-		if len(matches[i]) == 1 && stepsMatching[matches[i][0].ID().String()] == 1 && step.Write.NewID != "" {
+		if len(matches[i]) == 1 && stepsMatching[matches[i][0].ID().String()] == 1 {
 			r.markApplied(ctx, step, &matches[i][0])
 		}
 	}

@@ -117,7 +117,7 @@ func (s Step) displaces(field catalog.WriteField, target *journal.Target) []any 
 	return []any{others}
 }
 
-// loses returns the items of an old list that the new one lacks, such members of an object that is sent whole, or what rich text had beside its words.
+// loses returns the items of an old list that the new one lacks, the members that an object loses, or what rich text had beside its words.
 func (s Step) loses(field catalog.WriteField, before any) (lost []any) {
 	switch after := s.After(field).(type) {
 	case string:
@@ -129,11 +129,14 @@ func (s Step) loses(field catalog.WriteField, before any) (lost []any) {
 		return append(record.Without(record.Items(before), after), s.losesWithin(field, before)...)
 	case map[string]any:
 		old, _ := before.(map[string]any)
-		if shape := s.Op.Argument(field.Path); shape.Properties != nil || shape.AnyOf != nil {
+		shape := s.Op.Argument(field.Path)
+		if shape.IsKey() || shape.AnyOf != nil {
 			return nil
 		}
 		for _, name := range slices.Sorted(maps.Keys(old)) {
-			if record.IsBlank(after[name]) && !record.IsBlank(old[name]) {
+			value, given := after[name]
+			isErased := given && value == nil || shape.Properties == nil && record.IsBlank(value)
+			if isErased && !record.IsBlank(old[name]) {
 				lost = append(lost, map[string]any{name: old[name]})
 			}
 		}
@@ -173,9 +176,9 @@ func (s Step) erases(field catalog.WriteField, target *journal.Target) bool {
 	switch {
 	case target.New, field.Adds:
 		return false
-	case record.IsBlank(after):
+	case s.erasesWhole(field):
 		return !known || !record.IsBlank(before)
 	default:
-		return isList && !known || s.loses(field, before) != nil
+		return (isList || record.IsBlank(after)) && !known || s.loses(field, before) != nil
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"strings"
 
 	"scalepad-mcp/internal/fault"
@@ -134,23 +133,4 @@ func (c claims) pair(a, b Step) string {
 		return fmt.Sprintf("Rows %d and %d", a.At.Row+1, b.At.Row+1)
 	}
 	return fmt.Sprintf("Steps %d and %d", a.At.Step+1, b.At.Step+1)
-}
-
-// NoteResent counts the steps that would do again what one of these steps of other writes may have done, however their calls were worded.
-func (p *Plan) NoteResent(unknown []*journal.Step) {
-	if len(unknown) == 0 {
-		return
-	}
-	request := func(step *journal.Step) string {
-		return step.Tool + step.File + string(jsonvalue.Encode(step.Arguments))
-	}
-	sent := map[string]bool{}
-	for _, step := range unknown {
-		sent[request(step)] = true
-	}
-	for _, step := range p.steps {
-		if !step.IsRepeatable() && step.Tool.Method != http.MethodGet && sent[request(step.Step)] {
-			p.Resent++
-		}
-	}
 }

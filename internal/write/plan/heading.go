@@ -17,6 +17,7 @@ func (p *Plan) totals() string {
 	type group struct {
 		step    Step
 		records map[string]bool
+		runs    int
 	}
 	var groups []*group
 	byKind, clients := map[string]*group{}, map[string]bool{}
@@ -26,8 +27,10 @@ func (p *Plan) totals() string {
 				continue
 			}
 			kind, id := step.verb()+step.noun(), target.ID
-			if ref, readable := step.Ref(target); readable && step.verb() != "" {
+			if ref, readable := step.Ref(target); readable && (step.verb() != "" || step.Write.Target != "") {
 				id = ref.Key()
+			} else if target.Deferred && step.verb() == "" {
+				id += fmt.Sprint(step.At.Row)
 			} else {
 				id += fmt.Sprint(step.At)
 			}
@@ -35,7 +38,7 @@ func (p *Plan) totals() string {
 				kind = step.Tool.Name
 			}
 			if byKind[kind] == nil {
-				byKind[kind] = &group{step, map[string]bool{}}
+				byKind[kind] = &group{step: step, records: map[string]bool{}}
 				groups = append(groups, byKind[kind])
 			}
 			if step.Write.Several {
@@ -43,6 +46,7 @@ func (p *Plan) totals() string {
 					byKind[kind].records[fmt.Sprint(id, i)] = true
 				}
 			}
+			byKind[kind].runs++
 			byKind[kind].records[id], clients[cmp.Or(target.ClientID, target.Client)] = true, true
 		}
 	}
@@ -53,6 +57,8 @@ func (p *Plan) totals() string {
 		case g.step.verb() != "":
 		case g.step.Write.Target == "": // it names no record, and its filters may match any number of them
 			part = "run " + name + " " + count(len(g.records), "time")
+		case g.runs > len(g.records):
+			part = "run " + name + " " + count(g.runs, "time") + " for " + count(len(g.records), g.step.noun())
 		default:
 			part = "run " + name + " for " + count(len(g.records), g.step.noun())
 		}
@@ -72,32 +78,43 @@ func (p *Plan) heading() string {
 	final, remade, lost, all := map[string]bool{}, map[string]bool{}, map[string]bool{}, true
 	for _, step := range p.steps {
 		for _, target := range step.Targets {
-			if p.canUndo(step, target) {
-				all = false
-				if kind := step.Write.Record; step.Write.Action == catalog.Deletes {
-					remade[kind.Loses] = true
-				} else if step.undoLoses() != "" && !target.New {
-					lost[step.undoLoses()] = true
-				}
-			} else {
+			if !step.canUndo(target) {
 				final[catalog.ShortName(step.Tool.Name)] = true
+				continue
+			}
+			all = false
+			if step.Write.Action == catalog.Deletes {
+				remade[step.Write.Record.Loses] = true
+			} else if step.undoLoses() != "" && !target.New {
+				lost[step.undoLoses()] = true
+			}
+			for _, name := range step.unrestorable(target) {
+				lost[name] = true
 			}
 		}
 	}
+	text, apart := p.totals(), list(slices.Sorted(maps.Keys(lost)))
 	switch {
 	case len(p.steps) == 0:
-		return p.totals()
+		return text
 	case all:
-		return p.totals() + " This cannot be undone."
+		return text + " This cannot be undone."
 	case len(final) > 0:
-		return p.totals() + " Part of this cannot be undone: some or all of " + list(slices.Sorted(maps.Keys(final))) + "."
+		text += " Part of this cannot be undone: some or all of " + list(slices.Sorted(maps.Keys(final))) + "."
 	case len(remade) > 0:
-		return p.totals() + " This can be undone only in part. " + remadeNote(remade)
-	case len(lost) > 0:
-		return p.totals() + " This can be undone, apart from " + list(slices.Sorted(maps.Keys(lost))) + "."
+		text += " This can be undone only in part."
+	case apart != "":
+		return text + " This can be undone, apart from " + apart + "."
 	default:
-		return p.totals() + " This can be undone."
+		return text + " This can be undone."
 	}
+	if apart != "" {
+		text += " An undo does not restore " + apart + "."
+	}
+	if len(remade) > 0 {
+		text += " " + remadeNote(remade)
+	}
+	return text
 }
 
 // remadeNote says what records lose by being deleted and made again, given the Loses of their kinds.
@@ -112,15 +129,27 @@ func remadeNote(losses map[string]bool) string {
 	return note.String() + "."
 }
 
-func (p *Plan) canUndo(step Step, target *journal.Target) bool {
-	if target.New && step.verb() == "Change" { // it goes with the record, so the create's own step decides
+// canUndo reports whether an undo reverses at least a part of what the step does to a target.
+func (s Step) canUndo(target *journal.Target) bool {
+	if target.New && s.verb() == "Change" { // it goes with the record, so the create's own step decides
 		return true
 	}
-	if step.Write.Action != catalog.Updates {
-		return step.isReversible() && !target.Final
+	if s.Write.Action != catalog.Updates {
+		return s.isReversible() && !target.Final
 	}
-	return step.isReversible() && !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
-		before, known := target.Before[field.Path]
-		return !known || record.IsBlank(before) && field.Blank == nil
-	})
+	lost := len(s.unrestorable(target))
+	return s.isReversible() && (lost == 0 || lost < len(s.Given()) && s.Write.Forms == nil)
+}
+
+// unrestorable names the fields of an update whose old values are not known, or were blank and cannot be erased again.
+func (s Step) unrestorable(target *journal.Target) (names []string) {
+	if s.Write.Action != catalog.Updates || target.New {
+		return nil
+	}
+	for _, field := range s.Given() {
+		if before, known := target.Before[s.restoredBy(field).Path]; !known || record.IsBlank(before) && field.Blank == nil {
+			names = append(names, field.Name())
+		}
+	}
+	return names
 }

@@ -8,6 +8,7 @@ import (
 
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/write/record"
 )
 
@@ -22,9 +23,16 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	expects, isLeft := map[string]any{}, map[string]bool{}
 	isOurs := func(path string) bool { _, restored := r.restored[ref.Key()+path]; return restored }
 	for _, field := range d.Given() {
-		key := ref.Key() + cmp.Or(field.From, field.Listed)
-		before, known := d.target.Before[field.Path]
+		twin := d.restoredBy(field)
+		if _, given := call.Value(d.Arguments, field.Twin); given {
+			continue // the id decides, and is restored by itself
+		}
+		key, twinKey := ref.Key()+cmp.Or(field.From, field.Listed), ref.Key()+cmp.Or(twin.From, twin.Listed)
+		before, known := d.target.Before[twin.Path]
 		held, isHeld := r.restored[key]
+		if field.Twin != "" && isOurs(cmp.Or(twin.From, twin.Listed)) { // a later step of the row has replaced the name
+			held, isHeld = d.After(field), true
+		}
 		isCurrent := !isHeld && r.remadeAs[ref.Key()] == ""
 		if isCurrent {
 			held, isHeld = d.current.Value(d.Op, field)
@@ -32,11 +40,17 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		after, _ := d.merged(field, d.target)
 		dropsOverride := d.Write.Overrides && record.IsBlank(after) // what shows then is the synced value
 		sent := r.reader.WithUserIDs(ctx, d.Write, after)
+		now, isKnownNow := held, isHeld
+		if field.Twin != "" {
+			if now, isKnownNow = r.restored[twinKey]; !isKnownNow && isCurrent {
+				now, isKnownNow = d.current.Value(d.Op, twin)
+			}
+		}
 		leftSoFar := len(r.left)
 		switch compares := isHeld && !dropsOverride; {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
-		case d.Write.Forms == nil && isHeld && record.Unchanged(held, before):
+		case d.Write.Forms == nil && isKnownNow && isAsBefore(now, before, after):
 		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(d.current, field, isOurs)):
 			r.leave(d, "someone has since changed its "+field.Name())
 		case compares && isCurrent && !d.isAccountedFor(field, held, sent):
@@ -44,7 +58,8 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		case record.IsBlank(before) && field.Blank == nil:
 			r.leave(d, "its "+field.Name()+" cannot be cleared again")
 		default:
-			if fields, r.restored[key] = append(fields, field), before; d.unread && !isHeld && !dropsOverride {
+			r.restored[key], r.restored[twinKey] = d.target.Before[field.Path], before
+			if fields = append(fields, twin); d.unread && !isHeld && !dropsOverride {
 				expects[field.Path] = after
 				maps.Copy(expects, d.noted(field))
 			}
@@ -68,7 +83,10 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		if before := d.target.Before[field.Path]; record.IsBlank(before) {
 			cleared = append(cleared, field.Name())
 		} else {
-			call.SetValue(values, field.Path, before)
+			restored, stay := withAddedErased(d.Op.Argument(field.Path), before, d.After(field))
+			if call.SetValue(values, field.Path, restored); stay != nil {
+				r.leave(d, "the "+list(stay)+" of its "+field.Name()+" cannot be cleared again")
+			}
 		}
 		all = append(all, field.Name())
 	}
@@ -83,13 +101,41 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	r.add(d, d.Tool.Name, values).Expects = expects
 }
 
-// noted returns what a read just after the update showed of a field, and of its other forms. Without that read, it returns what the update implies of those.
+// isAsBefore reports whether a field has its old value. One that is exactly as the update sent it has changed, if only in spaces or order.
+func isAsBefore(now, before, after any) bool {
+	return record.Identical(now, before) || record.Unchanged(now, before) && !record.Identical(now, after)
+}
+
+// withAddedErased returns an old object with a null for each member that the update added, as ScalePad may keep a member that is left out.
+// stay names the added members that take no null.
+func withAddedErased(shape *schema.Schema, before, after any) (_ any, stay []string) {
+	old, wasObject := before.(map[string]any)
+	sent, _ := after.(map[string]any)
+	if !wasObject || shape.IsKey() {
+		return before, nil
+	}
+	old = maps.Clone(old)
+	for _, name := range slices.Sorted(maps.Keys(sent)) {
+		switch member := shape.Properties[name]; {
+		case member == nil || record.IsBlank(sent[name]):
+		case old[name] != nil:
+			old[name], _ = withAddedErased(member, old[name], sent[name]) // an inner object is replaced whole where it takes no nulls
+		case member.Nullable:
+			old[name] = nil
+		default:
+			stay = append(stay, name)
+		}
+	}
+	return old, stay
+}
+
+// noted returns what a read just after the update showed of a field, and of its twin or other forms. Without that read, it returns what the update implies of those.
 func (d *done) noted(field catalog.WriteField) map[string]any {
 	noted := maps.Clone(d.Held)
 	if d.Held == nil && !record.IsBlank(d.After(field)) {
 		noted = maps.Clone(d.Write.Implies[field.Path])
 	}
-	maps.DeleteFunc(noted, func(path string, _ any) bool { return d.Write.Forms == nil && path != field.Path })
+	maps.DeleteFunc(noted, func(path string, _ any) bool { return d.Write.Forms == nil && path != field.Path && path != field.Twin })
 	return noted
 }
 

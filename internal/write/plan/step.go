@@ -189,6 +189,18 @@ func (s Step) adds() bool {
 	return s.Write.Action == catalog.Creates || s.Write.Upserts != "" && !s.overwrites()
 }
 
+// Parent identifies the existing record to which the step adds, such as a line's quote. It is empty if there is none but a client.
+func (s Step) Parent() string {
+	if !s.adds() {
+		return ""
+	}
+	name := s.Create().Parent()
+	if name == "" || holdsDeferred(s.Arguments[name]) {
+		return ""
+	}
+	return name + " " + strings.ToLower(record.Identity(s.Arguments[name]))
+}
+
 // Destroys reports whether the step removes more than the fields that it is given.
 func (s Step) Destroys() bool { return s.Write.Action == catalog.Deletes || s.Write.Erases != "" }
 
@@ -242,16 +254,29 @@ func (s Step) After(field catalog.WriteField) any {
 	return value
 }
 
-// Replaced returns the fields whose old values an update overwrites: those given, or all the forms of one value.
+// Replaced returns the fields whose old values an update overwrites: those given with their twins, or all the forms of one value.
 func (s Step) Replaced() []catalog.WriteField {
 	switch {
 	case s.Write.Action != catalog.Updates:
 		return nil
 	case s.Write.Forms != nil:
 		return s.Write.Fields
-	default:
-		return s.Given()
 	}
+	fields := s.Given()
+	for _, field := range s.Given() {
+		if _, given := call.Value(s.Arguments, field.Twin); field.Twin != "" && !given {
+			fields = append(fields, s.restoredBy(field))
+		}
+	}
+	return fields
+}
+
+// restoredBy returns the field through which an undo sets a field again: its twin, or itself.
+func (s Step) restoredBy(field catalog.WriteField) catalog.WriteField {
+	if twin, exists := s.Write.Field(field.Twin); exists {
+		return twin
+	}
+	return field
 }
 
 // Kept returns the fields that an update was not given, but must send with their current values, or ScalePad would erase them.
@@ -325,7 +350,7 @@ func (s Step) keeps(field catalog.WriteField) bool {
 func (s Step) givesPartOf(field catalog.WriteField) bool {
 	given, isObject := s.After(field).(map[string]any)
 	shape := s.Op.Argument(field.Path)
-	if !isObject || s.Exact || len(s.Targets) > 1 || call.IsBlank(given) || shape.IsKey() {
+	if !isObject || s.Exact || len(s.Targets) > 1 || s.erasesWhole(field) || shape.IsKey() {
 		return false
 	}
 	for name := range shape.Properties {
@@ -336,7 +361,13 @@ func (s Step) givesPartOf(field catalog.WriteField) bool {
 	return false
 }
 
-// merged lays an object's given members over its old ones, and reports whether it did.
+// erasesWhole reports whether the step gives a field a blank. An object of nulls erases only those members.
+func (s Step) erasesWhole(field catalog.WriteField) bool {
+	members, _ := s.After(field).(map[string]any)
+	return record.IsBlank(s.After(field)) && len(members) == 0
+}
+
+// merged lays an object's given members over its old ones, and reports whether it did. A null erases its member, and any other blank is ignored.
 func (s Step) merged(field catalog.WriteField, target *journal.Target) (any, bool) {
 	given, _ := s.After(field).(map[string]any)
 	old, known := target.Before[field.Path].(map[string]any)
@@ -345,7 +376,7 @@ func (s Step) merged(field catalog.WriteField, target *journal.Target) (any, boo
 	}
 	merged := maps.Clone(old)
 	for name, value := range given {
-		if !call.IsBlank(value) {
+		if value == nil || !call.IsBlank(value) {
 			merged[name] = value
 		}
 	}

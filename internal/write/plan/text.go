@@ -10,7 +10,6 @@ import (
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/write/journal"
-	"scalepad-mcp/internal/write/record"
 )
 
 // ShownRows is how many rows, or records of one step, the plan's text shows. It counts the rest.
@@ -176,8 +175,10 @@ func (p *Plan) erasures() map[string]int {
 			for _, field := range step.Given() {
 				switch {
 				case !step.overwrites() || !step.erases(field, target):
-				case record.IsBlank(step.After(field)):
+				case step.erasesWhole(field):
 					counts[field.Name()]++
+				case step.Op.Argument(field.Path).Properties != nil:
+					counts["part of "+field.Name()]++
 				case step.Op.Argument(field.Path).Format == schema.RichText:
 					counts["links, images or formatting of "+field.Name()]++
 				default:

@@ -57,6 +57,9 @@ func (r *reversal) noteUnchecked(ctx context.Context, made *done) {
 	}
 	var values []string
 	_, written := r.notWritten(ctx, made)
+	if client, isField := made.Write.Field(made.Write.Client); isField {
+		written[client.From], written[client.Listed] = true, true
+	}
 	for _, path := range made.Write.Record.Watch {
 		_, isFresh := made.Write.Record.Fresh[path]
 		_, answered := made.Initial[path]
@@ -231,9 +234,10 @@ func (d *done) setsListAt(path string, made *done) bool {
 	return d.Write.Members != nil && d.isOn(made) && strings.HasSuffix(d.Write.Members.At, "."+field)
 }
 
-// nameOf words a path in a record.
+// nameOf words a path in a record. An inner id goes by the name of what it identifies.
 func nameOf(path string) string {
 	path, _, _ = strings.Cut(path, "|")
+	path = strings.TrimSuffix(strings.TrimSuffix(path, ".id"), ".#")
 	return strings.TrimSuffix(path[strings.LastIndexByte(path, '.')+1:], "_json")
 }
 

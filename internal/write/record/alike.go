@@ -134,6 +134,24 @@ func (c Create) parents() map[string]any {
 	return parents
 }
 
+// Parent returns the argument that names the record to which the create adds, or "". Of a quote and its section, it is the quote.
+func (c Create) Parent() string {
+	if client := c.Op.Write.Client; client != "" && !slices.ContainsFunc(c.Op.Params, func(param catalog.Param) bool { return param.Path && param.Name == client }) {
+		return "" // it makes a client's own record, so an id in its route is only that of a template
+	}
+	for _, param := range c.Op.Params {
+		if param.Path && param.Name != c.Op.Write.Client {
+			return param.Name
+		}
+	}
+	for _, name := range []string{"quote_id", "item_option_id", "item_id", "entity_id"} {
+		if c.Arguments[name] != nil {
+			return name
+		}
+	}
+	return ""
+}
+
 func (c Create) isSibling(record Record) bool {
 	kind := c.Op.Write.Record
 	switch id, name := Client(c.Op.Write, c.Arguments); {

@@ -33,6 +33,11 @@ func (r Ref) Key() string {
 	return r.Kind.Identity() + " " + r.ID + string(jsonvalue.Encode(r.fill(source.Arguments)))
 }
 
+// AnswerKey is the same for refs to records that one answer holds, such as a quote's sections and lines.
+func (r Ref) AnswerKey() string {
+	return r.Kind.One.Tool + string(jsonvalue.Encode(r.fill(r.Kind.One.Arguments)))
+}
+
 // fill replaces a source's placeholders.
 func (r Ref) fill(template map[string]any) map[string]any {
 	filled := map[string]any{}
@@ -100,6 +105,17 @@ func (r Record) Values(promised []string) map[string]any {
 func (r Record) Decoded(path string) (any, bool) {
 	value, err := jsonvalue.Decode([]byte(r.Get(path).Raw))
 	return value, err == nil
+}
+
+// Fits reports whether the record may hold every member of an item that was sent, as far as it has members of the same names.
+func (r Record) Fits(item any) bool {
+	members, _ := item.(map[string]any)
+	for name, sent := range members {
+		if held, has := r.Decoded(name); has && Differs(held, sent) {
+			return false
+		}
+	}
+	return true
 }
 
 // Get returns the value at a path.
