@@ -56,6 +56,7 @@ func TestTheFiguresAreTheSandboxs(t *testing.T) {
 			fmt.Sprintf("We received %d requests", opened), fmt.Sprintf("p from %d", before), "Backups", "Compliance and risk", "Roadmap and budget", "Renewals")
 	}
 	wantAll(t, words, data.Account.Name)
+	wantAll(t, result.Get("sections").Raw, "It lists ", "Replace ageing hardware")
 	if len(result.Raw) > 3000 || !strings.Contains(result.Get("next").Str, "is complete") || result.Get("failed").Exists() {
 		t.Errorf("the text has %d bytes: %s", len(result.Raw), result.Raw)
 	}

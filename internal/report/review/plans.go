@@ -25,6 +25,7 @@ func writeRoadmap(_ *reportQueries, answers []answer) (f finding) {
 	}
 	n := len(projects.rows)
 	f.Lead = counted(n, "project") + either(n == 1, " is", " are") + " on your roadmap" + costOf(projects, ", with a budget of ") + "."
+	f.listed = projects.texts("name")
 
 	const most = 20
 	states := map[string]page.Cell{

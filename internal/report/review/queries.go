@@ -39,8 +39,9 @@ type finding struct {
 	page.Section
 	headline    *page.Figure // its main figure, which the summary may show
 	decisions   []decision
-	hasUnknowns bool   // some of what it checks has no result, so it may miss a decision
-	failure     string // why it could not be read, or not all of it; for the MSP, and not on the page
+	hasUnknowns bool     // some of what it checks has no result, so it may miss a decision
+	failure     string   // why it could not be read, or not all of it; for the MSP, and not on the page
+	listed      []string // the records in its table, which the result names for the assistant
 }
 
 func (f *finding) add(parts ...page.Part) { f.Parts = append(f.Parts, parts...) }

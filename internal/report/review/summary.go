@@ -164,6 +164,9 @@ func (s *Summary) addFindings(findings []finding) {
 		}
 		var line strings.Builder
 		line.WriteString(found.Heading + ": " + found.Lead)
+		if len(found.listed) > 0 {
+			line.WriteString(" It lists " + fewNames(found.listed) + ".")
+		}
 		for _, part := range found.Parts {
 			for _, figure := range part.Figures {
 				fmt.Fprintf(&line, " %s: %s%s.", figure.Label, figure.Value, either(figure.Note != "", " ("+strings.ToLower(figure.Note)+")", ""))
