@@ -38,7 +38,8 @@ func TestAQuoteIsDraftedFromNames(t *testing.T) {
 		object{"item": "Gate 60", "quantity_decimal": 2},
 		object{"item": "MS-BACKUP", "quantity_decimal": 1, "unit_price_decimal": 0},
 		object{"name": "Delivery", "category": "Hardware", "quantity_decimal": 1, "unit_price_decimal": 5}))
-	contains(t, receipt.Get("plan").Str, email, `"Gate 60" was read as the catalogue item "Meshwright Gate 60 firewall"`, `template_id: "Standard quote"`)
+	contains(t, receipt.Get("plan").Str, email, `template_id: "Standard quote"`)
+	contains(t, receipt.Get("notes").Raw, `\"Gate 60\" was read as the catalogue item \"Meshwright Gate 60 firewall\"`)
 	quote := receipt.Get("steps.2.result")
 	const want = `[["MW-FW60",1350,"Network"],["MS-BACKUP",0,"Managed Services","0"],[null,5,"Hardware"]]`
 	if got := s.quoteIn(receipt).Get("sections.0.line_items.#.[code,unit_price_decimal.@fromstr,category.name,totals.semi_annual.total_decimal]").Raw; strings.ReplaceAll(got, ".00", "") != want {
@@ -118,7 +119,7 @@ func TestAFileMayNameClientsInPartIfTheUserSeesEachRow(t *testing.T) {
 	s := r.approving()
 	s.fails("write", from("SELECT customer, task || n AS task FROM list, ("+numbers(21)+")"), fault.InvalidArguments, "whole name")
 	r.expectWrites(0)
-	contains(t, s.ok("write", from("SELECT * FROM list")).Get("plan").Str, `was read as the client "`+client+`"`)
+	contains(t, s.ok("write", from("SELECT * FROM list")).Get("notes.0").Str, `was read as the client "`+client+`"`)
 }
 
 func TestARefusalHoldsWhatTheNextCallNeeds(t *testing.T) {

@@ -56,3 +56,20 @@ func TestAQuotesPlanHasALineForEachItemAndNamesForIDs(t *testing.T) {
 	contains(t, plan, fmt.Sprintf("template_id: %q", template["title"]),
 		fmt.Sprintf("items:\n    - {name: \"Switch\", category: %q, ", category["name"]), "}\n    - {name: \"Cable\", ")
 }
+
+func TestACataloguePriceIsCopiedOnlyForItsOwnInterval(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s := r.unasked()
+	quote := func(line object) object {
+		line["quantity_decimal"] = "1"
+		call := batch(step("quoter_quotes_create", r.quoteFor(0)),
+			step("quoter_quotes_create_section_line_item", object{"quote_id": "{{step1.id}}", "section_id": "{{step1.sections.0.id}}", "items": []object{line}}))
+		call["dry_run"] = true
+		return call
+	}
+	s.fails("write", quote(object{"item": "MS-SEAT", "recurring_interval": "annual"}), fault.InvalidArguments, "monthly", "Give unit_price_decimal too")
+	s.fails("write", quote(object{"item": "MW-FW60", "recurring_interval": "monthly"}), fault.InvalidArguments, "no recurring_interval")
+	contains(t, s.ok("write", quote(object{"item": "MS-SEAT", "recurring_interval": "Monthly"})).Get("plan").Str, "unit_price", "unit_cost")
+	contains(t, s.ok("write", quote(object{"item": "MS-SEAT", "recurring_interval": "annual", "unit_price_decimal": "1440"})).Get("plan").Str, "440", "was not copied")
+}

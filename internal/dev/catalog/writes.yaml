@@ -257,6 +257,7 @@ lookups:
       # A price by tiers or by percentage is not one for each unit, so such a line must be given its own.
       unit_price_decimal: '[@this].#(pricing_scheme=="per_unit").price_decimal'
       unit_cost_decimal: '[@this]|#(pricing_scheme=="per_unit")#|#(cost_type=="amount").cost_decimal'
+    per: {unit_price_decimal: recurring_interval, unit_cost_decimal: recurring_interval}
 
 # Arguments that choose how a write is made, and are not values of the record.
 options: [expected_permission_keys, expected_direct_permission_keys, expected_effective_permission_keys,

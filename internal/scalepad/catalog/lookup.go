@@ -15,4 +15,6 @@ type Lookup struct {
 
 	// Copies makes Argument one of our own. It gives the fields beside it that the row fills in, unless they are given, with their paths.
 	Copies map[string]string `json:"copies,omitempty"`
+	// Per gives, for a copy that holds only with the row's own value of another, that other's name. A price holds for one interval.
+	Per map[string]string `json:"per,omitempty"`
 }

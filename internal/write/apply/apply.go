@@ -182,6 +182,7 @@ func (a *Applier) Start(ctx context.Context, c Call, approved approve.Approved) 
 			run.replaces = earlier.ID
 		}
 	}
+	p.Write.UserApproved = approved.ByUser()
 	if err := run.record(ctx, p); err != nil {
 		return call.Result{}, nothingSent(err)
 	}
@@ -190,7 +191,7 @@ func (a *Applier) Start(ctx context.Context, c Call, approved approve.Approved) 
 	}
 	run.recheck = approved.Waited() || mends && p.Write.Has(journal.Failed) // the plan did not read those steps' records again
 	if !p.Write.Single {                                                    // a single tool's result is ScalePad's answer, with no plan in it
-		if text := p.Text(a.cfg.MaxResultBytes); len(text) <= min(maxPlanInReceipt, a.cfg.MaxResultBytes/10) {
+		if text := p.TextWithoutNotes(a.cfg.MaxResultBytes); len(text) <= min(maxPlanInReceipt, a.cfg.MaxResultBytes/10) {
 			run.planText = text
 		}
 	}

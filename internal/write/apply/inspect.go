@@ -147,7 +147,7 @@ func (r *run) isSetFirst(step plan.Step, ref record.Ref, field catalog.WriteFiel
 func holds(ctx context.Context, reader *record.Reader, step plan.Step, current record.Record) bool {
 	return !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
 		held, known := current.Value(step.Op, field)
-		return !known || !record.Equal(held, reader.WithUserIDs(ctx, step.Write, step.After(field)))
+		return !known || !record.Equal(held, reader.WithIDs(ctx, step.Write, field, current, step.After(field)))
 	})
 }
 
@@ -159,7 +159,7 @@ func (r *run) checkLaterWork(ctx context.Context, reader *record.Reader, step pl
 		if current.Err != nil {
 			return fault.From(current.Err).In("reading the record first")
 		}
-		if held, known := current.Value(step.Op, field); known && !record.Same(held, reader.WithUserIDs(ctx, step.Write, expected)) {
+		if held, known := current.Value(step.Op, field); known && !record.Same(held, reader.WithIDs(ctx, step.Write, field, current, expected)) {
 			return workedOn{fault.New(fault.NotConfirmed, "The record was left as it is, because someone has since changed its %s.", field.Name())}
 		}
 	}

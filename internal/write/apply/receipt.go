@@ -28,12 +28,13 @@ const maxRepeatedAnswer = 500
 
 // Receipt says how far a write has got, over all the calls that worked on it.
 type Receipt struct {
-	OK      bool     `json:"ok"`
-	WriteID string   `json:"write_id"`
-	Resume  string   `json:"resume,omitempty"`
-	Summary string   `json:"summary,omitempty"`
-	Plan    string   `json:"plan,omitempty"` // a small plan, once all of it is done
-	Notes   []string `json:"notes,omitempty"`
+	OK       bool     `json:"ok"`
+	WriteID  string   `json:"write_id"`
+	Approved string   `json:"approved,omitempty"`
+	Resume   string   `json:"resume,omitempty"`
+	Summary  string   `json:"summary,omitempty"`
+	Plan     string   `json:"plan,omitempty"` // a small plan, once all of it is done
+	Notes    []string `json:"notes,omitempty"`
 
 	Rows         map[journal.Status]int `json:"rows,omitempty"`       // like Problems and Created, only for a write of several rows
 	StepsDone    int                    `json:"steps_done,omitempty"` // where there is no room to list them
@@ -70,6 +71,9 @@ func (r *run) receipt(ctx context.Context) (call.Result, error) {
 	defer r.mu.Unlock()
 	room := r.cfg.MaxResultBytes * 2 / 3 // the rest is for the error that may hold the receipt
 	receipt := &Receipt{OK: r.w.IsDone(), WriteID: r.w.ID, Notes: r.remarks(room / 3)}
+	if r.w.UserApproved {
+		receipt.Approved = "by the user"
+	}
 	if receipt.OK && ctx.Err() == nil {
 		r.noteDelivery(r.w.ID)
 	}
@@ -125,10 +129,11 @@ func (r *run) singleResult(receipt *Receipt) call.Result {
 		return *r.shaped
 	}
 	fields := struct {
-		WriteID string   `json:"write_id"`
-		Remarks []string `json:"_notes,omitempty"`
+		WriteID  string   `json:"write_id"`
+		Approved string   `json:"_approved,omitempty"`
+		Remarks  []string `json:"_notes,omitempty"`
 		call.Notes
-	}{receipt.WriteID, receipt.Notes, r.notes}
+	}{receipt.WriteID, receipt.Approved, receipt.Notes, r.notes}
 	answer := call.Receipt([]byte(r.w.Rows[0].Steps[0].Answer), r.cfg.MaxResultBytes-len(jsonvalue.Encode(fields)))
 	if answer[0] != '{' {
 		return call.Result{Text: answer}

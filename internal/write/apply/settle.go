@@ -110,8 +110,7 @@ func judgeTarget(ctx context.Context, reader *record.Reader, step plan.Step, tar
 			return applied
 		}
 	default:
-		current := reader.One(ctx, ref)
-		done, err = holds(ctx, reader, step, current) && !isStillAsBefore(step, target, current), current.Err
+		return judgeUpdate(ctx, reader, step, target, reader.One(ctx, ref))
 	}
 	switch {
 	case err != nil:
@@ -120,6 +119,43 @@ func judgeTarget(ctx context.Context, reader *record.Reader, step plan.Step, tar
 		return applied
 	default:
 		return notApplied
+	}
+}
+
+// judgeUpdate finds an update applied if the record is as planned, and not applied if it is as it was before.
+// Any other record may have been changed by the update and then by someone else, so it shows neither.
+func judgeUpdate(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target, current record.Record) verdict {
+	switch {
+	case current.Err != nil:
+		return undecided
+	case isStillAsBefore(step, target, current):
+		return notApplied
+	case holds(ctx, reader, step, current):
+		return applied
+	}
+	asPlanned, asBefore := true, true
+	for _, field := range step.Given() {
+		held, isHeld := current.Value(step.Op, field)
+		if !isHeld {
+			continue // the fields that can be read speak for the whole request
+		}
+		after := reader.WithIDs(ctx, step.Write, field, current, step.After(field))
+		before, known := target.Before[field.Path]
+		before = reader.WithIDs(ctx, step.Write, field, current, before)
+		asPlanned = asPlanned && (record.Equal(held, after) || step.ShowsEdit(field, before, after, held))
+		if known {
+			asBefore = asBefore && record.Unchanged(held, before)
+		} else { // such as a record that the row has just created, which checkFilledIn guards
+			asBefore = asBefore && (record.IsBlank(held) || !step.EditsList() && record.Differs(held, after))
+		}
+	}
+	switch {
+	case asBefore:
+		return notApplied
+	case asPlanned:
+		return applied
+	default:
+		return undecided
 	}
 }
 

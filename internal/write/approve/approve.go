@@ -21,15 +21,18 @@ const (
 
 // Approved is a plan that may be sent. Only a Gate makes one that holds a plan.
 type Approved struct {
-	plan   *plan.Plan
-	waited bool
+	plan *plan.Plan
+	by   Approver
 }
 
 // Plan returns what was approved.
 func (a Approved) Plan() *plan.Plan { return a.plan }
 
 // Waited reports whether someone was asked, so that the records may have changed since they were read.
-func (a Approved) Waited() bool { return a.waited }
+func (a Approved) Waited() bool { return a.by != Nobody }
+
+// ByUser reports whether the user answered the server's own question. A token shows only that the caller sent it back.
+func (a Approved) ByUser() bool { return a.by == User }
 
 // Approver is who must say yes.
 type Approver uint8
@@ -123,7 +126,7 @@ func (g *Gate) Redeem(token string, approver Approver, callKey string) (Approved
 	if i < 0 {
 		return Approved{}, false
 	}
-	approved := Approved{plan: g.waiting[i].plan, waited: true}
+	approved := Approved{plan: g.waiting[i].plan, by: approver}
 	g.waiting = slices.Delete(g.waiting, i, i+1)
 	return approved, true
 }

@@ -32,6 +32,8 @@ type Write struct {
 	Caveats  []string `json:"caveats,omitempty"` // what the query of for_each said about its rows
 	Files    string   `json:"files,omitempty"`   // a hash of the files that for_each read
 	Leaves   bool     `json:"leaves,omitempty"`  // an undo that does not reverse all of its write
+
+	UserApproved bool `json:"user_approved,omitempty"` // the user was shown its latest plan, and said yes
 }
 
 // NewID returns an id for a write. It is also the token that confirms the write's plan.

@@ -35,7 +35,7 @@ func (c claims) take(key string, step Step, value string) (claim, bool) {
 	return earlier, taken
 }
 
-// refuseClashes refuses identical creates, and rows that would overwrite each other. An undo only restores what was, so it has neither.
+// refuseClashes refuses identical creates or edits of a list, and rows that would overwrite each other. An undo only restores what was, so it has neither.
 func refuseClashes(_ context.Context, plan *Plan) error {
 	if plan.Write.Undoes != "" {
 		return nil
@@ -67,10 +67,14 @@ func (c claims) checkRepeat(step Step) error {
 		return nil
 	}
 	if earlier, taken := c.take("make "+rowPrefix(step)+step.Op.ID+step.Digest+string(jsonvalue.Encode(step.Arguments)), step, ""); taken {
-		return fault.Invalid("%s are identical, so %s would do the same twice.", c.pair(earlier.step, step), step.Tool.Name).
-			Then("Make them differ, or keep one: in SQL, use DISTINCT or GROUP BY, and check that each step uses the row's columns.")
+		return c.errIdentical(earlier.step, step)
 	}
 	return nil
+}
+
+func (c claims) errIdentical(earlier, step Step) error {
+	return fault.Invalid("%s are identical, so %s would do the same twice.", c.pair(earlier, step), step.Tool.Name).
+		Then("Make them differ, or keep one: in SQL, use DISTINCT or GROUP BY, and check that each step uses the row's columns.")
 }
 
 // checkDelete refuses a record that one row deletes and another uses, as rows run side by side.
@@ -102,6 +106,9 @@ func (c claims) checkOverwrite(step Step, target *journal.Target) error {
 			value = string(jsonvalue.Encode(step.Arguments))
 		}
 		earlier, taken := c.take("set "+key, step, value)
+		if taken && earlier.value == value && step.editPath(field) != "" {
+			return c.errIdentical(earlier.step, step)
+		}
 		if !taken || earlier.value == value || earlier.step.At.Row == step.At.Row && step.Op.Argument(field.Path).Type != schema.Array {
 			continue
 		}

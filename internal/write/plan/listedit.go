@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -84,13 +85,16 @@ func (s Step) putLists(arguments map[string]any) {
 func (p *Planner) editLists(ctx context.Context, plan *Plan) error {
 	var steps []Step
 	var wanted []record.Wanted
-	for _, step := range plan.steps {
+	for i, step := range plan.steps {
 		if !step.EditsList() {
 			continue
 		}
 		ref, readable := step.Ref(step.Targets[0])
 		if len(step.Targets) > 1 || !readable && !step.Targets[0].New {
 			return Place(plan.Write, step.At, errCannotEdit(step.editedLists()[0]))
+		}
+		if err := refuseUnforeseenLists(plan.steps[:i], step); err != nil {
+			return Place(plan.Write, step.At, err)
 		}
 		if steps = append(steps, step); readable {
 			wanted = append(wanted, record.Wanted{Ref: ref, Route: routeOf(step, false)})
@@ -113,6 +117,47 @@ func errCannotEdit(field catalog.WriteField) error {
 	return fault.Invalid("The items of %s cannot be read here, so it cannot be edited.", field.Name()).Then("Give the whole list, which replaces the old one.")
 }
 
+// refuseUnforeseenLists refuses an edit if the plan cannot know what the list will hold when the step is sent:
+// an earlier step of the row changes it, or the record is new and the list need not start empty.
+func refuseUnforeseenLists(earlier []Step, step Step) error {
+	const next = "Give the whole list in one step, or make the edit in a later call."
+	target := step.Targets[0]
+	for _, field := range step.editedLists() {
+		for _, other := range slices.Backward(earlier) {
+			if other.At.Row != step.At.Row {
+				break
+			}
+			if other.worksOn(target) && other.maySetList(field) {
+				return fault.Invalid("Step %d also sets %s, so its items are not known yet and it cannot be edited.", other.At.Step+1, field.Name()).Then(next)
+			}
+		}
+		if !target.New {
+			continue
+		}
+		if kind := step.Write.Record; kind == nil || !slices.Contains(slices.Collect(maps.Keys(kind.Fresh)), field.From) {
+			return fault.Invalid("The %s of a new %s are not known yet, so they cannot be edited.", field.Name(), step.noun()).Then(next)
+		}
+	}
+	return nil
+}
+
+// worksOn reports whether the step creates or changes the target of a later step of its row.
+func (s Step) worksOn(target *journal.Target) bool {
+	return target.ID == s.newIDReference() || slices.ContainsFunc(s.Targets, func(own *journal.Target) bool { return own.ID == target.ID })
+}
+
+// newIDReference is how a later step names the record that this one creates.
+func (s Step) newIDReference() string {
+	return fmt.Sprintf("{{step%d.%s}}", s.At.Step+1, s.Write.NewID)
+}
+
+// maySetList reports whether the step gives, edits, links to or erases the list that a field of its record holds.
+func (s Step) maySetList(field catalog.WriteField) bool {
+	path, _, _ := strings.Cut(field.From, ".#")
+	return s.Write.Erases != "" || s.Write.Members != nil && strings.HasSuffix("."+s.Write.Members.At, "."+path) ||
+		slices.ContainsFunc(s.Given(), func(set catalog.WriteField) bool { return set.From == field.From && !call.IsBlank(s.After(set)) })
+}
+
 // editListsOf plans one step's lists. current is nil for a record that an earlier step creates, whose lists start empty.
 func (p *Planner) editListsOf(ctx context.Context, plan *Plan, step Step, current *record.Record) error {
 	given, err := step.filled(p.exec, p.caller, plan.Write)
@@ -124,14 +169,16 @@ func (p *Planner) editListsOf(ctx context.Context, plan *Plan, step Step, curren
 	}
 	for _, field := range step.editedLists() {
 		edit, _ := call.Value(given, step.editPath(field))
+		editor := listEditor{Planner: p, w: plan.Write, step: step, field: field}
 		held, known := any(nil), true
 		if current != nil {
+			editor.current = *current
 			held, known = current.Value(step.Op, field)
 		}
 		if !known || holdsDeferred(edit) {
 			return errCannotEdit(field)
 		}
-		editor := listEditor{Planner: p, step: step, field: field, items: append([]any{}, record.Items(held)...)}
+		editor.items = append([]any{}, record.Items(held)...)
 		if err := editor.apply(ctx, asListEdit(edit)); err != nil {
 			return err
 		}
@@ -150,6 +197,8 @@ func (p *Planner) editListsOf(ctx context.Context, plan *Plan, step Step, curren
 // listEditor applies an edit to one list.
 type listEditor struct {
 	*Planner
+	w       *journal.Write
+	current record.Record
 	step    Step
 	field   catalog.WriteField
 	items   []any
@@ -174,10 +223,10 @@ func (e *listEditor) applyOne(ctx context.Context, verb string, item any) (err e
 	shape, known := e.step.Op.Argument(e.field.Path).Items, item
 	isSet := shape.IsKey() || shape.Type == schema.String
 	if isSet {
-		if item, err = shape.Conform(e.field.Name()+"."+verb, item, schema.Creating); err != nil {
+		if item, err = shape.Conform(e.field.Name()+"."+verb, asKey(shape, item), schema.Creating); err != nil {
 			return err
 		}
-		known = e.reader.WithUserIDs(ctx, e.step.Write, item)
+		known = e.reader.WithIDs(ctx, e.step.Write, e.field, e.current, item)
 	}
 	places := e.find(known)
 	switch members, isObject := item.(map[string]any); {
@@ -195,18 +244,49 @@ func (e *listEditor) applyOne(ctx context.Context, verb string, item any) (err e
 		return fault.Invalid("%s.change takes an item's name together with its new values, as one object.", e.field.Name())
 	default:
 		old, _ := e.items[places[0]].(map[string]any)
-		changed := maps.Collect(maps.All(old))
-		maps.Copy(changed, members)
-		e.items[places[0]] = changed
+		e.items[places[0]] = e.changed(old, members)
 	}
 	return nil
 }
 
+// asKey turns a bare id or email into the key that a list of people takes.
+func asKey(shape *schema.Schema, item any) any {
+	switch text, isText := item.(string); {
+	case !isText || shape.Properties["email"] == nil:
+		return item
+	case strings.Contains(text, "@"):
+		return map[string]any{"email": text}
+	default:
+		return map[string]any{"id": text}
+	}
+}
+
+// changed lays new values over an item. As in an update, a blank beside a real change is ignored, and blanks alone erase.
+// The item's id is never erased.
+func (e *listEditor) changed(old, given map[string]any) map[string]any {
+	item, hasChange := maps.Collect(maps.All(old)), false
+	for name, value := range given {
+		if !call.IsBlank(value) {
+			item[name], hasChange = value, hasChange || !record.Identical(old[name], value)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		switch {
+		case !call.IsBlank(given[name]) || call.IsBlank(old[name]) || e.step.innerID(map[string]any{name: old[name]}) != "":
+		case hasChange:
+			note(e.w, "A blank beside a real change was ignored, so an item of "+e.field.Name()+" keeps its "+name+". To erase it, give the blank alone.")
+		default:
+			delete(item, name)
+		}
+	}
+	return item
+}
+
 // find returns the places of the items that have this one's id, or else its whole name.
 func (e *listEditor) find(item any) (places []int) {
-	name, id := record.Identity(item), e.innerID(item)
+	name, id := record.Identity(item), e.step.innerID(item)
 	for i, held := range e.items {
-		heldID := e.innerID(held)
+		heldID := e.step.innerID(held)
 		if heldID != "" && heldID == cmp.Or(id, strings.TrimSpace(name)) || id == "" && names.Fold(record.Identity(held)) == names.Fold(name) {
 			places = append(places, i)
 		}
@@ -214,9 +294,9 @@ func (e *listEditor) find(item any) (places []int) {
 	return places
 }
 
-func (e *listEditor) innerID(item any) string {
+func (s Step) innerID(item any) string {
 	members, _ := item.(map[string]any)
-	if kind := e.step.Write.Record; kind != nil {
+	if kind := s.Write.Record; kind != nil {
 		for _, name := range kind.InnerIDs {
 			if id, _ := members[name].(string); id != "" {
 				return id
@@ -226,12 +306,46 @@ func (e *listEditor) innerID(item any) string {
 	return ""
 }
 
+// stated returns a list without the members that ScalePad works out by itself.
+func (s Step) stated(list any) any {
+	return withoutIDs(s.withoutAssigned(list), []string{"assigned_asset_count"})
+}
+
+// ShowsEdit reports whether a list that the step edits has every item that the edit adds or changes, and none that it removes.
+// Its other items do not count, as someone may have changed them since.
+func (s Step) ShowsEdit(field catalog.WriteField, before, planned, held any) bool {
+	if s.editPath(field) == "" {
+		return false
+	}
+	among := func(list, item any, fits func(a, b any) bool) int {
+		return len(slices.DeleteFunc(slices.Clone(record.Items(list)), func(other any) bool { return !fits(other, item) }))
+	}
+	isSameItem := func(a, b any) bool {
+		return record.Identity(a) == record.Identity(b) || s.innerID(a) != "" && s.innerID(a) == s.innerID(b)
+	}
+	hasValues := func(a, b any) bool { return record.Equal(s.stated([]any{a}), s.stated([]any{b})) }
+	hasSameValues := func(a, b any) bool { return hasValues(a, b) && hasValues(b, a) }
+	for _, item := range record.Items(planned) {
+		isNew := among(planned, item, hasSameValues) > among(before, item, hasSameValues)
+		if isNew && among(held, item, hasValues) < among(planned, item, hasValues) {
+			return false
+		}
+	}
+	for _, item := range record.Items(before) {
+		left := among(planned, item, hasSameValues)
+		goes := left < among(before, item, hasSameValues)
+		if goes && (among(held, item, hasSameValues) > left || among(held, item, isSameItem) > among(planned, item, isSameItem)) {
+			return false
+		}
+	}
+	return true
+}
+
 // ListHasChanged reports whether a list that the step edits is neither as the plan read it nor as the step leaves it.
 // Sending the planned list would then undo someone's change.
 func (s Step) ListHasChanged(target *journal.Target, current record.Record) bool {
-	stated := func(list any) any { return withoutIDs(s.withoutAssigned(list), []string{"assigned_asset_count"}) }
 	return slices.ContainsFunc(s.editedLists(), func(field catalog.WriteField) bool {
 		held, known := current.Value(s.Op, field)
-		return !known || !record.Same(stated(held), stated(target.Before[field.Path])) && !record.Same(stated(held), stated(s.After(field)))
+		return !known || !record.Same(s.stated(held), s.stated(target.Before[field.Path])) && !record.Same(s.stated(held), s.stated(s.After(field)))
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/value/clients"
 	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/value/spelling"
@@ -164,15 +165,49 @@ func (n *namer) copyInto(ctx context.Context, object map[string]any, asked strin
 	if err != nil {
 		return err
 	}
-	for member, path := range n.lookup.Copies {
-		if spelled, isGiven := spelling.Match(member, slices.Collect(maps.Keys(object))); isGiven {
-			member = spelled
+	shape, names := n.step.Op.Argument(catalog.ItemsArg).Items, slices.Collect(maps.Keys(object))
+	spelled := func(member string) string {
+		if name, isGiven := spelling.Match(member, names); isGiven {
+			return name
 		}
-		if value, _ := jsonvalue.Decode([]byte(choice.Row.Get(path).Raw)); call.IsBlank(object[member]) && !call.IsBlank(value) {
-			object[member] = value
+		return member
+	}
+	copyOf := func(member string) any {
+		value, _ := jsonvalue.Decode([]byte(choice.Row.Get(n.lookup.Copies[member]).Raw))
+		return value
+	}
+	for _, member := range slices.Sorted(maps.Keys(n.lookup.Copies)) {
+		value, per := copyOf(member), n.lookup.Per[member]
+		switch {
+		case !call.IsBlank(object[spelled(member)]) || call.IsBlank(value):
+		case per == "" || !overrides(shape.Properties[per], object[spelled(per)], copyOf(per)):
+			object[spelled(member)] = value
+		case slices.Contains(shape.Required, member):
+			return fault.Invalid("The %s %s has its %s of %s for %s, so it does not hold for %s.", n.lookup.Noun, jsonvalue.Quote(choice.Name), member, show(value), describePer(per, copyOf(per)), show(object[spelled(per)])).
+				Then("Give %s too, or leave out %s.", member, per)
+		default:
+			note(n.w, fmt.Sprintf("The %s of %s was not copied, as it is for %s.", member, jsonvalue.Quote(choice.Name), describePer(per, copyOf(per))))
 		}
 	}
 	return nil
+}
+
+// overrides reports whether a value is given, and is not the record's own in another spelling.
+func overrides(shape *schema.Schema, given, own any) bool {
+	standard := func(value any) any {
+		if conformed, err := shape.Conform("", value, schema.Creating); err == nil {
+			return conformed
+		}
+		return value
+	}
+	return !call.IsBlank(given) && !record.Identical(standard(given), standard(own))
+}
+
+func describePer(name string, value any) string {
+	if call.IsBlank(value) {
+		return "a line with no " + name
+	}
+	return "the " + name + " " + show(value)
 }
 
 // choose returns the one record of this name. Part of a name will do only where the user reads how it was taken.

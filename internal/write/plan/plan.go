@@ -4,7 +4,6 @@ package plan
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -141,7 +140,7 @@ func (p *Planner) check(ctx context.Context, plan *Plan) error {
 			}
 		}
 		if step.Write.NewID != "" {
-			newNames[rowReference{at.Row, fmt.Sprintf("{{step%d.%s}}", at.Step+1, step.Write.NewID)}] = step.Create().Name()
+			newNames[rowReference{at.Row, step.newIDReference()}] = step.Create().Name()
 		}
 		if client := prepared.Client(); client != nil {
 			step.Targets[0].Client = client.Name

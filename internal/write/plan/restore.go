@@ -39,7 +39,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		}
 		after, _ := d.merged(field, d.target)
 		dropsOverride := d.Write.Overrides && record.IsBlank(after) // what shows then is the synced value
-		sent := r.reader.WithUserIDs(ctx, d.Write, after)
+		sent := r.reader.WithIDs(ctx, d.Write, field, d.current, after)
 		now, isKnownNow := held, isHeld
 		if field.Twin != "" {
 			if now, isKnownNow = r.restored[twinKey]; !isKnownNow && isCurrent {

@@ -17,9 +17,16 @@ const ShownRows = 20
 
 // Text words the plan in at most about maxBytes: the totals and warnings first, then as many rows as fit.
 func (p *Plan) Text(maxBytes int) string {
+	return p.text(maxBytes, slices.Concat(p.Write.Notes, p.Write.Caveats))
+}
+
+// TextWithoutNotes is Text for a receipt, which lists the write's notes by themselves.
+func (p *Plan) TextWithoutNotes(maxBytes int) string { return p.text(maxBytes, nil) }
+
+func (p *Plan) text(maxBytes int, notes []string) string {
 	var text strings.Builder
 	text.WriteString(p.heading())
-	for _, note := range slices.Concat(p.warnings(), p.Write.Notes, p.Write.Caveats) {
+	for _, note := range slices.Concat(p.warnings(), notes) {
 		text.WriteString("\n" + plain(note))
 	}
 	rows, lastRow := 0, -1

@@ -187,7 +187,7 @@ func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string
 			}
 			held, known := made.current.Value(d.Op, field)
 			isLinked := slices.ContainsFunc(r.done, func(link *done) bool { return link.setsListAt(path, made) })
-			after := r.reader.WithUserIDs(ctx, d.Write, d.After(field))
+			after := r.reader.WithIDs(ctx, d.Write, field, made.current, d.After(field))
 			_, isList := after.([]any)
 			hasMore := isList && d != made && record.Equal(held, after) && !d.isAccountedFor(field, held, after)
 			if known && !written[path] && !isLinked && (record.Differs(held, after) || hasMore || d.hasMovedOn(made.current, field, isWritten)) {

@@ -10,19 +10,31 @@ import (
 	"scalepad-mcp/internal/scalepad/catalog"
 )
 
-// WithUserIDs returns a field's value with each user that it names by email named by id, as the record holds it.
-// A user who cannot be looked up stays as given.
-func (r *Reader) WithUserIDs(ctx context.Context, write *catalog.Write, value any) any {
-	if items, isList := value.([]any); isList && write.Users != nil {
+// WithIDs returns a field's value with each person that it names by email named by id, as the record holds it.
+// A contact is looked up in the record's own list, and a user among the account's users. Anyone who is not found stays as given.
+func (r *Reader) WithIDs(ctx context.Context, write *catalog.Write, field catalog.WriteField, current Record, value any) any {
+	if items, isList := value.([]any); isList {
 		items = slices.Clone(items)
 		for i, item := range items {
-			items[i] = r.WithUserIDs(ctx, write, item)
+			items[i] = r.WithIDs(ctx, write, field, current, item)
 		}
 		return items
 	}
 	key, _ := value.(map[string]any)
 	email, _ := key["email"].(string)
-	if write.Users == nil || email == "" || key["id"] != nil || key["client_key"] != nil {
+	if email == "" || !IsBlank(key["id"]) {
+		return value
+	}
+	if list, holdsIDs := strings.CutSuffix(field.From, ".#.id"); holdsIDs {
+		people := slices.DeleteFunc(current.Get(list).Array(), func(person gjson.Result) bool {
+			return !strings.EqualFold(person.Get("email").Str, strings.TrimSpace(email))
+		})
+		if len(people) == 1 {
+			return map[string]any{"id": people[0].Get("id").String()}
+		}
+		return value
+	}
+	if write.Users == nil || key["client_key"] != nil {
 		return value
 	}
 	for id, known := range r.Users(ctx, write.Users) {
