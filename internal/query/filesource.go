@@ -71,12 +71,30 @@ func (src *source) sheetCurrency(amount column) string {
 	if amount.Type != sqldb.Number || !slices.ContainsFunc(strings.Split(amount.Name, "_"), isMoney) {
 		return ""
 	}
-	for _, other := range src.sheet.Columns {
-		if other.Kind == sheet.Text && other.Doubt == nil && slices.ContainsFunc(strings.Split(other.Name, "_"), isCurrency) {
-			return other.Name
+	candidates := slices.DeleteFunc(slices.Clone(src.sheet.Columns), func(other sheet.ReadColumn) bool {
+		return other.Kind != sheet.Text || other.Doubt != nil || !slices.ContainsFunc(strings.Split(other.Name, "_"), isCurrency)
+	})
+	// Of several, the amount's own comes first, then the plain one, then one whose rows differ.
+	for _, fits := range []func(sheet.ReadColumn) bool{
+		func(other sheet.ReadColumn) bool { return strings.HasPrefix(other.Name, amount.Name+"_") },
+		func(other sheet.ReadColumn) bool { return isCurrency(strings.TrimSuffix(other.Name, "_code")) },
+		src.varies,
+		func(sheet.ReadColumn) bool { return true },
+	} {
+		if at := slices.IndexFunc(candidates, fits); at >= 0 {
+			return candidates[at].Name
 		}
 	}
 	return ""
+}
+
+func (src *source) varies(column sheet.ReadColumn) bool {
+	for row := range src.sheet.Len {
+		if column.Value(row) != column.Value(0) {
+			return true
+		}
+	}
+	return false
 }
 
 // sheetKinds pairs the kinds of a spreadsheet's columns with SQL's types. Every other type is text.

@@ -47,7 +47,8 @@ func TestAHeadingTellsWhatItsColumnMeans(t *testing.T) {
 	_, env := start(t)
 	env["MCP_TIME_ZONE"] = "America/Los_Angeles"
 	session := harness.StartStdio(t, env, harness.Client{})
-	const list = "User,Seen (UTC),Seen here,Balance,Billing Currency,Dealer Cost\na,2027-01-03 23:30,2027-01-03 23:30,5,USD,1\nb,2027-01-03 10:00,2027-01-03 10:00,7,EUR,2\n"
+	const list = "User,Seen (UTC),Seen here,Balance,Home Currency,Billing Currency,Dealer Cost\n" +
+		"a,2027-01-03 23:30,2027-01-03 23:30,5,USD,USD,1\nb,2027-01-03 10:00,2027-01-03 10:00,7,USD,EUR,2\n"
 	for sql, want := range map[string]string{
 		"SELECT seen_utc, seen_here FROM l WHERE user = 'a'": `[["2027-01-03T23:30:00Z","2027-01-04T07:30:00Z"]]`,
 		"SELECT sum(balance) FROM l":                         "different currencies",

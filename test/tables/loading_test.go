@@ -93,7 +93,7 @@ func TestWhatCannotBeReadIsNamed(t *testing.T) {
 	remove()
 
 	unlicensed := those(r.data.Clients, func(c *msp.Client) bool { return c.Unlicensed })[0]
-	wantGaps(r.askAfresh(t, "SELECT count(*) FROM licenses WHERE client_id = "+quoted(unlicensed.ID)), "Corner")
+	wantGaps(r.askAfresh(t, "SELECT count(*) FROM licenses WHERE is_paid AND client_id = "+quoted(unlicensed.ID)), "Corner")
 	wantGaps(r.askAfresh(t, "SELECT sum(unused_seats) FROM licenses"), "Corner")
 
 	// A fault that may pass must not become nulls.

@@ -61,10 +61,11 @@ func TestAnUnlicensedClientIsUncoveredOnlyWhereItsDataIsWithheld(t *testing.T) {
 	r := start(t, sandbox.Options{Clients: 8, Devices: 160}, nil)
 	unlicensed := those(r.data.Clients, func(c *msp.Client) bool { return c.Unlicensed })[0]
 	for sql, want := range map[string]bool{
-		"SELECT max(age_years) FROM devices":  false,
-		"SELECT segment FROM clients":         false,
-		"SELECT count(*) FROM licenses":       true,
-		"SELECT last_meeting_on FROM clients": true,
+		"SELECT max(age_years) FROM devices":          false,
+		"SELECT segment FROM clients":                 false,
+		"SELECT sum(used_seats) FROM licenses":        false,
+		"SELECT count(*) FROM licenses WHERE is_paid": true,
+		"SELECT last_meeting_on FROM clients":         true,
 	} {
 		if got := r.ask(t, sql).Get("not_covered.0").Str; strings.Contains(got, unlicensed.Name) != want {
 			t.Errorf("%s: not_covered is %s", sql, got)

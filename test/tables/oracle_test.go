@@ -319,13 +319,17 @@ func (r *rig) agreements() []record {
 }
 
 func (r *rig) licenses() []record {
-	return each(those(r.data.Licences, func(l *msp.Licence) bool { return !l.Client.Unlicensed }), func(l *msp.Licence) record {
+	return each(r.data.Licences, func(l *msp.Licence) record {
 		isWasted := l.SKU.Paid() && !l.SKU.Unlimited && !l.Suspended
-		return r.of(l.Client, record{
+		row := r.of(l.Client, record{
 			"license_id": l.LifecycleID, "product": l.SKU.Name, "status": pick(l.Suspended, "suspended", "enabled"), "is_paid": l.SKU.Paid(),
 			"seats": pick(l.Unreported || l.SKU.Unlimited, nil, l.Capacity), "used_seats": pick(l.Unreported, nil, l.Used),
 			"unused_seats": pick(isWasted, pick(l.Unreported, nil, max(l.Capacity-l.Used, 0)), 0), "ends_on": day(l.EndsAt), "auto_renews": l.AutoRenews,
 		})
+		if l.Client.Unlicensed {
+			row["license_id"], row["is_paid"], row["seats"], row["unused_seats"] = l.ID, nil, pick(l.Unreported, nil, l.Capacity), pick(l.Suspended, 0, nil)
+		}
+		return row
 	})
 }
 

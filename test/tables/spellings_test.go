@@ -187,10 +187,16 @@ func TestAModelIsFoundByItsNameAndMemoryByItsSize(t *testing.T) {
 		{"id":"2","model":{"description":"ThinkPad T14"},"configuration":{"ram_bytes":8361132032}},
 		{"id":"3","model":{"number":"R740"},"configuration":{"ram_bytes":16106127360}}]`)})
 	for where, want := range map[string]int{
-		"model LIKE '%thinkpad%'": 2, "lower(model) LIKE 'thinkpad x%'": 1, "model NOT LIKE '%ThinkPad%'": 1, "model LIKE '20X%'": 1, "substr(model, 1, 1) LIKE 't%'": 1,
+		"model LIKE '%thinkpad%'": 2, "lower(model) LIKE 'thinkpad x%'": 1, "model NOT LIKE '%ThinkPad%'": 1, "model LIKE '20X%'": 1,
 	} {
 		r.want(t, "SELECT count(*) FROM devices WHERE "+where, []any{want})
 	}
+	for _, rest := range []string{"(SELECT * FROM devices) WHERE model LIKE '%ThinkPad%'", "devices WHERE instr(model, 'ThinkPad') > 0", "devices WHERE name || model LIKE '%X1%'"} {
+		if got := r.Call(t, queryTool, map[string]any{"sql": "SELECT count(*) FROM " + rest}).Text; !strings.Contains(got, "may be in model_name") {
+			t.Errorf("%s: got %s, want a refusal", rest, got)
+		}
+	}
+	r.want(t, "SELECT count(*) FROM (SELECT * FROM devices) WHERE model LIKE '%ThinkPad%' OR model_name LIKE '%ThinkPad%'", []any{2})
 	r.want(t, "SELECT ram_gb FROM devices ORDER BY device_id", []any{16}, []any{8}, []any{15})
 }
 
@@ -216,6 +222,28 @@ func TestAHostMatchesWithOrWithoutItsDomain(t *testing.T) {
 			if got := r.askOfList(t, "Hostname\nDC01\nnas.alder.local\ngone\n", sql); got.Get("rows").Raw != want {
 				t.Errorf("%s\n got %s\nwant %s", sql, got, want)
 			}
+		}
+	}
+}
+
+func TestEachPairOfHostsIsMatchedByItself(t *testing.T) {
+	t.Parallel()
+	r := startRewritten(t, "UTC", rewrites{"/core/v1/assets/hardware": only(t,
+		`[{"id":"a","name":"DC01.alder.local"},{"id":"b","name":"dc01.birch.local"},{"id":"c","name":"DC01"},{"id":"d","name":"DC01"}]`)})
+	const list = "Hostname\ndc01.alder.local\ndc01.cedar.local\n"
+	for sql, want := range map[string]string{
+		"SELECT group_concat(device_id, '' ORDER BY device_id) FROM l JOIN devices ON name = hostname GROUP BY hostname ORDER BY hostname": `[["acd"],["cd"]]`,
+		"SELECT device_id FROM devices WHERE name NOT IN (SELECT hostname FROM l)":                                                         `[["b"]]`,
+		"SELECT device_id FROM devices WHERE (1, name) NOT IN (SELECT 1, hostname FROM l)":                                                 `[["b"]]`,
+		"SELECT device_id FROM devices WHERE NOT EXISTS (SELECT 1 FROM l WHERE hostname = name)":                                           `[["b"]]`,
+	} {
+		if got := r.askOfList(t, list, sql); got.Get("rows").Raw != want || !strings.Contains(got.Get("notes").Raw, "Several rows are called 'dc01'") {
+			t.Errorf("%s\n got %s\nwant %s, and a note of the shared name", sql, got, want)
+		}
+	}
+	for _, sql := range []string{"SELECT 'dc01' EXCEPT SELECT name FROM devices", "SELECT name FROM devices INTERSECT SELECT 'dc01.x'"} {
+		if got := r.Call(t, queryTool, map[string]any{"sql": sql}).Text; !strings.Contains(got, "spell differently") {
+			t.Errorf("%s: got %s, want a refusal", sql, got)
 		}
 	}
 }

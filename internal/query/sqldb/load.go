@@ -47,7 +47,7 @@ func (db *database) load(tables []Table, reads map[string]*typed.Read) (map[stri
 	return facts, nil
 }
 
-// texts returns a function that lists the different texts in a loaded column. It reads each column once.
+// texts returns a function that lists the texts in a loaded column. It reads each column once.
 func (db *database) texts() func(table, column string) ([]string, error) {
 	known := map[string][]string{}
 	return func(table, column string) ([]string, error) {
@@ -61,12 +61,8 @@ func (db *database) texts() func(table, column string) ([]string, error) {
 		}
 		defer prepared.Close()
 		var found []string
-		seen := map[string]bool{}
 		for prepared.Step() {
-			if !seen[string(prepared.ColumnRawText(0))] {
-				text := prepared.ColumnText(0)
-				found, seen[text] = append(found, text), true
-			}
+			found = append(found, prepared.ColumnText(0))
 		}
 		known[sql] = found
 		return found, prepared.Err()

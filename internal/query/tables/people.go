@@ -115,45 +115,6 @@ func staffTable() *Table {
 	}
 }
 
-func licensesTable() *Table {
-	seats := func(path string) func(*row) (float64, bool) {
-		return func(r *row) (float64, bool) { return r.number("pool." + path) }
-	}
-	bought, used := seats("capacity"), seats("utilized")
-	isUnlimited := func(r *row) bool { return r.flag("is_unlimited_capacity") == true }
-	isPaid := func(r *row) bool { return r.flag("is_free") != true && r.flag("is_trial") != true }
-	return &Table{
-		Name: "licenses", Row: "SaaS product at a client", Key: "license_id", Label: "product", rows: lifecycleList("scalepad_lm_saas_assets_list").rows,
-		products: catalog.Domains(catalog.LifecycleManager),
-		Note:     "ScalePad holds no prices of licences.",
-		Columns: ofClients(
-			id("license_id", "saas_asset_id", "Lifecycle Manager's id"),
-			text("product", "product.product_name", "Such as Microsoft 365 Business Premium").main(),
-			label("status", "status", "Whether it is in force", "enabled", "suspended", "unknown"),
-			computed("is_paid", Boolean, "Neither free nor a trial", func(r *row) any { return isPaid(r) }).main(),
-			computed("seats", Integer, "Bought; null if unlimited or not reported", func(r *row) any {
-				if count, isKnown := bought(r); isKnown && !isUnlimited(r) {
-					return int64(count)
-				}
-				return nil
-			}).nullIs(NotApplicable).main(),
-			integer("used_seats", "pool.utilized", "Assigned to someone").main(),
-			computed("unused_seats", Integer, "Paid for and not assigned, never below 0; 0 if free, on trial, unlimited or suspended", func(r *row) any {
-				if !isPaid(r) || isUnlimited(r) || r.word("status") == "suspended" {
-					return int64(0)
-				}
-				capacity, hasCapacity := bought(r)
-				if assigned, hasAssigned := used(r); hasCapacity && hasAssigned {
-					return int64(max(capacity-assigned, 0))
-				}
-				return nil
-			}).main(),
-			date("ends_on", "term.ends_at", "The end of its term").nullIs(Endless).main(),
-			flag("auto_renews", "term.is_auto_renewed", "Whether it renews by itself").main(),
-		),
-	}
-}
-
 func saasUsersTable() *Table {
 	contact := byID(contactList(), "id", "contact.id")
 	return &Table{

@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/query/sqldb/refusal"
+	"scalepad-mcp/internal/value/names"
 )
 
 // MaxValueBytes bounds a text. More would let a single function call outlast a statement's time.
@@ -73,6 +74,7 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 		{"instr", 2, instr}, {"replace", 3, replace},
 
 		{"fold", 1, func(call sqlite3.Context, args []string) { call.ResultText(e.fold([]byte(args[0]))) }},
+		{"host_of", 1, func(call sqlite3.Context, args []string) { call.ResultText(names.Host(e.fold([]byte(args[0])))) }},
 		{"replaced", 2, func(call sqlite3.Context, args []string) {
 			call.ResultText(cmp.Or(e.Replacements[args[1]][args[0]], args[0]))
 		}},
@@ -87,7 +89,7 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 }
 
 // Called lists the functions that only package typed may write.
-const Called = "refuse quotient integral memo_has memo_get memo_put wall_clock day_or_moment fold replaced regexp " +
+const Called = "refuse quotient integral memo_has memo_get memo_put wall_clock day_or_moment fold host_of replaced regexp " +
 	"date_shift date_start date_field date_text epoch_of boundaries_between whole_units_between"
 
 func (e *Env) fail(call sqlite3.Context, err error) {

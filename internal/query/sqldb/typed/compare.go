@@ -76,6 +76,11 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 		// Months differ in length, so the time between two dates is measured from the first.
 		return c.compare(at, op, *a.dated.to, c.shift(*a.dated.from, b.dated.steps))
 	}
+	if op == "=" || op == "<>" {
+		if matches, ok := c.equalHosts(at, a, b); ok {
+			return negate(matches, op == "<>")
+		}
+	}
 	if within := periodsWithin(a, b); within != nil && !isOrdering(op) {
 		subject := a
 		if strings.HasPrefix(op, "IS") {
@@ -92,6 +97,7 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 		c.checkEquality(a, b, collation)
 	case op == ">" && a.typ == Integer && b.literal != nil && *b.literal == "0": // instr(client, 'Acme') > 0
 		c.checkMatch(derive(condition, "(%s > 0)", a), null())
+		c.checkOtherWords(a)
 	}
 	if at.hedged && op == "=" && collation != "" && a.typ == Text && b.typ == Text && len(b.refs) > 0 && !a.isBrand() && !b.isBrand() {
 		// SQLite uses no index for an OR that holds a COLLATE.
@@ -165,7 +171,7 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 	if a, b = c.alignClientIDs(a, withoutNoCase(a, b)); isOrdering(op) {
 		a, b = periodLike(c.datedLike(a, b), b), timeOfDay(a, b)
 	} else {
-		a, b = c.alignSpellings(a, b)
+		a, b = c.alignClientNames(a, b)
 	}
 	switch {
 	case a.role == exact || b.role == exact || a.typ == nothing || b.typ == nothing:
@@ -299,6 +305,10 @@ func (c *compiler) in(at place, expr *ast.InExpr) value {
 		}
 		if within := periodsWithin(subject, option); within != nil {
 			options, restricts = append(options, within...), false
+			continue
+		}
+		if spellings := c.hostSpellings(subject, option); spellings != nil {
+			options, restricts, collation = append(options, spellings...), false, " COLLATE "+builtin.Names
 			continue
 		}
 		var needed string

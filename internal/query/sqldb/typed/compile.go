@@ -34,20 +34,22 @@ type compiler struct {
 	scopes     []*scope
 	ctes       []*cte
 	nullUses   []nullUse
-	amounts    []value        // those that order or choose rows
-	texts      []string       // each string literal of the statement, folded
-	doubts     int            // how often something was read that is not known for some clients
-	remainders []string       // each a % b that the statement holds, as "a/b"
-	onlyShown  map[string]int // see countShown
-	depth      int            // of the expression that is being compiled
-	names      int            // how many were made up
-	work       int            // bytes of SQL written
-	noMemo     bool           // a subquery may depend on more than the outer columns that it names
+	amounts    []value                        // those that order or choose rows
+	texts      []string                       // each string literal of the statement, folded
+	doubts     int                            // how often something was read that is not known for some clients
+	remainders []string                       // each a % b that the statement holds, as "a/b"
+	hosts      map[string]map[string][]string // the results of hostsOf, by the value's SQL
+	onlyShown  map[string]int                 // see countShown
+	depth      int                            // of the expression that is being compiled
+	names      int                            // how many were made up
+	work       int                            // bytes of SQL written
+	noMemo     bool                           // a subquery may depend on more than the outer columns that it names
 }
 
 // Compile does not change the tree. Text is what the tree was parsed from.
 func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
-	c := &compiler{Input: input, text: text, onlyShown: countShown(tree), program: Program{Reads: map[string]*Read{}, Replacements: map[string]map[string]string{}}}
+	c := &compiler{Input: input, text: text, onlyShown: countShown(tree), hosts: map[string]map[string][]string{},
+		program: Program{Reads: map[string]*Read{}, Replacements: map[string]map[string]string{}}}
 	ast.Walk(tree, func(node ast.Node) bool {
 		if operation, ok := node.(*ast.BinaryExpr); ok && operation.Op == ast.OpMod {
 			c.remainders = append(c.remainders, c.operands(operation))

@@ -16,11 +16,25 @@ func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 	c.checkCorrelation(at, subject, pattern)
 	result := c.match(at, expr, subject, pattern)
 	if subject.origin == nil || subject.origin.AlsoIn == "" || len(subject.refs) != 1 || subject.refs[0].item.table == nil {
+		c.checkOtherWords(subject)
 		return result
 	}
 	it := subject.refs[0].item
 	at.hedged = true
 	return or(result, derive(condition, "(%s IS TRUE)", c.match(at, expr, c.column(it, it.find(subject.origin.AlsoIn)), pattern)))
+}
+
+// checkOtherWords refuses a search that cannot reach a column's AlsoIn, as through a subquery or a function.
+func (c *compiler) checkOtherWords(subject value) {
+	for _, read := range subject.refs {
+		if read.base == nil || read.base.item.table == nil {
+			continue
+		}
+		table := read.base.item.table
+		if column := table.Columns[read.base.column]; column.AlsoIn != "" && !strings.Contains(strings.ToLower(c.text), column.AlsoIn) {
+			c.fail(refusal.Column.New("This would search only %s.%s, and the words may be in %s.", table.Name, column.Name, column.AlsoIn).Then("Search both."))
+		}
+	}
 }
 
 // match compiles a LIKE, GLOB or REGEXP of one value.
@@ -54,7 +68,7 @@ func (c *compiler) match(at place, expr *ast.LikeExpr, subject, pattern value) v
 			subject, pattern, tests = c.likeMember(at, subject, pattern)
 		case subject.origin != nil && subject.origin.SnakeCase:
 			pattern = textValue(strings.NewReplacer(" ", "_", "-", "_").Replace(text)) // in a pattern, _ is any one character
-			c.checkLabel(subject.origin, *pattern.literal)
+			c.checkLabel(at, subject.origin, *pattern.literal)
 		case subject.isBrand() && len(text) <= builtin.MaxPatternBytes:
 			alike = likeOtherwise(subject.origin, text)
 			c.checkPrefix(subject.origin, text, alike)
@@ -80,8 +94,8 @@ func (c *compiler) match(at place, expr *ast.LikeExpr, subject, pattern value) v
 }
 
 // checkLabel lists the MSP's own labels if a pattern matches none of them, as '%QBR%' does not match business_review.
-func (c *compiler) checkLabel(from *origin, pattern string) {
-	if values, complete := c.known(from); complete && len(values) > 0 && len(pattern) <= builtin.MaxPatternBytes && !slices.ContainsFunc(values, likeMatcher(pattern)) {
+func (c *compiler) checkLabel(at place, from *origin, pattern string) {
+	if values, complete := c.known(from); complete && !at.hedged && len(values) > 0 && len(pattern) <= builtin.MaxPatternBytes && !slices.ContainsFunc(values, likeMatcher(pattern)) {
 		c.note("None of these rows of %s has a %s like %s. %s", from.table.Name, from.Name, quoted([]string{pattern}, 1), alternatives(strings.Trim(pattern, "%"), values))
 	}
 }

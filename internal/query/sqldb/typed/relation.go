@@ -105,6 +105,7 @@ func (c *compiler) fill(r *relation, tree *ast.SelectStmt, outer *scope) {
 				Then("Write each side as SELECT * FROM (SELECT … ORDER BY … LIMIT n)."))
 		}
 	}
+	c.checkCompound(r)
 }
 
 func (c *compiler) nameColumns(r *relation, outputs []*output) {

@@ -164,7 +164,7 @@ type Facts struct {
 type Input struct {
 	Tables []Table
 	Facts  map[string]map[string]*Facts                 // by table and column; nil until the rows are in
-	Texts  func(table, column string) ([]string, error) // a column's different texts, however many; nil until the rows are in
+	Texts  func(table, column string) ([]string, error) // the texts of a column's rows; nil until the rows are in
 	Now    time.Time
 	Zone   func() (*time.Location, error)
 }

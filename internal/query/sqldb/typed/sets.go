@@ -68,7 +68,7 @@ func quoted(values []string, most int) string {
 func (c *compiler) member(op string, column, literal value) value {
 	from, text, isAlone := column.origin, *literal.literal, literal.uncased != nil
 	switch {
-	case from == nil || text == "" || column.role == respelt:
+	case from == nil || text == "":
 		return literal
 	case isOrdering(op):
 		if from.Set != Any && !from.altered && !slices.ContainsFunc(from.values(), isDigits) && (literal.isNumeric() || len(text) > 1) {

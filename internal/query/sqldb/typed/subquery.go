@@ -91,6 +91,7 @@ func (c *compiler) inSubquery(at place, subject ast.Expr, tree *ast.SelectStmt) 
 	}
 	alias := c.newName()
 	var left, present []string
+	hostAt, forms := 0, [][2]value(nil)
 	for i := range columns {
 		// Where the subquery's table lacks the column, SQL takes the outer row's, and the IN is true of every row.
 		if own := inner.options(i)[0]; own.direct && own.sql == subjects[i].sql && len(columns) == 1 && !c.readsUnloaded() {
@@ -98,11 +99,21 @@ func (c *compiler) inSubquery(at place, subject ast.Expr, tree *ast.SelectStmt) 
 		}
 		columns[i].sql = alias + "." + outputName(i)
 		present = append(present, columns[i].sql+" IS NOT NULL")
+		if forms == nil && c.differInDomain(subjects[i], columns[i]) {
+			hostAt, forms = i, hostForms(subjects[i], columns[i])
+		}
 		var collation string
 		subjects[i], columns[i], collation = c.align("=", subjects[i], columns[i])
 		left = append(left, subjects[i].sql+collation)
 	}
-	sql := "((" + strings.Join(left, ", ") + ") IN (SELECT " + joinSQL(columns) + " FROM (" + inner.render() + ") AS " + alias +
-		" WHERE " + strings.Join(present, " AND ") + "))"
-	return combine(condition, sql, append(subjects, outer)...)
+	if forms == nil {
+		forms = [][2]value{{{sql: left[0]}, columns[0]}}
+	}
+	var tests []string
+	for _, form := range forms {
+		left[hostAt], columns[hostAt] = form[0].sql, form[1]
+		tests = append(tests, "("+strings.Join(left, ", ")+") IN (SELECT "+joinSQL(columns)+" FROM ("+inner.render()+") AS "+alias+
+			" WHERE "+strings.Join(present, " AND ")+")")
+	}
+	return combine(condition, "("+strings.Join(tests, " OR ")+")", append(subjects, outer)...)
 }

@@ -34,7 +34,6 @@ const (
 	wallTime // a moment written without its zone
 	quotient // of two integers, with its fraction
 	coreID   // a client's id, turned into Core's
-	respelt  // a name, turned into the spelling that the other side of a comparison has
 	exact    // text under a COLLATE of the author's own
 )
 
