@@ -42,6 +42,22 @@ func TestFiguresInTextAreNeverMisread(t *testing.T) {
 	}
 }
 
+func TestTimesAreInTheZoneThatTheirHeadingNames(t *testing.T) {
+	t.Parallel()
+	_, env := start(t)
+	env["MCP_TIME_ZONE"] = "America/Los_Angeles"
+	session := harness.StartStdio(t, env, harness.Client{})
+	for heading, want := range map[string]string{
+		"Seen": "19:00", "Seen (est)": "19:00", "LastSeenUTC": "12:00", "Seen (UTC+10)": "02:00", "Seen GMT-03:30": "15:30",
+		"Seen (EST)": "16:00", "Seen [Europe/Berlin]": "10:00",
+	} {
+		source := object{"name": "l", "text": "User," + heading + "\na,2027-07-01 12:00\n"}
+		if got := session.Call(t, "scalepad_query", object{"sources": []object{source}, "sql": "SELECT * FROM l"}).Text; !strings.Contains(got, "2027-07-01T"+want+":00Z") {
+			t.Errorf("%s: got %s, want %s UTC", heading, got, want)
+		}
+	}
+}
+
 func TestAHeadingTellsWhatItsColumnMeans(t *testing.T) {
 	t.Parallel()
 	_, env := start(t)

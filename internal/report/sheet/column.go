@@ -16,6 +16,7 @@ import (
 // cellColumn is one column's cells, before they are typed.
 type cellColumn struct {
 	name     string
+	heading  string // as the file has it
 	position int
 	rows     []row
 	format   string // what the caller said, if anything
@@ -354,8 +355,10 @@ func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Loc
 	if kind == Day && slices.ContainsFunc(c.readings, func(r readings) bool { return hasTimeOfDay(r.by(inUse)) }) {
 		kind = Moment
 	}
-	if kind == Moment && !saysUTC(c.name) && slices.ContainsFunc(c.readings, func(r readings) bool { return r.isValid() && !hasZone(r.by(inUse)) }) {
-		location = zone()
+	if kind == Moment && slices.ContainsFunc(c.readings, func(r readings) bool { return r.isValid() && !hasZone(r.by(inUse)) }) {
+		if location = zoneOf(c.heading); location == nil {
+			location = zone()
+		}
 	}
 	return ReadColumn{Column: Column{c.name, kind}, Note: c.note, Value: func(row int) any { return typedValue(kind, c.readings[row].by(inUse), location) }}
 }
@@ -369,13 +372,6 @@ func (c *cellColumn) checkSettled(inUse convention) error {
 	default:
 		return c.refusal(row, "could be month/day or day/month", monthFirst, dayFirst)
 	}
-}
-
-// saysUTC reports whether a heading names that zone, as "Last sign-in (UTC)" does. With a number after it, it names another.
-func saysUTC(name string) bool {
-	words := strings.Split(name, "_")
-	at := slices.IndexFunc(words, func(word string) bool { return word == "utc" || word == "gmt" })
-	return at >= 0 && !strings.ContainsAny(strings.Join(words[at:], ""), "123456789")
 }
 
 func hasZone(reading string) bool {

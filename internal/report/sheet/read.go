@@ -216,7 +216,7 @@ func (b *body) namedColumns(formats map[string]string) ([]*cellColumn, error) {
 	names := columnNames(b.header, b.columns)
 	columns := make([]*cellColumn, len(names))
 	for i, position := range b.columns {
-		columns[i] = &cellColumn{name: names[i], position: position}
+		columns[i] = &cellColumn{name: names[i], heading: b.header.at(position).text, position: position}
 	}
 	for written, format := range formats {
 		name, known := spelling.Match(sqlName(written), names)
