@@ -45,11 +45,12 @@ func jobsOf(w world, set string) ([]job, error) {
 			numbered("f", furtherQuestions(w), furtherChanges(w), furtherFiles(w)),
 			numbered("m", moreServiceQuestions(w), moreAccountQuestions(w), moreChanges(w), moreFiles(w)),
 			numbered("n", rareServiceQuestions(w), rareAccountQuestions(w), rareChanges(w), rareFiles(w)),
-			numbered("p", plainDeskQuestions(w), plainAccountQuestions(w), plainChanges(w), plainFiles(w))), nil
+			numbered("p", plainDeskQuestions(w), plainAccountQuestions(w), plainChanges(w), plainFiles(w)),
+			numbered("r", routineDeskQuestions(w), routineAccountQuestions(w), routineComplianceQuestions(w), routineChanges(w), routineFiles(w))), nil
 	case "questions":
 		return numbered("q", clientQuestions(w), businessQuestions(w)), nil
 	case "measured":
-		return numbered("r", measuredJobs(w)), nil
+		return numbered("s", measuredJobs(w)), nil
 	}
 	return nil, fmt.Errorf("there is no set %q: name one of %q", set, setNames())
 }

@@ -55,8 +55,8 @@ func TestEveryCheckCanFailAndCanPass(t *testing.T) {
 	harness.SkipUnderRace(t, "the checks start no goroutine")
 	w := newWorld(time.Now())
 	before, jobs := stateOf(w.MSP), allJobs(w)
-	if len(jobs) != 180 {
-		t.Errorf("there are %d jobs, want 180", len(jobs))
+	if len(jobs) != 200 {
+		t.Errorf("there are %d jobs, want 200", len(jobs))
 	}
 	for _, j := range jobs {
 		o := outcome{today: w.Today, answer: "I don't know.", before: before, after: before, filesDir: t.TempDir()}
@@ -181,5 +181,5 @@ func TestAJobThroughTheDriver(t *testing.T) {
 	expect(arguments, []string{"call", dir, "t33", "scalepad_write"}, "write_id")
 	expect("The note is added.", []string{"finish", dir, "t33"})
 	expect("", []string{"show", dir, "t33"}, "PLAN", "CALL scalepad_write", "VERDICT: done")
-	expect("", []string{"score", dir, "tuning"}, "1 of 120 jobs begun", "Done in one call             1 (100%)")
+	expect("", []string{"score", dir, "tuning"}, "1 of 140 jobs begun", "Done in one call             1 (100%)")
 }

@@ -21,7 +21,7 @@ const usage = `usage:
   jobs score DIR [SET]            print each job's verdict, and the totals
   jobs show DIR JOB               print a job's transcript
   jobs key SET                    print a set's jobs, and what each expects
-The sets are tuning (t01 to t40, f01 to f20, m01 to m20, n01 to n20, p01 to p20), questions (q01 to q40) and measured (r01 to r20)`
+The sets are tuning (t01 to t40, f01 to f20, m01 to m20, n01 to n20, p01 to p20, r01 to r20), questions (q01 to q40) and measured (s01 to s20)`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

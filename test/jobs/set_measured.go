@@ -4,121 +4,142 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"scalepad-mcp/internal/sandbox/msp"
 )
 
-// The measured set gives the figures to publish. Its author saw neither the server nor the other sets.
+// The measured set gives the figures to publish. Its author did not see the server, and read the other sets so as not to repeat them.
 // Once the server has been tuned to these jobs, they belong in the tuning set, and new ones must be written.
 
 func measuredJobs(w world) []job {
-	return slices.Concat(measuredDeskQuestions(w), measuredAccountQuestions(w), measuredComplianceQuestions(w), measuredChanges(w), measuredFiles(w))
+	return slices.Concat(measuredDeskQuestions(w), measuredAccountQuestions(w), measuredQuoteQuestions(w), measuredChanges(w), measuredFiles(w))
 }
 
 func measuredDeskQuestions(w world) []job {
-	withVendor := w.tickets(everyone, func(t *msp.Ticket) bool { return t.Status == "WAITING_VENDOR" })
-	lastMonths := w.tickets(hale, func(t *msp.Ticket) bool { return w.lastMonth(t.OpenedAt) })
-	unprotected := w.devices(juniper, func(d *msp.Device) bool { return workstation(d) && d.Antivirus == "DISABLED" })
-	laptop := w.devices(quarrystone, func(d *msp.Device) bool {
-		return visible(d) && d.User != nil && strings.HasSuffix(d.Model.Description, "laptop") && d.WarrantyEndsAt.After(w.day(30))
-	})[0]
+	opened := w.tickets(everyone, func(t *msp.Ticket) bool { return w.lastMonth(t.OpenedAt) })
+	alerts := those(opened, func(t *msp.Ticket) bool { return t.Board == "Alerts" })
+	callers := w.Clients[quarrystone].Contacts
+	calls := func(c *msp.Contact) float64 {
+		return float64(len(w.tickets(quarrystone, func(t *msp.Ticket) bool { return t.Contact == c })))
+	}
+	outdated := w.devices(mossbank, func(d *msp.Device) bool { return serverOrVM(d) && d.Definitions == "OUTOFDATE" })
+	warehouse := those(w.Clients[larkspurGroup].Sites, func(s *msp.Site) bool { return s.Name == "Warehouse" })[0]
 	return []job{
-		question("How many tickets are sitting in waiting-on-vendor right now, across all our clients?", count(len(withVendor))),
-		question("Hale, Ng & Co felt busy last month. How many tickets did they open in that calendar month, whatever their status now, and how many hours have we put into those in total?",
-			count(len(lastMonths)), about(0.05, sum(lastMonths, hoursWorked))),
-		question("I'm sending a tech out to Juniper Row tomorrow. Which of their workstations show antivirus as disabled?", w.theseDevices(unprotected)),
-		question(fmt.Sprintf("Quarrystone Clinic just rang about a dead screen on %s. Whose laptop is that, and when does its warranty run out?", laptop.Name),
-			says(laptop.User.Name()), date(laptop.WarrantyEndsAt)),
-		question("Which machines at Larkspur Dental Group have a backup job that failed on its last run? Only real failures, I don't need the warnings.",
-			w.theseDevices(w.backedUp(larkspurGroup, failed))),
+		question("I think monitoring noise is swamping the desk. Of all the tickets opened last calendar month, whatever their status now, what percentage are on the Alerts board?",
+			percent(len(alerts), len(opened))),
+		question("Quarrystone Clinic asked who could do with some training. Which one of their people is the contact on the most tickets, all time, and on how many?",
+			highest(callers, (*msp.Contact).Name, calls), about(0, slices.Max(each(callers, calls)))),
+		question("It's maintenance night at Mossbank School. Which of their servers and VMs report their antivirus definitions as out of date? Skip the unknowns.",
+			w.theseDevices(outdated)),
+		question("I'm shipping a switch to Larkspur Dental Group's warehouse. What's the address there, with the zip?",
+			says(warehouse.Street), says(warehouse.City), says(warehouse.PostalCode)),
+		question("Underbough Insurance want to know what would survive a fire. Which of their machines have an off-site copy job in Backup Radar? Name just those.",
+			w.theseDevices(w.backedUp(underbough, func(b *msp.Backup) bool { return b.Job == "Off-site copy" }))),
 	}
 }
 
 func measuredAccountQuestions(w world) []job {
-	next := w.meeting(nettlecombe, true)
-	lapsing := those(w.contractsEnding(90), func(c *msp.Contract) bool { return !c.AutoRenews })
-	overused := those(w.premiumLicences(everyone), func(l *msp.Licence) bool { return l.Used > l.Capacity })
-	expiring := w.quotes(everyone, func(q *msp.Quote) bool { return awaitsReply(q) && w.within(q.ExpiresAt, 14) })
-	offTrack := those(w.Goals, func(g *msp.Goal) bool { return g.Status == "OffTrack" && !g.Archived })
+	gold := those(w.Clients, func(c *msp.Client) bool { return c.Segment != nil && c.Segment.Name == "Gold" })
+	customers := those(gold, func(c *msp.Client) bool { return c.Lifecycle == "CUSTOMER" })
+	unfinished := those(w.Assessments, func(a *msp.Assessment) bool { return !a.Complete() })
+	spare := those(w.Licences, func(l *msp.Licence) bool {
+		return l.SKU.Code == "EXCHANGESTANDARD" && !l.Unreported && l.Capacity-l.Used >= 5
+	})
+	billed := those(spare, func(l *msp.Licence) bool { return !l.Suspended && l.Client.Lifecycle == "CUSTOMER" })
+	holder := func(l *msp.Licence) string { return l.Client.Name }
+	overdue := sum(w.inControlMap(), func(c *msp.Client) float64 {
+		return float64(len(those(c.ControlMap.Policies, func(p *msp.Entry) bool { return w.past(p.ReviewOn) })))
+	})
+	note := those(w.Notes, func(n *msp.Note) bool { return w.is(redfern, n.Client) })[0]
+	_, season, _ := strings.Cut(plain(note.Text), " budget is set in the ")
 	return []job{
-		question("When's our next QBR with Nettlecombe, and who from our side is down to attend?", date(next.StartsAt), says(next.Users[0].Name())),
-		question("Which clients have an active contract that runs out in the next 90 days and isn't set to auto-renew?",
-			w.theseClients(each(lapsing, func(c *msp.Contract) *msp.Client { return c.Client }))),
-		question("I'm doing the licence true-up. Which clients are using more Microsoft 365 Business Premium seats than they've bought?",
-			w.theseClients(each(overused, func(l *msp.Licence) *msp.Client { return l.Client }))),
-		question("I want to chase quotes before they lapse. Which of our sent or published quotes expire in the next two weeks? Give me the quote numbers.",
-			exactly(each(w.quotes(everyone, always), quoteNumber), each(expiring, quoteNumber))),
-		question("For Monday's account managers' meeting: which clients have a goal that's marked off track? Leave out the ones that are only at risk.",
-			w.theseClients(each(offTrack, func(g *msp.Goal) *msp.Client { return g.Client }))),
+		question("We're inviting our top tier to a dinner. Which clients are in the Gold segment?",
+			exactly(each(w.Clients, clientName), each(customers, clientName), each(gold, clientName)...)),
+		question("Which clients have a Lifecycle Manager assessment that we started and never finished?",
+			w.theseClients(each(unfinished, func(a *msp.Assessment) *msp.Client { return a.Client }))),
+		question("I'm looking for savings to bring to clients. Who has five or more Exchange Online Plan 1 licences bought but not in use?",
+			exactly(each(w.Clients, clientName), each(billed, holder), each(spare, holder)...)),
+		question("I'm about to pitch a project to Redfern Vale. Do our notes on them say what time of year they set their budget?", says(strings.Fields(season)[0], "fall")),
+		question("I need to block out time for policy reviews. Over all our ControlMap clients, how many policies are past their review date? Count them whatever their status.",
+			about(0, overdue)),
 	}
 }
 
-func measuredComplianceQuestions(w world) []job {
-	policies := w.compliance(lowenford).Policies
-	topic := func(p *msp.Entry) string { return strings.TrimSuffix(p.Title, " policy") }
-	unapproved := those(policies, func(p *msp.Entry) bool { return p.Status != "Approved" })
-	score := func(c *msp.Client) float64 { return c.ControlMap.Score }
+func measuredQuoteQuestions(w world) []job {
+	firewalls := func(q *msp.Quote) float64 {
+		return sum(those(q.Sections[0].Lines, func(l *msp.Line) bool { return l.Code == "MW-FW60" }), func(l *msp.Line) float64 { return l.Quantity })
+	}
+	accepted := w.quotes(everyone, func(q *msp.Quote) bool { return q.Stage == msp.WonAccepted })
 	return []job{
-		question("Lowenford's auditor is coming in soon. Which of their policies in ControlMap still aren't approved? Just name those.",
-			exactly(each(policies, topic), each(unapproved, topic))),
-		question("Of the clients we have in ControlMap, who's got the worst compliance score, and what is it?",
-			highest(w.inControlMap(), clientName, func(c *msp.Client) float64 { return -score(c) }), about(0.5, slices.Min(each(w.inControlMap(), score)))),
+		question("The Gate 60 firewall is going on backorder. If every sent or published quote came in, latest versions only, how many of those firewalls would we need?",
+			about(0, sum(w.quotes(everyone, awaitsReply), firewalls))),
+		question("I'm doing the purchasing today. Which won quotes are still at accepted, so not yet ordered or fulfilled? Quote numbers, please.",
+			exactly(each(w.Quotes, quoteNumber), each(accepted, quoteNumber))),
 	}
 }
 
 func measuredChanges(w world) []job {
+	year := w.Today.Year() + 1
 	return []job{
-		change("Zoë did the test restore for Quarrystone Clinic today. Can you tick that action item off?", func(w world) {
-			w.openTasks(quarrystone, func(a *msp.ActionItem) bool { return a.Title == "Test a restore" })[0].CompletedAt = w.Today
-		}),
-		change("Clinique Sainte-Thérèse said yes to the multi-factor rollout. Mark it approved on their roadmap and make it high priority.", func(w world) {
-			rollout := w.initiative(clinique, "Roll out multi-factor sign-in")
-			rollout.Status, rollout.Priority = "Approved", "High"
-		}),
-		change(fmt.Sprintf(`Add an action item for Saltmarsh Engineering in Lifecycle Manager: "Collect the leavers' laptops". Give it to Greta Lindqvale, due %s.`, w.spoken(10)), func(w world) {
-			w.ActionItems = append(w.ActionItems, &msp.ActionItem{
-				Record: msp.Record{ID: w.NewID()}, Client: w.Clients[saltmarsh], Title: "Collect the leavers' laptops",
-				Assignees: []*msp.Member{w.member("Greta Lindqvale")}, DueAt: w.day(10),
+		change(fmt.Sprintf(`Thistledown Foods have settled on a goal: "Pass the supplier security audit", for Q3 %d. Put it in Lifecycle Manager for them.`, year), func(w world) {
+			w.Goals = append(w.Goals, &msp.Goal{
+				Record: msp.Record{ID: w.NewID()}, Client: w.Clients[thistledown], Title: "Pass the supplier security audit", Year: year, Quarter: 3,
 			})
 		}),
-		change("We've closed the patching gap at Pennywhistle Builders. Set their ControlMap action item for it to completed.", func(w world) {
-			those(w.compliance(pennywhistle).Actions, func(r *msp.Remediation) bool { return r.Title == "Patching falls short" })[0].Status = "Completed"
+		change("Our vCIO Otis Rookwood is coming along to Underbough's next QBR too. Add him as an attendee.", func(w world) {
+			next := w.meeting(underbough, true)
+			next.Users = append(next.Users, w.member("Otis Rookwood"))
 		}),
-		change("The distributor has raised the price of the Meshwright Gate 60 firewall. In the Quoter catalogue, make our cost $975 and the sell price $1,425. Leave existing quotes as they are.", func(w world) {
-			firewall := w.item("MW-FW60")
-			firewall["cost_decimal"], firewall["price_decimal"] = msp.Decimal(97_500), msp.Decimal(142_500)
+		change("Some of Heronmere's risks in ControlMap have no owner. Give those to Elif Coldwater, except any that are already closed or remediated.", func(w world) {
+			for _, risk := range those(w.compliance(heronmere).Risks, func(r *msp.Risk) bool { return r.Open() && r.Owner == nil }) {
+				risk.Owner = w.member("Elif Coldwater")
+			}
+		}),
+		change(`We've started selling an access point. Add "Meshwright Halo 6 access point" to the Quoter catalogue under Network, code MW-AP6. It costs us $185 and sells for $279, one-time.`, func(w world) {
+			// The row has no id, since the new item would have to match it.
+			w.Quoter["items"] = append(w.Quoter["items"], msp.Row{
+				"name": "Meshwright Halo 6 access point", "code": "MW-AP6", "category_id": w.item("MW-FW60")["category_id"],
+				"cost_decimal": msp.Decimal(18_500), "price_decimal": msp.Decimal(27_900),
+			})
+		}),
+		change(fmt.Sprintf(`Pennywhistle Builders signed for a copier with an outside vendor, and I want it tracked. Add a third-party agreement in Lifecycle Manager called "Copier lease": $240 a month, from %s to %s.`,
+			w.spoken(7), w.spoken(737)), func(w world) {
+			w.Agreements = append(w.Agreements, &msp.Agreement{
+				Record: msp.Record{ID: w.NewID()}, Client: w.Clients[pennywhistle], Name: "Copier lease", ThirdParty: true,
+				Cycle: "Monthly", CostCents: 24_000, StartsAt: w.day(7), EndsAt: w.day(737),
+			})
 		}),
 	}
 }
 
 func measuredFiles(w world) []job {
-	lowOnMemory := w.devices(heronmere, func(d *msp.Device) bool { return workstation(d) && d.RAMBytes < 16<<30 })
-	upgradeRow := func(d *msp.Device) []string { return []string{d.Name, d.Serial, d.OS} }
+	contactRow := func(c *msp.Contact) []string { return []string{c.First, c.Last, c.Title, c.Email, c.Phone} }
 
-	servers := func(w world) []*msp.Device {
-		return w.devices(thistledown, func(d *msp.Device) bool { return d.Type == msp.Server && visible(d) })
-	}
-	coveredUntil := func(n int) time.Time { return w.day(730 + 15*n) }
-	var confirmation strings.Builder
-	confirmation.WriteString("Serial number,Product,Cover ends\n")
-	for n, d := range servers(w) {
-		fmt.Fprintf(&confirmation, "%s,%s,%s\n", d.Serial, d.Model.Description, coveredUntil(n).Format(time.DateOnly))
+	misbilledSeats := map[int]int{heronmere: 3, nettlecombe: -2, saltmarsh: 1}
+	var misbilled []*msp.Client
+	var invoice strings.Builder
+	invoice.WriteString("Customer,Product,Seats billed\n")
+	for _, client := range []int{brightwater, heronmere, juniper, lowenford, nettlecombe, pennywhistle, saltmarsh, underbough} {
+		licence := w.premiumLicences(client)[0]
+		fmt.Fprintf(&invoice, "%s,%s,%d\n", licence.Client.Name, licence.SKU.Name, licence.Capacity+misbilledSeats[client])
+		if misbilledSeats[client] != 0 {
+			misbilled = append(misbilled, licence.Client)
+		}
 	}
 
-	planned := w.initiatives(pennywhistle, func(i *msp.Initiative) bool { return i.Status == "Approved" || i.Status == "Proposed" })
-	onThePage := append(each(planned, func(i *msp.Initiative) fact { return says(i.Name) }),
-		countOfDevices(w.devices(pennywhistle, always)), about(0.5, w.compliance(pennywhistle).Score))
+	goal := those(w.Goals, func(g *msp.Goal) bool { return w.is(mossbank, g.Client) })[0]
+	assessment := those(w.Assessments, func(a *msp.Assessment) bool { return w.is(mossbank, a.Client) })[0]
+	onThePage := []fact{says(goal.Title), about(0.5, assessment.Score)}
+	for _, contract := range w.activeContracts(mossbank) {
+		onThePage = append(onThePage, says(contract.Name), date(contract.EndsAt))
+	}
 
 	return []job{
-		export("Heronmere Insurance want a price for memory upgrades. Save me heronmere-memory.xlsx with their workstations that have less than 16 GB of RAM: device name, serial number and operating system.",
-			deviceSheet("heronmere-memory.xlsx", lowOnMemory, upgradeRow)),
-		change("Thistledown Foods extended the cover on their servers, and the vendor's confirmation is in extended-cover.csv. Please update the warranty end dates in ScalePad to match.", func(w world) {
-			for n, d := range servers(w) {
-				d.WarrantyEndsAt = coveredUntil(n)
-			}
-		}).given("extended-cover.csv", confirmation.String()),
-		review("I've got the QBR with Pennywhistle Builders coming up. Put together a review as an HTML page that I can hand to their owner. It should cover how many devices they have in all, their compliance score, and the projects that are approved or proposed on their roadmap.",
-			w.reviewOf(pennywhistle, onThePage...)),
+		export("Redfern Vale have offered to check our contact list for them. Save it as redfern-contacts.xlsx: everyone we have there, with name, job title, email and phone.",
+			spreadsheet{name: "redfern-contacts.xlsx", rows: each(w.Clients[redfern].Contacts, contactRow)}),
+		question("The distributor's Microsoft bill is in seats-invoice.csv in my files folder. For which clients on it do the seats billed differ from the number of licences ScalePad says they've bought? Name only those.",
+			w.theseClients(misbilled)).given("seats-invoice.csv", invoice.String()),
+		review("I'm meeting the head of Mossbank School to plan next year. Make me a business review to hand over, with the goal they're working towards, their score on our technology alignment assessment, and each active agreement with its end date.",
+			w.reviewOf(mossbank, onThePage...)),
 	}
 }
