@@ -168,6 +168,18 @@ func TestAClientsFirstGoodReadIsItsStartingPoint(t *testing.T) {
 	}
 }
 
+func TestLicencesDoNotChangeWithTheProductThatListsThem(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t, 1)
+	for _, isUnlicensed := range []bool{true, false, true} {
+		a.Edit(func(m *msp.MSP) { m.Licences[0].Client.Unlicensed = isUnlicensed })
+		a.snapshot(t, 0)
+	}
+	if got := a.changes(t, nil); strings.Contains(got, "licenses") {
+		t.Errorf("the changes are %s", got)
+	}
+}
+
 func TestASnapshotThatIsCutShortChangesNothing(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t, 1)

@@ -97,6 +97,15 @@ func TestAMissingProductIsLeftOutAndAFailedOneIsNamed(t *testing.T) {
 	}
 }
 
+func TestAClientOutsideLifecycleManagerSeesItsSubscriptionsRenew(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80, Tidy: true})
+	licence := box.Data().Licences[0]
+	box.Edit(func(m *msp.MSP) { licence.Client.Unlicensed, licence.EndsAt = true, m.Today.AddDate(0, 0, 3) })
+	_, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": licence.Client.ID})
+	wantAll(t, words, licence.SKU.Name)
+}
+
 func TestASlowAccountIsAskedAgainAndGivesNoPartialPage(t *testing.T) {
 	t.Parallel()
 	box, env := start(t, sandbox.Options{Clients: 3, Devices: 30})

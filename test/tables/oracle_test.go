@@ -327,7 +327,7 @@ func (r *rig) licenses() []record {
 			"unused_seats": pick(isWasted, pick(l.Unreported, nil, max(l.Capacity-l.Used, 0)), 0), "ends_on": day(l.EndsAt), "auto_renews": l.AutoRenews,
 		})
 		if l.Client.Unlicensed {
-			row["license_id"], row["is_paid"], row["seats"], row["unused_seats"] = l.ID, nil, pick(l.Unreported, nil, l.Capacity), pick(l.Suspended, 0, nil)
+			row["license_id"], row["is_paid"], row["unused_seats"] = l.ID, nil, pick(l.Suspended || l.SKU.Unlimited && !l.Unreported, 0, nil)
 		}
 		return row
 	})

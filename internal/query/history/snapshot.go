@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -125,10 +126,13 @@ func (t *tableReading) read(ctx context.Context, session *query.Session) error {
 	if err != nil {
 		return err
 	}
-	t.gaps = result.Gaps
+	t.gaps = slices.Clone(result.Gaps)
 	// Without its own product a table lists another's records, which are not the ones that were stored.
-	for _, gap := range t.gaps {
+	for i, gap := range t.gaps {
 		switch {
+		case gap.Product == t.product && gap.Reason == tables.NotEnrolled:
+			t.gaps[i].Columns = nil
+			t.forget(gap.Clients)
 		case gap.Product != t.product || len(gap.Clients) > 0:
 		case gap.Reason == tables.NotSubscribed:
 			return fault.New(fault.NotSubscribed, "%s", query.GapText(gap))
@@ -140,6 +144,15 @@ func (t *tableReading) read(ctx context.Context, session *query.Session) error {
 		return fault.New(fault.Incomplete, "%s", query.GapText(t.gaps[at]))
 	}
 	return nil
+}
+
+// forget drops what was read of these clients.
+func (t *tableReading) forget(clients []*tables.Client) {
+	isTheirs := map[string]bool{}
+	for _, client := range clients {
+		isTheirs[client.ID] = true
+	}
+	maps.DeleteFunc(t.records, func(key recordKey, _ *record) bool { return isTheirs[key.clientID] })
 }
 
 // refusals says which clients or columns ScalePad refused to give, or nothing.

@@ -8,12 +8,18 @@ import (
 	"scalepad-mcp/internal/scalepad/catalog"
 )
 
+// placeholderSeats is the smallest capacity that Microsoft reports for a product without a limit. Core has no flag for those.
+const placeholderSeats = 10_000
+
 func licensesTable() *Table {
 	seats := func(path string) func(*row) (float64, bool) {
 		return func(r *row) (float64, bool) { return r.number("pool." + path) }
 	}
 	bought, used := seats("capacity"), seats("utilized")
-	isUnlimited := func(r *row) bool { return r.flag("is_unlimited_capacity") == true }
+	isUnlimited := func(r *row) bool {
+		capacity, _ := bought(r)
+		return r.flag("is_unlimited_capacity") == true || r.extra == catalog.Core && capacity >= placeholderSeats
+	}
 	isPaid := func(r *row) any {
 		if r.extra == catalog.Core { // Core's record does not tell
 			return nil
@@ -54,14 +60,16 @@ func licensesTable() *Table {
 
 // licenseRows reads Lifecycle Manager, which knows what is paid for, and Core for the clients that it does not cover.
 func licenseRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
+	l.isAttributed = true
 	own, err := lifecycleList("scalepad_lm_saas_assets_list").rows(ctx, l)
 	isUncovered := func(gap Gap) bool { return gap.Product == catalog.LifecycleManager && gap.Reason == NotEnrolled }
 	if err != nil || !slices.ContainsFunc(l.gaps, isUncovered) {
 		return own, err
 	}
-	attributed := *l
-	attributed.isAttributed = true
-	synced, err := attributed.list(ctx, coreList("scalepad_core_saas_assets_list"), nil)
+	for range rowsWhere(own, func(r *row) bool { return r.client.ID == "" }) {
+		return own, nil // an unmatched client may be one of the uncovered, whose licences would then count twice
+	}
+	synced, err := l.list(ctx, coreList("scalepad_core_saas_assets_list"), nil)
 	if err != nil {
 		return own, l.doWithout(catalog.Core, err)
 	}

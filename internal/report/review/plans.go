@@ -104,7 +104,7 @@ func renewalsTopic() topic {
 	return topic{heading: "Renewals", write: writeRenewals, sql: []string{
 		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements WHERE is_active IS NOT false` + withinAYear,
 		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts WHERE is_active IS NOT false` + withinAYear,
-		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended'` + withinAYear,
+		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE coalesce(is_paid, seats > 0) AND status IS NOT 'suspended'` + withinAYear,
 		`SELECT name, ends_on, source FROM agreements`,
 	}}
 }
