@@ -64,20 +64,30 @@ func (s *Session) planRows(ctx context.Context, src *source) (err error) {
 
 // sheetCurrency returns the column that holds the currency of a file's amount, so that a sum over several is refused.
 func (src *source) sheetCurrency(amount column) string {
-	isMoney := func(word string) bool {
-		return slices.Contains(strings.Fields("amount arr balance budget charge cost fee fees margin mrr paid payment price profit revenue spend subtotal total value"), word)
+	words := strings.Split(amount.Name, "_")
+	hasOneOf := func(list string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(strings.Fields(list), strings.TrimSuffix(word, "s")) })
+	}
+	// Beside a currency, a number is an amount unless its heading says what else it is.
+	isOther := hasOneOf("count day device endpoint fx hour item licence license minute month number percent pct qty quantity rate seat term ticket unit user year") &&
+		!hasOneOf("amount charge cost fee price revenue value")
+	if amount.Type != sqldb.Number || isOther {
+		return ""
 	}
 	isCurrency := func(word string) bool { return word == "currency" || word == "ccy" }
-	if amount.Type != sqldb.Number || !slices.ContainsFunc(strings.Split(amount.Name, "_"), isMoney) {
-		return ""
+	qualifiers := func(other sheet.ReadColumn) []string {
+		return slices.DeleteFunc(strings.Split(other.Name, "_"), func(word string) bool { return isCurrency(word) || word == "code" })
 	}
 	candidates := slices.DeleteFunc(slices.Clone(src.sheet.Columns), func(other sheet.ReadColumn) bool {
 		return other.Kind != sheet.Text || other.Doubt != nil || !slices.ContainsFunc(strings.Split(other.Name, "_"), isCurrency)
 	})
 	// Of several, the amount's own comes first, then the plain one, then one whose rows differ.
 	for _, fits := range []func(sheet.ReadColumn) bool{
-		func(other sheet.ReadColumn) bool { return strings.HasPrefix(other.Name, amount.Name+"_") },
-		func(other sheet.ReadColumn) bool { return isCurrency(strings.TrimSuffix(other.Name, "_code")) },
+		func(other sheet.ReadColumn) bool {
+			own := qualifiers(other)
+			return len(own) > 0 && !slices.ContainsFunc(own, func(word string) bool { return !slices.Contains(words, word) })
+		},
+		func(other sheet.ReadColumn) bool { return len(qualifiers(other)) == 0 },
 		src.varies,
 		func(sheet.ReadColumn) bool { return true },
 	} {

@@ -58,6 +58,19 @@ func TestTimesAreInTheZoneThatTheirHeadingNames(t *testing.T) {
 	}
 }
 
+func TestEveryAmountBesideACurrencyIsInIt(t *testing.T) {
+	t.Parallel()
+	_, env := start(t)
+	session := harness.StartStdio(t, env, harness.Client{})
+	const list = "Client,Net,Total Seats,Currency,Unit Cost,Cost Currency\na,1,2,USD,3,USD\nb,1,2,EUR,4,USD\n"
+	for column, want := range map[string]string{"net": "different currencies", "total_seats": "[[4]]", "unit_cost": "[[7]]"} {
+		arguments := object{"sources": []object{{"name": "l", "text": list}}, "sql": "SELECT sum(" + column + ") FROM l"}
+		if got := session.Call(t, "scalepad_query", arguments).Text; !strings.Contains(got, want) {
+			t.Errorf("%s:\n got %s\nwant %s", column, got, want)
+		}
+	}
+}
+
 func TestAHeadingTellsWhatItsColumnMeans(t *testing.T) {
 	t.Parallel()
 	_, env := start(t)

@@ -248,6 +248,50 @@ func TestEachPairOfHostsIsMatchedByItself(t *testing.T) {
 	}
 }
 
+func TestNamesMatchThroughUnionsAndExpressions(t *testing.T) {
+	t.Parallel()
+	r := startRewritten(t, "UTC", rewrites{
+		"/core/v1/clients":         only(t, `[{"id":"c1","name":"Alder Freight"},{"id":"c2","name":"Birch Dental"},{"id":"c3","name":"Cedar School"}]`),
+		"/core/v1/assets/hardware": only(t, `[{"id":"a","name":"DC01.alder.local"},{"id":"b","name":"FS01"}]`),
+	})
+	const list = "Plain,Customer,Host\nBirch Dental,\"Alder Freight, Inc.\",dc01.alder.local\nBirch Dental,Cedar,fs01.alder.local\n"
+	for from, want := range map[string]int64{
+		"clients WHERE client IN (SELECT plain FROM l UNION SELECT customer FROM l)":                  2,
+		"l JOIN clients ON client = CASE customer WHEN 'Cedar' THEN 'Cedar School' ELSE customer END": 2,
+		"l JOIN clients ON client = replace(customer, 'Cedar', 'Cedar School')":                       2,
+		"l JOIN clients ON client ILIKE customer":                                                     1,
+		"l WHERE host IN (SELECT plain FROM l UNION SELECT name FROM devices)":                        2,
+		"l JOIN devices ON name = split_part(host, '.', 1)":                                           2,
+		"l JOIN devices ON host IN (serial, name)":                                                    2,
+		"l JOIN devices ON name ILIKE host":                                                           2,
+	} {
+		if got := r.askOfList(t, list, "SELECT count(*) FROM "+from); got.Get("rows.0.0").Int() != want {
+			t.Errorf("%s\n got %s\nwant %d", from, got, want)
+		}
+	}
+}
+
+func TestABackupInAnotherDomainProtectsNoServer(t *testing.T) {
+	t.Parallel()
+	const owner, job = `"type":"SERVER","client":{"id":"c1","name":"Acme"}`, `"client":{"id":"c1","name":"Acme"},"history":[{"date":"2020-01-01","sla_status":"in compliance"}]`
+	r := startRewritten(t, "UTC", rewrites{
+		"/core/v1/clients":         only(t, `[{"id":"c1","name":"Acme"}]`),
+		"/core/v1/assets/hardware": only(t, `[{"id":"a","name":"dc01.hq.example.com",`+owner+`},{"id":"b","name":"fs01.hq.example.com",`+owner+`}]`),
+		"/clients/devices":         only(t, `[{"br_device_id":"1","br_device_name":"dc01.branch.example.com",`+job+`},{"br_device_id":"2","br_device_name":"HQ\\FS01",`+job+`}]`),
+	})
+	r.want(t, "SELECT device_id FROM backups ORDER BY device", []any{nil}, []any{"b"})
+	r.want(t, "SELECT backup FROM devices WHERE device_id = 'a'", []any{"unknown"})
+}
+
+func TestNoLicenceCountsTwiceWhereAClientIsUnmatched(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 4, Devices: 8, Tidy: true}, nil)
+	r.box.Edit(func(m *msp.MSP) {
+		m.Clients[1].Name, m.Clients[0].LifecycleID, m.Clients[1].LifecycleID = m.Clients[0].Name, "lm-a", "lm-b"
+	})
+	r.want(t, "SELECT count(*) FROM licenses", []any{len(r.data.Licences)})
+}
+
 func (r *rig) askOfList(t *testing.T, list, sql string) gjson.Result {
 	t.Helper()
 	return gjson.Parse(r.OK(t, queryTool, map[string]any{"sql": sql, "sources": []any{map[string]any{"name": "l", "text": list}}}))

@@ -237,7 +237,7 @@ func (f *fleet) locate(job *row, sharesIDs bool) placement {
 			continue
 		}
 		namesakes := f.named(job, tier)
-		if len(namesakes) == 1 && !isOthers {
+		if len(namesakes) == 1 && !isOthers && !f.isElsewhere(job, namesakes[0]) {
 			return placement{by: "name", device: namesakes[0]}
 		}
 		if placed.perhaps = slices.Concat(placed.perhaps, namesakes); len(namesakes) > 0 && !hasID {
@@ -245,6 +245,11 @@ func (f *fleet) locate(job *row, sharesIDs bool) placement {
 		}
 	}
 	return placed
+}
+
+// isElsewhere reports whether a job names a device's host, but in another domain.
+func (f *fleet) isElsewhere(job *row, device int) bool {
+	return names.DifferInDomain(f.names[device], names.Fold(job.text("device_name", "br_device_name")))
 }
 
 // named returns the client's devices of one tier that have the job's full name, or else its host name.

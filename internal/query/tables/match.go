@@ -34,6 +34,9 @@ func pair(ours, theirs []identity) []match {
 			if !found || i == shared || j == shared {
 				continue
 			}
+			if by == byHostName && names.DifferInDomain(ours[i].keys[byFullName], theirs[j].keys[byFullName]) {
+				continue
+			}
 			if a, b := ours[i].serial, theirs[j].serial; by == 0 || a == b || a == "" || b == "" {
 				matches[i], taken[j] = match{j, by}, true
 			}

@@ -293,7 +293,7 @@ func (c *compiler) in(at place, expr *ast.InExpr) value {
 
 	subject := c.expr(at, expr.X)
 	at.whole = at.whole || subject.role == rowNumber
-	var options []value
+	var options, hosts []value
 	var collation string
 	orNull, found := false, test{}
 	restricts := true
@@ -311,6 +311,10 @@ func (c *compiler) in(at place, expr *ast.InExpr) value {
 			options, restricts, collation = append(options, spellings...), false, " COLLATE "+builtin.Names
 			continue
 		}
+		if matches, isHost := c.equalHosts(at, subject, option); isHost {
+			hosts, restricts = append(hosts, matches), false
+			continue
+		}
 		var needed string
 		subject, option, needed = c.align("=", subject, option)
 		c.checkEquality(subject, option, needed)
@@ -323,6 +327,9 @@ func (c *compiler) in(at place, expr *ast.InExpr) value {
 		}
 	}
 	result := combine(condition, "("+subject.sql+collation+" IN ("+joinSQL(options)+"))", append(options, subject)...)
+	for _, matches := range hosts {
+		result = or(result, matches)
+	}
 	if orNull {
 		return or(result, derive(condition, "(%s IS NULL)", subject))
 	}

@@ -119,7 +119,7 @@ func (c *compiler) function(name string, args []value) value {
 	case among(tidyings, name):
 		result := apply(textType(first), name, args...)
 		if len(args) == 1 && first.typ == Text { // which folds to the same
-			result.origin = first.origin
+			result.origin, result.isReworded = first.origin, first.isReworded
 			for _, text := range first.listed {
 				if tidied, ok := constantText(name, textValue(text)); ok {
 					result.listed = append(result.listed, *tidied.literal)

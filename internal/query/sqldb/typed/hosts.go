@@ -10,10 +10,12 @@ import (
 // Two host names match if they are equal, or if one is the other without its domain. So dc01 matches dc01.alder.local
 // and dc01.birch.local, but those two differ. No collation can say that, so each kind of comparison spells it out.
 
-func (m meaning) isHost() bool { return m.origin != nil && m.origin.Hosts }
+func (m meaning) isHost() bool {
+	return !m.isReworded && slices.ContainsFunc(m.madeOf, func(column *origin) bool { return column.Hosts })
+}
 
 func areHosts(a, b value) bool {
-	return areLooseTexts(a, b) && (a.isHost() || b.isHost()) && (a.origin == nil || b.origin == nil || a.origin.Column != b.origin.Column)
+	return areLooseTexts(a, b) && (a.isHost() || b.isHost()) && (a.isReworded || b.isReworded || len(joinOrigins(a.madeOf, b.madeOf)) > 1 || a.madeOf == nil || b.madeOf == nil)
 }
 
 // hostsOf returns the folded names of a value's rows, by their name without a domain.
@@ -24,7 +26,10 @@ func (c *compiler) hostsOf(v value) map[string][]string {
 	found := map[string][]string{}
 	for _, text := range c.textsOf(v) {
 		name := names.Fold(text)
-		found[names.Host(name)] = append(found[names.Host(name)], name)
+		host := names.Host(name)
+		if found[host] = append(found[host], name); v.isReworded && name != host { // the function may have cut the domain off
+			found[host] = append(found[host], host)
+		}
 	}
 	c.hosts[v.sql] = found
 	return found

@@ -28,6 +28,16 @@ func mergeOrigins(a, b *origin) *origin {
 	return merged
 }
 
+// joinOrigins lists each column of either list once.
+func joinOrigins(a, b []*origin) []*origin {
+	for _, next := range b {
+		if !slices.ContainsFunc(a, func(known *origin) bool { return known.Column == next.Column }) {
+			a = append(slices.Clip(a), next)
+		}
+	}
+	return a
+}
+
 func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }

@@ -112,7 +112,9 @@ func (c *compiler) tableColumn(it *item, position int) (result value) {
 	result.typ, result.origin = column.Type, &origin{Column: column, table: it.table, facts: facts[column.Name]}
 	result.row = it.rowID
 	if seen := result.origin.facts; seen != nil {
-		result.plain = seen.Plain
+		if result.plain = seen.Plain; column.Type == Text {
+			result.madeOf = []*origin{result.origin}
+		}
 	}
 	if column.Type == Time {
 		if result.typ = Moment; result.origin.facts != nil && result.origin.facts.Days {

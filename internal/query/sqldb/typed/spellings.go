@@ -42,17 +42,22 @@ func (c *compiler) checkCompound(r *relation) {
 	}
 }
 
-// textsOf returns the texts of a value's rows, or nil if they are not known.
-func (c *compiler) textsOf(v value) []string {
+// textsOf returns the texts from which a value's rows are made, or nil if they are not known.
+func (c *compiler) textsOf(v value) (found []string) {
 	switch {
 	case v.isString():
 		return []string{*v.literal}
 	case v.listed != nil:
 		return v.listed
-	case v.origin == nil || v.origin.facts == nil:
-		return nil
 	}
-	found, err := c.Texts(v.origin.table.Name, v.origin.Name)
+	for _, column := range v.madeOf {
+		found = append(found, c.textsIn(column)...)
+	}
+	return found
+}
+
+func (c *compiler) textsIn(column *origin) []string {
+	found, err := c.Texts(column.table.Name, column.Name)
 	if err != nil {
 		c.fail(err)
 	}
@@ -68,7 +73,7 @@ func (c *compiler) replaced(typ Type, v value, name string, replacements map[str
 // asClient reads "Acme, Inc." in a column as the client Acme, by the rule that matches clients across products.
 // The names that fit no client get a note, since a join would drop their rows unseen.
 func (c *compiler) asClient(v value, client *origin) value {
-	if v.origin == nil || v.listed != nil { // member and members check what the statement spells out
+	if v.madeOf == nil || v.listed != nil { // member and members check what the statement spells out
 		return v
 	}
 	known, _ := c.known(client)
@@ -76,19 +81,25 @@ func (c *compiler) asClient(v value, client *origin) value {
 	for _, name := range known {
 		isKnown[names.Fold(name)], byKey[clients.Key(name)] = true, append(byKey[clients.Key(name)], name)
 	}
-	var corrected, strangers []string
+	var corrected []string
 	replacements := map[string]string{}
-	for _, text := range slices.Compact(slices.Sorted(slices.Values(c.textsOf(v)))) {
-		switch meant := byKey[clients.Key(text)]; {
-		case isKnown[names.Fold(text)]:
-		case len(meant) == 1:
-			corrected, replacements[names.Fold(text)] = append(corrected, text), meant[0]
-		default:
-			strangers = append(strangers, text)
+	for _, column := range v.madeOf {
+		if column.Names != nil {
+			continue
 		}
-	}
-	if strangers != nil {
-		c.note("%s.%s has names that match no client: %s.%s", v.origin.table.Name, v.origin.Name, quoted(strangers, maxListedValues/3), likelyClients(strangers, known))
+		var strangers []string
+		for _, text := range slices.Compact(slices.Sorted(slices.Values(c.textsIn(column)))) {
+			switch meant := byKey[clients.Key(text)]; {
+			case isKnown[names.Fold(text)]:
+			case len(meant) == 1:
+				corrected, replacements[names.Fold(text)] = append(corrected, text), meant[0]
+			case !slices.Contains(c.texts, names.Fold(text)): // or else the SQL deals with it
+				strangers = append(strangers, text)
+			}
+		}
+		if strangers != nil {
+			c.note("%s.%s has names that, as written, match no client: %s.%s", column.table.Name, column.Name, quoted(strangers, maxListedValues/3), likelyClients(strangers, known))
+		}
 	}
 	if corrected == nil {
 		return v

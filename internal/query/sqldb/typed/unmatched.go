@@ -42,6 +42,9 @@ func (c *compiler) countMatches(at place, a *aggregation, sql string) string {
 	if at.grouped != nil && !isTestedInWhere && !grouping.readsItem(right) && (right.table == nil || len(right.keys) > 0) {
 		isWrong = "(" + isWrong + " OR " + leftRows + " = 1)"
 	}
+	if !isTestedInWhere && !grouping.readsItem(right) {
+		c.note("%s includes the rows that the LEFT JOIN finds no match for. For the matches alone, count a column of the joined table.", c.written(a.call))
+	}
 	return c.refuseIf(sql+" > "+matches+" AND "+isWrong,
 		refusal.Repeats.New("%s would count 1 for a row that the LEFT JOIN finds no match for.", c.written(a.call)).
 			Then("For the matches, count a column of the joined table. For the first table's rows, count(DISTINCT its id)."), sql)

@@ -71,7 +71,9 @@ type meaning struct {
 	listed   []string // all the texts that it can be, if the statement lists them
 	repeated bool     // a join may have repeated the row from which it comes
 
-	partlyMoney bool // one side of a UNION gives amounts, and another gives other numbers
+	madeOf      []*origin // the text columns that it holds or is made from, on any side of a UNION or a CASE
+	isReworded  bool      // a function has changed their texts
+	partlyMoney bool      // one side of a UNION gives amounts, and another gives other numbers
 }
 
 type origin struct {
@@ -135,6 +137,9 @@ func combine(typ Type, sql string, parts ...value) value {
 			} else if !read.isAggregated {
 				result.refs[at].isAggregated = false
 			}
+		}
+		if typ == Text && part.madeOf != nil {
+			result.madeOf, result.isReworded = joinOrigins(result.madeOf, part.madeOf), true
 		}
 		result.aggregate = result.aggregate || part.aggregate
 		result.varies = result.varies || part.varies
@@ -267,6 +272,7 @@ func either(options ...value) meaning {
 func merge(a, b meaning) meaning {
 	merged := meaning{typ: commonType(a, b), plain: a.plain && b.plain, codes: slices.Concat(a.codes, b.codes)}
 	merged.partlyMoney = a.partlyMoney || b.partlyMoney
+	merged.madeOf, merged.isReworded = joinOrigins(a.madeOf, b.madeOf), a.isReworded || b.isReworded
 	merged.plain = merged.plain && merged.typ != Moment && merged.typ != Time
 	slices.Sort(merged.codes)
 	if merged.codes = slices.Compact(merged.codes); a.role == b.role {
