@@ -265,7 +265,9 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 	w := &journal.Write{ID: token, Key: request.key(), StepsKey: request.stepsKey(), RowsKey: request.rowsKey(), Single: request.Single, ForEach: request.ForEach != nil, Files: c.Files}
 	var basis *journal.Write
 	if id := cmp.Or(request.Undo, request.Resume); id != "" {
-		if basis, err = p.applier.Settled(ctx, c, id); err != nil {
+		settling := c
+		settling.Undoing = request.Undo != ""
+		if basis, err = p.applier.Settled(ctx, settling, id); err != nil {
 			return nil, err
 		}
 	}

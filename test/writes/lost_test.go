@@ -97,3 +97,90 @@ func TestALostUploadIsNotTakenForAnotherFile(t *testing.T) {
 	list(other + `,{"initiative_attachment_id":"a2","file_name":"plan.txt"}`)
 	contains(t, s.ok("lm_initiatives_attachments_create", upload).Raw, `"a2"`)
 }
+
+func TestValuesThatWereThereBeforeDoNotProveALostWrite(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, client := r.unasked(), r.Data().Clients[0]
+	id := s.ok("lm_initiatives_create", object{"client": client.Name, "name": "Firewall"}).Get("id").Str
+	dates := object{"id": id, "target_start_date": "2027-10-12", "target_end_date": "2027-11-05", "target_precision": "Day"}
+	quarter := object{"id": id, "fiscal_quarter": object{"year": 2027, "quarter": 4}}
+	attach := func(device int, role string) object {
+		return object{"initiative_id": id, "hardware_keys": []string{client.Devices[device].ID}, "budget_role": role}
+	}
+	meeting := r.Data().Meetings[0]
+	series := object{"id": meeting.ID, "title": meeting.Title, "update_scope": "ThisAndFuture"}
+	s.ok("lm_initiatives_schedule_update", dates)
+	s.ok("lm_initiatives_assets_attach", attach(0, "Replacement"))
+
+	for tool, arguments := range map[string]object{
+		"lm_initiatives_schedule_update": quarter,
+		"lm_initiatives_assets_attach":   attach(0, "Related"),
+		"lm_meetings_update":             series,
+	} {
+		r.failNext(http.MethodPut)
+		lost := s.fails(tool, arguments, fault.OutcomeUnknown).Get("details.write_id").Str
+		if tool != "lm_initiatives_schedule_update" { // whose dates show that it was not applied
+			s.fails("write", object{"undo": lost}, fault.InvalidArguments, "it is not known whether")
+		}
+		r.requests()
+		s.ok("write", object{"resume": lost})
+		r.expectWrites(1)
+	}
+
+	// A read still proves a change that shows, and a write that had nothing to change.
+	dropped := func(tool string, arguments object) {
+		t.Helper()
+		r.Inject(sandbox.Fault{Method: http.MethodPut, Drop: true, Times: 1})
+		contains(t, s.ok(tool, arguments).Raw, "the change was made")
+	}
+	s.ok("lm_initiatives_schedule_update", dates)
+	dropped("lm_initiatives_schedule_update", quarter)
+	dropped("lm_initiatives_schedule_update", quarter)
+	dropped("lm_initiatives_assets_attach", attach(1, "Related"))
+	dropped("lm_initiatives_assets_attach", attach(1, ""))
+	series["title"] = "Ops sync"
+	dropped("lm_meetings_update", series)
+	onNew := attach(0, "Related")
+	onNew["initiative_id"] = "{{step1.id}}"
+	dropped("write", batch(step("lm_initiatives_create", object{"client": client.Name, "name": "Switch"}), step("lm_initiatives_assets_attach", onNew)))
+
+	r.failNext(http.MethodDelete)
+	s.fails("lm_initiatives_delete", object{"id": meeting.ID}, fault.OutcomeUnknown) // no read found it before, either
+}
+
+func TestACustomStatusDoesNotPassForItsBaseStatus(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	r.answer("GET /cs/v1/initiatives/{id}", `{"initiative":{"name":"Firewall","status":"OnHold","initiative_status_id":"waiting-for-parts"}}`)
+	r.failNext(http.MethodPut)
+	r.unasked().fails("lm_initiatives_status_update", object{"id": r.Data().Initiatives[0].ID, "status": "OnHold"}, fault.OutcomeUnknown)
+}
+
+func TestALostErasureOfAMemberIsSettledAndUndone(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, id := r.unasked(), r.Data().Quoter["contacts"][0]["id"]
+	address := func(members object) object { return object{"id": id, "billing_address": members} }
+	s.ok("quoter_contacts_update", address(object{"postal_code": "999", "city": "Leeds"}))
+	r.Inject(sandbox.Fault{Method: http.MethodPatch, Drop: true, Times: 1})
+	receipt := s.ok("quoter_contacts_update", address(object{"postal_code": nil}))
+	contains(t, receipt.Raw, "the change was made")
+	s.undo(receipt)
+	contains(t, s.ok("quoter_contacts_get", object{"id": id}).Get("billing_address").Raw, `"999"`, `"Leeds"`)
+
+	// Someone else sets the same city, which does not show that the postal code was erased.
+	r.failNext(http.MethodPatch)
+	lost := s.fails("quoter_contacts_update", address(object{"postal_code": nil, "city": "York"}), fault.OutcomeUnknown).Get("details.write_id").Str
+	r.colleague().ok("quoter_contacts_update", address(object{"city": "York"}))
+	s.fails("write", object{"resume": lost}, fault.OutcomeUnknown)
+
+	initiative := r.Data().Initiatives[0].ID
+	s.ok("lm_initiatives_update", object{"id": initiative, "estimated_hours": object{"minimum": 2, "maximum": 5}})
+	r.Inject(sandbox.Fault{Method: http.MethodPatch, Drop: true, Times: 1})
+	r.Inject(sandbox.Fault{Method: http.MethodPut, Drop: true, Times: 1})
+	receipt = s.ok("lm_initiatives_update", object{"id": initiative, "estimated_hours": object{"maximum": nil}})
+	contains(t, receipt.Raw, "the change was made")
+	s.undo(receipt)
+	contains(t, s.ok("lm_initiatives_get", object{"id": initiative}).Get("initiative.estimated_hours").Raw, `"maximum":5`)
+}

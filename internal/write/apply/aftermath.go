@@ -58,7 +58,9 @@ func (r *run) noteChanged(ctx context.Context, reader *record.Reader, step plan.
 			}
 		}
 		// A record that surely differs from the request was read too early, or has been changed already.
-		if !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool { return record.Differs(held[field.Path], step.After(field)) }) {
+		if !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
+			return record.Differs(held[field.Path], step.After(field)) && !step.Matches(field, held[field.Path], step.After(field))
+		}) {
 			r.save(step, func(s *journal.Step) { s.Held = held })
 		}
 	}

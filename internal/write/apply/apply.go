@@ -93,6 +93,7 @@ type Call struct {
 	Began    time.Time
 	Files    string // a hash of the files that its for_each reads
 	Progress query.Progress
+	Undoing  bool // it reverses the write, so a step that may have been applied must stay unknown
 }
 
 // CarryOn continues an earlier write of the same call, or returns its receipt. It reports false if the call is a new write.

@@ -60,7 +60,7 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	switch {
 	case backsUp && plan.CanRemake(step.Write, current):
 		target.Remake, err = plan.Remake(ctx, r.exec, r.Caller, members, step, ref, current)
-	case step.Write.Members != nil && !isNew && step.Members == nil:
+	case step.Write.Members != nil && (!isNew || step.HasSideEffects(target)) && step.Members == nil:
 		step.Members, _ = members(ctx, step.Op, ref, record.Items(step.Arguments[step.Write.Member])) // without them, an undo leaves the link
 	}
 	return current, err
@@ -128,7 +128,7 @@ func (r *run) hasChanged(step plan.Step, target *journal.Target, ref record.Ref,
 		before, known := target.Before[field.Path]
 		held, isHeld := current.Value(step.Op, field)
 		after, isGiven := call.Value(step.Arguments, field.Path)
-		isAsWanted := isGiven && record.Equal(held, after)
+		isAsWanted := isGiven && step.Matches(field, held, after)
 		return known && isHeld && (record.Differs(held, before) || record.Differs(before, held)) && !isAsWanted && !r.isSetFirst(step, ref, field)
 	})
 }
@@ -147,7 +147,7 @@ func (r *run) isSetFirst(step plan.Step, ref record.Ref, field catalog.WriteFiel
 func holds(ctx context.Context, reader *record.Reader, step plan.Step, current record.Record) bool {
 	return !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
 		held, known := current.Value(step.Op, field)
-		return !known || !record.Equal(held, reader.WithIDs(ctx, step.Write, field, current, step.After(field)))
+		return !known || !step.Matches(field, held, reader.WithIDs(ctx, step.Write, field, current, step.After(field)))
 	})
 }
 

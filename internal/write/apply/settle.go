@@ -23,10 +23,11 @@ const (
 	undecided verdict = iota
 	applied
 	notApplied
+	invisible // the read would look the same whether or not the request was applied
 )
 
 // settle reads the records of the steps whose outcome is unknown, and marks those that were applied as done.
-// With retry, those that were not applied, and do no harm if they arrive twice, may be sent again.
+// With retry, those that show no sign of it, and do no harm if they arrive twice, may be sent again.
 // A create is never sent again: that its record is missing does not show that ScalePad will not make it yet.
 func (r *run) settle(ctx context.Context, retry bool) error {
 	var creates, others []plan.Step
@@ -44,7 +45,7 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 		switch found := judge(ctx, reader, others[i]); {
 		case found == applied:
 			r.markApplied(ctx, others[i], nil)
-		case found == notApplied && retry:
+		case retry && (found == notApplied || found == invisible && !r.Undoing):
 			r.save(others[i], func(s *journal.Step) { s.Status, s.Failure = journal.NotTried, nil })
 		}
 	})
@@ -86,8 +87,10 @@ func judge(ctx context.Context, reader *record.Reader, step plan.Step) verdict {
 		seen[judgeTarget(ctx, reader, step, target)] = true
 	}
 	switch {
-	case seen[undecided], seen[applied] && seen[notApplied] && step.Write.Action == catalog.Deletes: // a delete that is half done must not pass for unsent
+	case seen[undecided], seen[applied] && len(seen) > 1 && step.Write.Action == catalog.Deletes: // a delete that is half done must not pass for unsent
 		return undecided
+	case seen[invisible]:
+		return invisible
 	case seen[notApplied]:
 		return notApplied
 	default:
@@ -105,8 +108,14 @@ func judgeTarget(ctx context.Context, reader *record.Reader, step plan.Step, tar
 		given := record.Items(step.Arguments[step.Write.Member])
 		members, err = reader.Members(ctx, step.Op, ref, given)
 		done = step.Write.Action == catalog.Links && record.Without(given, members) == nil || step.Write.Action == catalog.Unlinks && len(members) == 0
+		if hasMoved := step.Members != nil && len(step.MovedSince(members)) > 0; err == nil && done && !hasMoved && step.HasSideEffects(target) {
+			return invisible
+		}
 	case step.Write.Action == catalog.Deletes:
 		if err = reader.One(ctx, ref).Err; fault.KindOf(err) == fault.NotFound {
+			if target.Missing {
+				return invisible
+			}
 			return applied
 		}
 	default:
@@ -131,7 +140,7 @@ func judgeUpdate(ctx context.Context, reader *record.Reader, step plan.Step, tar
 	case isStillAsBefore(step, target, current):
 		return notApplied
 	case holds(ctx, reader, step, current):
-		return applied
+		return judgeHeld(ctx, reader, step, target, current)
 	}
 	asPlanned, asBefore := true, true
 	for _, field := range step.Given() {
@@ -142,7 +151,7 @@ func judgeUpdate(ctx context.Context, reader *record.Reader, step plan.Step, tar
 		after := reader.WithIDs(ctx, step.Write, field, current, step.After(field))
 		before, known := target.Before[field.Path]
 		before = reader.WithIDs(ctx, step.Write, field, current, before)
-		asPlanned = asPlanned && (record.Equal(held, after) || step.ShowsEdit(field, before, after, held))
+		asPlanned = asPlanned && (step.Matches(field, held, after) || step.ShowsEdit(field, before, after, held))
 		if known {
 			asBefore = asBefore && record.Unchanged(held, before)
 		} else { // such as a record that the row has just created, which checkFilledIn guards
@@ -150,6 +159,8 @@ func judgeUpdate(ctx context.Context, reader *record.Reader, step plan.Step, tar
 		}
 	}
 	switch {
+	case asBefore && asPlanned:
+		return invisible
 	case asBefore:
 		return notApplied
 	case asPlanned:
@@ -157,6 +168,43 @@ func judgeUpdate(ctx context.Context, reader *record.Reader, step plan.Step, tar
 	default:
 		return undecided
 	}
+}
+
+// judgeHeld decides an update whose record has every value that it sets. Values that the record had before prove nothing,
+// unless the update had nothing else to change.
+func judgeHeld(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target, current record.Record) verdict {
+	hasMoved := func(field catalog.WriteField) bool {
+		held, isHeld := current.Value(step.Op, field)
+		before, known := target.Before[field.Path]
+		return known && isHeld && !plan.IsAsBefore(held, reader.WithIDs(ctx, step.Write, field, current, before), step.After(field))
+	}
+	if slices.ContainsFunc(step.Given(), hasMoved) {
+		return applied
+	}
+	// Another form of the value may tell, as a fiscal quarter replaces the exact dates within it.
+	switch otherFormMoved, lacks := slices.ContainsFunc(step.Replaced(), hasMoved), lacksImplied(step, current); {
+	case lacks && otherFormMoved:
+		return undecided
+	case lacks:
+		return notApplied
+	case !otherFormMoved && step.HasSideEffects(target):
+		return invisible
+	default:
+		return applied
+	}
+}
+
+// lacksImplied reports whether the record lacks a value that ScalePad sets by itself when it applies the update.
+func lacksImplied(step plan.Step, current record.Record) bool {
+	for _, field := range step.Given() {
+		for path, implied := range step.Write.Implies[field.Path] {
+			form, _ := step.Write.Field(path)
+			if held, known := current.Value(step.Op, form); known && !record.IsBlank(step.After(field)) && record.Differs(held, implied) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isStillAsBefore reports whether an update asked for other values, and the record has exactly its old ones.

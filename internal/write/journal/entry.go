@@ -135,6 +135,7 @@ type Target struct {
 	Deferred bool   `json:"deferred,omitempty"` // its id comes from an earlier step
 	New      bool   `json:"-"`                  // that step creates it, so it has nothing to lose; only a plan needs this
 	Seen     string `json:"seen,omitempty"`     // a hash of the record as the plan read it; empty if it did not
+	Missing  bool   `json:"missing,omitempty"`  // the plan looked for it and did not find it
 	Listed   bool   `json:"listed,omitempty"`   // the plan read it from a list
 	Edited   string `json:"edited,omitempty"`   // when that list said that a record to delete was last edited
 

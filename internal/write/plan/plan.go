@@ -254,7 +254,7 @@ func (p *Planner) read(ctx context.Context, plan *Plan) error {
 func (p *Plan) describe(step Step, target *journal.Target, current record.Record) {
 	kind := step.Write.Record
 	target.Final = step.Write.Action == catalog.Deletes && !CanRemake(step.Write, current)
-	if current.Err != nil {
+	if target.Missing = fault.KindOf(current.Err) == fault.NotFound; current.Err != nil {
 		p.unread[target] = current.Err
 		return
 	}

@@ -50,7 +50,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		switch compares := isHeld && !dropsOverride; {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
-		case d.Write.Forms == nil && isKnownNow && isAsBefore(now, before, after):
+		case d.Write.Forms == nil && isKnownNow && IsAsBefore(now, before, after):
 		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(d.current, field, isOurs)):
 			r.leave(d, "someone has since changed its "+field.Name())
 		case compares && isCurrent && !d.isAccountedFor(field, held, sent):
@@ -101,8 +101,8 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	r.add(d, d.Tool.Name, values).Expects = expects
 }
 
-// isAsBefore reports whether a field has its old value. One that is exactly as the update sent it has changed, if only in spaces or order.
-func isAsBefore(now, before, after any) bool {
+// IsAsBefore reports whether a field has its old value. One that is exactly as the update sent it has changed, if only in spaces or order.
+func IsAsBefore(now, before, after any) bool {
 	return record.Identical(now, before) || record.Unchanged(now, before) && !record.Identical(now, after)
 }
 

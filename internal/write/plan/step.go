@@ -214,6 +214,21 @@ func (s Step) reachesSeries() bool {
 	return false
 }
 
+// HasSideEffects reports whether the step changes something even if the record already has the values or members that it gives.
+// Examples are the rest of a series, an override that pins a synced value, and the budget role of a device that is attached.
+func (s Step) HasSideEffects(target *journal.Target) bool {
+	if s.Write.Members == nil {
+		return s.reachesSeries() || s.Write.Overrides || s.Write.Erases != "" ||
+			slices.ContainsFunc(s.Given(), func(field catalog.WriteField) bool { return s.displaces(field, target) != nil })
+	}
+	for name, value := range s.Arguments {
+		if name != s.Write.Member && name != s.Write.Target && !call.IsBlank(value) {
+			return true
+		}
+	}
+	return false
+}
+
 func (s Step) isReversible() bool { return s.Write.Reversible() && !s.reachesSeries() }
 
 // undoLoses names what an undo of the step does not bring back, or is empty.
@@ -252,6 +267,21 @@ func (s Step) Given() []catalog.WriteField {
 func (s Step) After(field catalog.WriteField) any {
 	value, _ := call.Value(s.Arguments, field.Path)
 	return value
+}
+
+// Matches reports whether a field surely holds the value that the step gives it. Of an object, only the given members count, and a null one must be gone.
+func (s Step) Matches(field catalog.WriteField, held, after any) bool {
+	given, _ := after.(map[string]any)
+	if len(given) == 0 || s.Op.Argument(field.Path).IsKey() {
+		return record.Equal(held, after)
+	}
+	members, _ := held.(map[string]any)
+	for name, value := range given {
+		if value == nil && !record.IsBlank(members[name]) {
+			return false
+		}
+	}
+	return record.IsBlank(after) || record.Equal(held, after)
 }
 
 // Replaced returns the fields whose old values an update overwrites: those given with their twins, or all the forms of one value.
