@@ -9,6 +9,7 @@ import (
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/scalepad/schema"
+	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/record"
 )
 
@@ -22,6 +23,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	var fields []catalog.WriteField
 	expects, isLeft := map[string]any{}, map[string]bool{}
 	isOurs := func(path string) bool { _, restored := r.restored[ref.Key()+path]; return restored }
+	valueNow := func(field catalog.WriteField) (any, bool) { return r.valueNow(d, field) }
 	for _, field := range d.Given() {
 		twin := d.restoredBy(field)
 		if _, given := call.Value(d.Arguments, field.Twin); given {
@@ -35,7 +37,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		}
 		isCurrent := !isHeld && r.remadeAs[ref.Key()] == ""
 		if isCurrent {
-			held, isHeld = d.current.Value(d.Op, field)
+			held, isHeld = r.valueNow(d, field)
 		}
 		after, _ := d.merged(field, d.target)
 		dropsOverride := d.Write.Overrides && record.IsBlank(after) // what shows then is the synced value
@@ -51,7 +53,9 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
 		case d.Write.Forms == nil && isKnownNow && IsAsBefore(now, before, after):
-		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(d.current, field, isOurs)):
+		case compares && record.Differs(held, sent) && r.hasUnknownLink(d, field):
+			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
+		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(valueNow, field, isOurs)):
 			r.leave(d, "someone has since changed its "+field.Name())
 		case compares && isCurrent && !d.isAccountedFor(field, held, sent):
 			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
@@ -101,6 +105,11 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	r.add(d, d.Tool.Name, values).Expects = expects
 }
 
+// hasUnknownLink reports whether a link of the row, whose outcome is unknown, may have changed the list that an update gave.
+func (r *reversal) hasUnknownLink(update *done, field catalog.WriteField) bool {
+	return slices.ContainsFunc(r.done, func(d *done) bool { return d.Status == journal.Unknown && d.linksTo(update, field) })
+}
+
 // IsAsBefore reports whether a field has its old value. One that is exactly as the update sent it has changed, if only in spaces or order.
 func IsAsBefore(now, before, after any) bool {
 	return record.Identical(now, before) || record.Unchanged(now, before) && !record.Identical(now, after)
@@ -140,10 +149,10 @@ func (d *done) noted(field catalog.WriteField) map[string]any {
 }
 
 // hasMovedOn reports whether the record no longer holds what was noted of a field. isOurs tells the paths that a later step of the row has set.
-func (d *done) hasMovedOn(current record.Record, field catalog.WriteField, isOurs func(path string) bool) bool {
+func (d *done) hasMovedOn(valueNow func(catalog.WriteField) (any, bool), field catalog.WriteField, isOurs func(path string) bool) bool {
 	for path, was := range d.noted(field) {
 		form, _ := d.Write.Field(path)
-		if held, known := current.Value(d.Op, form); known && !isOurs(cmp.Or(form.From, form.Listed)) && !record.Same(held, was) {
+		if held, known := valueNow(form); known && !isOurs(cmp.Or(form.From, form.Listed)) && !record.Same(held, was) {
 			return true
 		}
 	}

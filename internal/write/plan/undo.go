@@ -83,6 +83,7 @@ type reversal struct {
 	losses    map[string]bool   // the Loses of the records that it makes again
 	remadeAs  map[string]string // by record: the reference to the id that it gets again
 	restored  map[string]any    // by field: its value once the steps so far have run
+	relinked  map[string]any    // by field: a list that is not restored yet, once the reversed links so far have run
 	err       error
 }
 
@@ -106,7 +107,7 @@ func (p *Planner) reversals(ctx context.Context, w *journal.Write, row int) (rev
 		}
 		for _, target := range targets {
 			if len(steps) == 1 || reversals == nil {
-				reversals = append(reversals, &reversal{Planner: p, losses: map[string]bool{}, remadeAs: map[string]string{}, restored: map[string]any{}})
+				reversals = append(reversals, &reversal{Planner: p, losses: map[string]bool{}, remadeAs: map[string]string{}, restored: map[string]any{}, relinked: map[string]any{}})
 			}
 			last := reversals[len(reversals)-1]
 			last.done = append(last.done, &done{Step: step, target: target})
@@ -271,6 +272,12 @@ func (r *reversal) relink(ctx context.Context, d *done) {
 		r.err = err
 		return
 	}
+	key, listed, isShared := r.sharedList(d)
+	if _, isRestored := r.restored[key]; isRestored { // an update of this undo replaces the set first
+		if now = listed; d.Moved != nil {
+			now = record.Without(listed, record.Without(listed, slices.Concat(given, d.Members, d.Moved)))
+		}
+	}
 	// Where the set words its members otherwise than the step did, other people's changes are among those that moved.
 	moved := d.MovedSince(now)
 	others := record.Without(moved, slices.Concat(given, d.Moved))
@@ -281,9 +288,57 @@ func (r *reversal) relink(ctx context.Context, d *done) {
 	if d.undoLoses() != "" {
 		r.left = append(r.left, "For "+d.subject(d.target)+", this does not bring back "+d.undoLoses()+".")
 	}
+	if isShared {
+		r.noteRelinked(d, key, listed, members)
+	}
 	if _, isList := d.Arguments[d.Write.Member].([]any); isList && members != nil {
 		r.add(d, d.Write.Reverse, map[string]any{d.Write.Member: members})
 	} else if members != nil {
 		r.add(d, d.Write.Reverse, map[string]any{d.Write.Member: members[0]})
 	}
+}
+
+// sharedList finds the set of a link among the fields that the row's updates gave, such as a meeting's attendees.
+// It returns the field's key, and its items once the undo's steps so far have run.
+func (r *reversal) sharedList(link *done) (key string, items []any, isShared bool) {
+	for _, update := range r.done {
+		for _, field := range update.Given() {
+			if link.linksTo(update, field) {
+				ref, _ := update.ref()
+				key = ref.Key() + field.From
+				value, known := r.restored[key]
+				if !known {
+					value, known = r.valueNow(update, field)
+				}
+				return key, record.Items(value), known
+			}
+		}
+	}
+	return "", nil, false
+}
+
+// linksTo reports whether the step is a link that changes the list which an update's field holds.
+func (d *done) linksTo(update *done, field catalog.WriteField) bool {
+	return d.Write.Members != nil && update.Write.Action == catalog.Updates && update.target.ID == d.target.ID && d.maySetList(field)
+}
+
+// noteRelinked notes what a list holds once a link is reversed for these members.
+func (r *reversal) noteRelinked(link *done, key string, items, members []any) {
+	if items = record.Without(items, members); link.Write.Action == catalog.Unlinks {
+		items = append(items, members...)
+	}
+	if _, isRestored := r.restored[key]; isRestored {
+		r.restored[key] = items
+	} else {
+		r.relinked[key] = items
+	}
+}
+
+// valueNow returns a field's current value, without the work of the row's later links, which the undo reverses first.
+func (r *reversal) valueNow(d *done, field catalog.WriteField) (any, bool) {
+	ref, _ := d.ref()
+	if value, isRelinked := r.relinked[ref.Key()+field.From]; isRelinked {
+		return value, true
+	}
+	return d.current.Value(d.Op, field)
 }
