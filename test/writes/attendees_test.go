@@ -48,3 +48,14 @@ func TestUndoReversesAnUpdateAndALinkOfOneList(t *testing.T) {
 		t.Error("the colleague's attendee was removed")
 	}
 }
+
+func TestAPlanSaysWhichAttendeeGoes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	s, meeting, user := r.unasked(), r.Data().Meetings[0], r.Data().Members[0]
+	contact := meeting.Client.Contacts[0]
+	r.Edit(func(*msp.MSP) { meeting.Users, meeting.Contacts = []*msp.Member{user}, []*msp.Contact{contact} })
+	contains(t, s.planOf(step("lm_meetings_update", object{"id": meeting.ID, "contact_attendee_keys": object{"remove": contact.Email}})), `["`+contact.Email+`"] → (erased)`)
+	contains(t, s.planOf(step("lm_meetings_contact_attendees_remove", object{"id": meeting.ID, "contact_keys": []object{{"id": contact.ID}}})), contact.Email)
+	contains(t, s.planOf(step("lm_meetings_user_attendees_remove", object{"id": meeting.ID, "user_keys": []object{{"id": user.UserID}}})), user.Email)
+}

@@ -19,7 +19,7 @@ func (p *Planner) Explain(ctx context.Context, plan *Plan) {
 	ctx, cancel := withinReadingTime(ctx)
 	defer cancel()
 	p.nameClients(ctx, plan)
-	plan.labels = p.labels(ctx, plan)
+	maps.Copy(plan.labels, p.labels(ctx, plan))
 	if at := slices.IndexFunc(plan.steps, Step.showsUserIDs); at >= 0 {
 		maps.Copy(plan.labels, p.reader.Users(ctx, plan.steps[at].Write.Users))
 	}

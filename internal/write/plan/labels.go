@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/write/record"
@@ -66,6 +68,25 @@ func (p *Planner) labels(ctx context.Context, plan *Plan) map[string]string {
 		}
 	}
 	return named
+}
+
+// noteLabels notes the emails or names that a record holds beside the ids of a list which the step changes, such as a meeting's contacts.
+func (p *Plan) noteLabels(step Step, current record.Record) {
+	note := func(list, key string) {
+		for _, item := range current.Get(list).Array() {
+			if id := item.Get(key).Str; id != "" && (key == "id" || strings.HasSuffix(key, "_id")) {
+				p.labels[id] = cmp.Or(item.Get("email").Str, item.Get("label").Str, item.Get("name").Str, item.Get("title").Str, p.labels[id])
+			}
+		}
+	}
+	for _, field := range step.Given() {
+		if list, key, holdsIDs := strings.Cut(field.From, ".#."); holdsIDs {
+			note(list, key)
+		}
+	}
+	if members := step.Write.Members; members != nil {
+		note(members.At, members.Key)
+	}
 }
 
 // kindOf returns the kind of record that a tool writes or lists, or nil if the caller has no such tool.

@@ -78,7 +78,7 @@ func (p *Planner) Make(ctx context.Context, w *journal.Write) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, zone: zone}
+	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, labels: map[string]string{}, zone: zone}
 	for _, stage := range []func(context.Context, *Plan) error{p.check, p.editLists, refuseClashes, p.read, p.findDuplicates} {
 		if err := cmp.Or(stage(ctx, plan), ctx.Err()); err != nil {
 			return nil, fault.From(err).Also("Nothing was sent.")
@@ -263,6 +263,7 @@ func (p *Plan) describe(step Step, target *journal.Target, current record.Record
 	target.Client = cmp.Or(current.Get(kind.ClientName).Str, target.Client)
 	target.Seen, target.Listed, target.Edited = current.Hash(), current.Listed, current.Edited()
 	step.NoteBefore(target, current)
+	p.noteLabels(step, current)
 }
 
 type fieldInRow struct {
