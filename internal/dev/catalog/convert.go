@@ -58,6 +58,7 @@ func (c converter) convert(name string, ref *openapi3.SchemaRef) *schema.Schema 
 	if to.Format == schema.DateTime && isCalendarDay(name) {
 		to.Format = schema.Day
 	}
+	to.Due = isDueDate(name) && (to.Format == schema.DateTime || to.Format == schema.Moment)
 	c.children(name, from, to)
 	return to
 }
@@ -110,6 +111,11 @@ func impliedFormat(name, remark string) string {
 	default:
 		return ""
 	}
+}
+
+// isDueDate recognises the arguments that may hold a time of day, and that the tables read as a day.
+func isDueDate(name string) bool {
+	return slices.Contains([]string{"due_at", "evaluate_at", "planned_end_date", "expired_at"}, name)
 }
 
 // isCalendarDay recognises the timestamps, in arguments and filters, that stand for a day as midnight UTC.

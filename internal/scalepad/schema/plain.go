@@ -13,7 +13,7 @@ func (s *Schema) Plain() *Schema {
 		return s.Merged().Plain()
 	}
 	plain := *s
-	plain.Nullable, plain.Synonyms, plain.Anchor, plain.Ref = false, nil, "", ""
+	plain.Nullable, plain.Synonyms, plain.Anchor, plain.Ref, plain.Due = false, nil, "", "", false
 	switch {
 	case s.Ref != "":
 		plain.Type, plain.Description = Object, sentences(s.Description, "same shape as the enclosing node")

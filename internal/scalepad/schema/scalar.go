@@ -132,7 +132,11 @@ func (s *Schema) text(value any, zone Zone) (any, error) {
 	if len(s.Enum) > 0 {
 		return s.choice(text)
 	}
-	text, err := s.formatted(text, zone)
+	given := text
+	text, err := s.formatted(given, zone)
+	if s.Due {
+		text = onGivenDay(given, text)
+	}
 	switch length := utf8.RuneCountInString(text); {
 	case err != nil:
 		return nil, err
@@ -206,6 +210,30 @@ func (s *Schema) timestamp(text string, zone Zone) (string, error) {
 		moment = dates.EndOfDay(moment)
 	}
 	return moment.UTC().Format(time.RFC3339Nano), nil
+}
+
+// IsDayMarker reports whether a moment is written as 00:00:00 or 23:59:59 UTC. In a due date these stand for the UTC day, in any time zone.
+func IsDayMarker(moment time.Time) bool {
+	_, offset := moment.Zone()
+	clock := moment.Format(time.TimeOnly)
+	return offset == 0 && (clock == "00:00:00" || clock == "23:59:59")
+}
+
+// onGivenDay keeps a due date on the day that the caller wrote. 17:00 in Los Angeles can be midnight UTC,
+// which would be read back as the next day, so such a time is moved by one second.
+func onGivenDay(given, formatted string) string {
+	moment, err := time.Parse(time.RFC3339Nano, formatted)
+	if moment = moment.UTC(); err != nil || !IsDayMarker(moment) {
+		return formatted
+	}
+	switch written, _, _ := dates.Parse(given); {
+	case dates.DayOf(written).Equal(dates.DayOf(moment)):
+	case moment.Hour() == 0:
+		moment = moment.Add(time.Second)
+	default:
+		moment = moment.Add(-time.Second)
+	}
+	return moment.Format(time.RFC3339Nano)
 }
 
 // moment rewrites a date or timestamp as ISO 8601. It refuses an ambiguous one, and leaves other text for ScalePad to judge.

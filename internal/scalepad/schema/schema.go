@@ -40,6 +40,7 @@ type Schema struct {
 	Enum        []string           `json:"enum,omitempty"`
 	Synonyms    map[string]string  `json:"synonyms,omitempty"` // values by their other spellings, folded
 	Nullable    bool               `json:"nullable,omitempty"`
+	Due         bool               `json:"due,omitempty"` // a timestamp that the tables read as a day: see IsDayMarker
 	Minimum     *float64           `json:"minimum,omitempty"`
 	Maximum     *float64           `json:"maximum,omitempty"`
 	MinLength   int                `json:"minLength,omitempty"`

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"scalepad-mcp/internal/scalepad/catalog"
-	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/value/richtext"
 	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/record"
@@ -49,7 +48,7 @@ func (p *Plan) changes(step Step, target *journal.Target, whole bool) (changes [
 		if delete(others, top); top == step.Write.Credentials {
 			continue
 		}
-		style := style{currency: target.Currency, zone: p.zone, labels: p.labels, whole: whole, days: step.Op.Argument(field.Path).Format != schema.DateTime}
+		style := style{currency: target.Currency, zone: p.zone, labels: p.labels, whole: whole, field: step.Op.Argument(field.Path)}
 		if step.overwrites() && !target.New {
 			changes = append(changes, step.change(field, target, style))
 		} else if after := step.After(field); !record.IsBlank(after) && (after != any(target.Name) || whole) {
@@ -57,7 +56,11 @@ func (p *Plan) changes(step Step, target *journal.Target, whole bool) (changes [
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(others)) {
-		changes = append(changes, change{field: label(name), after: style{currency: target.Currency, zone: p.zone, labels: p.labels, whole: whole}.value(name, others[name])})
+		style := style{currency: target.Currency, zone: p.zone, labels: p.labels, whole: whole}
+		if argument := step.Op.Argument(name); argument.Due {
+			style.field = argument
+		}
+		changes = append(changes, change{field: label(name), after: style.value(name, others[name])})
 	}
 	if step.File != "" {
 		changes = append(changes, change{field: "file", after: style{whole: whole}.value("", step.File)})

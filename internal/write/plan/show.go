@@ -36,7 +36,7 @@ type style struct {
 	currency string
 	zone     *time.Location
 	labels   map[string]string // users' emails and records' names, by id
-	days     bool              // the field is a day, which ScalePad writes as midnight UTC
+	field    *schema.Schema    // of the argument that is shown, if that is known
 	whole    bool              // for a spreadsheet's cell: nothing is clipped, and a lone text is not quoted
 }
 
@@ -173,10 +173,22 @@ func (s style) text(text string) string {
 		return s.labels[text]
 	case err != nil || s.zone == nil:
 		return richtext.Markdown(text)
-	case moment.Equal(moment.Truncate(24*time.Hour)) && s.days:
+	case s.isDay(moment):
 		return moment.UTC().Format(time.DateOnly)
 	default:
 		return moment.In(s.zone).Format("2006-01-02 15:04 MST")
+	}
+}
+
+// isDay reports whether a timestamp stands for a whole UTC day. It follows the tables, so that a plan shows the day that a query gave.
+func (s style) isDay(moment time.Time) bool {
+	switch {
+	case s.field == nil:
+		return false
+	case s.field.Due:
+		return schema.IsDayMarker(moment)
+	default:
+		return s.field.Format != schema.DateTime && (schema.IsDayMarker(moment) || moment.Equal(moment.Truncate(24*time.Hour)))
 	}
 }
 
