@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/value/dates"
 	currencies "scalepad-mcp/internal/value/money"
 	"scalepad-mcp/internal/value/spelling"
@@ -160,8 +161,7 @@ func (r *row) localDay(paths ...string) string {
 // dueDay returns the day that a due date means. 00:00:00 and 23:59:59 UTC stand for that UTC day.
 // Any other time falls on its day in the caller's zone.
 func (r *row) dueDay(path string) string {
-	moment := r.moment(path)
-	if _, offset := moment.Zone(); offset == 0 && slices.Contains([]string{"00:00:00", "23:59:59"}, moment.Format(time.TimeOnly)) {
+	if moment := r.moment(path); schema.IsDayMarker(moment) {
 		return dayText(moment)
 	}
 	return r.localDay(path)
