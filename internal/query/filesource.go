@@ -62,19 +62,30 @@ func (s *Session) planRows(ctx context.Context, src *source) (err error) {
 	return nil
 }
 
-// sheetCurrency returns the column that holds the currency of a file's amount, so that a sum over several is refused.
-func (src *source) sheetCurrency(amount column) string {
-	words := strings.Split(amount.Name, "_")
-	hasOneOf := func(list string) bool {
+// isAmount reports whether a number beside a currency column is money. It is, unless its heading says that it counts something.
+func isAmount(words []string) bool {
+	const (
+		money  = "amount arr balance budget charge cost fee margin mrr paid payment price profit rate revenue spend subtotal total value"
+		counts = "count day device endpoint hour item licence license minute month number qty quantity seat term ticket unit user year"
+	)
+	hasOneOf := func(list string, words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(strings.Fields(list), strings.TrimSuffix(word, "s")) })
 	}
-	// Beside a currency, a number is an amount unless its heading says what else it is.
-	isOther := hasOneOf("count day device endpoint fx hour item licence license minute month number percent pct qty quantity rate seat term ticket unit user year") &&
-		!hasOneOf("amount charge cost fee price revenue value")
-	if amount.Type != sqldb.Number || isOther {
-		return ""
+	endsInCount := hasOneOf(counts, words[len(words)-1]) && (words[0] == "total" || words[0] == "paid") && len(words) == 2 // total_seats
+	return !endsInCount && !hasOneOf("exchange fx pct percent", words...) && (hasOneOf(money, words...) || !hasOneOf(counts, words...))
+}
+
+// sheetCurrency returns the column that holds the currency of a file's amount, or else the code that the amount names itself.
+// A sum over several currencies is then refused.
+func (src *source) sheetCurrency(amount column) (name, code string) {
+	words := strings.Split(amount.Name, "_")
+	if at := slices.IndexFunc(src.sheet.Columns, func(read sheet.ReadColumn) bool { return read.Name == amount.Name }); at >= 0 {
+		code = src.sheet.Columns[at].Currency
 	}
-	isCurrency := func(word string) bool { return word == "currency" || word == "ccy" }
+	if code != "" || amount.Type != sqldb.Number || !isAmount(words) {
+		return "", code
+	}
+	isCurrency := func(word string) bool { return slices.Contains([]string{"currency", "ccy", "curr", "cur"}, word) }
 	qualifiers := func(other sheet.ReadColumn) []string {
 		return slices.DeleteFunc(strings.Split(other.Name, "_"), func(word string) bool { return isCurrency(word) || word == "code" })
 	}
@@ -92,10 +103,10 @@ func (src *source) sheetCurrency(amount column) string {
 		func(sheet.ReadColumn) bool { return true },
 	} {
 		if at := slices.IndexFunc(candidates, fits); at >= 0 {
-			return candidates[at].Name
+			return candidates[at].Name, ""
 		}
 	}
-	return ""
+	return "", ""
 }
 
 func (src *source) varies(column sheet.ReadColumn) bool {

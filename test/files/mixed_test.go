@@ -49,10 +49,10 @@ func TestTimesAreInTheZoneThatTheirHeadingNames(t *testing.T) {
 	session := harness.StartStdio(t, env, harness.Client{})
 	for heading, want := range map[string]string{
 		"Seen": "19:00", "Seen (est)": "19:00", "LastSeenUTC": "12:00", "Seen (UTC+10)": "02:00", "Seen GMT-03:30": "15:30",
-		"Seen (EST)": "16:00", "Seen [Europe/Berlin]": "10:00",
+		"Seen (EST)": "16:00", "Seen [Europe/Berlin]": "10:00", "Seen ET": "16:00", "Seen (Central Standard Time)": "17:00", "Seen (UTC – 5)": "17:00",
 	} {
 		source := object{"name": "l", "text": "User," + heading + "\na,2027-07-01 12:00\n"}
-		if got := session.Call(t, "scalepad_query", object{"sources": []object{source}, "sql": "SELECT * FROM l"}).Text; !strings.Contains(got, "2027-07-01T"+want+":00Z") {
+		if got := session.Call(t, "scalepad_query", object{"sources": []object{source}, "sql": "SELECT * FROM l"}).Text; !strings.Contains(got, "2027-07-01T"+want+":00Z") || !strings.Contains(got, "was read as times in") {
 			t.Errorf("%s: got %s, want %s UTC", heading, got, want)
 		}
 	}
@@ -62,9 +62,13 @@ func TestEveryAmountBesideACurrencyIsInIt(t *testing.T) {
 	t.Parallel()
 	_, env := start(t)
 	session := harness.StartStdio(t, env, harness.Client{})
-	const list = "Client,Net,Total Seats,Currency,Unit Cost,Cost Currency\na,1,2,USD,3,USD\nb,1,2,EUR,4,USD\n"
-	for column, want := range map[string]string{"net": "different currencies", "total_seats": "[[4]]", "unit_cost": "[[7]]"} {
-		arguments := object{"sources": []object{{"name": "l", "text": list}}, "sql": "SELECT sum(" + column + ") FROM l"}
+	const list = "Name,Net,Item Total,Hourly Rate,Total Seats,Currency,Unit Cost,Cost Currency,Net (USD),Fee\na,1,1,1,2,USD,3,USD,1,£1\nb,1,1,1,2,EUR,4,USD,2,£2\n"
+	const mixed = "different currencies"
+	for column, want := range map[string]string{
+		"sum(net)": mixed, "sum(item_total)": mixed, "sum(total_seats * hourly_rate)": mixed, "sum(total_seats)": "[[4]]", "sum(unit_cost)": "[[7]]",
+		"sum(net_usd)": "[[3]]", "unit_cost - fee": mixed, "unit_cost, fee": "amounts in GBP, USD",
+	} {
+		arguments := object{"sources": []object{{"name": "l", "text": list}}, "sql": "SELECT " + column + " FROM l"}
 		if got := session.Call(t, "scalepad_query", arguments).Text; !strings.Contains(got, want) {
 			t.Errorf("%s:\n got %s\nwant %s", column, got, want)
 		}

@@ -97,13 +97,13 @@ func TestAMissingProductIsLeftOutAndAFailedOneIsNamed(t *testing.T) {
 	}
 }
 
-func TestAClientOutsideLifecycleManagerSeesItsSubscriptionsRenew(t *testing.T) {
+func TestAClientOutsideLifecycleManagerIsToldThatSubscriptionsAreLeftOut(t *testing.T) {
 	t.Parallel()
 	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80, Tidy: true})
 	licence := box.Data().Licences[0]
-	box.Edit(func(m *msp.MSP) { licence.Client.Unlicensed, licence.EndsAt = true, m.Today.AddDate(0, 0, 3) })
+	box.Edit(func(*msp.MSP) { licence.Client.Unlicensed = true })
 	_, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": licence.Client.ID})
-	wantAll(t, words, licence.SKU.Name)
+	wantAll(t, words, "Software subscriptions are not included.")
 }
 
 func TestASlowAccountIsAskedAgainAndGivesNoPartialPage(t *testing.T) {

@@ -254,7 +254,7 @@ func TestNamesMatchThroughUnionsAndExpressions(t *testing.T) {
 		"/core/v1/clients":         only(t, `[{"id":"c1","name":"Alder Freight"},{"id":"c2","name":"Birch Dental"},{"id":"c3","name":"Cedar School"}]`),
 		"/core/v1/assets/hardware": only(t, `[{"id":"a","name":"DC01.alder.local"},{"id":"b","name":"FS01"}]`),
 	})
-	const list = "Plain,Customer,Host\nBirch Dental,\"Alder Freight, Inc.\",dc01.alder.local\nBirch Dental,Cedar,fs01.alder.local\n"
+	const list = "Plain,Customer,Host,Logon\nBirch Dental,\"Alder Freight, Inc.\",dc01.alder.local,CORP\\DC01\nBirch Dental,Cedar,fs01.alder.local,CORP\\DC01\n"
 	for from, want := range map[string]int64{
 		"clients WHERE client IN (SELECT plain FROM l UNION SELECT customer FROM l)":                  2,
 		"l JOIN clients ON client = CASE customer WHEN 'Cedar' THEN 'Cedar School' ELSE customer END": 2,
@@ -263,6 +263,11 @@ func TestNamesMatchThroughUnionsAndExpressions(t *testing.T) {
 		"l WHERE host IN (SELECT plain FROM l UNION SELECT name FROM devices)":                        2,
 		"l JOIN devices ON name = split_part(host, '.', 1)":                                           2,
 		"l JOIN devices ON host IN (serial, name)":                                                    2,
+		"l JOIN devices ON host ILIKE name":                                                           2,
+		"l JOIN devices ON host IS NOT DISTINCT FROM name":                                            2,
+		"l JOIN devices ON name = logon":                                                              2,
+		"devices WHERE name IN (SELECT logon FROM l)":                                                 1,
+		`devices WHERE name = 'CORP\DC01'`:                                                            1,
 		"l JOIN devices ON name ILIKE host":                                                           2,
 	} {
 		if got := r.askOfList(t, list, "SELECT count(*) FROM "+from); got.Get("rows.0.0").Int() != want {
@@ -307,9 +312,10 @@ func TestAListsSpellingOfAClientFindsItOrIsNamed(t *testing.T) {
 	})
 	const list = "Customer,Amount\n\"Alder Freight, Inc.\",100\nBirch Dental,20\nbirch dental llc,3\nCedar,4000\n"
 	for sql, want := range map[string]string{
-		"SELECT sum(amount) FROM l JOIN clients ON client = customer":                  `[[103]]`,
-		"SELECT sum(amount) FROM l WHERE customer NOT IN (SELECT client FROM clients)": `[[4020]]`,
-		"SELECT count(*) FROM clients WHERE client IN (SELECT trim(customer) FROM l)":  `[[2]]`,
+		"SELECT sum(amount) FROM l JOIN clients ON client = customer":                                 `[[103]]`,
+		"SELECT count(client) FROM l LEFT JOIN clients ON client = customer WHERE customer = 'Cedar'": `[[0]]`,
+		"SELECT sum(amount) FROM l WHERE customer NOT IN (SELECT client FROM clients)":                `[[4020]]`,
+		"SELECT count(*) FROM clients WHERE client IN (SELECT trim(customer) FROM l)":                 `[[2]]`,
 	} {
 		got := r.askOfList(t, list, sql)
 		if notes := got.Get("notes").Raw; got.Get("rows").Raw != want || !strings.Contains(notes, "match no client: 'Birch Dental', 'Cedar'.") || !strings.Contains(notes, "'Cedar' could be 'Cedar School'") {

@@ -104,7 +104,7 @@ func renewalsTopic() topic {
 	return topic{heading: "Renewals", write: writeRenewals, sql: []string{
 		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements WHERE is_active IS NOT false` + withinAYear,
 		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts WHERE is_active IS NOT false` + withinAYear,
-		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE coalesce(is_paid, seats > 0) AND status IS NOT 'suspended'` + withinAYear,
+		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended'` + withinAYear,
 		`SELECT name, ends_on, source FROM agreements`,
 	}}
 }
@@ -121,8 +121,11 @@ func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 	}
 	slices.Sort(renewed)
 	undated := fewNames(renewed) + either(len(renewed) == 1, " renews by itself, and we have yet to confirm its next date.", " renew by themselves, and we have yet to confirm their next dates.")
+	// Without Lifecycle Manager, nothing tells a paid subscription from a trial.
+	leftOut := either(slices.ContainsFunc(answers[2].gaps, func(gap tables.Gap) bool { return gap.Reason == tables.NotEnrolled }), " Software subscriptions are not included.", "")
 	if len(all) == 0 {
-		f.Lead = either(len(renewed) > 0, undated, either(answers[0].isCovered || answers[1].isCovered, "Nothing that we have on record comes up for renewal in the next twelve months.", ""))
+		f.Lead = either(len(renewed) > 0, undated+leftOut,
+			either(answers[0].isCovered || answers[1].isCovered, "Nothing that we have on record comes up for renewal in the next twelve months."+leftOut, ""))
 		return f
 	}
 	slices.SortFunc(all, func(a, b row) int {
@@ -130,7 +133,7 @@ func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 	})
 	f.Lead = fmt.Sprintf("%s up for renewal in the next twelve months, %s %s.",
 		either(len(all) == 1, "One agreement or subscription comes", formatCount(len(all))+" agreements and subscriptions come"), either(len(all) == 1, "on", "the first on"), page.Day(all[0].text("ends_on")))
-	f.Lead += either(len(renewed) > 0, " Besides, "+undated, "")
+	f.Lead += either(len(renewed) > 0, " Besides, "+undated, "") + leftOut
 
 	const most = 12
 	table := &page.Table{Headings: headings("Agreement or subscription", "Term ends", "Then", "#Price")}

@@ -23,6 +23,7 @@ type cellColumn struct {
 
 	kind     Kind       // Text, Number, Day or Boolean
 	readings []readings // for each row, unless the column is text
+	unit     string     // the currency's sign or code, if the cells have one
 	doubt    error
 	note     string
 }
@@ -284,7 +285,7 @@ func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 		c.doubt = fault.Invalid("The column %s holds amounts in %s.", c.name, strings.Join(units, " and ")).
 			Then(`Put the currency in a column of its own, or add "formats":{%q:%q} to the source.`, c.name, asText)
 	default:
-		c.kind, c.readings = kind, all
+		c.kind, c.readings, c.unit = kind, all, strings.Join(units, "")
 	}
 	return true
 }
@@ -344,7 +345,7 @@ func (c *cellColumn) refusal(row int, problem string, formats ...string) error {
 func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Location) ReadColumn {
 	inUse := cmp.Or(c.convention(), conventions[c.kind])
 	if doubt := cmp.Or(c.doubt, c.checkSettled(inUse)); doubt != nil || c.kind == Text {
-		return ReadColumn{Column{c.name, Text}, doubt, c.note, func(row int) any {
+		return ReadColumn{Column: Column{c.name, Text}, Doubt: doubt, Note: c.note, Value: func(row int) any {
 			if text := c.cell(row).text; text != "" {
 				return text
 			}
@@ -359,8 +360,26 @@ func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Loc
 		if location = zoneOf(c.heading); location == nil {
 			location = zone()
 		}
+		c.note = cmp.Or(c.note, "was read as times in "+dates.ZoneName(location))
 	}
-	return ReadColumn{Column: Column{c.name, kind}, Note: c.note, Value: func(row int) any { return typedValue(kind, c.readings[row].by(inUse), location) }}
+	return ReadColumn{Column: Column{c.name, kind}, Note: c.note, Currency: c.currency(), Value: func(row int) any {
+		return typedValue(kind, c.readings[row].by(inUse), location)
+	}}
+}
+
+// currency returns the ISO code that a column of numbers names. A bare $ or ¥ names none, as several currencies use each.
+func (c *cellColumn) currency() string {
+	if c.kind != Number {
+		return ""
+	}
+	spelledOut := strings.NewReplacer("£", " GBP ", "€", " EUR ", "US$", " USD ").Replace(c.unit + " " + c.heading)
+	named := slices.DeleteFunc(strings.FieldsFunc(strings.ToUpper(spelledOut), func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
+		return len(word) != len("USD") || !isCurrency(word)
+	})
+	if named = slices.Compact(named); len(named) != 1 { // "EUR to USD" is a rate
+		return ""
+	}
+	return named[0]
 }
 
 func (c *cellColumn) checkSettled(inUse convention) error {

@@ -48,6 +48,8 @@ type ReadColumn struct {
 	Doubt error
 	// Note is what a reader of the column could not tell from an answer. It follows the column's name.
 	Note string
+	// Currency is the ISO code that the heading or the cells of a column of numbers name, if they name one.
+	Currency string
 	// Value returns one row's value, of the type that the column's Kind names.
 	Value func(row int) any
 }

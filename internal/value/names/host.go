@@ -17,17 +17,8 @@ func Host(name string) string {
 	return host
 }
 
-// DifferInDomain reports whether two folded names of one host are in different domains, and so may be two machines.
-// Only the first label counts, so corp\nas, nas.corp.local and nas.corp.example.com are one.
+// DifferInDomain reports whether two folded names of one host are in different DNS domains, and so may be two machines.
+// A logon domain, as in corp\nas, need not resemble the DNS one, so it tells nothing.
 func DifferInDomain(a, b string) bool {
-	domainOf := func(name string) string {
-		if before, _, found := strings.Cut(name, `\`); found {
-			name = "." + before
-		}
-		_, domain, _ := strings.Cut(name, ".")
-		label, _, _ := strings.Cut(domain, ".")
-		return label
-	}
-	ofA, ofB := domainOf(a), domainOf(b)
-	return ofA != ofB && ofA != "" && ofB != ""
+	return a != b && strings.Contains(a, ".") && strings.Contains(b, ".")
 }

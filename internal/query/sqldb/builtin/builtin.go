@@ -75,6 +75,9 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 
 		{"fold", 1, func(call sqlite3.Context, args []string) { call.ResultText(e.fold([]byte(args[0]))) }},
 		{"host_of", 1, func(call sqlite3.Context, args []string) { call.ResultText(names.Host(e.fold([]byte(args[0])))) }},
+		{"dns_name", 1, func(call sqlite3.Context, args []string) { // without a logon domain, as in corp\nas
+			call.ResultText(e.fold([]byte(args[0][strings.LastIndex(args[0], `\`)+1:])))
+		}},
 		{"replaced", 2, func(call sqlite3.Context, args []string) {
 			call.ResultText(cmp.Or(e.Replacements[args[1]][args[0]], args[0]))
 		}},
@@ -89,7 +92,7 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 }
 
 // Called lists the functions that only package typed may write.
-const Called = "refuse quotient integral memo_has memo_get memo_put wall_clock day_or_moment fold host_of replaced regexp " +
+const Called = "refuse quotient integral memo_has memo_get memo_put wall_clock day_or_moment fold host_of dns_name replaced regexp " +
 	"date_shift date_start date_field date_text epoch_of boundaries_between whole_units_between"
 
 func (e *Env) fail(call sqlite3.Context, err error) {

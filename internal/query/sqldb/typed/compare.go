@@ -76,9 +76,12 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 		// Months differ in length, so the time between two dates is measured from the first.
 		return c.compare(at, op, *a.dated.to, c.shift(*a.dated.from, b.dated.steps))
 	}
-	if op == "=" || op == "<>" {
+	if !isOrdering(op) {
 		if matches, ok := c.equalHosts(at, a, b); ok {
-			return negate(matches, op == "<>")
+			if strings.HasPrefix(op, "IS") {
+				matches = derive(condition, "coalesce(%s, %s IS %s)", matches, a, b)
+			}
+			return negate(matches, !isEquality(op))
 		}
 	}
 	if within := periodsWithin(a, b); within != nil && !isOrdering(op) {

@@ -20,7 +20,7 @@ func (c *compiler) currencyCheck(columns []value) *CurrencyCheck {
 		if column.origin != nil && column.origin.table.isCurrency(column.origin.Name) {
 			return nil
 		}
-		if column.typ == Money {
+		if column.typ == Money || column.currency != nil { // a file's amounts are plain numbers
 			money = append(money, column)
 		}
 	}
@@ -33,6 +33,8 @@ func (c *compiler) currencyCheck(columns []value) *CurrencyCheck {
 			if name := it.columns[position]; len(check.Codes) > 1 && it.table.isCurrency(name) {
 				matters := relevance{}
 				check.SQL = append(check.SQL, c.withCTEs("SELECT DISTINCT "+it.alias+"."+Quote(name)+" FROM "+matters.source(it)+" WHERE "+matters.of(it, anyColumn, 0)))
+			} else if code := it.table.Columns[position].Code; len(check.Codes) > 1 && code != "" {
+				check.SQL = append(check.SQL, "SELECT "+quoteText(code))
 			}
 		}
 	}

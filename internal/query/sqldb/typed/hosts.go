@@ -2,6 +2,7 @@ package typed
 
 import (
 	"slices"
+	"strings"
 
 	"scalepad-mcp/internal/query/sqldb/builtin"
 	"scalepad-mcp/internal/value/names"
@@ -37,8 +38,7 @@ func (c *compiler) hostsOf(v value) map[string][]string {
 
 // twinsOf returns those of one host's names that match a name of it without being equal to it.
 func twinsOf(name string, others []string) []string {
-	host := names.Host(name)
-	twins := slices.DeleteFunc(slices.Clone(others), func(other string) bool { return other == name || name != host && other != host })
+	twins := slices.DeleteFunc(slices.Clone(others), func(other string) bool { return other == name || names.DifferInDomain(name, other) })
 	slices.Sort(twins)
 	return slices.Compact(twins)
 }
@@ -68,7 +68,10 @@ func (c *compiler) differInDomain(a, b value) bool {
 	ofA, ofB := c.hostsOf(a), c.hostsOf(b)
 	var matched, shared []string
 	for host := range ofA {
-		hasTwins := func(bare, full []string) bool { return slices.Contains(bare, host) && len(twinsOf(host, full)) > 0 }
+		hasTwins := func(ours, theirs []string) bool {
+			bare := slices.IndexFunc(ours, func(name string) bool { return !strings.Contains(name, ".") })
+			return bare >= 0 && len(twinsOf(ours[bare], theirs)) > 0
+		}
 		if hasTwins(ofA[host], ofB[host]) || hasTwins(ofB[host], ofA[host]) {
 			if matched = append(matched, host); a.isHost() && len(ofA[host]) > 1 || b.isHost() && len(ofB[host]) > 1 {
 				shared = append(shared, host)
@@ -85,7 +88,7 @@ func (c *compiler) differInDomain(a, b value) bool {
 
 // hostForms returns the pairs of which one is equal if two host names match.
 func hostForms(a, b value) [][2]value {
-	wholeA, wholeB := apply(Text, "fold", a), apply(Text, "fold", b)
+	wholeA, wholeB := apply(Text, "dns_name", a), apply(Text, "dns_name", b)
 	return [][2]value{{wholeA, wholeB}, {apply(Text, "host_of", a), wholeB}, {wholeA, apply(Text, "host_of", b)}}
 }
 

@@ -14,7 +14,7 @@ import (
 func (c *compiler) like(at place, expr *ast.LikeExpr) value {
 	subject, pattern := c.expr(at, expr.X), c.operand(at, expr.Y)
 	c.checkCorrelation(at, subject, pattern)
-	if strings.EqualFold(expr.Op.Name, "LIKE") && (subject.isClient() || subject.isHost()) && pattern.madeOf != nil && !pattern.isReworded &&
+	if strings.EqualFold(expr.Op.Name, "LIKE") && (subject.isClient() || subject.isHost() || pattern.isClient() || pattern.isHost()) && pattern.madeOf != nil && !pattern.isReworded &&
 		!slices.ContainsFunc(c.textsOf(pattern), func(text string) bool { return strings.Contains(text, "%") }) {
 		return c.compare(at, "=", subject, pattern) // ILIKE on a column of whole names only asks to ignore their case
 	}

@@ -85,6 +85,7 @@ type Column struct {
 	Meaning string // in a sentence, which a refusal may quote
 
 	Currency string // the column that holds this amount's currency. It is read whenever this one is
+	Code     string // the currency of every row, where no column holds it
 	Period   string // the column that says for which billing period this amount is, if rows differ in that
 	Null     Null
 	Set      Set

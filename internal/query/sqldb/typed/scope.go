@@ -124,6 +124,9 @@ func (c *compiler) tableColumn(it *item, position int) (result value) {
 	if period >= 0 {
 		result.billing = &billing{column.Period, func() string { return it.alias + "." + Quote(it.columns[period]) }}
 	}
+	if column.Code != "" {
+		result.currency, result.codes = func() string { return quoteText(column.Code) }, []string{column.Code}
+	}
 	if currency >= 0 {
 		result.currency = func() string { return it.alias + "." + Quote(it.columns[currency]) }
 		if seen := facts[it.columns[currency]]; seen != nil {

@@ -93,7 +93,7 @@ func (c *compiler) asClient(v value, client *origin) value {
 			case isKnown[names.Fold(text)]:
 			case len(meant) == 1:
 				corrected, replacements[names.Fold(text)] = append(corrected, text), meant[0]
-			case !slices.Contains(c.texts, names.Fold(text)): // or else the SQL deals with it
+			default:
 				strangers = append(strangers, text)
 			}
 		}
