@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -176,6 +177,22 @@ func TestLicencesDoNotChangeWithTheProductThatListsThem(t *testing.T) {
 		a.snapshot(t, 0)
 	}
 	if got := a.changes(t, nil); strings.Contains(got, "licenses") {
+		t.Errorf("the changes are %s", got)
+	}
+}
+
+func TestAnUnlicensedClientsTasksAreTracked(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t, 1)
+	a.Edit(func(m *msp.MSP) {
+		task := m.ActionItems[0]
+		task.Client.Unlicensed = true
+		m.Initiatives = slices.DeleteFunc(m.Initiatives, func(i *msp.Initiative) bool { return i.Client == task.Client })
+	})
+	a.snapshot(t, 0)
+	a.Edit(func(m *msp.MSP) { m.ActionItems[0].Title = "Renamed" })
+	a.snapshot(t, 0)
+	if got := a.changes(t, nil); !strings.Contains(got, `"tasks","Renamed","changed"`) {
 		t.Errorf("the changes are %s", got)
 	}
 }

@@ -23,7 +23,7 @@ func Table() *tables.Table {
 	}
 	return &tables.Table{
 		Name: "changes", Row: "change between two snapshots", Label: "name", Derived: true,
-		Note: "It starts at the first snapshot, and shows a change on the day of the snapshot that first saw it. Tickets are not tracked.",
+		Note: "It starts at the first snapshot, and shows a change on the day of the snapshot that first saw it. Tickets are not tracked, nor the licences of a client that Lifecycle Manager does not cover.",
 		Columns: []tables.Column{
 			{Name: tables.ClientIDColumn, Type: tables.ID, Meaning: "Core's id of the client"},
 			{Name: tables.ClientColumn, Type: tables.Text, Meaning: "The client's name"},

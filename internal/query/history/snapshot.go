@@ -130,7 +130,7 @@ func (t *tableReading) read(ctx context.Context, session *query.Session) error {
 	// Without its own product a table lists another's records, which are not the ones that were stored.
 	for i, gap := range t.gaps {
 		switch {
-		case gap.Product == t.product && gap.Reason == tables.NotEnrolled:
+		case t.CoreStandsIn && gap.Reason == tables.NotEnrolled:
 			t.gaps[i].Columns = nil
 			t.forget(gap.Clients)
 		case gap.Product != t.product || len(gap.Clients) > 0:

@@ -132,8 +132,7 @@ func (r *recorder) trackUnread(ctx context.Context, table *tableReading, isFirst
 		return nil
 	})
 	for _, gap := range table.gaps {
-		// A licence for Lifecycle Manager brings to light what the client had all along.
-		isWithheld := gap.Reason == tables.Failed || gap.Product == catalog.LifecycleManager
+		isWithheld := gap.Reason == tables.Failed || table.CoreStandsIn // so the client had these records all along
 		for _, refused := range gap.Clients {
 			if err == nil && isWithheld && len(gap.Columns) == 0 && (isFirst || unread[refused.ID]) {
 				_, err = r.ExecContext(ctx, "INSERT OR IGNORE INTO records VALUES (NULL, ?, '', ?, '', '', true, NULL)", table.Name, refused.ID)

@@ -27,7 +27,7 @@ func licensesTable() *Table {
 		return r.flag("is_free") != true && r.flag("is_trial") != true
 	}
 	return &Table{
-		Name: "licenses", Row: "SaaS product at a client", Key: "license_id", Label: "product", rows: licenseRows,
+		Name: "licenses", Row: "SaaS product at a client", Key: "license_id", Label: "product", rows: licenseRows, CoreStandsIn: true,
 		products: catalog.Domains(catalog.LifecycleManager),
 		Note:     "ScalePad holds no prices of licences. A client that Lifecycle Manager does not cover has Core's rows, without is_paid and unused_seats.",
 		Columns: ofClients(

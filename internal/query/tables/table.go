@@ -59,6 +59,7 @@ type Table struct {
 	OnePerClient bool   // no client has two rows
 	Prospects    bool   // some rows are for clients that Core lacks, and users ask for those by name
 	Strays       bool   // it shows clients that Core lacks, so it is loaded before a client's name is refused
+	CoreStandsIn bool   // for a client that its product does not cover, it has Core's records, under other ids
 	PartOf       string // the table whose records hold its rows, where each of those takes a request
 	Columns      []Column
 
