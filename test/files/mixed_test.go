@@ -62,11 +62,12 @@ func TestEveryAmountBesideACurrencyIsInIt(t *testing.T) {
 	t.Parallel()
 	_, env := start(t)
 	session := harness.StartStdio(t, env, harness.Client{})
-	const list = "Name,Net,Item Total,Hourly Rate,Total Seats,Currency,Unit Cost,Cost Currency,Net (USD),Fee\na,1,1,1,2,USD,3,USD,1,£1\nb,1,1,1,2,EUR,4,USD,2,£2\n"
+	const list = "Name,Net,Item Total,Hourly Rate,Total Seats,Currency,Unit Cost,Cost Currency,Net (USD),Fee,FX Rate\na,1,1,1,2,USD,3,USD,1,£1,1\nb,1,1,1,2,EUR,4,USD,2,£2,1.5\n"
 	const mixed = "different currencies"
 	for column, want := range map[string]string{
 		"sum(net)": mixed, "sum(item_total)": mixed, "sum(total_seats * hourly_rate)": mixed, "sum(total_seats)": "[[4]]", "sum(unit_cost)": "[[7]]",
 		"sum(net_usd)": "[[3]]", "unit_cost - fee": mixed, "unit_cost, fee": "amounts in GBP, USD",
+		"sum(unit_cost - fee * 1.5)": "[[2.5]]", "sum(net * fx_rate)": "[[2.5]]", "sum(net * 1.5)": mixed,
 	} {
 		arguments := object{"sources": []object{{"name": "l", "text": list}}, "sql": "SELECT " + column + " FROM l"}
 		if got := session.Call(t, "scalepad_query", arguments).Text; !strings.Contains(got, want) {

@@ -82,7 +82,13 @@ func (v value) convertible() []string {
 
 // isRate reports whether a value is chosen by currency, with a CASE or from a list of rates, and names each of an amount's.
 // With one left out, its rows would be dropped or added unconverted.
+// A file's amount is also converted by its column of exchange rates or, if it has one currency, by any fraction that the SQL writes.
 func (c *compiler) isRate(v, amount value) bool {
+	if amount.typ != Money && amount.currency != nil && v.currency == nil && v.typ == Number {
+		if v.origin != nil && (strings.Contains(v.origin.Name, "exchange") || strings.Contains(v.origin.Name, "fx")) || len(amount.codes) == 1 && !v.direct {
+			return true
+		}
+	}
 	codes := amount.convertible()
 	return codes != nil && v.currency == nil && slices.ContainsFunc(v.refs, func(read ref) bool {
 		if base := read.base; base != nil {
