@@ -23,6 +23,7 @@ type writeNotes struct {
 	Options       []string
 	NotDependents []string `yaml:"not_dependents"`
 	Users         catalog.Source
+	Aliases       map[string]*catalog.Source
 	Lookups       []lookupNotes
 	Links         map[string]string
 	Tools         map[string]toolNotes
@@ -228,6 +229,9 @@ func (d *deriver) describeLink(t *tool, write *catalog.Write, notes toolNotes) {
 	} else if read != nil && read.operation.Records != "" && len(own) == 1 && len(pathArguments(read)) == 1 &&
 		(len(read.operation.Fields) == 0 || write.Member == "hardware_keys") {
 		write.Members = source(read, t, true)
+	}
+	if alias := d.notes.Aliases[write.Member]; alias != nil && write.Members != nil {
+		write.Alias = d.resolved(alias)
 	}
 	stem, verb := splitVerb(t.Name)
 	for link, unlink := range d.notes.Links {

@@ -212,6 +212,11 @@ not_dependents: [lm_insights_assets_list, lm_initiatives_items_list, lm_agreemen
 # The account's users. `key` is the id by which records name one, and `name` is the email.
 users: {tool: lm_active_users_list, key: user_id, name: email}
 
+# For the arguments of links that name a member by its id or otherwise: the read of one by its id. `name` is the other key.
+aliases:
+  hardware_keys: {tool: lm_hardware_overview_get, arguments: {hardware_key: {id: $id}}, name: unique_key}
+  contact_keys: {tool: lm_contacts_get, arguments: {contact_id: $id}, name: contact.email_address}
+
 # Lists in which an argument may name a record, in place of its id or email. The keys are those of catalog.Lookup.
 # `for` gives the arguments by the start of their tools' names, as argument.member where the argument takes an object.
 lookups:

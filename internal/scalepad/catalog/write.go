@@ -81,6 +81,8 @@ type Write struct {
 	Confidential bool `json:"confidential,omitempty"`
 	// Users lists the account's users, for a write that names one. Records hold their ids, and people know their emails.
 	Users *Source `json:"users,omitempty"`
+	// Alias reads a member of a link by its id. Its Name is the path of the email or unique_key that the link takes instead.
+	Alias *Source `json:"alias,omitempty"`
 	// Lookups are the lists in which its arguments may name a record.
 	Lookups []Lookup `json:"lookups,omitempty"`
 	// Credentials is the argument that holds a credential, which is never stored or shown.
