@@ -43,9 +43,8 @@ func TestUndoReversesAnUpdateAndALinkOfOneList(t *testing.T) {
 
 	receipt := s.ok("write", batch(addOne, link("add", 2)))
 	r.colleague().ok("write", batch(link("add", 3)))
-	contains(t, s.undo(receipt).Raw, "someone has since changed its user_attendee_keys")
-	if !slices.Contains(meeting.Users, users[3]) {
-		t.Error("the colleague's attendee was removed")
+	if s.undo(receipt); !slices.Equal(meeting.Users, []*msp.Member{users[0], users[3]}) {
+		t.Errorf("%d users attend, want the first and the colleague's", len(meeting.Users))
 	}
 }
 

@@ -38,31 +38,23 @@ func (r *run) noteInitial(ctx context.Context, reader *record.Reader, step plan.
 	return values
 }
 
-// noteChanged notes what an update or a link has left, where ScalePad may word that otherwise than the request.
+// noteChanged notes what an update has left, where ScalePad may word that otherwise than the request.
 func (r *run) noteChanged(ctx context.Context, reader *record.Reader, step plan.Step) {
 	ref, readable := step.Ref(step.Targets[0])
-	if !readable || len(step.Targets) > 1 || !step.Write.Reversible() || step.Confidential {
+	if !readable || len(step.Targets) > 1 || !step.Write.Reversible() || step.Confidential || step.Write.Action != catalog.Updates || !isRestated(step) {
 		return
 	}
-	given := record.Items(step.Arguments[step.Write.Member])
-	switch {
-	case step.Members != nil && slices.ContainsFunc(given, isObject):
-		if now, err := reader.Members(ctx, step.Op, ref, given); err == nil {
-			r.save(step, func(s *journal.Step) { s.Moved = step.MovedSince(now) })
+	current, held := reader.One(ctx, ref), map[string]any{}
+	for _, field := range step.Replaced() {
+		if value, known := current.Value(step.Op, field); known {
+			held[field.Path] = value
 		}
-	case step.Write.Action == catalog.Updates && isRestated(step):
-		current, held := reader.One(ctx, ref), map[string]any{}
-		for _, field := range step.Replaced() {
-			if value, known := current.Value(step.Op, field); known {
-				held[field.Path] = value
-			}
-		}
-		// A record that surely differs from the request was read too early, or has been changed already.
-		if !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
-			return record.Differs(held[field.Path], step.After(field)) && !step.Matches(field, held[field.Path], step.After(field))
-		}) {
-			r.save(step, func(s *journal.Step) { s.Held = held })
-		}
+	}
+	// A record that surely differs from the request was read too early, or has been changed already.
+	if !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
+		return record.Differs(held[field.Path], step.After(field)) && !step.Matches(field, held[field.Path], step.After(field))
+	}) {
+		r.save(step, func(s *journal.Step) { s.Held = held })
 	}
 }
 
@@ -113,9 +105,4 @@ func isRestated(step plan.Step) bool {
 			return isObject && (!cmp.Or(shape.Items, shape).IsKey() || object["client_key"] != nil)
 		})
 	})
-}
-
-func isObject(value any) bool {
-	_, is := value.(map[string]any)
-	return is
 }

@@ -38,7 +38,7 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 			return current, errChanged
 		case current.Err != nil && (rechecks || step.EditsList() || backsUp && !isNew && !target.Final):
 			return current, fault.From(current.Err).In("reading the record first")
-		case current.Err == nil && (r.hasChanged(step, target, ref, current) || step.ListHasChanged(target, current)):
+		case current.Err == nil && (r.hasChanged(ctx, step, target, ref, current) || step.ListHasChanged(target, current)):
 			return current, errChanged
 		case step.IfDifferent && holds(ctx, reader, step, current):
 			target.Before = nil
@@ -60,8 +60,9 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	switch {
 	case backsUp && plan.CanRemake(step.Write, current):
 		target.Remake, err = plan.Remake(ctx, r.exec, r.Caller, members, step, ref, current)
-	case step.Write.Members != nil && (!isNew || step.HasSideEffects(target)) && step.Members == nil:
-		step.Members, _ = members(ctx, step.Op, ref, record.Items(step.Arguments[step.Write.Member])) // without them, an undo leaves the link
+	case step.Write.Members != nil && (!isNew || step.HasSideEffects(target)) && (step.Members == nil || step.Status == journal.Failed):
+		// After a lost answer the first reading is kept, as that attempt may have arrived.
+		step.Members, _ = members(ctx, step.Op, ref, step.LinkKeys()) // without them, an undo leaves the link
 	}
 	return current, err
 }
@@ -107,7 +108,7 @@ func (r *run) checkFilledIn(ctx context.Context, reader *record.Reader, step pla
 }
 
 // hasChanged compares a record with the plan's reading of it. Once the write has itself changed the record, only the step's own fields are compared.
-func (r *run) hasChanged(step plan.Step, target *journal.Target, ref record.Ref, current record.Record) bool {
+func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Target, ref record.Ref, current record.Record) bool {
 	r.mu.Lock()
 	touched, sentNow := r.touched[ref.Key()], r.sentNow[ref.Key()]
 	r.mu.Unlock()
@@ -129,8 +130,33 @@ func (r *run) hasChanged(step plan.Step, target *journal.Target, ref record.Ref,
 		held, isHeld := current.Value(step.Op, field)
 		after, isGiven := call.Value(step.Arguments, field.Path)
 		isAsWanted := isGiven && step.Matches(field, held, after)
-		return known && isHeld && (record.Differs(held, before) || record.Differs(before, held)) && !isAsWanted && !r.isSetFirst(step, ref, field)
+		return known && isHeld && (record.Differs(held, before) || record.Differs(before, held)) && !isAsWanted &&
+			!r.isSetFirst(step, ref, field) && !r.isLinkedFirst(ctx, step, ref, field, record.Items(before), record.Items(held))
 	})
+}
+
+// isLinkedFirst reports whether the row's earlier links explain all that a list has gained and lost since the plan read it.
+func (r *run) isLinkedFirst(ctx context.Context, step plan.Step, ref record.Ref, field catalog.WriteField, before, held []any) bool {
+	var link plan.Step
+	var listed []any
+	named := map[record.Presence][]any{}
+	for _, earlier := range r.steps[step.At.Row][:step.At.Step] {
+		if earlier.MayHaveChanged() && earlier.LinksTo(ref.ID, field) {
+			link, listed = earlier, append(listed, earlier.Members...)
+			named[link.Wants()] = append(named[link.Wants()], link.LinkKeys()...)
+		}
+	}
+	if link.Step == nil {
+		return false
+	}
+	directory := r.shared.Directory(ctx, link.Write, slices.Concat(named[record.Present], named[record.Absent]), slices.Concat(listed, before, held))
+	for presence, moved := range map[record.Presence][]any{record.Present: record.Without(held, before), record.Absent: record.Without(before, held)} {
+		ours := directory.Set(named[presence])
+		if slices.ContainsFunc(moved, func(member any) bool { _, found := ours.Find(member); return found != record.Present }) {
+			return false
+		}
+	}
+	return true
 }
 
 // isSetFirst reports whether an earlier step of the row is still to set a field, whose old value in the plan is then that step's.

@@ -65,7 +65,7 @@ func (r *run) recheckListed(ctx context.Context) error {
 			return fault.From(current.Err).In("reading the records again")
 		}
 		left := !current.Listed && !r.touched[wanted[i].Key()] // it is no longer in the list: deleted, archived or hidden
-		if left || fault.KindOf(current.Err) == fault.NotFound || current.Err == nil && r.hasChanged(step, target, wanted[i].Ref, current) {
+		if left || fault.KindOf(current.Err) == fault.NotFound || current.Err == nil && r.hasChanged(ctx, step, target, wanted[i].Ref, current) {
 			r.holdBack(step, errChanged)
 		}
 	}
@@ -87,7 +87,7 @@ func (r *run) recheckLaterSteps(ctx context.Context, reader *record.Reader, step
 		}
 		if current := reader.One(ctx, ref); current.Err != nil && fault.KindOf(current.Err) != fault.NotFound {
 			return fault.From(current.Err).In("reading the record first")
-		} else if current.Err != nil || r.hasChanged(later, target, ref, current) {
+		} else if current.Err != nil || r.hasChanged(ctx, later, target, ref, current) {
 			return errChanged
 		}
 	}

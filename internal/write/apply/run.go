@@ -35,10 +35,11 @@ type run struct {
 	holders atomic.Int32 // counts who needs the lock: the call, and its requests, which may outlive it
 
 	w        *journal.Write
-	steps    [][]plan.Step // by row
-	replaces string        // an earlier write of the same call that must not be carried on
-	repeated bool          // the call is the same as the one that began the write
-	recheck  bool          // time has passed since the plan read the records
+	steps    [][]plan.Step   // by row
+	replaces string          // an earlier write of the same call that must not be carried on
+	repeated bool            // the call is the same as the one that began the write
+	recheck  bool            // time has passed since the plan read the records
+	mixed    map[string]bool // the records on which several rows work, and more than one tool
 	shared   *record.Reader
 	undone   func() (*journal.Write, error) // the write that an undo reverses
 	planText string                         // of a small plan, for the receipt
@@ -95,10 +96,31 @@ func (r *run) take(ctx context.Context, w *journal.Write, stored bool) error {
 			markTouched(r.touched, step)
 		}
 	}
-	if !stored {
+	if r.mixed = mixedRecords(r.steps); !stored {
 		return nil
 	}
 	return r.settle(ctx, true)
+}
+
+func mixedRecords(rows [][]plan.Step) map[string]bool {
+	first, severalRows, severalTools := map[string]plan.Step{}, map[string]bool{}, map[string]bool{}
+	for _, step := range slices.Concat(rows...) {
+		if len(step.Targets) == 0 { // it is skipped
+			continue
+		}
+		ref, readable := step.Ref(step.Targets[0])
+		if !readable {
+			continue
+		}
+		key := ref.Key()
+		if other, seen := first[key]; seen {
+			severalRows[key], severalTools[key] = severalRows[key] || other.At.Row != step.At.Row, severalTools[key] || other.Tool.Name != step.Tool.Name
+		} else {
+			first[key] = step
+		}
+	}
+	maps.DeleteFunc(severalRows, func(key string, _ bool) bool { return !severalTools[key] })
+	return severalRows
 }
 
 func markTouched(touched map[string]bool, step plan.Step) {

@@ -192,7 +192,7 @@ func (r *run) ready(ctx context.Context, step plan.Step) (_ *call.Call, unlock f
 	}
 	step.Arguments = prepared.Arguments()
 	step.Targets = resolvedTargets(step)
-	if name := lockOf(step); name != "" {
+	if name := r.lockOf(step); name != "" {
 		release, err := r.journal.Lock(ctx, name)
 		if err != nil {
 			return nil, unlock, err
@@ -216,11 +216,12 @@ func (r *run) ready(ctx context.Context, step plan.Step) (_ *call.Call, unlock f
 
 // lockOf names the lock that a step holds from its last read to its answer, or is empty. Two steps must not start from
 // the same reading if each sends a whole record or object, or knows its new records only by their not being in that reading.
-func lockOf(step plan.Step) string {
+// A link takes turns with the write's other kinds of step on its record, so that an undo can tell in which order they arrived.
+func (r *run) lockOf(step plan.Step) string {
 	switch ref, readable := step.Ref(step.Targets[0]); {
 	case step.Write.Several:
 		return ref.AnswerKey()
-	case readable && step.ResendsValues():
+	case readable && (step.ResendsValues() || step.Write.Members != nil && r.mixed[ref.Key()]):
 		return ref.Key()
 	default:
 		return ""

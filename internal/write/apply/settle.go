@@ -100,34 +100,53 @@ func judge(ctx context.Context, reader *record.Reader, step plan.Step) verdict {
 
 func judgeTarget(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target) verdict {
 	ref, _ := step.Ref(target)
-	var done bool
-	var err error
 	switch {
 	case step.Write.Members != nil:
-		var members []any
-		given := record.Items(step.Arguments[step.Write.Member])
-		members, err = reader.Members(ctx, step.Op, ref, given)
-		done = step.Write.Action == catalog.Links && record.Without(given, members) == nil || step.Write.Action == catalog.Unlinks && len(members) == 0
-		if hasMoved := step.Members != nil && len(step.MovedSince(members)) > 0; err == nil && done && !hasMoved && step.HasSideEffects(target) {
-			return invisible
-		}
-	case step.Write.Action == catalog.Deletes:
-		if err = reader.One(ctx, ref).Err; fault.KindOf(err) == fault.NotFound {
-			if target.Missing {
-				return invisible
-			}
-			return applied
-		}
-	default:
+		return judgeLink(ctx, reader, step, target, ref)
+	case step.Write.Action != catalog.Deletes:
 		return judgeUpdate(ctx, reader, step, target, reader.One(ctx, ref))
 	}
-	switch {
-	case err != nil:
-		return undecided
-	case done:
-		return applied
-	default:
+	switch err := reader.One(ctx, ref).Err; {
+	case err == nil:
 		return notApplied
+	case fault.KindOf(err) != fault.NotFound:
+		return undecided
+	case target.Missing:
+		return invisible
+	default:
+		return applied
+	}
+}
+
+// judgeLink decides a link by the members that it names. If only some of them have moved, someone else has moved one way or the other.
+func judgeLink(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target, ref record.Ref) verdict {
+	members, err := reader.Members(ctx, step.Op, ref, step.LinkKeys())
+	if err != nil {
+		return undecided
+	}
+	directory := reader.Directory(ctx, step.Write, step.LinkKeys(), slices.Concat(step.Members, members))
+	before, now := directory.Set(step.Members), directory.Set(members)
+	var moved, missing, unsure bool
+	for _, key := range step.LinkKeys() {
+		_, was := before.Find(key)
+		switch _, is := now.Find(key); is {
+		case record.Unsure:
+			unsure = true
+		case step.Wants():
+			moved = moved || step.Members != nil && was != is
+		default:
+			missing = true
+		}
+	}
+	switch {
+	case missing && moved:
+		return undecided
+	case missing:
+		return notApplied
+	case unsure, !moved && step.HasSideEffects(target):
+		return invisible
+	default:
+		return applied
 	}
 }
 

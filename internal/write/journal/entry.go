@@ -108,12 +108,14 @@ type Step struct {
 	ReadBack bool `json:"read_back,omitempty"`
 	// Made holds the records of a create that makes several, as its answer showed them.
 	Made []*Target `json:"made,omitempty"`
-	// Members holds those of a link's members that the set had before it was sent. It is nil if they could not be read.
+	// Members holds the members that a link's list had before it was sent, apart from those that it surely does not name.
+	// It is nil if they could not be read.
 	Members []any `json:"members"`
-	// Moved holds the members that a link added or removed, and Held the values that an update left, by field path.
-	// They are read just after the step, and only where ScalePad may word them otherwise than the request does.
-	Moved []any          `json:"moved,omitzero"`
-	Held  map[string]any `json:"held,omitempty"`
+	// Moved is written only by older versions. It is not used, as it may hold members that someone else moved.
+	Moved []any `json:"moved,omitzero"`
+	// Held holds the values that an update left, by field path. They are read just after the step,
+	// and only where ScalePad may word them otherwise than the request does.
+	Held map[string]any `json:"held,omitempty"`
 
 	SentAt       time.Time    `json:"sent_at,omitzero"`
 	FailedAt     time.Time    `json:"failed_at,omitzero"`

@@ -50,7 +50,7 @@ func Remake(ctx context.Context, exec *call.Executor, caller access.Caller, memb
 				return nil, fault.From(err).In("reading what it holds")
 			}
 			if needed = len(held) > 0; given == nil {
-				arguments[op.Write.Member] = held
+				arguments[op.Write.Member] = op.Argument(op.Write.Member).Project(held)
 			}
 		}
 		for _, param := range op.Params {

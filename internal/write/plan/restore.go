@@ -9,7 +9,6 @@ import (
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/scalepad/schema"
-	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/record"
 )
 
@@ -23,21 +22,25 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	var fields []catalog.WriteField
 	expects, isLeft := map[string]any{}, map[string]bool{}
 	isOurs := func(path string) bool { _, restored := r.restored[ref.Key()+path]; return restored }
-	valueNow := func(field catalog.WriteField) (any, bool) { return r.valueNow(d, field) }
+	valueNow := func(field catalog.WriteField) (any, bool) { return d.current.Value(d.Op, field) }
 	for _, field := range d.Given() {
 		twin := d.restoredBy(field)
 		if _, given := call.Value(d.Arguments, field.Twin); given {
 			continue // the id decides, and is restored by itself
 		}
+		if d.isRelinked(field) {
+			continue
+		}
 		key, twinKey := ref.Key()+cmp.Or(field.From, field.Listed), ref.Key()+cmp.Or(twin.From, twin.Listed)
 		before, known := d.target.Before[twin.Path]
 		held, isHeld := r.restored[key]
-		if field.Twin != "" && isOurs(cmp.Or(twin.From, twin.Listed)) { // a later step of the row has replaced the name
+		// A later step of the row may have set the value in another way: by id and not by name, or as a quarter and not as dates.
+		if field.Twin != "" && isOurs(cmp.Or(twin.From, twin.Listed)) || isOurs(d.Op.ID) {
 			held, isHeld = d.After(field), true
 		}
 		isCurrent := !isHeld && r.remadeAs[ref.Key()] == ""
 		if isCurrent {
-			held, isHeld = r.valueNow(d, field)
+			held, isHeld = valueNow(field)
 		}
 		after, _ := d.merged(field, d.target)
 		dropsOverride := d.Write.Overrides && record.IsBlank(after) // what shows then is the synced value
@@ -48,13 +51,12 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 				now, isKnownNow = d.current.Value(d.Op, twin)
 			}
 		}
+		pinsValue := d.Write.Overrides && !dropsOverride && record.Same(before, after) // no read shows such an override
 		leftSoFar := len(r.left)
 		switch compares := isHeld && !dropsOverride; {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
-		case d.Write.Forms == nil && isKnownNow && IsAsBefore(now, before, after):
-		case compares && record.Differs(held, sent) && r.hasUnknownLink(d, field):
-			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
+		case d.Write.Forms == nil && !pinsValue && isKnownNow && IsAsBefore(now, before, after):
 		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(valueNow, field, isOurs)):
 			r.leave(d, "someone has since changed its "+field.Name())
 		case compares && isCurrent && !d.isAccountedFor(field, held, sent):
@@ -82,6 +84,9 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	if len(fields) == 0 || d.Write.Forms != nil && len(fields) < len(d.Given()) {
 		return
 	}
+	if d.Write.Forms != nil {
+		r.restored[ref.Key()+d.Op.ID] = nil // all the forms are restored together
+	}
 	values, cleared, all := map[string]any{}, []any{}, []any{}
 	for _, field := range inOneForm(d.Write, fields, d.target.Before) {
 		if before := d.target.Before[field.Path]; record.IsBlank(before) {
@@ -103,11 +108,6 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	}
 	values[catalog.ClearArg] = cleared
 	r.add(d, d.Tool.Name, values).Expects = expects
-}
-
-// hasUnknownLink reports whether a link of the row, whose outcome is unknown, may have changed the list that an update gave.
-func (r *reversal) hasUnknownLink(update *done, field catalog.WriteField) bool {
-	return slices.ContainsFunc(r.done, func(d *done) bool { return d.Status == journal.Unknown && d.linksTo(update, field) })
 }
 
 // IsAsBefore reports whether a field has its old value. One that is exactly as the update sent it has changed, if only in spaces or order.

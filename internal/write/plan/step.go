@@ -239,14 +239,6 @@ func (s Step) undoLoses() string {
 	return s.Write.UndoLoses
 }
 
-// MovedSince returns the members that a link's set has gained since just before the link, or for an unlink, lost. The result is not nil.
-func (s Step) MovedSince(now []any) []any {
-	if s.Write.Action == catalog.Unlinks {
-		return append([]any{}, record.Without(s.Members, now)...)
-	}
-	return append([]any{}, record.Without(now, s.Members)...)
-}
-
 // NeedsRecord reports whether Complete needs the current record.
 func (s Step) NeedsRecord() bool { return s.ResendsValues() || s.Write.Alone != nil }
 

@@ -31,6 +31,7 @@ func (p *Planner) Undo(ctx context.Context, original *journal.Write, earlierUndo
 	if err := p.readForUndo(ctx, reversals); err != nil {
 		return nil, err
 	}
+	p.followMembers(ctx, reversals)
 	record.Each(len(reversals), func(i int) {
 		reversals[i].readsLists = len(reversals) <= maxInspected
 		reversals[i].build(ctx, earlierUndo)
@@ -68,6 +69,7 @@ type done struct {
 	target  *journal.Target
 	current record.Record // as it is now, if that matters
 	unread  bool          // there was no time to read it, so it is checked just before it is changed
+	lists   []*listChange // what it did to the lists that links have changed
 }
 
 // reversal builds one row of an undo.
@@ -83,7 +85,6 @@ type reversal struct {
 	losses    map[string]bool   // the Loses of the records that it makes again
 	remadeAs  map[string]string // by record: the reference to the id that it gets again
 	restored  map[string]any    // by field: its value once the steps so far have run
-	relinked  map[string]any    // by field: a list that is not restored yet, once the reversed links so far have run
 	err       error
 }
 
@@ -107,7 +108,7 @@ func (p *Planner) reversals(ctx context.Context, w *journal.Write, row int) (rev
 		}
 		for _, target := range targets {
 			if len(steps) == 1 || reversals == nil {
-				reversals = append(reversals, &reversal{Planner: p, losses: map[string]bool{}, remadeAs: map[string]string{}, restored: map[string]any{}, relinked: map[string]any{}})
+				reversals = append(reversals, &reversal{Planner: p, losses: map[string]bool{}, remadeAs: map[string]string{}, restored: map[string]any{}})
 			}
 			last := reversals[len(reversals)-1]
 			last.done = append(last.done, &done{Step: step, target: target})
@@ -201,8 +202,9 @@ func (r *reversal) build(ctx context.Context, earlierUndo string) {
 			r.remake(d)
 		case d.Write.Action == catalog.Updates:
 			r.restore(ctx, d)
-		default:
-			r.relink(ctx, d)
+		}
+		for _, change := range d.lists {
+			r.relink(change)
 		}
 	}
 }
@@ -255,90 +257,4 @@ func (r *reversal) remake(d *done) {
 		}
 		r.steps = append(r.steps, &journal.Step{Request: request, Status: journal.NotTried})
 	}
-}
-
-// relink reverses a link for the members that it really added or removed, and that are still so.
-func (r *reversal) relink(ctx context.Context, d *done) {
-	ref, _ := d.ref()
-	if r.remadeAs[ref.Key()] != "" {
-		return
-	}
-	given := record.Items(d.Arguments[d.Write.Member])
-	now, err := r.reader.Members(ctx, d.Op, ref, given)
-	if kind := fault.KindOf(err); d.Members == nil || kind == fault.NotFound {
-		r.leave(d, "it is gone, or its links could not be read")
-		return
-	} else if err != nil {
-		r.err = err
-		return
-	}
-	key, listed, isShared := r.sharedList(d)
-	if _, isRestored := r.restored[key]; isRestored { // an update of this undo replaces the set first
-		if now = listed; d.Moved != nil {
-			now = record.Without(listed, record.Without(listed, slices.Concat(given, d.Members, d.Moved)))
-		}
-	}
-	// Where the set words its members otherwise than the step did, other people's changes are among those that moved.
-	moved := d.MovedSince(now)
-	others := record.Without(moved, slices.Concat(given, d.Moved))
-	members := record.Without(moved, others)
-	if others != nil && d.Moved == nil && len(members) < len(given) {
-		r.leave(d, "its links cannot be told from those that others have changed since")
-	}
-	if d.undoLoses() != "" {
-		r.left = append(r.left, "For "+d.subject(d.target)+", this does not bring back "+d.undoLoses()+".")
-	}
-	if isShared {
-		r.noteRelinked(d, key, listed, members)
-	}
-	if _, isList := d.Arguments[d.Write.Member].([]any); isList && members != nil {
-		r.add(d, d.Write.Reverse, map[string]any{d.Write.Member: members})
-	} else if members != nil {
-		r.add(d, d.Write.Reverse, map[string]any{d.Write.Member: members[0]})
-	}
-}
-
-// sharedList finds the set of a link among the fields that the row's updates gave, such as a meeting's attendees.
-// It returns the field's key, and its items once the undo's steps so far have run.
-func (r *reversal) sharedList(link *done) (key string, items []any, isShared bool) {
-	for _, update := range r.done {
-		for _, field := range update.Given() {
-			if link.linksTo(update, field) {
-				ref, _ := update.ref()
-				key = ref.Key() + field.From
-				value, known := r.restored[key]
-				if !known {
-					value, known = r.valueNow(update, field)
-				}
-				return key, record.Items(value), known
-			}
-		}
-	}
-	return "", nil, false
-}
-
-// linksTo reports whether the step is a link that changes the list which an update's field holds.
-func (d *done) linksTo(update *done, field catalog.WriteField) bool {
-	return d.Write.Members != nil && update.Write.Action == catalog.Updates && update.target.ID == d.target.ID && d.maySetList(field)
-}
-
-// noteRelinked notes what a list holds once a link is reversed for these members.
-func (r *reversal) noteRelinked(link *done, key string, items, members []any) {
-	if items = record.Without(items, members); link.Write.Action == catalog.Unlinks {
-		items = append(items, members...)
-	}
-	if _, isRestored := r.restored[key]; isRestored {
-		r.restored[key] = items
-	} else {
-		r.relinked[key] = items
-	}
-}
-
-// valueNow returns a field's current value, without the work of the row's later links, which the undo reverses first.
-func (r *reversal) valueNow(d *done, field catalog.WriteField) (any, bool) {
-	ref, _ := d.ref()
-	if value, isRelinked := r.relinked[ref.Key()+field.From]; isRelinked {
-		return value, true
-	}
-	return d.current.Value(d.Op, field)
 }

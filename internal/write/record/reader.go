@@ -242,36 +242,3 @@ func (r *Reader) fromList(ctx context.Context, wanted []Wanted, places []int, re
 		}
 	}
 }
-
-// Members reads a link's set, and returns those of its members that may be among the given ones: all, for nil.
-// The result is not nil, and its items are in the form that the link takes.
-func (r *Reader) Members(ctx context.Context, op *catalog.Operation, ref Ref, given []any) ([]any, error) {
-	source, item := op.Write.Members, op.Argument(op.Write.Member)
-	item = cmp.Or(item.Items, item)
-	wanted, forms := map[string]bool{}, map[string]any{}
-	for _, member := range given {
-		wanted[Identity(member)], forms[formOf(member)] = true, member
-	}
-	members := []any{}
-	err := r.scan(ctx, source, ref.fill(source.Arguments), math.MaxInt, func(row gjson.Result) bool {
-		value, _ := jsonvalue.Decode([]byte(row.Get(cmp.Or(source.Key, "@this")).Raw))
-		member := item.Project(value)
-		_, comparable := forms[formOf(member)]
-		if wanted[Identity(member)] || !comparable || len(forms) > 1 {
-			members = append(members, member)
-		}
-		return true
-	})
-	if err != nil {
-		return nil, err
-	}
-	return members, nil
-}
-
-// formOf tells a member that is named by its id from one that is named by an email or a serial number.
-func formOf(member any) string {
-	if object, isObject := member.(map[string]any); isObject && object["id"] == nil {
-		return "other"
-	}
-	return "id"
-}
