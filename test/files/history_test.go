@@ -197,6 +197,22 @@ func TestAnUnlicensedClientsTasksAreTracked(t *testing.T) {
 	}
 }
 
+func TestTheRemovalOfAClientsLastRecordsIsSeen(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t, 1)
+	client := a.Data().ActionItems[0].Client
+	a.Edit(func(*msp.MSP) { client.Unlicensed = true })
+	a.snapshot(t, 0)
+	a.Edit(func(m *msp.MSP) {
+		m.Backups = slices.DeleteFunc(m.Backups, func(job *msp.Backup) bool { return job.Client == client })
+		m.ActionItems = slices.DeleteFunc(m.ActionItems, func(task *msp.ActionItem) bool { return task.Client == client })
+	})
+	a.snapshot(t, 0)
+	if got := gjson.Get(a.changes(t, nil), `#(2=="removed")#.0`).Raw; !strings.Contains(got, "backups") || !strings.Contains(got, "tasks") {
+		t.Errorf("the removals are in %s", got)
+	}
+}
+
 func TestASnapshotThatIsCutShortChangesNothing(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t, 1)

@@ -131,7 +131,7 @@ func (t *tableReading) read(ctx context.Context, session *query.Session) error {
 	for i, gap := range t.gaps {
 		switch {
 		case t.CoreStandsIn && gap.Reason == tables.NotEnrolled:
-			t.gaps[i].Columns = nil
+			t.gaps[i].Columns, t.gaps[i].Empty = nil, nil
 			t.forget(gap.Clients)
 		case gap.Product != t.product || len(gap.Clients) > 0:
 		case gap.Reason == tables.NotSubscribed:
@@ -217,9 +217,10 @@ func (t *tableReading) keepClients(stored map[recordKey]*storedRecord) {
 
 // unknown returns the columns that could not be read for a client, and whether some of its rows may be missing.
 func (t *tableReading) unknown(clientID string) (columns []string, mayLackRows bool) {
+	isClient := func(client *tables.Client) bool { return client.ID == clientID }
 	for _, gap := range t.gaps {
-		if len(gap.Clients) == 0 || slices.ContainsFunc(gap.Clients, func(client *tables.Client) bool { return client.ID == clientID }) {
-			columns, mayLackRows = append(columns, gap.Columns...), mayLackRows || len(gap.Columns) == 0
+		if len(gap.Clients) == 0 || slices.ContainsFunc(gap.Clients, isClient) {
+			columns, mayLackRows = append(columns, gap.Columns...), mayLackRows || len(gap.Columns) == 0 && !slices.ContainsFunc(gap.Empty, isClient)
 		}
 	}
 	return columns, mayLackRows

@@ -28,6 +28,9 @@ type Gap struct {
 	Reason  Reason
 	Columns []string  // that are null or unknown; empty if rows may be missing
 	Clients []*Client // empty for all
+
+	// Empty holds those of Clients whose records were read, and are none. They are named only as the product may not cover them.
+	Empty []*Client
 }
 
 // outOfReach returns why a product cannot be read, or "" for any other outcome.
@@ -79,6 +82,15 @@ func (l *loading) notEnrolled(product catalog.Domain, clients []*Client) {
 	}
 }
 
+// foundEmpty is notEnrolled for clients of which a list that was read whole has no records.
+func (l *loading) foundEmpty(product catalog.Domain, clients []*Client) {
+	if clients = slices.DeleteFunc(slices.Clone(clients), func(c *Client) bool { return !l.scope.has(c) }); len(clients) > 0 {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.gaps = append(l.gaps, Gap{Table: l.trail.table, Product: product, Reason: NotEnrolled, Columns: l.serves, Clients: clients, Empty: clients})
+	}
+}
+
 // refusedFor records a read of one client that ScalePad refused. That is how it answers for a client without a licence.
 func (l *loading) refusedFor(product catalog.Domain, refused member) {
 	if refused.unlicensed {
@@ -97,7 +109,12 @@ func (l *loading) addGap(product catalog.Domain, reason Reason, clients []*Clien
 // mergeGaps leaves one gap for each product and reason, in an order that does not depend on which read ended first.
 func mergeGaps(gaps []Gap) (merged []Gap) {
 	slices.SortFunc(gaps, func(a, b Gap) int { return cmp.Or(cmp.Compare(a.Product, b.Product), cmp.Compare(a.Reason, b.Reason)) })
-	isForAll, lacksRows := map[int]bool{}, map[int]bool{}
+	isForAll, lacksRows, isUnread := map[int]bool{}, map[int]bool{}, map[*Client]bool{}
+	for _, next := range gaps {
+		for _, client := range next.Clients {
+			isUnread[client] = isUnread[client] || next.Empty == nil && len(next.Columns) == 0
+		}
+	}
 	for _, next := range gaps {
 		if last := len(merged) - 1; last < 0 || merged[last].Product != next.Product || merged[last].Reason != next.Reason {
 			merged = append(merged, Gap{Table: next.Table, Product: next.Product, Reason: next.Reason})
@@ -107,6 +124,7 @@ func mergeGaps(gaps []Gap) (merged []Gap) {
 		into.Clients = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(into.Clients, next.Clients)), func(a, b *Client) int {
 			return cmp.Compare(a.Name, b.Name)
 		}))
+		into.Empty = slices.DeleteFunc(slices.Concat(into.Empty, next.Empty), func(client *Client) bool { return isUnread[client] })
 		if at := len(merged); isForAll[at] || len(next.Clients) == 0 {
 			isForAll[at], into.Clients = true, nil
 		}

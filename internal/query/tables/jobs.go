@@ -40,7 +40,7 @@ func (l *loading) backupJobs(ctx context.Context) (*backupJobs, error) {
 		return nil, err
 	}
 	jobs.jobOwners, _ = remember(l.memo, "owners of jobs", []*load.Set{jobs.set, jobs.known.set}, jobs.findOwners)
-	l.notEnrolled(catalog.BackupRadar, slices.DeleteFunc(slices.Clone(jobs.known.clients), func(c *Client) bool { return jobs.enrolled[c.ID] }))
+	l.foundEmpty(catalog.BackupRadar, slices.DeleteFunc(slices.Clone(jobs.known.clients), func(c *Client) bool { return jobs.enrolled[c.ID] }))
 	return jobs, nil
 }
 

@@ -92,7 +92,11 @@ func (l *loading) noteUncovered(found batches) {
 		}
 		return ids, nil
 	})
-	l.notEnrolled(found.roster.product, slices.DeleteFunc(uncovered, func(client *Client) bool { return hasRecords[client.ID] }))
+	withoutRecords := func(clients []*Client) []*Client {
+		return slices.DeleteFunc(slices.Clone(clients), func(client *Client) bool { return hasRecords[client.ID] })
+	}
+	l.notEnrolled(found.roster.product, withoutRecords(found.roster.absent))
+	l.foundEmpty(found.roster.product, withoutRecords(found.roster.unlicensed))
 }
 
 // clientIdentity matches by id, then by name, then by name without its legal suffix.
