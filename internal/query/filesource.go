@@ -65,25 +65,27 @@ func (s *Session) planRows(ctx context.Context, src *source) (err error) {
 // isAmount reports whether a number beside a currency column is money. It is, unless its heading says that it counts something.
 func isAmount(words []string) bool {
 	const (
-		money  = "amount arr balance budget charge cost fee margin mrr paid payment price profit rate revenue spend subtotal total value"
+		money  = "amount arr balance budget charge cost fee margin mrr paid payment per price profit rate revenue spend subtotal total value"
 		counts = "count day device endpoint hour item licence license minute month number qty quantity seat term ticket unit user year"
 	)
 	hasOneOf := func(list string, words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(strings.Fields(list), strings.TrimSuffix(word, "s")) })
 	}
 	endsInCount := hasOneOf(counts, words[len(words)-1]) && (words[0] == "total" || words[0] == "paid") && len(words) == 2 // total_seats
-	return !endsInCount && !hasOneOf("exchange fx pct percent", words...) && (hasOneOf(money, words...) || !hasOneOf(counts, words...))
+	isRatio := hasOneOf("fx pct percent", words...) || hasOneOf("exchange conversion", words...) && hasOneOf("rate", words...)
+	return !endsInCount && !isRatio && (hasOneOf(money, words...) || !hasOneOf(counts, words...))
 }
 
 // sheetCurrency returns the column that holds the currency of a file's amount, or else the code that the amount names itself.
 // A sum over several currencies is then refused.
 func (src *source) sheetCurrency(amount column) (name, code string) {
 	words := strings.Split(amount.Name, "_")
-	if at := slices.IndexFunc(src.sheet.Columns, func(read sheet.ReadColumn) bool { return read.Name == amount.Name }); at >= 0 {
-		code = src.sheet.Columns[at].Currency
+	at := slices.IndexFunc(src.sheet.Columns, func(read sheet.ReadColumn) bool { return read.Name == amount.Name })
+	if at >= 0 && src.sheet.Columns[at].Currency != "" {
+		return "", src.sheet.Columns[at].Currency
 	}
-	if code != "" || amount.Type != sqldb.Number || !isAmount(words) {
-		return "", code
+	if amount.Type != sqldb.Number || !isAmount(words) {
+		return "", ""
 	}
 	isCurrency := func(word string) bool { return slices.Contains([]string{"currency", "ccy", "curr", "cur"}, word) }
 	qualifiers := func(other sheet.ReadColumn) []string {

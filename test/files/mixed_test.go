@@ -58,6 +58,18 @@ func TestTimesAreInTheZoneThatTheirHeadingNames(t *testing.T) {
 	}
 }
 
+func TestATimeOfDayIsKeptHoweverItIsSetOff(t *testing.T) {
+	t.Parallel()
+	_, env := start(t)
+	session := harness.StartStdio(t, env, harness.Client{})
+	for _, cell := range []string{"7/13/2026 11:30\u202fPM", "7/13/2026\u00a011:30 PM", "July 13, 2026 - 11:30 PM", "Jul 13, 2026 at 11:30 PM"} {
+		arguments := object{"sources": []object{{"name": "l", "text": "Name;Seen\na;" + cell}}, "sql": "SELECT hour(seen) FROM l"}
+		if got := session.Call(t, "scalepad_query", arguments).Text; !strings.Contains(got, "[[23]]") {
+			t.Errorf("%q: got %s", cell, got)
+		}
+	}
+}
+
 func TestEveryAmountBesideACurrencyIsInIt(t *testing.T) {
 	t.Parallel()
 	_, env := start(t)
@@ -68,6 +80,9 @@ func TestEveryAmountBesideACurrencyIsInIt(t *testing.T) {
 		"sum(net)": mixed, "sum(item_total)": mixed, "sum(total_seats * hourly_rate)": mixed, "sum(total_seats)": "[[4]]", "sum(unit_cost)": "[[7]]",
 		"sum(net_usd)": "[[3]]", "unit_cost - fee": mixed, "unit_cost, fee": "amounts in GBP, USD",
 		"sum(unit_cost - fee * 1.5)": "[[2.5]]", "sum(net * fx_rate)": "[[2.5]]", "sum(net * 1.5)": mixed,
+		"unit_cost - fee / 12.0": mixed, "unit_cost - fee * coalesce(total_seats, 0)": mixed, "unit_cost / fee": mixed, "fee * 1.5": "taken for a conversion from GBP",
+		"sum(net / unit_cost)": mixed, "sum(unit_cost * CASE cost_currency WHEN 'USD' THEN 0.5 END / fee)": "[[2.5]]",
+		"fee, currency": "fee is not in the currency beside it", "count(*) FILTER (WHERE net > 1)": "amounts in EUR, USD",
 	} {
 		arguments := object{"sources": []object{{"name": "l", "text": list}}, "sql": "SELECT " + column + " FROM l"}
 		if got := session.Call(t, "scalepad_query", arguments).Text; !strings.Contains(got, want) {

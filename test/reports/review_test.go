@@ -104,6 +104,10 @@ func TestAClientOutsideLifecycleManagerIsToldThatSubscriptionsAreLeftOut(t *test
 	box.Edit(func(*msp.MSP) { licence.Client.Unlicensed = true })
 	_, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": licence.Client.ID})
 	wantAll(t, words, "Software subscriptions are not included.")
+
+	box.Inject(sandbox.Unsubscribed("lifecycle-manager"))
+	_, words = report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": licence.Client.ID})
+	wantAll(t, words, "Software subscriptions are not included.")
 }
 
 func TestASlowAccountIsAskedAgainAndGivesNoPartialPage(t *testing.T) {

@@ -122,7 +122,7 @@ func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 	slices.Sort(renewed)
 	undated := fewNames(renewed) + either(len(renewed) == 1, " renews by itself, and we have yet to confirm its next date.", " renew by themselves, and we have yet to confirm their next dates.")
 	// Without Lifecycle Manager, nothing tells a paid subscription from a trial.
-	leftOut := either(slices.ContainsFunc(answers[2].gaps, func(gap tables.Gap) bool { return gap.Reason == tables.NotEnrolled }), " Software subscriptions are not included.", "")
+	leftOut := either(!answers[2].isCovered || len(answers[2].gaps) > 0, " Software subscriptions are not included.", "")
 	if len(all) == 0 {
 		f.Lead = either(len(renewed) > 0, undated+leftOut,
 			either(answers[0].isCovered || answers[1].isCovered, "Nothing that we have on record comes up for renewal in the next twelve months."+leftOut, ""))

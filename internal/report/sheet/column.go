@@ -155,8 +155,8 @@ func (c *cellColumn) checkPercents() {
 	}
 }
 
-// measure matches what has an order but is no number or date: 1:30, 500 GB, 12 months, 03/2027 and Mar-27.
-var measure = lazyPatterns(`(?i)^(?:\d+:\d\d(?::\d\d)?(?: ?[ap]m)?|\d[\d.,]* ?(?:[kmgt]i?b|h|(?:min|minute|hr|hour|day|week|month|year)s?)|\d\d?/\d{4}|` +
+// measure matches what has an order but is no number or date: 1:30 or any text with a time, $900/mo, 500 GB, 12 months, 03/2027 and Mar-27.
+var measure = lazyPatterns(`(?i)^(?:(?:.* )?\d+:\d\d(?::\d\d)?(?: ?[a-z ]*)?|[a-z]{0,2}\p{Sc} ?\d.*|\d[\d.,]* ?(?:[kmgt]i?b|h|(?:min|minute|hr|hour|day|week|month|year)s?)|\d\d?/\d{4}|` +
 	`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d\d(?:\d\d)?)$`)
 
 // noteFigures tells of dates or amounts in a column of text, where 9 comes after 10.
@@ -369,10 +369,11 @@ func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Loc
 
 // currency returns the ISO code that a column of numbers names. A bare $ or ¥ names none, as several currencies use each.
 func (c *cellColumn) currency() string {
-	if c.kind != Number {
+	if c.kind != Number || c.unit == "" && endsIn(c.name, "seats users devices workstations licences licenses count") { // as in "CAD Seats"
 		return ""
 	}
-	spelledOut := strings.NewReplacer("£", " GBP ", "€", " EUR ", "US$", " USD ").Replace(c.unit + " " + c.heading)
+	spelledOut := strings.NewReplacer("£", " GBP ", "€", " EUR ", "US$", " USD ", "CA$", " CAD ", "C$", " CAD ", "AU$", " AUD ", "A$", " AUD ", "NZ$", " NZD ").
+		Replace(c.unit + " " + c.heading)
 	named := slices.DeleteFunc(strings.FieldsFunc(strings.ToUpper(spelledOut), func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
 		return len(word) != len("USD") || !isCurrency(word)
 	})

@@ -181,7 +181,7 @@ func isCurrency(unit string) bool {
 }
 
 var datePatterns = lazyPatterns(
-	`^(.*?\d),?[ T]+(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?) ?([AaPp]\.?[Mm]\.?)?$`,
+	`^(.*?\d)(?:,| at| -)?[ T]+(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?) ?([AaPp]\.?[Mm]\.?)?$`,
 	`^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d\d|\d{4})$`,
 )
 
@@ -195,8 +195,8 @@ func readDate(c cell) figure {
 		return figure{readings: readings{reading, reading}}
 	}
 	patterns := datePatterns()
-	date, clock := c.text, ""
-	if parts := patterns[0].FindStringSubmatch(c.text); parts != nil {
+	date, clock := strings.Join(strings.Fields(c.text), " "), "" // exports put a no-break space before PM
+	if parts := patterns[0].FindStringSubmatch(date); parts != nil {
 		parsed, isClock := dates.ParseLayouts(parts[2]+strings.ToUpper(strings.ReplaceAll(parts[3], ".", "")), "15:04", "15:04:05", "3:04PM", "3:04:05PM")
 		if !isClock {
 			return figure{}
@@ -223,8 +223,12 @@ func readDate(c cell) figure {
 		}
 	}
 	reading := parsed.Format(time.DateOnly) + clock
-	if precision == dates.Instant {
+	switch precision {
+	case dates.Instant:
 		reading = parsed.Format(time.RFC3339Nano)
+	case dates.LocalTime:
+		reading = parsed.Format("2006-01-02T15:04:05")
+	default:
 	}
 	return figure{readings: readings{reading, reading}}
 }

@@ -131,18 +131,19 @@ func (c *compiler) arithmetic(at place, expr ast.Expr, op ast.Operator, a, b val
 // amount gives the result of arithmetic its currency.
 func (c *compiler) amount(expr ast.Expr, op ast.Operator, result, a, b value) value {
 	result = result.amountOf(a, b)
-	switch {
-	case !a.isTruth() && !b.isTruth() && (op == ast.OpMul && c.isRate(a, b) || (op == ast.OpMul || op == ast.OpDiv) && c.isRate(b, a)):
+	converts := func(rate, amount value) bool { return c.isRate(rate, amount) || c.convertsFile(expr, rate, amount) }
+	if !a.isTruth() && !b.isTruth() && (op == ast.OpMul && converts(a, b) || (op == ast.OpMul || op == ast.OpDiv) && converts(b, a)) {
 		return result.converted()
-	case b.currency == nil:
-	case op == ast.OpDiv: // a ratio
-		result.currency, result.billing, result.codes, result.typ = nil, nil, nil, Number
-	case a.currency != nil && len(result.codes) > 1 && (op == ast.OpAdd || op == ast.OpSub):
+	}
+	if a.currency != nil && b.currency != nil && len(result.codes) > 1 && (op == ast.OpAdd || op == ast.OpSub || op == ast.OpDiv) {
 		first, second := a.currency(), b.currency()
 		if first != second {
 			result.sql = c.refuseIf(a.sql+" AND "+b.sql+" AND "+first+" <> "+second+" COLLATE NOCASE", c.mixedCurrencies(expr, result), result.sql)
 			result.currency = func() string { return "iif(" + a.sql + ", " + first + ", " + second + ")" }
 		}
+	}
+	if b.currency != nil && op == ast.OpDiv { // a ratio
+		result.currency, result.billing, result.codes, result.typ = nil, nil, nil, Number
 	}
 	return result
 }
@@ -152,7 +153,7 @@ func (c *compiler) mixedCurrencies(expr ast.Expr, amount value) error {
 	if amount.origin != nil && amount.origin.Currency != "" {
 		column = amount.origin.Currency
 	}
-	return refusal.Currencies.New("%s would add amounts in different currencies: %s.", c.written(expr), list(amount.codes, maxListedValues)).
+	return refusal.Currencies.New("%s would combine amounts in different currencies: %s.", c.written(expr), list(amount.codes, maxListedValues)).
 		Then("Select %[1]s and add it to GROUP BY, or keep to one with WHERE %[1]s = %[2]s. To convert, multiply by a CASE that has a rate for each.", column, quoted(amount.codes[len(amount.codes)-1:], 1))
 }
 

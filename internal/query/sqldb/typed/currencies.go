@@ -4,11 +4,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/sqlc-dev/meyer/ast"
 )
+
+// isAmount is true of money, and of a file's numbers that have a currency.
+func (v value) isAmount() bool { return v.typ == Money || v.currency != nil }
 
 // useAmount notes a value by which rows are ordered or chosen, if it is an amount that can be in several currencies.
 func (c *compiler) useAmount(v value) {
-	if v.typ == Money && len(v.codes) > 1 {
+	if v.isAmount() && len(v.codes) > 1 {
 		c.amounts = append(c.amounts, v)
 	}
 }
@@ -20,7 +25,7 @@ func (c *compiler) currencyCheck(columns []value) *CurrencyCheck {
 		if column.origin != nil && column.origin.table.isCurrency(column.origin.Name) {
 			return nil
 		}
-		if column.typ == Money || column.currency != nil { // a file's amounts are plain numbers
+		if column.isAmount() {
 			money = append(money, column)
 		}
 	}
@@ -43,8 +48,9 @@ func (c *compiler) currencyCheck(columns []value) *CurrencyCheck {
 
 // labelCheck compares the result's column named currency with each amount's own, as in a join they may come from different tables.
 func (c *compiler) labelCheck(r *relation, columns []value) string {
+	hasOwnCode := func(column value) bool { return column.origin != nil && column.origin.Code != "" }
 	label := slices.IndexFunc(r.columns, func(column *output) bool { return strings.EqualFold(column.name, "currency") })
-	if label < 0 || len(c.scans) < 2 || columns[label].origin == nil { // a code that the statement writes may be that of its own conversion
+	if label < 0 || len(c.scans) < 2 && !slices.ContainsFunc(columns, hasOwnCode) || columns[label].origin == nil { // a code that the statement writes may be that of its own conversion
 		return ""
 	}
 	shown := (value{}).amountOf(columns...).codes
@@ -55,8 +61,8 @@ func (c *compiler) labelCheck(r *relation, columns []value) string {
 		return ""
 	}
 	alias, cases := c.newName(), ""
-	for position, column := range columns {
-		if amount, _ := r.export(position, alias); column.typ == Money && amount.currency != nil {
+	for position := range columns {
+		if amount, _ := r.export(position, alias); amount.currency != nil {
 			cases += fmt.Sprintf(" WHEN %[1]s.%[2]s <> 0 AND length(%[1]s.%[3]s) = 3 AND %[4]s <> %[1]s.%[3]s COLLATE NOCASE THEN %[5]s",
 				alias, outputName(position), outputName(label), amount.currency(), quoteText(r.columns[position].name))
 		}
@@ -71,10 +77,10 @@ func (t *Table) isCurrency(name string) bool {
 	return slices.ContainsFunc(t.Columns, func(amount Column) bool { return amount.Currency == name })
 }
 
-// convertible returns the currencies of an amount that is in several, and otherwise nil.
+// convertible returns the currencies of an amount, or nil if it has none.
 func (v value) convertible() []string {
 	const isoLength = 3 // a client's currency may also be "mixed", and its amounts are then null
-	if codes := slices.DeleteFunc(slices.Clone(v.codes), func(code string) bool { return len(code) != isoLength }); len(codes) > 1 {
+	if codes := slices.DeleteFunc(slices.Clone(v.codes), func(code string) bool { return len(code) != isoLength }); len(codes) > 0 {
 		return codes
 	}
 	return nil
@@ -82,13 +88,7 @@ func (v value) convertible() []string {
 
 // isRate reports whether a value is chosen by currency, with a CASE or from a list of rates, and names each of an amount's.
 // With one left out, its rows would be dropped or added unconverted.
-// A file's amount is also converted by its column of exchange rates or, if it has one currency, by any fraction that the SQL writes.
 func (c *compiler) isRate(v, amount value) bool {
-	if amount.typ != Money && amount.currency != nil && v.currency == nil && v.typ == Number {
-		if v.origin != nil && (strings.Contains(v.origin.Name, "exchange") || strings.Contains(v.origin.Name, "fx")) || len(amount.codes) == 1 && !v.direct {
-			return true
-		}
-	}
 	codes := amount.convertible()
 	return codes != nil && v.currency == nil && slices.ContainsFunc(v.refs, func(read ref) bool {
 		if base := read.base; base != nil {
@@ -96,6 +96,18 @@ func (c *compiler) isRate(v, amount value) bool {
 		}
 		return read.item.relation != nil && !read.item.relation.recursive && read.item.relation.lists(codes)
 	})
+}
+
+// convertsFile reports whether a value is the exchange rate of a file's amount, and says so in a note, as only the author can be sure.
+// It is a column that is named so or, for an amount in one currency, a fraction such as 1.27.
+func (c *compiler) convertsFile(expr ast.Expr, v, amount value) bool {
+	isNamed := v.origin != nil && among("rate fx fx_rate exchange_rate conversion_rate", v.origin.Name)
+	isFraction := v.literal != nil && strings.Contains(strings.TrimRight(*v.literal, ".0"), ".")
+	if amount.typ == Money || amount.currency == nil || !isNamed && (!isFraction || len(amount.codes) != 1) {
+		return false
+	}
+	c.note("%s was taken for a conversion from %s, so its currency is not checked.", c.written(expr), list(amount.codes, maxListedValues))
+	return true
 }
 
 // converted makes a plain number of an amount that the statement's own rates have brought into one currency.

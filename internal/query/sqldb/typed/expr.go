@@ -232,7 +232,7 @@ func (c *compiler) cases(at place, expr *ast.CaseExpr) value {
 			formulas[option.sql] = true
 		}
 	}
-	if len(formulas) >= len(result.convertible()) && c.isRate(anyTest, result) { // each currency has a formula of its own
+	if codes := len(result.convertible()); codes > 1 && len(formulas) >= codes && c.isRate(anyTest, result) { // each currency has a formula of its own
 		return result.converted()
 	}
 	return result

@@ -146,6 +146,9 @@ func (r *relation) export(position int, alias string) (result value, base *ref) 
 	if result.typ == Money && slices.ContainsFunc(options, func(option value) bool { return option.isNumeric() && option.typ != Money && option.literal == nil }) {
 		result.partlyMoney = true
 	}
+	if result.typ != Money && len(result.codes) == 1 && slices.ContainsFunc(options, func(option value) bool { return option.isNumeric() && !option.isAmount() && option.literal == nil }) {
+		result.codes = nil // one file's currency says nothing of another's
+	}
 	if r.recursive { // the later cores are not compiled yet
 		result.plain, result.origin, result.listed = false, nil, nil
 		return result, nil
