@@ -6,9 +6,11 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -351,4 +353,76 @@ func TestUndoDropsAnOverrideThatEqualsTheSyncedValue(t *testing.T) {
 		t.Error("the override was not dropped")
 	}
 	r.expectWrites(1)
+}
+
+func TestAResentLinkIsUndoneFromANewReading(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s := r.unasked()
+	users, contacts, devices := r.linkedLists()
+	for _, l := range []linked{users, contacts, devices} {
+		for _, c := range []struct {
+			link      object
+			meanwhile string
+		}{{l.remove("AB"), "AB"}, {l.add("ab"), ""}} {
+			l.set("A")
+			id := r.lose(s, []object{c.link}, 0, false, false)
+			l.set(c.meanwhile)
+			s.undo(s.ok("write", object{"resume": id}))
+			l.expect(t, encode(c.link), c.meanwhile)
+		}
+	}
+}
+
+func TestALostAnswerIsSettledBeforeAnotherRowHidesIt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s := r.unasked()
+	users, _, devices := r.linkedLists()
+	for _, c := range []struct {
+		linked
+		lost object
+	}{{devices, devices.add("B")}, {users, users.add("b")}, {users, users.replace("Ab")}} {
+		c.set("A")
+		tool, _ := catalog.Load().Lookup("scalepad_" + c.lost["tool"].(string))
+		wait, remove := step("lm_goals_update", object{"id": r.Data().Goals[0].ID, "title": "Wait"}), c.remove("b")
+		c.lost["when"], wait["when"], remove["when"] = "{{row.a}}", "{{row.b}}", "{{row.b}}"
+		r.Inject(sandbox.Fault{Method: tool.Method, Route: tool.Path, Times: 1, Status: http.StatusBadGateway, Applied: true})
+		r.Inject(sandbox.Fault{Method: http.MethodPut, PathContains: "/goals/", Times: 1, Delay: 300 * time.Millisecond})
+		receipt := s.ok("write", forEach("SELECT 1 AS a, 0 AS b UNION ALL SELECT 0, 1", c.lost, wait, remove))
+		s.Call(t, "scalepad_write", object{"undo": receipt.Get("write_id").Str})
+		c.expect(t, encode(c.lost), "A")
+	}
+}
+
+func TestALinkWaitsForAnotherCallsEditOfItsList(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	users, _, _ := r.linkedLists()
+	users.set("A")
+	// The edit has made its last read, and its PUT is on its way.
+	sending, front := make(chan struct{}), r.front
+	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.Method == http.MethodPut {
+			close(sending)
+			time.Sleep(500 * time.Millisecond)
+		}
+		front.ServeHTTP(w, request)
+	}))
+	defer slow.Close()
+	editor, linker := r.start(harness.Env{"SCALEPAD_BASE_URL": slow.URL}, harness.Client{}), r.unasked()
+	edit := users.replace("B")["arguments"].(object)
+	edit["user_attendee_keys"] = object{"add": edit["user_attendee_keys"]}
+	edited := make(chan struct{})
+	go func() {
+		defer close(edited)
+		editor.Call(t, "scalepad_lm_meetings_update", edit)
+	}()
+	select {
+	case <-sending:
+	case <-edited:
+	}
+	linker.ok("write", batch(users.add("C")))
+	<-edited
+	users.expect(t, "after both", "ABC")
 }

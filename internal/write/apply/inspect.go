@@ -61,7 +61,7 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	case backsUp && plan.CanRemake(step.Write, current):
 		target.Remake, err = plan.Remake(ctx, r.exec, r.Caller, members, step, ref, current)
 	case step.Write.Members != nil && (!isNew || step.HasSideEffects(target)) && (step.Members == nil || step.Status == journal.Failed):
-		// After a lost answer the first reading is kept, as that attempt may have arrived.
+		// The first reading is kept only if no read could tell whether the earlier attempt arrived.
 		step.Members, _ = members(ctx, step.Op, ref, step.LinkKeys()) // without them, an undo leaves the link
 	}
 	return current, err

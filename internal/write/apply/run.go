@@ -48,6 +48,7 @@ type run struct {
 	mu       sync.Mutex
 	touched  map[string]bool // the records to which the write has sent something
 	sentNow  map[string]bool // the records to which this run has sent something
+	lost     []lostStep      // for settleEarlier
 	queue    []int
 	parents  [][]string      // by row: the records to which it adds
 	adding   map[string]bool // the parents of the rows under way
@@ -96,31 +97,10 @@ func (r *run) take(ctx context.Context, w *journal.Write, stored bool) error {
 			markTouched(r.touched, step)
 		}
 	}
-	if r.mixed = mixedRecords(r.steps); !stored {
+	if r.mixed = r.mixedRecords(); !stored {
 		return nil
 	}
 	return r.settle(ctx, true)
-}
-
-func mixedRecords(rows [][]plan.Step) map[string]bool {
-	first, severalRows, severalTools := map[string]plan.Step{}, map[string]bool{}, map[string]bool{}
-	for _, step := range slices.Concat(rows...) {
-		if len(step.Targets) == 0 { // it is skipped
-			continue
-		}
-		ref, readable := step.Ref(step.Targets[0])
-		if !readable {
-			continue
-		}
-		key := ref.Key()
-		if other, seen := first[key]; seen {
-			severalRows[key], severalTools[key] = severalRows[key] || other.At.Row != step.At.Row, severalTools[key] || other.Tool.Name != step.Tool.Name
-		} else {
-			first[key] = step
-		}
-	}
-	maps.DeleteFunc(severalRows, func(key string, _ bool) bool { return !severalTools[key] })
-	return severalRows
 }
 
 func markTouched(touched map[string]bool, step plan.Step) {

@@ -75,6 +75,7 @@ func (r *run) send(ctx context.Context, stored plan.Step) bool {
 		r.keepResult(prepared, response)
 	}
 	if !r.save(stored, func(s *journal.Step) { r.conclude(step, s, response, err) }) || stored.Status != journal.Done {
+		r.noteLost(stored)
 		return false
 	}
 	r.noteAftermath(ctx, stored)
@@ -192,14 +193,12 @@ func (r *run) ready(ctx context.Context, step plan.Step) (_ *call.Call, unlock f
 	}
 	step.Arguments = prepared.Arguments()
 	step.Targets = resolvedTargets(step)
-	if name := r.lockOf(step); name != "" {
-		release, err := r.journal.Lock(ctx, name)
-		if err != nil {
-			return nil, unlock, err
-		}
-		unlock = release
+	locks := r.locksOf(step)
+	if unlock, err = r.lockRecords(ctx, locks); err != nil {
+		return nil, unlock, err
 	}
 	reader := record.NewReader(r.exec, r.Caller)
+	r.settleEarlier(ctx, reader, locks)
 	if step.Write.Several {
 		step.Existing, _ = reader.Siblings(ctx, record.Ref{Kind: step.Write.Record, Arguments: step.Arguments}) // without them, an undo leaves the new ones
 	}
@@ -212,20 +211,6 @@ func (r *run) ready(ctx context.Context, step plan.Step) (_ *call.Call, unlock f
 		prepared, err = step.Complete(prepared, currents[0])
 	}
 	return prepared, unlock, err
-}
-
-// lockOf names the lock that a step holds from its last read to its answer, or is empty. Two steps must not start from
-// the same reading if each sends a whole record or object, or knows its new records only by their not being in that reading.
-// A link takes turns with the write's other kinds of step on its record, so that an undo can tell in which order they arrived.
-func (r *run) lockOf(step plan.Step) string {
-	switch ref, readable := step.Ref(step.Targets[0]); {
-	case step.Write.Several:
-		return ref.AnswerKey()
-	case readable && (step.ResendsValues() || step.Write.Members != nil && r.mixed[ref.Key()]):
-		return ref.Key()
-	default:
-		return ""
-	}
 }
 
 // resolvedTargets returns copies of the step's targets, with the ids that earlier steps have given.

@@ -46,7 +46,11 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 		case found == applied:
 			r.markApplied(ctx, others[i], nil)
 		case retry && (found == notApplied || found == invisible && !r.Undoing):
-			r.save(others[i], func(s *journal.Step) { s.Status, s.Failure = journal.NotTried, nil })
+			r.save(others[i], func(s *journal.Step) {
+				if s.Status, s.Failure = journal.NotTried, nil; found == notApplied {
+					s.Members = nil // a link's list is read again before it is resent
+				}
+			})
 		}
 	})
 	r.findCreated(ctx, creates)

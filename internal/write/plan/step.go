@@ -154,6 +154,25 @@ func (s Step) Ref(target *journal.Target) (record.Ref, bool) {
 	return ref, ref.Kind != nil && s.Write.Action != catalog.Creates && !target.Deferred && (target.ID != "" || s.Write.Target == "")
 }
 
+// RecordKeys returns the Key of the step's record and, for a link to one other record, of that one too. A step on several records has none.
+func (s Step) RecordKeys(exec *call.Executor, caller access.Caller) []string {
+	ref, readable := s.Ref(s.Targets[0])
+	if len(s.Targets) > 1 {
+		return nil
+	}
+	var keys []string
+	if readable {
+		keys = append(keys, ref.Key())
+	}
+	id, isOne := s.Arguments[s.Write.Member].(string)
+	if tool := namedBy[s.Tool.Domain][s.Write.Member]; isOne && tool != "" && s.Write.Member != s.Write.Target {
+		if kind := (&Planner{exec: exec, caller: caller}).kindOf(tool); kind != nil {
+			keys = append(keys, record.Ref{Kind: kind, ID: id}.Key())
+		}
+	}
+	return keys
+}
+
 // Created reports whether the step made the record that is this target of another step.
 func (s Step) Created(other Step, target *journal.Target) bool {
 	return s.NewID != "" && s.NewID == target.ID && other.mayName(other.Write.Target, s)
