@@ -2,8 +2,12 @@ package writes_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/sandbox/msp"
 )
 
@@ -57,4 +61,65 @@ func TestAPlanSaysWhichAttendeeGoes(t *testing.T) {
 	contains(t, s.planOf(step("lm_meetings_update", object{"id": meeting.ID, "contact_attendee_keys": object{"remove": contact.Email}})), `["`+contact.Email+`"] → (erased)`)
 	contains(t, s.planOf(step("lm_meetings_contact_attendees_remove", object{"id": meeting.ID, "contact_keys": []object{{"id": contact.ID}}})), contact.Email)
 	contains(t, s.planOf(step("lm_meetings_user_attendees_remove", object{"id": meeting.ID, "user_keys": []object{{"id": user.UserID}}})), user.Email)
+}
+
+func TestAListByEmailRemovesOnlyThoseThatItLeavesOut(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s := r.plain()
+	users, contacts, _ := r.linkedLists()
+	for _, l := range []linked{users, contacts} {
+		l.set("AB")
+		if plan := s.planOf(l.replace("abc")); strings.Contains(plan, "Erases") || strings.Contains(plan, "removes") {
+			t.Errorf("all the %s stay, but the plan says:\n%s", l.name, plan)
+		}
+		if _, removed, _ := strings.Cut(s.planOf(l.replace("ac")), "removes"); strings.Count(removed, "@") != 1 {
+			t.Errorf("one of the %s goes, but the plan removes %q", l.name, removed)
+		}
+	}
+}
+
+func TestUndoOfACreateTellsItsOwnMembersFromAColleagues(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s, colleague := r.unasked(), r.colleague()
+	users, contacts, devices := r.linkedLists()
+	on := func(id string, link object) object {
+		arguments := link["arguments"].(object)
+		for _, name := range []string{"id", "initiative_id"} {
+			if arguments[name] != nil {
+				arguments[name] = id
+			}
+		}
+		return link
+	}
+	data := r.Data()
+	meeting := data.Meetings[slices.IndexFunc(data.Meetings, func(m *msp.Meeting) bool { return m.ID == users.add("A")["arguments"].(object)["id"] })]
+	initiative := data.Initiatives[slices.IndexFunc(data.Initiatives, func(i *msp.Initiative) bool { return i.ID == devices.add("A")["arguments"].(object)["initiative_id"] })]
+	meetingClient, initiativeClient := object{"id": meeting.Client.LifecycleID}, object{"id": initiative.Client.LifecycleID}
+	for _, c := range []struct {
+		linked
+		create object
+	}{
+		{devices, step("lm_initiatives_create", object{"client_key": initiativeClient, "name": "New"})},
+		{users, step("lm_meetings_create", object{"client_key": meetingClient, "title": "New"})},
+		{users, step("lm_meetings_create", object{"client_key": meetingClient, "title": "New", "user_attendee_keys": []string{r.Data().Members[0].Email}})},
+		{contacts, step("lm_meetings_create", object{"client_key": meetingClient, "title": "New"})},
+	} {
+		for _, stops := range []bool{false, true} {
+			steps := []object{c.create, on("{{step1.id}}", c.add("bC"))}
+			if stops {
+				steps = append(steps, step("lm_goals_archive", object{"goal_id": "00000000-0000-4000-8000-000000000000"}))
+			}
+			result := gjson.Parse(s.Call(t, "scalepad_write", object{"steps": steps, "again": true}).Text)
+			if stops {
+				result = result.Get("details")
+			}
+			id := result.Get("steps.0.result.id").Str
+			colleague.ok("write", batch(on(id, c.add("D"))))
+			s.fails("write", object{"undo": result.Get("write_id").Str}, fault.InvalidArguments, "someone has since")
+			colleague.ok("write", batch(on(id, c.remove("D"))))
+			contains(t, s.undo(result).Raw, "delete 1 ")
+		}
+	}
 }

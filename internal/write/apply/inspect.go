@@ -38,7 +38,7 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 			return current, errChanged
 		case current.Err != nil && (rechecks || step.EditsList() || backsUp && !isNew && !target.Final):
 			return current, fault.From(current.Err).In("reading the record first")
-		case current.Err == nil && (r.hasChanged(ctx, step, target, ref, current) || step.ListHasChanged(target, current)):
+		case current.Err == nil && (r.hasChanged(ctx, step, target, ref, current) || step.ListHasChanged(ctx, reader, target, current)):
 			return current, errChanged
 		case step.IfDifferent && holds(ctx, reader, step, current):
 			target.Before = nil
@@ -128,10 +128,12 @@ func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Ta
 	return slices.ContainsFunc(fields, func(field catalog.WriteField) bool {
 		before, known := target.Before[field.Path]
 		held, isHeld := current.Value(step.Op, field)
+		if !known || !isHeld || !record.Differs(held, before) && !record.Differs(before, held) {
+			return false
+		}
 		after, isGiven := call.Value(step.Arguments, field.Path)
-		isAsWanted := isGiven && step.Matches(field, held, after)
-		return known && isHeld && (record.Differs(held, before) || record.Differs(before, held)) && !isAsWanted &&
-			!r.isSetFirst(step, ref, field) && !r.isLinkedFirst(ctx, step, ref, field, record.Items(before), record.Items(held))
+		isAsWanted := isGiven && step.Matches(field, held, r.shared.WithIDs(ctx, step.Write, field, current, after))
+		return !isAsWanted && !r.isSetFirst(step, ref, field) && !r.isLinkedFirst(ctx, step, ref, field, record.Items(before), record.Items(held))
 	})
 }
 

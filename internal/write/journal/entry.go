@@ -146,6 +146,7 @@ type Target struct {
 	Matched map[string]int `json:"matched,omitzero"`
 
 	Before map[string]any `json:"before,omitempty"` // the values that an update replaces, by field path
+	After  map[string]any `json:"-"`                // the lists that replace those, with people named by id as in Before; only a plan needs this
 	Left   map[string]any `json:"left,omitempty"`   // all the writable values of a created record after its row's last step, by their path in it
 	Remake []Request      `json:"remake,omitempty"` // the create and the writes after it that make a deleted record again
 	Final  bool           `json:"final,omitempty"`  // the plan said that its deletion or creation cannot be undone

@@ -81,7 +81,7 @@ func (s Step) change(field catalog.WriteField, target *journal.Target, style sty
 		c.before = "(empty)"
 	}
 	if !record.IsBlank(after) {
-		lost := append(s.loses(field, before), s.displaces(field, target)...)
+		lost := append(s.loses(field, target), s.displaces(field, target)...)
 		if c.removes = style.items(lost); len(lost) > 1 && style.needsLines(lost) {
 			c.removes = strings.Join(style.each(lost), ",\n      ")
 		}
@@ -121,7 +121,8 @@ func (s Step) displaces(field catalog.WriteField, target *journal.Target) []any 
 }
 
 // loses returns the items of an old list that the new one lacks, the members that an object loses, or what rich text had beside its words.
-func (s Step) loses(field catalog.WriteField, before any) (lost []any) {
+func (s Step) loses(field catalog.WriteField, target *journal.Target) (lost []any) {
+	before := target.Before[field.Path]
 	switch after := s.After(field).(type) {
 	case string:
 		old, _ := before.(string)
@@ -129,6 +130,9 @@ func (s Step) loses(field catalog.WriteField, before any) (lost []any) {
 			lost = append(lost, part)
 		}
 	case []any:
+		if byID, isResolved := target.After[field.Path].([]any); isResolved {
+			after = byID
+		}
 		return append(record.Without(record.Items(before), after), s.losesWithin(field, before)...)
 	case map[string]any:
 		old, _ := before.(map[string]any)
@@ -182,6 +186,6 @@ func (s Step) erases(field catalog.WriteField, target *journal.Target) bool {
 	case s.erasesWhole(field):
 		return !known || !record.IsBlank(before)
 	default:
-		return (isList || record.IsBlank(after)) && !known || s.loses(field, before) != nil
+		return (isList || record.IsBlank(after)) && !known || s.loses(field, target) != nil
 	}
 }

@@ -343,9 +343,10 @@ func (s Step) ShowsEdit(field catalog.WriteField, before, planned, held any) boo
 
 // ListHasChanged reports whether a list that the step edits is neither as the plan read it nor as the step leaves it.
 // Sending the planned list would then undo someone's change.
-func (s Step) ListHasChanged(target *journal.Target, current record.Record) bool {
+func (s Step) ListHasChanged(ctx context.Context, reader *record.Reader, target *journal.Target, current record.Record) bool {
 	return slices.ContainsFunc(s.editedLists(), func(field catalog.WriteField) bool {
 		held, known := current.Value(s.Op, field)
-		return !known || !record.Same(s.stated(held), s.stated(target.Before[field.Path])) && !record.Same(s.stated(held), s.stated(s.After(field)))
+		return !known || !record.Same(s.stated(held), s.stated(target.Before[field.Path])) &&
+			!record.Same(s.stated(held), s.stated(reader.WithIDs(ctx, s.Write, field, current, s.After(field))))
 	})
 }

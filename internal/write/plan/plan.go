@@ -245,6 +245,7 @@ func (p *Planner) read(ctx context.Context, plan *Plan) error {
 				return Place(plan.Write, step.At, err)
 			}
 			plan.describe(step, target, current)
+			p.noteAfter(ctx, step, target, current)
 			followEarlierSteps(step, target, ref, earlier)
 		}
 	}
@@ -266,6 +267,16 @@ func (p *Plan) describe(step Step, target *journal.Target, current record.Record
 	p.noteLabels(step, current)
 }
 
+// noteAfter resolves the emails in the lists that an update sets, so that their members can be compared with the old ones.
+func (p *Planner) noteAfter(ctx context.Context, step Step, target *journal.Target, current record.Record) {
+	target.After = map[string]any{}
+	for _, field := range step.Given() {
+		if items, isList := step.After(field).([]any); isList && !record.IsBlank(target.Before[field.Path]) {
+			target.After[field.Path] = p.reader.WithIDs(ctx, step.Write, field, current, items)
+		}
+	}
+}
+
 type fieldInRow struct {
 	row           int
 	record, field string
@@ -279,7 +290,9 @@ func followEarlierSteps(step Step, target *journal.Target, ref record.Ref, earli
 			if value, set := earlier[key]; set {
 				target.Before[field.Path] = value
 			}
-			earlier[key], _ = step.merged(field, target)
+			if earlier[key] = target.After[field.Path]; earlier[key] == nil {
+				earlier[key], _ = step.merged(field, target)
+			}
 		}
 	}
 }

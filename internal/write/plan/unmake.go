@@ -121,7 +121,12 @@ func (r *reversal) laterWork(ctx context.Context, d *done) (work string, err err
 		lists := slices.DeleteFunc(slices.Clone(ref.Kind.Dependents), func(list catalog.Dependent) bool {
 			return !r.readsLists && (d.current.Listed || !ref.Kind.Holds(list))
 		})
-		added, err := r.reader.Dependents(ctx, ref, lists, r.own(d))
+		own := r.own(d)
+		added, err := r.reader.Dependents(ctx, ref, lists, own)
+		if added != nil { // the lists may name by id what the row named by email or serial number
+			own.IDs = append(own.IDs, r.ownByID(ctx, d, own.IDs)...)
+			added, err = r.reader.Dependents(ctx, ref, lists, own)
+		}
 		if added == nil {
 			return "", err
 		}
@@ -156,6 +161,64 @@ func (r *reversal) own(made *done) (own record.Own) {
 	return own
 }
 
+// ownByID returns the names that a created record's lists have for the members that its row linked, and the ids of the users among these emails.
+func (r *reversal) ownByID(ctx context.Context, made *done, emails []string) (ids []string) {
+	for _, d := range r.done {
+		if d != made && !d.isOn(made) {
+			continue
+		}
+		if d.Write.Alias != nil {
+			own, _ := r.splitMembers(ctx, d, d.LinkKeys())
+			ids = append(ids, record.IDsIn(gjson.ParseBytes(jsonvalue.Encode(own)))...)
+		}
+		if d.Write.Users == nil {
+			continue
+		}
+		for id, email := range r.reader.Users(ctx, d.Write.Users) {
+			if slices.Contains(emails, strings.ToLower(email)) {
+				ids = append(ids, strings.ToLower(id))
+			}
+		}
+	}
+	return ids
+}
+
+// splitMembers reads a link's list, and returns the members that are surely among the named ones. isAll says that it has no others.
+func (r *reversal) splitMembers(ctx context.Context, link *done, named []any) (among []any, isAll bool) {
+	ref, _ := link.ref()
+	members, err := r.reader.Members(ctx, link.Op, ref, nil)
+	set := r.reader.Directory(ctx, link.Write, named, members).Set(named)
+	for _, member := range members {
+		if _, found := set.Find(member); found == record.Present {
+			among = append(among, member)
+		}
+	}
+	return among, err == nil && len(among) == len(members)
+}
+
+// gainedOthers reports whether the list at a path of a created record, which link changes, has members that the row did not give it.
+func (r *reversal) gainedOthers(ctx context.Context, made, link *done, path string) bool {
+	if held, _ := made.current.Decoded(path); record.IsBlank(held) || made.current.Listed && !r.readsLists {
+		return false
+	}
+	var named []any
+	if made.ReadBack || !made.Settled { // a later reading may hold someone else's work
+		named = slices.Clone(record.Items(made.Initial[path]))
+	}
+	for _, d := range r.done {
+		if d.setsListAt(path, made) && d.Wants() == record.Present {
+			named = append(named, d.LinkKeys()...)
+		}
+		for _, field := range d.Given() {
+			if field.From == path && (d == made || d.isOn(made)) {
+				named = append(named, record.Items(d.After(field))...)
+			}
+		}
+	}
+	_, isAll := r.splitMembers(ctx, link, named)
+	return !isAll
+}
+
 // changedSinceMade names the values of a created record that are not as its row left it. A value that was erased is no loss.
 func (r *reversal) changedSinceMade(ctx context.Context, made *done) (changed []string) {
 	if changed, _ = r.notWritten(ctx, made); changed != nil || made.current.Listed && made.Write.Record.One != nil {
@@ -174,6 +237,13 @@ func (r *reversal) changedSinceMade(ctx context.Context, made *done) (changed []
 func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string, written map[string]bool) {
 	written, hasChildren, listsReplaced := map[string]bool{}, false, false
 	isWritten := func(path string) bool { return written[path] }
+	for _, path := range made.Write.Record.Watch { // no one request says what a list holds after links, so it is checked member by member
+		if at := slices.IndexFunc(r.done, func(link *done) bool { return link.setsListAt(path, made) }); at >= 0 {
+			if written[path] = true; r.gainedOthers(ctx, made, r.done[at], path) {
+				changed = append(changed, nameOf(path))
+			}
+		}
+	}
 	for _, d := range slices.Backward(r.done) {
 		if d != made && !d.isOn(made) {
 			hasChildren = hasChildren || d.isUnder(made)
@@ -187,11 +257,10 @@ func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string
 				continue
 			}
 			held, known := valueNow(field)
-			isLinked := slices.ContainsFunc(r.done, func(link *done) bool { return link.setsListAt(path, made) })
 			after := r.reader.WithIDs(ctx, d.Write, field, made.current, d.After(field))
 			_, isList := after.([]any)
 			hasMore := isList && d != made && record.Equal(held, after) && !d.isAccountedFor(field, held, after)
-			if known && !written[path] && !isLinked && (record.Differs(held, after) || hasMore || d.hasMovedOn(valueNow, field, isWritten)) {
+			if known && !written[path] && (record.Differs(held, after) || hasMore || d.hasMovedOn(valueNow, field, isWritten)) {
 				changed = append(changed, field.Name())
 			}
 			// ScalePad keeps a plain text, such as description, as the rich text description_json.
