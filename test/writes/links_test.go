@@ -426,3 +426,18 @@ func TestALinkWaitsForAnotherCallsEditOfItsList(t *testing.T) {
 	<-edited
 	users.expect(t, "after both", "ABC")
 }
+
+func TestUndoPinsOnlyTheDateThatHadAnOverride(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, devices := r.unasked(), r.Data().Clients[0].Devices
+	id := devices[slices.IndexFunc(devices, func(d *msp.Device) bool { return !d.PurchasedAt.IsZero() })].ID
+	s.ok("lm_hardware_overrides_update", object{"hardware_asset_id": id, "warranty_expiry_date": "2040-01-01"})
+	receipt := s.ok("lm_hardware_overrides_update", object{"hardware_asset_id": id, "purchase_date": "2001-01-01", "warranty_expiry_date": "2041-01-01"})
+	r.requests()
+	s.undo(receipt)
+	if !slices.ContainsFunc(r.Requests(), func(sent sandbox.Request) bool { return string(sent.Body) == `{"warranty_expiry_date":"2040-01-01"}` }) {
+		t.Error("the old override was not set again by itself")
+	}
+	r.expectWrites(2)
+}

@@ -101,8 +101,9 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	}
 	// ScalePad does not say whether the old value was synced or an override. Dropping the override finds out.
 	if d.Write.Overrides {
-		if r.add(d, d.Tool.Name, map[string]any{catalog.ClearArg: all}).Expects = expects; len(values) > 0 {
-			r.add(d, d.Tool.Name, values).IfDifferent = true
+		r.add(d, d.Tool.Name, map[string]any{catalog.ClearArg: all}).Expects = expects
+		for _, name := range slices.Sorted(maps.Keys(values)) { // one may have been synced, and another not
+			r.add(d, d.Tool.Name, map[string]any{name: values[name]}).IfDifferent = true
 		}
 		return
 	}
