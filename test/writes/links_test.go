@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -440,4 +441,38 @@ func TestUndoPinsOnlyTheDateThatHadAnOverride(t *testing.T) {
 		t.Error("the old override was not set again by itself")
 	}
 	r.expectWrites(2)
+}
+
+func TestALinkThatMayReplaceAnotherNeedsApproval(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	meeting, note, initiative := r.Data().Meetings[0].ID, r.Data().Notes[0].ID, r.Data().Initiatives[0].ID
+	var notes atomic.Value
+	holds := func(id string) { notes.Store(`{"data":[{"note_id":"` + id + `","title":"Minutes"}]}`) }
+	r.answerWith("GET /cs/v1/meetings/{id}/notes", func() string { return notes.Load().(string) })
+	s, link := r.plain(), object{"meeting_id": meeting, "note_id": note}
+	attach := step("lm_meetings_notes_attach", link)
+
+	holds("first")
+	offer := s.ok("lm_meetings_notes_attach", link)
+	contains(t, offer.Get("plan").Str, "apart from the meeting's link to its note", "Erases the meeting's link", `"Minutes" (id first)`)
+	holds("second")
+	s.fails("write", object{"confirm": offer.Get("confirm").Str}, fault.NotConfirmed, "(id second), which was not in the plan")
+	r.expectWrites(0)
+	receipt := s.ok("write", object{"confirm": s.ok("lm_meetings_notes_attach", link).Get("confirm").Str})
+	holds(note)
+	contains(t, s.undo(receipt).Raw, "does not bring back", "(id second)")
+
+	same := s.planOf(attach)
+	holds("first")
+	if plans := same + s.planOf(step("lm_meetings_notes_detach", object{"meeting_id": meeting, "note_id": "first"}), attach); strings.Contains(plans, "Erases") {
+		t.Errorf("no link is replaced, but the plans say:\n%s", plans)
+	}
+
+	r.answer("GET /cs/v1/notes/{id}", `{"note_id":"`+note+`","title":"Minutes","linked_item":{"id":"other","title":"Kickoff"}}`)
+	r.answer("GET /app/v1/tasks/{id}", `{"title":"Call","ticket_link_state":{"status":"Created"}}`)
+	contains(t, r.plain().planOf(attach,
+		step("lm_initiatives_opportunity_attach", object{"initiative_id": initiative, "opportunity_id": "new"}),
+		step("lm_action_items_ticket_attach", object{"action_item_id": r.Data().ActionItems[0].ID, "ticket_id": "new"})),
+		`may replace the note's link to another record "Kickoff"`, "may replace the initiative's link", "may replace the action item's link")
 }

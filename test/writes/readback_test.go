@@ -177,7 +177,7 @@ func TestUndoOfAnOverrideSaysWhichStepItMayNotSend(t *testing.T) {
 	r := newRig(t, 3)
 	s := r.unasked()
 	receipt := s.ok("lm_hardware_overrides_update", object{"hardware_asset_id": r.Data().Clients[0].Devices[0].ID, "warranty_expiry_date": "2100-01-31"})
-	contains(t, s.undo(receipt).Get("plan").Str, "warranty_expiry_date: (the synced value) → ", "sent only if the synced values differ")
+	contains(t, s.undo(receipt).Get("plan").Str, "warranty_expiry_date: (the synced value) → ", "sent only if the synced value differs")
 }
 
 func TestUndoLeavesAQuoteWhoseSectionSomeoneHasRenamed(t *testing.T) {

@@ -43,6 +43,7 @@ type toolNotes struct {
 	Implies                      map[string]map[string]any
 	Keeps, Together, Brief       []string
 	Members                      *catalog.Source
+	Sole                         []catalog.SoleLink
 	Overrides, Replaces, Several bool
 }
 
@@ -229,6 +230,10 @@ func (d *deriver) describeLink(t *tool, write *catalog.Write, notes toolNotes) {
 	} else if read != nil && read.operation.Records != "" && len(own) == 1 && len(pathArguments(read)) == 1 &&
 		(len(read.operation.Fields) == 0 || write.Member == "hardware_keys") {
 		write.Members = source(read, t, true)
+	}
+	for _, sole := range notes.Sole {
+		sole.Source, sole.RemovedBy = *d.resolved(&sole.Source), d.tool(sole.RemovedBy).Name
+		write.Sole = append(write.Sole, sole)
 	}
 	if alias := d.notes.Aliases[write.Member]; alias != nil && write.Members != nil {
 		write.Alias = d.resolved(alias)

@@ -330,9 +330,23 @@ tools:
   lm_meetings_contact_attendees_add: &contacts
     members: {tool: lm_meetings_get, arguments: {id: $id}, at: meeting.contact_attendees, key: id}
   lm_meetings_contact_attendees_remove: *contacts
-  lm_meetings_notes_attach: &notes
-    members: {tool: lm_meetings_notes_list, arguments: {meeting_id: $id}, key: note_id}
-  lm_meetings_notes_detach: *notes
+  lm_meetings_notes_attach:
+    members: &notes {tool: lm_meetings_notes_list, arguments: {meeting_id: $id}, key: note_id}
+    sole:
+      - {what: the meeting's link to its note, of: meeting_id, removed_by: lm_meetings_notes_detach,
+         tool: lm_meetings_notes_list, arguments: {meeting_id: $meeting_id}, key: note_id, name: title}
+      - {what: the note's link to another record, of: note_id, removed_by: lm_meetings_notes_detach,
+         tool: lm_notes_get, arguments: {id: $note_id}, at: linked_item, key: id, name: title}
+  lm_meetings_notes_detach: {members: *notes}
+  # A meeting has one ticket too, but the contract says that it must have none yet.
+  lm_action_items_ticket_attach:
+    sole:
+      - {what: the action item's link to its ticket, of: action_item_id, removed_by: lm_action_items_ticket_detach,
+         tool: lm_action_items_get, arguments: {id: $action_item_id}, at: ticket_link_state}
+  lm_initiatives_opportunity_attach:
+    sole:
+      - {what: the initiative's link to its opportunity, of: initiative_id, removed_by: lm_initiatives_opportunity_delete,
+         tool: lm_initiatives_opportunity_get, arguments: {initiative_id: $initiative_id}, at: opportunity, key: opportunity_id}
   lm_initiatives_tags_assign: &tags
     members: {tool: lm_initiatives_get, arguments: {id: $id}, at: initiative.tag_ids}
   lm_initiatives_tags_unassign: *tags

@@ -63,6 +63,8 @@ type Write struct {
 	// Member is the argument that a link adds or removes, and Members reads the set.
 	Member  string  `json:"member,omitempty"`
 	Members *Source `json:"members,omitempty"`
+	// Sole reads the links that this one may replace, as a record has only one of them.
+	Sole []SoleLink `json:"sole,omitempty"`
 
 	// Reverse is the delete of a create, the create of a delete, or the opposite of a link.
 	Reverse string `json:"reverse,omitempty"`
@@ -180,6 +182,14 @@ type Matches struct {
 type Dependent struct {
 	What   string `json:"what"` // in the plural
 	Source `yaml:",inline"`
+}
+
+// SoleLink is a link of which a record has at most one, such as a meeting's note. Key and Name are those of the record at its other end.
+type SoleLink struct {
+	What      string `json:"what"`
+	Of        string `json:"of"` // the argument that names the record
+	RemovedBy string `json:"removed_by" yaml:"removed_by"`
+	Source    `yaml:",inline"`
 }
 
 // Field finds a field by its path or its name.

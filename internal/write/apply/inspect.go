@@ -14,6 +14,12 @@ import (
 
 // inspect reads a target just before it is changed, if the request, the check for changes or an undo needs that.
 func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target) (current record.Record, err error) {
+	if link, err := step.DisplacesMore(ctx, reader); err != nil {
+		return current, err
+	} else if link != "" {
+		return current, workedOn{fault.New(fault.NotConfirmed, "This was not sent, because it may replace %s, which was not in the plan.", link).
+			Then("Make a new call for it, to see it as it is now.")}
+	}
 	ref, readable := step.Ref(target)
 	if !readable {
 		return current, r.recheckMatches(ctx, step, target)

@@ -216,7 +216,9 @@ func (r *run) ready(ctx context.Context, step plan.Step) (_ *call.Call, unlock f
 // resolvedTargets returns copies of the step's targets, with the ids that earlier steps have given.
 func resolvedTargets(step plan.Step) []*journal.Target {
 	if slices.ContainsFunc(step.Targets, func(target *journal.Target) bool { return target.Deferred }) {
-		return step.TargetsOf()
+		targets := step.TargetsOf()
+		targets[0].Displaces = step.Targets[0].Displaces
+		return targets
 	}
 	targets := make([]*journal.Target, len(step.Targets))
 	for i, target := range step.Targets {

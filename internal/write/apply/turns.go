@@ -13,8 +13,8 @@ import (
 // A step locks its records from its last read to its answer, against all calls and processes.
 // Most steps share the lock. One that must have a record to itself waits for them, and they wait for it.
 
-// locksOf names a step's locks, and says for each whether it is exclusive. It is if the step resends what it has read, or knows
-// its new records only by their not being in that reading, or if an undo must be able to tell in which order the steps arrived.
+// locksOf names a step's locks, and says for each whether it is exclusive. It is if the step relies on its reading: it resends values,
+// may replace a link, or knows its new records only by their not being there. It also is if an undo must tell in which order links arrived.
 func (r *run) locksOf(step plan.Step) map[string]bool {
 	if step.Write.Several {
 		ref, _ := step.Ref(step.Targets[0])
@@ -22,7 +22,7 @@ func (r *run) locksOf(step plan.Step) map[string]bool {
 	}
 	locks := map[string]bool{}
 	for _, key := range step.RecordKeys(r.exec, r.Caller) {
-		locks[key] = step.ResendsValues() || step.Write.Members != nil && r.mixed[key]
+		locks[key] = step.ResendsValues() || step.Write.Sole != nil || step.Write.Members != nil && r.mixed[key]
 	}
 	return locks
 }

@@ -144,6 +144,8 @@ type Target struct {
 	Holds map[string]int `json:"holds,omitempty"` // the sizes of the dependent lists of a record to delete, as far as the plan read them
 	// Matched counts, by name, the records that the plan showed a write's filters to choose. It is nil if they were not read.
 	Matched map[string]int `json:"matched,omitzero"`
+	// Displaces words, by their kind, the links that the plan showed a link to replace.
+	Displaces map[string]string `json:"displaces,omitempty"`
 
 	Before map[string]any `json:"before,omitempty"` // the values that an update replaces, by field path
 	After  map[string]any `json:"-"`                // the lists that replace those, with people named by id as in Before; only a plan needs this

@@ -88,7 +88,7 @@ func (p *Plan) heading() string {
 			} else if step.undoLoses() != "" && !target.New {
 				lost[step.undoLoses()] = true
 			}
-			for _, name := range step.unrestorable(target) {
+			for _, name := range slices.AppendSeq(step.unrestorable(target), maps.Keys(target.Displaces)) {
 				lost[name] = true
 			}
 		}

@@ -176,6 +176,9 @@ func (p *Plan) erasures() map[string]int {
 			if step.Write.Erases != "" && !target.New {
 				counts[step.Write.Erases]++
 			}
+			for what := range target.Displaces {
+				counts[what]++
+			}
 			if step.Write.Action == catalog.Updates && step.reachesSeries() {
 				counts["the old values of the rest of the series"]++
 			}
@@ -200,7 +203,10 @@ func (p *Plan) erasures() map[string]int {
 func (p *Plan) remarks(step Step, target *journal.Target) []string {
 	remarks := p.duplicates[step.Step]
 	if step.IfDifferent {
-		remarks = append(slices.Clip(remarks), "sent only if the synced values differ from these")
+		remarks = append(slices.Clip(remarks), "sent only if the synced value differs")
+	}
+	for _, link := range step.displacedLinks() {
+		remarks = append(slices.Clip(remarks), "may replace "+link)
 	}
 	if reaches := p.reaches[target]; reaches != "" {
 		remarks = append(slices.Clip(remarks), reaches)

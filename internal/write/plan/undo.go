@@ -203,6 +203,9 @@ func (r *reversal) build(ctx context.Context, earlierUndo string) {
 		case d.Write.Action == catalog.Updates:
 			r.restore(ctx, d)
 		}
+		if links := d.displacedLinks(); links != nil {
+			r.left = append(r.left, "For "+d.subject(d.target)+", this does not bring back "+list(links)+".")
+		}
 		for _, change := range d.lists {
 			r.relink(change)
 		}

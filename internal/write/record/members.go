@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/jsonvalue"
 )
@@ -42,6 +43,20 @@ func (r *Reader) Members(ctx context.Context, op *catalog.Operation, ref Ref, gi
 		return nil, err
 	}
 	return members, nil
+}
+
+// Linked reads a link of which a record has at most one. The result does not exist if it has none.
+func (r *Reader) Linked(ctx context.Context, source *catalog.Source, arguments map[string]any) (link gjson.Result, err error) {
+	err = r.scan(ctx, source, Ref{Arguments: arguments}.fill(source.Arguments), 1, func(item gjson.Result) bool {
+		if !IsBlank(item.Value()) {
+			link = item
+		}
+		return !link.Exists()
+	})
+	if fault.KindOf(err) == fault.NotFound {
+		return link, nil
+	}
+	return link, err
 }
 
 // ListKey is the same for links that change one list.
