@@ -94,6 +94,7 @@ func TestStaffAreNamedAndAnActionItemNeedsNone(t *testing.T) {
 	id := s.ok("lm_action_items_create", object{"client": client, "title": "Ours"}).Get("id").Str
 	for _, named := range []object{
 		step("lm_action_items_create", object{"client": client, "title": "Theirs", "assigned_user_ids": []object{{"name": staff[0].Str}}}),
+		step("lm_action_items_create", object{"client": client, "title": "Yours", "assigned_user_keys": []string{staff[0].Str}}),
 		step("lm_action_items_update", object{"action_item_id": id, "assigned_user_keys": object{"add": []string{staff[0].Str}}}),
 		step("lm_meetings_create", object{"client": client, "title": "Ours", "user_attendee_keys": staff[0].Str + " (" + staff[1].Str + ")"}),
 		step("cm_risks_create", object{"client": client, "name": "Heat", "owner_email": staff[0].Str}),

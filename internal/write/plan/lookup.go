@@ -63,7 +63,7 @@ type namer struct {
 
 // replace returns a copy of the value of this argument or member, with the lookup's names replaced.
 func (n *namer) replace(ctx context.Context, name string, value any) (_ any, err error) {
-	isOurs := name == n.lookup.Argument && n.lookup.Copies == nil
+	isOurs := (name == n.lookup.Argument || slices.Contains(n.step.Op.Legacy.Renamed[name], n.lookup.Argument)) && n.lookup.Copies == nil
 	switch inner := jsonvalue.Embedded(value).(type) {
 	case []any:
 		items := slices.Clone(inner)
