@@ -204,11 +204,12 @@ func TestTheRemovalOfAClientsLastRecordsIsSeen(t *testing.T) {
 	a.Edit(func(*msp.MSP) { client.Unlicensed = true })
 	a.snapshot(t, 0)
 	a.Edit(func(m *msp.MSP) {
+		client.ControlMap = nil
 		m.Backups = slices.DeleteFunc(m.Backups, func(job *msp.Backup) bool { return job.Client == client })
 		m.ActionItems = slices.DeleteFunc(m.ActionItems, func(task *msp.ActionItem) bool { return task.Client == client })
 	})
 	a.snapshot(t, 0)
-	if got := gjson.Get(a.changes(t, nil), `#(2=="removed")#.0`).Raw; !strings.Contains(got, "backups") || !strings.Contains(got, "tasks") {
+	if got := gjson.Get(a.changes(t, nil), `#(2=="removed")#.0`).Raw; !strings.Contains(got, "backups") || !strings.Contains(got, "tasks") || !strings.Contains(got, "compliance") {
 		t.Errorf("the removals are in %s", got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,6 +20,19 @@ func (r *rig) wantNotes(t *testing.T, notes map[string]string) {
 			t.Errorf("%s: notes are %s, want %q", sql, got, want)
 		}
 	}
+}
+
+func TestATicketThatClosesBetweenTwoReadsCountsOnce(t *testing.T) {
+	t.Parallel()
+	var reads atomic.Int32
+	r := startRewritten(t, "UTC", rewrites{"/tickets": func([]any) []any {
+		timeline := object{"resolved_at": "2026-06-02T00:00:00Z"}
+		if reads.Add(1) > 1 {
+			timeline["closed_at"] = "2026-06-03T00:00:00Z"
+		}
+		return []any{object{"id": "t1", "timeline": timeline}}
+	}})
+	r.want(t, "SELECT count(*) FROM tickets WHERE closed_at >= '2026-06-01'", []any{1})
 }
 
 func TestAggregatesTellOfTheRowsThatTheyPassOver(t *testing.T) {

@@ -37,6 +37,19 @@ func rowsWhere(rows iter.Seq[*row], keeps func(*row) bool) iter.Seq[*row] {
 	}
 }
 
+// unionRows yields each record of two reads once. It goes by id, as a record may change between the reads.
+func unionRows(first, second iter.Seq[*row]) iter.Seq[*row] {
+	return func(yield func(*row) bool) {
+		seen := map[string]bool{}
+		for r := range first {
+			if seen[strings.Clone(r.text("id"))] = true; !yield(r) {
+				return
+			}
+		}
+		rowsWhere(second, func(r *row) bool { return !seen[r.text("id")] })(yield)
+	}
+}
+
 func concatRows(lists ...iter.Seq[*row]) iter.Seq[*row] {
 	return func(yield func(*row) bool) {
 		for _, rows := range lists {

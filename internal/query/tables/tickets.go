@@ -120,7 +120,7 @@ func pressingTicketRows(ctx context.Context, l *loading) (iter.Seq[*row], error)
 	since, isOpen := l.now.Add(-recent).Truncate(time.Hour), ticketOpenness()
 	l.dependsOn(fmt.Sprint(since.Unix()))
 	urgent, err := l.list(ctx, ticketList(), map[string]any{"priority.current": anyOf(priorities), "timeline.created_at": bounds(Filter{From: since})})
-	return concatRows(
+	return unionRows(
 		rowsWhere(open, func(r *row) bool { return isOpen(r) == true }),
 		rowsWhere(urgent, func(r *row) bool { return isOpen(r) == nil && !r.moment("timeline.created_at").Before(since) }),
 	), err
@@ -134,10 +134,7 @@ func (l *loading) closedTickets(ctx context.Context, filter map[string]any) (ite
 	var closed, resolved iter.Seq[*row]
 	err := l.together(ctx, l.listInto(&closed, ticketList(), filter), l.listInto(&resolved, ticketList(), byResolution))
 	l.dependsOn("tickets that have ended")
-	return concatRows(
-		rowsWhere(closed, func(r *row) bool { return !r.moment(closedField).IsZero() }),
-		rowsWhere(resolved, func(r *row) bool { return r.moment(closedField).IsZero() }),
-	), err
+	return unionRows(rowsWhere(closed, func(r *row) bool { return !r.moment(closedField).IsZero() }), resolved), err
 }
 
 // openTickets reads the open tickets. It counts those whose status is missing or unknown, and adds a note if there are any.
