@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/value/dates"
 )
 
 // The statuses of a backup job or a device.
@@ -78,19 +80,26 @@ func statusOf(verdict string) string {
 
 // daysFailing counts the failed days since the job's last good one. It is null for a job that is pending or unknown.
 func daysFailing(r *row) any {
-	if status := healthOf(r).status; status != failing && status != protected {
+	health := healthOf(r)
+	if health.status != failing && health.status != protected {
 		return nil
 	}
-	var lastGood string
+	var lastGood, first string
 	failed := map[string]bool{}
 	for _, entry := range r.record.Get("history").Array() {
-		if day, verdict := verdictOf(entry); statusOf(verdict) == protected {
+		day, verdict := verdictOf(entry)
+		if first = min(cmp.Or(first, day), cmp.Or(day, first)); statusOf(verdict) == protected {
 			lastGood = max(lastGood, day)
 		} else if statusOf(verdict) == failing {
 			failed[day] = true
 		}
 	}
 	maps.DeleteFunc(failed, func(day string, _ bool) bool { return day <= lastGood })
+	// Where the whole history is bad, a success from before it tells how much longer the job has failed.
+	succeeded, isDated := dates.ParseLayouts(health.lastGood, time.DateOnly)
+	if begins, _ := dates.ParseLayouts(first, time.DateOnly); lastGood == "" && isDated && succeeded.Before(begins) {
+		return int64(len(failed)) + int64(begins.Sub(succeeded)/(24*time.Hour)) - 1
+	}
 	return int64(len(failed))
 }
 
@@ -126,9 +135,9 @@ func backupsTable() *Table {
 				Values: []string{"in_compliance", "at_risk", "out_of_compliance", "out_of_compliance_no_results", pending},
 				value:  func(r *row) any { return orNull(healthOf(r).verdict) },
 			},
-			computed("last_good_on", Day, "Its last success, or else its last day in compliance; null if none in 30 days",
+			computed("last_good_on", Day, "Its last success, or else its last day in compliance; null if neither is known",
 				func(r *row) any { return orNull(healthOf(r).lastGood) }).nullIs(Never).inZone().drifts().main(),
-			computed("days_failing", Integer, "Days in a row that it has failed, up to 30; pending days are passed over", daysFailing).drifts().main(),
+			computed("days_failing", Integer, "Days in a row that it has failed, without pending days; stops at 30 if last_good_on is null", daysFailing).inZone().drifts().main(),
 			computed("last_result", Text, "Such as success, warning or failure", func(r *row) any { return orNull(snakeCase(lastResult(r).text("status"))) }).drifts().main(),
 			computed("last_result_at", Moment, "When that came", func(r *row) any { return momentText(lastResult(r).moment("date")) }).nullIs(Never).drifts().main(),
 			hiddenJobColumn(),
