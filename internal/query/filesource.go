@@ -87,7 +87,9 @@ func (src *source) sheetCurrency(amount column) (name, code string) {
 	if amount.Type != sqldb.Number || !isAmount(words) {
 		return "", ""
 	}
-	isCurrency := func(word string) bool { return slices.Contains([]string{"currency", "ccy", "curr", "cur"}, word) }
+	isCurrency := func(word string) bool {
+		return slices.Contains([]string{"currency", "currencycode", "ccy", "curr", "cur"}, word)
+	}
 	qualifiers := func(other sheet.ReadColumn) []string {
 		return slices.DeleteFunc(strings.Split(other.Name, "_"), func(word string) bool { return isCurrency(word) || word == "code" })
 	}

@@ -82,6 +82,7 @@ func TestEveryAmountBesideACurrencyIsInIt(t *testing.T) {
 		"sum(unit_cost - fee * 1.5)": "[[2.5]]", "sum(net * fx_rate)": "[[2.5]]", "sum(net * 1.5)": mixed,
 		"unit_cost - fee / 12.0": mixed, "unit_cost - fee * coalesce(total_seats, 0)": mixed, "unit_cost / fee": mixed, "fee * 1.5": "taken for a conversion from GBP",
 		"sum(net / unit_cost)": mixed, "sum(unit_cost * CASE cost_currency WHEN 'USD' THEN 0.5 END / fee)": "[[2.5]]",
+		"fee > unit_cost": mixed, "unit_cost * CASE WHEN currency = 'USD' THEN 1 ELSE 2 END": "taken for a conversion from USD",
 		"fee, currency": "fee is not in the currency beside it", "count(*) FILTER (WHERE net > 1)": "amounts in EUR, USD",
 	} {
 		arguments := object{"sources": []object{{"name": "l", "text": list}}, "sql": "SELECT " + column + " FROM l"}

@@ -155,8 +155,8 @@ func (c *cellColumn) checkPercents() {
 	}
 }
 
-// measure matches what has an order but is no number or date: 1:30 or any text with a time, $900/mo, 500 GB, 12 months, 03/2027 and Mar-27.
-var measure = lazyPatterns(`(?i)^(?:(?:.* )?\d+:\d\d(?::\d\d)?(?: ?[a-z ]*)?|[a-z]{0,2}\p{Sc} ?\d.*|\d[\d.,]* ?(?:[kmgt]i?b|h|(?:min|minute|hr|hour|day|week|month|year)s?)|\d\d?/\d{4}|` +
+// measure matches what has an order but is no number or date: any text with a time or a date in it, $900/mo, 500 GB, 12 months, 03/2027 and Mar-27.
+var measure = lazyPatterns(`(?i)^(?:(?:.* )?\d+:\d\d(?::\d\d)?(?:[ap ].*)?|(?:.* )?\d\d?/\d\d?/\d\d.*|[a-z]{0,2}\p{Sc} ?\d.*|\d[\d.,]* ?(?:[kmgt]i?b|h|(?:min|minute|hr|hour|day|week|month|year)s?)|\d\d?/\d{4}|` +
 	`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d\d(?:\d\d)?)$`)
 
 // noteFigures tells of dates or amounts in a column of text, where 9 comes after 10.
@@ -165,7 +165,7 @@ func (c *cellColumn) noteFigures() {
 	for i := 0; i < len(c.rows) && !isCodeHeading(c.name); i += 1 + len(c.rows)/sampled {
 		next := c.cell(i)
 		if number := readNumber(next); number.isValid() && (number.isAmount || c.format == asText || isQuantityHeading(c.name)) || readDate(next).isValid() ||
-			measure()[0].MatchString(next.text) {
+			measure()[0].MatchString(next.text) || isQuantityHeading(c.name) && strings.ContainsFunc(next.text, unicode.IsDigit) {
 			c.note = "is text, so ORDER BY, min and max take values such as " + jsonvalue.Quote(next.text) + " letter by letter"
 			return
 		}

@@ -209,7 +209,7 @@ func (c *compiler) total(at place, a *aggregation, result value) value {
 		if a.call.Over != nil {
 			mixed = result.currency() + " <> " + a.of("max", "upper("+amount.currency()+")", counts)
 		}
-		result.sql = c.refuseIf(mixed, c.mixedCurrencies(a.call, amount), result.sql)
+		result.sql = c.refuseIf(mixed, mixedCurrencies(c.written(a.call), amount), result.sql)
 	}
 	return result
 }

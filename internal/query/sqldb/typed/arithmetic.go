@@ -131,15 +131,12 @@ func (c *compiler) arithmetic(at place, expr ast.Expr, op ast.Operator, a, b val
 // amount gives the result of arithmetic its currency.
 func (c *compiler) amount(expr ast.Expr, op ast.Operator, result, a, b value) value {
 	result = result.amountOf(a, b)
-	converts := func(rate, amount value) bool { return c.isRate(rate, amount) || c.convertsFile(expr, rate, amount) }
-	if !a.isTruth() && !b.isTruth() && (op == ast.OpMul && converts(a, b) || (op == ast.OpMul || op == ast.OpDiv) && converts(b, a)) {
+	if !a.isTruth() && !b.isTruth() && (op == ast.OpMul && c.converts(expr, a, b) || (op == ast.OpMul || op == ast.OpDiv) && c.converts(expr, b, a)) {
 		return result.converted()
 	}
-	if a.currency != nil && b.currency != nil && len(result.codes) > 1 && (op == ast.OpAdd || op == ast.OpSub || op == ast.OpDiv) {
-		first, second := a.currency(), b.currency()
-		if first != second {
-			result.sql = c.refuseIf(a.sql+" AND "+b.sql+" AND "+first+" <> "+second+" COLLATE NOCASE", c.mixedCurrencies(expr, result), result.sql)
-			result.currency = func() string { return "iif(" + a.sql + ", " + first + ", " + second + ")" }
+	if op == ast.OpAdd || op == ast.OpSub || op == ast.OpDiv {
+		if checked := c.inOneCurrency(c.written(expr), result.sql, a, b); checked != result.sql {
+			result.sql, result.currency = checked, func() string { return "iif(" + a.sql + ", " + a.currency() + ", " + b.currency() + ")" }
 		}
 	}
 	if b.currency != nil && op == ast.OpDiv { // a ratio
@@ -148,12 +145,25 @@ func (c *compiler) amount(expr ast.Expr, op ast.Operator, result, a, b value) va
 	return result
 }
 
-func (c *compiler) mixedCurrencies(expr ast.Expr, amount value) error {
+// inOneCurrency makes SQL refuse a row whose two amounts are in different currencies. An amount of 0 is in any.
+func (c *compiler) inOneCurrency(what, sql string, a, b value) string {
+	both := (value{}).amountOf(a, b)
+	if a.currency == nil || b.currency == nil || len(both.codes) < 2 {
+		return sql
+	}
+	first, second := a.currency(), b.currency()
+	if first == second {
+		return sql
+	}
+	return c.refuseIf(a.sql+" AND "+b.sql+" AND "+first+" <> "+second+" COLLATE NOCASE", mixedCurrencies(what, both), sql)
+}
+
+func mixedCurrencies(what string, amount value) error {
 	column := "currency"
 	if amount.origin != nil && amount.origin.Currency != "" {
 		column = amount.origin.Currency
 	}
-	return refusal.Currencies.New("%s would combine amounts in different currencies: %s.", c.written(expr), list(amount.codes, maxListedValues)).
+	return refusal.Currencies.New("%s would combine amounts in different currencies: %s.", what, list(amount.codes, maxListedValues)).
 		Then("Select %[1]s and add it to GROUP BY, or keep to one with WHERE %[1]s = %[2]s. To convert, multiply by a CASE that has a rate for each.", column, quoted(amount.codes[len(amount.codes)-1:], 1))
 }
 

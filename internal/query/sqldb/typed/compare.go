@@ -107,6 +107,9 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 		a, b, collation = apply(Text, "fold", a), apply(Text, "fold", b), ""
 	}
 	result := combine(condition, "("+a.sql+collation+" "+op+" "+b.sql+")", a, b)
+	if isOrdering(op) {
+		result.sql = c.inOneCurrency("A comparison", result.sql, a, b)
+	}
 	result.implies = impliedBy(op, a, b)
 	for _, pair := range [][2]value{{a, b}, {b, a}} {
 		key, other := pair[0], pair[1]

@@ -94,20 +94,26 @@ func (c *compiler) isRate(v, amount value) bool {
 		if base := read.base; base != nil {
 			return base.item.table.isCurrency(base.item.columns[base.column]) && holdsAll(c.texts, codes)
 		}
-		return read.item.relation != nil && !read.item.relation.recursive && read.item.relation.lists(codes)
+		return len(codes) > 1 && read.item.relation != nil && !read.item.relation.recursive && read.item.relation.lists(codes)
 	})
 }
 
-// convertsFile reports whether a value is the exchange rate of a file's amount, and says so in a note, as only the author can be sure.
-// It is a column that is named so or, for an amount in one currency, a fraction such as 1.27.
-func (c *compiler) convertsFile(expr ast.Expr, v, amount value) bool {
+// converts reports whether a value is an amount's exchange rate. Besides what isRate takes, a file's amount is converted by
+// a column that is named as a rate or, if it has one currency, by a fraction such as 1.27.
+// Only the author can be sure of those, and of a rate for a single currency, so they get a note.
+func (c *compiler) converts(expr ast.Expr, v, amount value) bool {
+	isRate := c.isRate(v, amount)
+	if isRate && len(amount.convertible()) > 1 {
+		return true
+	}
 	isNamed := v.origin != nil && among("rate fx fx_rate exchange_rate conversion_rate", v.origin.Name)
 	isFraction := v.literal != nil && strings.Contains(strings.TrimRight(*v.literal, ".0"), ".")
-	if amount.typ == Money || amount.currency == nil || !isNamed && (!isFraction || len(amount.codes) != 1) {
-		return false
+	isOfFile := amount.typ != Money && amount.currency != nil
+	if isRate || isOfFile && (isNamed || isFraction && len(amount.codes) == 1) {
+		c.note("%s was taken for a conversion from %s. Nothing checks that its rate suits every row.", c.written(expr), list(amount.codes, maxListedValues))
+		return true
 	}
-	c.note("%s was taken for a conversion from %s, so its currency is not checked.", c.written(expr), list(amount.codes, maxListedValues))
-	return true
+	return false
 }
 
 // converted makes a plain number of an amount that the statement's own rates have brought into one currency.
