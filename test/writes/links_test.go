@@ -476,3 +476,22 @@ func TestALinkThatMayReplaceAnotherNeedsApproval(t *testing.T) {
 		step("lm_action_items_ticket_attach", object{"action_item_id": r.Data().ActionItems[0].ID, "ticket_id": "new"})),
 		`may replace the note's link to another record "Kickoff"`, "may replace the initiative's link", "may replace the action item's link")
 }
+
+func TestACreateThatMayReplaceALinkSaysSo(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	var linked atomic.Bool
+	r.answerWith("GET /cs/v1/initiatives/{id}/opportunity", func() string {
+		if linked.Load() {
+			return `{"opportunity":{"opportunity_id":"old"}}`
+		}
+		return `{"opportunity":null}`
+	})
+	s := r.plain()
+	create := step("lm_initiatives_opportunity_create", object{"initiative_id": r.Data().Initiatives[0].ID, "field_values": []object{{"key": "title", "value": "New"}}})
+	if plan := s.planOf(create); strings.Contains(plan, "Erases") {
+		t.Errorf("no link is replaced, but the plan says:\n%s", plan)
+	}
+	linked.Store(true)
+	contains(t, s.planOf(create), "Erases the initiative's link to its opportunity", "(id old)")
+}

@@ -116,6 +116,10 @@ func (d *deriver) describe(t *tool, notes toolNotes) *catalog.Write {
 		Confidential: t.Effect == catalog.Secret || strings.Contains(t.Path, "signed-url") || slices.Contains(op.Paths(), "share_url"),
 		Credentials:  first(slices.Collect(maps.Keys(op.Input.Properties)), "credentials"),
 	}
+	for _, sole := range notes.Sole {
+		sole.Source, sole.RemovedBy = *d.resolved(&sole.Source), d.tool(sole.RemovedBy).Name
+		write.Sole = append(write.Sole, sole)
+	}
 	record, rest := d.recordOf(t, write, notes)
 	if write.Action = cmp.Or(notes.Action, d.action(t, record != nil && len(rest) == 0)); write.Action == "none" {
 		write.Action = ""
@@ -230,10 +234,6 @@ func (d *deriver) describeLink(t *tool, write *catalog.Write, notes toolNotes) {
 	} else if read != nil && read.operation.Records != "" && len(own) == 1 && len(pathArguments(read)) == 1 &&
 		(len(read.operation.Fields) == 0 || write.Member == "hardware_keys") {
 		write.Members = source(read, t, true)
-	}
-	for _, sole := range notes.Sole {
-		sole.Source, sole.RemovedBy = *d.resolved(&sole.Source), d.tool(sole.RemovedBy).Name
-		write.Sole = append(write.Sole, sole)
 	}
 	if alias := d.notes.Aliases[write.Member]; alias != nil && write.Members != nil {
 		write.Alias = d.resolved(alias)

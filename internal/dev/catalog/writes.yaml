@@ -339,14 +339,16 @@ tools:
          tool: lm_notes_get, arguments: {id: $note_id}, at: linked_item, key: id, name: title}
   lm_meetings_notes_detach: {members: *notes}
   # A meeting has one ticket too, but the contract says that it must have none yet.
-  lm_action_items_ticket_attach:
+  lm_action_items_ticket_attach: &ticket
     sole:
       - {what: the action item's link to its ticket, of: action_item_id, removed_by: lm_action_items_ticket_detach,
          tool: lm_action_items_get, arguments: {id: $action_item_id}, at: ticket_link_state}
-  lm_initiatives_opportunity_attach:
+  lm_action_items_ticket_create: *ticket
+  lm_initiatives_opportunity_attach: &opportunity
     sole:
       - {what: the initiative's link to its opportunity, of: initiative_id, removed_by: lm_initiatives_opportunity_delete,
          tool: lm_initiatives_opportunity_get, arguments: {initiative_id: $initiative_id}, at: opportunity, key: opportunity_id}
+  lm_initiatives_opportunity_create: *opportunity
   lm_initiatives_tags_assign: &tags
     members: {tool: lm_initiatives_get, arguments: {id: $id}, at: initiative.tag_ids}
   lm_initiatives_tags_unassign: *tags
