@@ -119,7 +119,7 @@ func contains(t *testing.T, text string, words ...string) {
 // requests counts the reads and the writes since it was last called.
 func (r *rig) requests() (reads, writes int) {
 	for _, request := range r.Requests() {
-		if request.Method == http.MethodGet || strings.HasSuffix(request.Route, "/search") || strings.HasSuffix(request.Route, "/overview") {
+		if isRead(request.Method, request.Route) {
 			reads++
 		} else {
 			writes++
@@ -127,6 +127,10 @@ func (r *rig) requests() (reads, writes int) {
 	}
 	r.ResetRequests()
 	return reads, writes
+}
+
+func isRead(method, path string) bool {
+	return method == http.MethodGet || strings.HasSuffix(path, "/search") || strings.HasSuffix(path, "/overview")
 }
 
 func (r *rig) expectWrites(want int) {

@@ -196,6 +196,14 @@ func deletes(data *msp.MSP, pick func(n int) int) (all []object) {
 		step("quoter_item_option_values_delete", object{"id": choose(pick, data.Quoter["item-option-values"])["id"]}))
 }
 
+// unlink removes the links of the record that a step deletes. A record that is made again has a new id and no links, so it is given none to lose.
+func (r *rig) unlink(deletion object) {
+	id, _ := deletion["arguments"].(object)["id"].(string)
+	r.Edit(func(data *msp.MSP) {
+		data.Links = slices.DeleteFunc(data.Links, func(link msp.Link) bool { return slices.Contains(link[:], id) })
+	})
+}
+
 func TestRandomBatchesAreUndone(t *testing.T) {
 	t.Parallel()
 	r, dice := variedRig(t), rand.New(rand.NewPCG(4, 11))
@@ -218,11 +226,7 @@ func TestRandomBatchesAreUndone(t *testing.T) {
 		}
 		if dice.IntN(3) == 0 {
 			deletion := choose(dice.IntN, deletes(r.Data(), dice.IntN))
-			id, _ := deletion["arguments"].(object)["id"].(string)
-			// A record that is made again has a new id and no links, so it is given none to lose.
-			r.Edit(func(data *msp.MSP) {
-				data.Links = slices.DeleteFunc(data.Links, func(link msp.Link) bool { return slices.Contains(link[:], id) })
-			})
+			r.unlink(deletion)
 			add(deletion)
 		}
 		start := snapshot(r.Data())

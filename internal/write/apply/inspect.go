@@ -121,6 +121,8 @@ func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Ta
 	switch {
 	case target.Seen == "" || sentNow || current.Listed != target.Listed:
 		return false
+	case step.IfDifferent && step.SentAt.IsZero():
+		return false // the step that drops the override makes this check, and the plan cannot know which synced value shows after that
 	case r.recheck && touched && step.Write.Action == catalog.Deletes:
 		return current.Hash() != target.Seen // the write's own link may have moved its date
 	case r.recheck && !touched && (r.w.ForEach || step.Write.Action != catalog.Updates || step.Destroys()):

@@ -164,6 +164,8 @@ func judgeUpdate(ctx context.Context, reader *record.Reader, step plan.Step, tar
 		return notApplied
 	case holds(ctx, reader, step, current):
 		return judgeHeld(ctx, reader, step, target, current)
+	case step.UndoesOverrides() && hasMoved(ctx, reader, step, target, current, step.Given()):
+		return applied // the synced value is not known in advance, so any new value is taken for it
 	}
 	asPlanned, asBefore := true, true
 	for _, field := range step.Given() {
@@ -196,16 +198,11 @@ func judgeUpdate(ctx context.Context, reader *record.Reader, step plan.Step, tar
 // judgeHeld decides an update whose record has every value that it sets. Values that the record had before prove nothing,
 // unless the update had nothing else to change.
 func judgeHeld(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target, current record.Record) verdict {
-	hasMoved := func(field catalog.WriteField) bool {
-		held, isHeld := current.Value(step.Op, field)
-		before, known := target.Before[field.Path]
-		return known && isHeld && !plan.IsAsBefore(held, reader.WithIDs(ctx, step.Write, field, current, before), step.After(field))
-	}
-	if slices.ContainsFunc(step.Given(), hasMoved) {
+	if hasMoved(ctx, reader, step, target, current, step.Given()) {
 		return applied
 	}
 	// Another form of the value may tell, as a fiscal quarter replaces the exact dates within it.
-	switch otherFormMoved, lacks := slices.ContainsFunc(step.Replaced(), hasMoved), lacksImplied(step, current); {
+	switch otherFormMoved, lacks := hasMoved(ctx, reader, step, target, current, step.Replaced()), lacksImplied(step, current); {
 	case lacks && otherFormMoved:
 		return undecided
 	case lacks:
@@ -215,6 +212,15 @@ func judgeHeld(ctx context.Context, reader *record.Reader, step plan.Step, targe
 	default:
 		return applied
 	}
+}
+
+// hasMoved reports whether one of these fields is known to have lost its old value.
+func hasMoved(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target, current record.Record, fields []catalog.WriteField) bool {
+	return slices.ContainsFunc(fields, func(field catalog.WriteField) bool {
+		held, isHeld := current.Value(step.Op, field)
+		before, known := target.Before[field.Path]
+		return known && isHeld && !plan.IsAsBefore(held, reader.WithIDs(ctx, step.Write, field, current, before), step.After(field))
+	})
 }
 
 // lacksImplied reports whether the record lacks a value that ScalePad sets by itself when it applies the update.

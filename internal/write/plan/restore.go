@@ -111,6 +111,9 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	r.add(d, d.Tool.Name, values).Expects = expects
 }
 
+// UndoesOverrides reports whether the step is the one with which an undo drops overrides, before it sets the old ones again.
+func (s Step) UndoesOverrides() bool { return s.Write.Overrides && s.Exact && !s.IfDifferent }
+
 // IsAsBefore reports whether a field has its old value. One that is exactly as the update sent it has changed, if only in spaces or order.
 func IsAsBefore(now, before, after any) bool {
 	return record.Identical(now, before) || record.Unchanged(now, before) && !record.Identical(now, after)
