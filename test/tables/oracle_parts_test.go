@@ -84,7 +84,7 @@ func (r *rig) notes() []record {
 func (r *rig) daysFailing(job *msp.Backup) (days any) {
 	run := 0
 	if job.LastStatus == "Success" { // every day since then, up to the first of the history
-		succeeded := job.LastAt.In(r.data.Today.Location()).Truncate(24 * time.Hour)
+		succeeded, _ := time.Parse(time.DateOnly, r.localDay(job.LastAt).(string))
 		run = max(int(r.data.Today.AddDate(0, 0, -30).Sub(succeeded).Hours()/24), 0)
 	}
 	for ago := 29; ago >= 0; ago-- {
