@@ -214,6 +214,27 @@ func TestTheRemovalOfAClientsLastRecordsIsSeen(t *testing.T) {
 	}
 }
 
+func TestLosingAndFindingAClientsMatchIsNoChangeOfItsRecords(t *testing.T) {
+	t.Parallel()
+	for _, namesakes := range [][]bool{{false, true, false}, {true, false}} {
+		a := newAccount(t, 1)
+		first, second := a.Data().Clients[0], a.Data().Clients[1]
+		own := second.Name
+		for _, isNamesake := range namesakes {
+			a.Edit(func(*msp.MSP) {
+				first.LifecycleID, second.LifecycleID, second.Name = "lm-a", "lm-b", own
+				if isNamesake {
+					second.Name = first.Name
+				}
+			})
+			a.snapshot(t, 0)
+		}
+		if got := a.changes(t, nil); strings.Contains(got, `"added"`) || strings.Contains(got, `"removed"`) {
+			t.Errorf("after %v, the changes are %s", namesakes, got)
+		}
+	}
+}
+
 func TestASnapshotThatIsCutShortChangesNothing(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t, 1)

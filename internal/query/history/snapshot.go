@@ -201,14 +201,17 @@ func (t *tableReading) isWithheld(fields map[string]*string) bool {
 	})
 }
 
-// keepClients puts each record back with the client that it was stored under.
-func (t *tableReading) keepClients(stored map[recordKey]*storedRecord) {
+// keepClients puts a record back with the client that it was stored under, if it now matches none or all matches are in doubt.
+// A client that is renamed in one product matches none until the other follows.
+func (t *tableReading) keepClients(stored map[recordKey]*storedRecord, areInDoubt bool) {
 	storedKeys := make(map[string]recordKey, len(stored))
 	for key := range stored {
-		storedKeys[key.id] = key
+		if storedKeys[key.id].clientID == "" {
+			storedKeys[key.id] = key
+		}
 	}
 	for key, current := range t.records {
-		if old, isStored := storedKeys[key.id]; isStored && stored[key] == nil && t.records[old] == nil {
+		if old, isStored := storedKeys[key.id]; isStored && (key.clientID == "" || areInDoubt && stored[key] == nil) && t.records[old] == nil {
 			delete(t.records, key)
 			current.client, t.records[old] = stored[old].client, current
 		}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -95,9 +96,7 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	if err != nil {
 		return err
 	}
-	if r.matchesAreInDoubt {
-		table.keepClients(stored)
-	}
+	table.keepClients(stored, r.matchesAreInDoubt)
 	unread, err := r.trackUnread(ctx, table, isFirst)
 	if err != nil {
 		return err
@@ -106,6 +105,13 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	for key, current := range table.records {
 		before := stored[key]
 		delete(stored, key)
+		if unmatched := (recordKey{id: key.id}); stored[unmatched] != nil && table.records[unmatched] == nil { // it has found its client, which is no change
+			if _, err := r.ExecContext(ctx, "UPDATE records SET fields = NULL WHERE id = ?", stored[unmatched].id); err != nil {
+				return err
+			}
+			before = cmp.Or(before, &storedRecord{record: record{fields: stored[unmatched].fields}})
+			delete(stored, unmatched)
+		}
 		if err := r.update(ctx, table, key, before, current, isFirst || unread[key.clientID]); err != nil {
 			return err
 		}

@@ -39,18 +39,9 @@ type member struct {
 func (l *loading) roster(ctx context.Context, product catalog.Domain) (*roster, error) {
 	found, err := l.matchedClients(ctx, product)
 	if err == nil {
-		l.noteAbsent(found, found.absent)
+		l.foundEmpty(product, found.absent)
 	}
 	return found, err
-}
-
-// noteAbsent records a gap for clients that the product lacks. They surely have no records there, unless one may be a member that is unmatched.
-func (l *loading) noteAbsent(known *roster, absent []*Client) {
-	if slices.ContainsFunc(known.members, func(m member) bool { return m.client.ID == "" }) {
-		l.notEnrolled(known.product, absent)
-		return
-	}
-	l.foundEmpty(known.product, absent)
 }
 
 func (l *loading) matchedClients(ctx context.Context, product catalog.Domain) (*roster, error) {
@@ -101,11 +92,7 @@ func (l *loading) noteUncovered(found batches) {
 		}
 		return ids, nil
 	})
-	withoutRecords := func(clients []*Client) []*Client {
-		return slices.DeleteFunc(slices.Clone(clients), func(client *Client) bool { return hasRecords[client.ID] })
-	}
-	l.noteAbsent(found.roster, withoutRecords(found.roster.absent))
-	l.foundEmpty(found.roster.product, withoutRecords(found.roster.unlicensed))
+	l.foundEmpty(found.roster.product, slices.DeleteFunc(uncovered, func(client *Client) bool { return hasRecords[client.ID] }))
 }
 
 // clientIdentity matches by id, then by name, then by name without its legal suffix.
