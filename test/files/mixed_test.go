@@ -90,6 +90,10 @@ func TestEveryAmountBesideACurrencyIsInIt(t *testing.T) {
 			t.Errorf("%s:\n got %s\nwant %s", column, got, want)
 		}
 	}
+	alike := object{"sources": []object{{"name": "l", "text": list}}, "sql": "SELECT name FROM l WHERE net < unit_cost AND currency = cost_currency"}
+	if got := session.Call(t, "scalepad_query", alike).Text; !strings.Contains(got, `[["a"]]`) {
+		t.Errorf("a comparison within one currency gave %s", got)
+	}
 }
 
 func TestAHeadingTellsWhatItsColumnMeans(t *testing.T) {

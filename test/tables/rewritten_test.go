@@ -115,6 +115,8 @@ func TestAmountsAndLabelsThatTheSandboxLacks(t *testing.T) {
 			 "pricing_item_total_price":{"amount":1850},"contract_pricings":[
 				{"status":"ACTIVE","recurrent_charge_frequency":"MONTHLY","total_price":{"amount":100}},
 				{"status":"ACTIVE","recurrent_charge_frequency":"ANNUAL","total_price":{"amount":1200}},
+				{"status":"ACTIVE","term":{"ends_at":"2020-01-01T00:00:00Z"},"total_price":{"amount":7}},
+				{"status":"ACTIVE","term":{"starts_at":"2099-01-01T00:00:00Z"},"total_price":{"amount":9}},
 				{"status":"ACTIVE","recurrent_charge_frequency":"ONE_TIME","total_price":{"amount":500}},
 				{"status":"CANCELLED","recurrent_charge_frequency":"MONTHLY","total_price":{"amount":50}}]},
 			{"id":"d","status":"ACTIVE","term":null,"total_price":null}]`),

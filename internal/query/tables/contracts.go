@@ -63,16 +63,19 @@ func contractTotal(r *row, what string) (amount any, code string) {
 }
 
 // monthlyByLines adds up a contract that is priced only by its lines, if some of them are not charged as the contract is.
-// Their total for one period cannot be spread then, as it may hold a yearly fee or a line that was cancelled.
+// Their total for one period cannot be spread then, as it may hold a yearly fee or a line that was cancelled or has ended.
 func monthlyByLines(r *row, what string) (amount any, isNeeded bool) {
 	if own, _ := r.number("total_" + what + ".amount"); own != 0 || r.flag("is_recurring") == false {
 		return nil, false
 	}
 	period, sum, isKnown := r.word("term.billing_period"), 0.0, true
+	// The day of the contract's term that is nearest to today. A line that ends with a contract that renews by itself goes on with it.
+	day := min(max(r.today, r.dueDay("term.starts_at")), cmp.Or(r.dueDay("term.ends_at"), "9999"))
 	for _, record := range r.record.Get("contract_pricings").Array() {
-		line := &row{record: record}
+		line := &row{record: record, calendar: r.calendar}
+		isInTerm := line.dueDay("term.starts_at") <= day && day <= cmp.Or(line.dueDay("term.ends_at"), day)
 		frequency := cmp.Or(line.word("recurrent_charge_frequency"), period)
-		if decide(line.word("status"), nil, []string{"inactive", "cancelled", "expired"}) == false || what == "price" && line.flag("is_billable") == false {
+		if !isInTerm || decide(line.word("status"), nil, []string{"inactive", "cancelled", "expired"}) == false || what == "price" && line.flag("is_billable") == false {
 			frequency = "notbilled"
 		}
 		monthly, hasAmount := perMonth(line, line.divided("total_"+what+".amount", 1), frequency).(float64)
@@ -182,7 +185,7 @@ func contractsTable() *Table {
 			label("billing_period", "term.billing_period", "How often it is billed",
 				"weekly", "bi_weekly", "monthly", "bi_monthly", "quarterly", "semi_annual", "annual", "one_time", "not_billed", "other"),
 			computed("price", Money, "For one billing period, whatever its status", func(r *row) any { amount, _ := contractTotal(r, "price"); return amount }).perPeriod(),
-			computed("monthly_price", Money, "That price spread over months", func(r *row) any { return monthly(r, "price") }),
+			computed("monthly_price", Money, "That price spread over months", func(r *row) any { return monthly(r, "price") }).inZone(),
 			computed("monthly_revenue", Money, "Recurring revenue (MRR); 0 unless is_active and billable", revenue).inZone().main(),
 			computed("monthly_cost", Money, "The MSP's cost, without labour; 0 unless is_active", cost).inZone().internal().main(),
 			computed("monthly_margin", Money, "monthly_revenue less monthly_cost", func(r *row) any {

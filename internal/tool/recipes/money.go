@@ -22,7 +22,7 @@ func money() []Recipe {
 			Words: "profitable, profitability, profit, losing money",
 			Note:  "Monthly, from the PSA's contracts, and before labour.",
 			columns: `client, sum(monthly_revenue) AS revenue, sum(monthly_margin) AS margin, currency,
-				round(100 * sum(monthly_margin) / sum(monthly_revenue), 1) AS percent`,
+				round(100 * sum(monthly_margin) / sum(monthly_revenue) FILTER (WHERE monthly_margin IS NOT NULL), 1) AS percent`,
 			where: "is_active",
 			rest:  "GROUP BY client, currency ORDER BY percent",
 		},

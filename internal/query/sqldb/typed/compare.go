@@ -108,7 +108,11 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 	}
 	result := combine(condition, "("+a.sql+collation+" "+op+" "+b.sql+")", a, b)
 	if isOrdering(op) {
-		result.sql = c.inOneCurrency("A comparison", result.sql, a, b)
+		checked := c.inOneCurrency("A comparison", result.sql, a, b)
+		if checked != result.sql && !result.aggregate && !result.varies {
+			checked = "(SELECT " + checked + ")" // SQLite runs a subquery after the other conditions, which may keep to one currency
+		}
+		result.sql = checked
 	}
 	result.implies = impliedBy(op, a, b)
 	for _, pair := range [][2]value{{a, b}, {b, a}} {
