@@ -275,7 +275,7 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 	case request.Undo != "":
 		var earlier *journal.Write
 		if earlier, err = p.journal.StandingUndo(basis.ID); err == nil {
-			planned, err = planner.Undo(ctx, basis, cmp.Or(earlier, &journal.Write{}).ID, w)
+			planned, err = planner.Undo(ctx, basis, cmp.Or(earlier, &journal.Write{}), w)
 		}
 	case request.Resume != "":
 		planned, err = replan(ctx, planner, basis, request)

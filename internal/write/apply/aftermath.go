@@ -52,7 +52,7 @@ func (r *run) noteChanged(ctx context.Context, reader *record.Reader, step plan.
 	}
 	// A record that surely differs from the request was read too early, or has been changed already.
 	if !slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
-		return record.Differs(held[field.Path], step.After(field)) && !step.Matches(field, held[field.Path], step.After(field))
+		return !step.DropsOverride(field) && record.Differs(held[field.Path], step.After(field)) && !step.Matches(field, held[field.Path], step.After(field))
 	}) {
 		r.save(step, func(s *journal.Step) { s.Held = held })
 	}
@@ -96,11 +96,11 @@ func withLeft(target *journal.Target, left map[string]any) *journal.Target {
 	return target
 }
 
-// isRestated reports whether an update has several forms, sets objects, or names a record by its name or a contact by email.
+// isRestated reports whether an update has several forms, drops an override, sets objects, or names a record by its name or a contact by email.
 func isRestated(step plan.Step) bool {
 	return step.Write.Forms != nil || slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
 		shape := step.Op.Argument(field.Path)
-		return field.Twin != "" || slices.ContainsFunc(record.Items(step.After(field)), func(item any) bool {
+		return field.Twin != "" || step.DropsOverride(field) || slices.ContainsFunc(record.Items(step.After(field)), func(item any) bool {
 			object, isObject := item.(map[string]any)
 			return isObject && (!cmp.Or(shape.Items, shape).IsKey() || object["client_key"] != nil)
 		})

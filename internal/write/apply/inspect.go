@@ -122,7 +122,7 @@ func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Ta
 	case target.Seen == "" || sentNow || current.Listed != target.Listed:
 		return false
 	case step.IfDifferent && step.SentAt.IsZero():
-		return false // the step that drops the override makes this check, and the plan cannot know which synced value shows after that
+		return r.isSetSinceDropped(ctx, step, current) // the plan cannot know which synced value shows once the override is dropped
 	case r.recheck && touched && step.Write.Action == catalog.Deletes:
 		return current.Hash() != target.Seen // the write's own link may have moved its date
 	case r.recheck && !touched && (r.w.ForEach || step.Write.Action != catalog.Updates || step.Destroys()):
@@ -143,6 +143,25 @@ func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Ta
 		isAsWanted := isGiven && step.Matches(field, held, r.shared.WithIDs(ctx, step.Write, field, current, after))
 		return !isAsWanted && !r.isSetFirst(step, ref, field) && !r.isLinkedFirst(ctx, step, ref, field, record.Items(before), record.Items(held))
 	})
+}
+
+// isSetSinceDropped reports whether someone has set the date that an undo's step restores, since the undo dropped its override.
+// It tells only while the drop is the last thing that the row has sent, as ScalePad may work out one date from another.
+func (r *run) isSetSinceDropped(ctx context.Context, step plan.Step, current record.Record) bool {
+	for _, earlier := range slices.Backward(r.steps[step.At.Row][:step.At.Step]) {
+		if earlier.UndoesOverrides() {
+			return !holds(ctx, r.shared, step, current) && slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
+				synced, isNoted := earlier.Held[field.Path]
+				held, isHeld := current.Value(step.Op, field)
+				// A read that still showed the old date may have come too early.
+				return isNoted && isHeld && !record.Same(synced, earlier.Targets[0].Before[field.Path]) && !record.Same(held, synced)
+			})
+		}
+		if !earlier.SentAt.IsZero() {
+			break
+		}
+	}
+	return false
 }
 
 // isLinkedFirst reports whether the row's earlier links explain all that a list has gained and lost since the plan read it.

@@ -51,6 +51,8 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 					s.Members = nil // a link's list is read again before it is resent
 				}
 			})
+		case found == notApplied && others[i].UndoesOverrides():
+			r.save(others[i], func(s *journal.Step) { s.SeenUnapplied = true })
 		}
 	})
 	r.findCreated(ctx, creates)
@@ -164,8 +166,9 @@ func judgeUpdate(ctx context.Context, reader *record.Reader, step plan.Step, tar
 		return notApplied
 	case holds(ctx, reader, step, current):
 		return judgeHeld(ctx, reader, step, target, current)
-	case step.UndoesOverrides() && hasMoved(ctx, reader, step, target, current, step.Given()):
-		return applied // the synced value is not known in advance, so any new value is taken for it
+	case step.UndoesOverrides() && !step.SeenUnapplied && hasMoved(ctx, reader, step, target, current, step.Given()):
+		// The synced value is not known in advance, so a new value is taken for it. One that appears only later may be a colleague's.
+		return applied
 	}
 	asPlanned, asBefore := true, true
 	for _, field := range step.Given() {

@@ -114,16 +114,17 @@ type Step struct {
 	// Moved is written only by older versions. It is not used, as it may hold members that someone else moved.
 	Moved []any `json:"moved,omitzero"`
 	// Held holds the values that an update left, by field path. They are read just after the step,
-	// and only where ScalePad may word them otherwise than the request does.
+	// and only where ScalePad may word them otherwise than the request does, or a cleared override shows the synced value.
 	Held map[string]any `json:"held,omitempty"`
 
-	SentAt       time.Time    `json:"sent_at,omitzero"`
-	FailedAt     time.Time    `json:"failed_at,omitzero"`
-	Settled      bool         `json:"settled,omitempty"` // its answer was lost, and a read showed that it was applied
-	Partly       bool         `json:"partly,omitempty"`  // it failed for only some of its records
-	Answer       string       `json:"answer,omitempty"`
-	Confidential bool         `json:"confidential,omitempty"` // the answer is not stored
-	Failure      *fault.Error `json:"failure,omitempty"`
+	SentAt        time.Time    `json:"sent_at,omitzero"`
+	FailedAt      time.Time    `json:"failed_at,omitzero"`
+	Settled       bool         `json:"settled,omitempty"`        // its answer was lost, and a read showed that it was applied
+	SeenUnapplied bool         `json:"seen_unapplied,omitempty"` // its answer was lost, and a read in the same call showed the old values
+	Partly        bool         `json:"partly,omitempty"`         // it failed for only some of its records
+	Answer        string       `json:"answer,omitempty"`
+	Confidential  bool         `json:"confidential,omitempty"` // the answer is not stored
+	Failure       *fault.Error `json:"failure,omitempty"`
 }
 
 // Target is a record that a step makes, changes or deletes.
@@ -183,6 +184,11 @@ func (w *Write) Has(status Status) bool {
 // IsDone reports whether every step is done.
 func (w *Write) IsDone() bool {
 	return !w.Has(NotTried) && !w.Has(Unknown) && !w.Has(Failed) && !w.Has(Changed)
+}
+
+// HasRowsToSend reports whether a resume has anything to carry on. It does not send a row whose record has changed.
+func (w *Write) HasRowsToSend() bool {
+	return slices.ContainsFunc(w.Rows, func(row *Row) bool { return row.Status() != Done && row.Status() != Changed })
 }
 
 // MayHaveChanged reports whether the step was applied, or may have been, to any record.

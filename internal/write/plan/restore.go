@@ -43,8 +43,12 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 			held, isHeld = valueNow(field)
 		}
 		after, _ := d.merged(field, d.target)
-		dropsOverride := d.Write.Overrides && record.IsBlank(after) // what shows then is the synced value
 		sent := r.reader.WithIDs(ctx, d.Write, field, d.current, after)
+		dropsOverride, isComparable := d.DropsOverride(field), true
+		if dropsOverride { // it left the synced value, which only the read after it has shown
+			sent, isComparable = d.Held[field.Path]
+			isComparable = isComparable && isCurrent
+		}
 		now, isKnownNow := held, isHeld
 		if field.Twin != "" {
 			if now, isKnownNow = r.restored[twinKey]; !isKnownNow && isCurrent {
@@ -53,7 +57,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		}
 		pinsValue := d.Write.Overrides && !dropsOverride && record.Same(before, after) // no read shows such an override
 		leftSoFar := len(r.left)
-		switch compares := isHeld && !dropsOverride; {
+		switch compares := isHeld && isComparable; {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
 		case d.Write.Forms == nil && !pinsValue && isKnownNow && IsAsBefore(now, before, after):
@@ -65,9 +69,13 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 			r.leave(d, "its "+field.Name()+" cannot be cleared again")
 		default:
 			r.restored[key], r.restored[twinKey] = d.target.Before[field.Path], before
-			if fields = append(fields, twin); d.unread && !isHeld && !dropsOverride {
+			if fields = append(fields, twin); d.unread && !isHeld && isComparable {
 				expects[field.Path] = after
 				maps.Copy(expects, d.noted(field))
+			}
+			if isCurrent && !isComparable {
+				r.unchecked = append(r.unchecked, "Check "+cmp.Or(d.subject(d.target), "a record")+" first: its "+field.Name()+
+					" was not read back when it was cleared, so a colleague's later date may be replaced.")
 			}
 		}
 		isLeft[field.Path] = len(r.left) > leftSoFar
@@ -109,6 +117,11 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	}
 	values[catalog.ClearArg] = cleared
 	r.add(d, d.Tool.Name, values).Expects = expects
+}
+
+// DropsOverride reports whether the step clears the override of a field that it is given, so that the synced value shows again.
+func (s Step) DropsOverride(field catalog.WriteField) bool {
+	return s.Write.Overrides && record.IsBlank(s.After(field))
 }
 
 // UndoesOverrides reports whether the step is the one with which an undo drops overrides, before it sets the old ones again.

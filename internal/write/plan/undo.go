@@ -18,8 +18,8 @@ import (
 const namedLeft = 20
 
 // Undo plans the reversal of a write, as w. It leaves, and names, what cannot be reversed or has been changed since.
-// earlierUndo is the id of an undo of the same write that still stands, or "".
-func (p *Planner) Undo(ctx context.Context, original *journal.Write, earlierUndo string, w *journal.Write) (*Plan, error) {
+// earlier is an undo of the same write that still stands, or an empty write.
+func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write) (*Plan, error) {
 	var reversals []*reversal
 	for row := range original.Rows {
 		more, err := p.reversals(ctx, original, row)
@@ -34,7 +34,7 @@ func (p *Planner) Undo(ctx context.Context, original *journal.Write, earlierUndo
 	p.followMembers(ctx, reversals)
 	record.Each(len(reversals), func(i int) {
 		reversals[i].readsLists = len(reversals) <= maxInspected
-		reversals[i].build(ctx, earlierUndo)
+		reversals[i].build(ctx, earlier.ID)
 	})
 	var left, unchecked []string
 	losses := map[string]bool{}
@@ -53,6 +53,16 @@ func (p *Planner) Undo(ctx context.Context, original *journal.Write, earlierUndo
 	}
 	if len(unchecked) > namedLeft {
 		unchecked = append(unchecked[:namedLeft], fmt.Sprintf("Not read back either: %d more.", len(unchecked)-namedLeft))
+	}
+	// What an unfinished undo has changed so far looks like someone else's work, and only that undo can finish it.
+	if earlier.HasRowsToSend() {
+		resume := fmt.Sprintf(`To finish it, call scalepad_write with {"resume":%q}.`, earlier.ID)
+		if w.Rows == nil {
+			return nil, fault.Invalid("The undo %s of %s is not finished, and a new one can do nothing more. Nothing was sent.", earlier.ID, original.ID).Then("%s", resume)
+		}
+		if left != nil {
+			left = append(left, "The earlier undo "+earlier.ID+" is not finished, and may itself have made such a change. "+resume)
+		}
 	}
 	if w.Rows == nil {
 		return nil, fault.Invalid("There is nothing of %s to undo. %s", original.ID, cmp.Or(strings.Join(left, " "), "It changed nothing that still stands."))
@@ -81,7 +91,7 @@ type reversal struct {
 	workedOn  []*done // the created records that are left for someone's later work
 	steps     []*journal.Step
 	left      []string          // a sentence for each thing that it does not undo
-	unchecked []string          // a sentence for each record that it deletes without knowing how it started
+	unchecked []string          // a sentence for each record that it cannot check for someone's later work
 	losses    map[string]bool   // the Loses of the records that it makes again
 	remadeAs  map[string]string // by record: the reference to the id that it gets again
 	restored  map[string]any    // by field: its value once the steps so far have run

@@ -1,0 +1,147 @@
+package writes_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
+	"scalepad-mcp/test/harness"
+)
+
+// warranty works on one device's warranty date.
+type warranty struct {
+	session
+	device *msp.Device
+}
+
+func (r *rig) warranty() warranty { return warranty{r.unasked(), r.Data().Devices[0]} }
+
+func (w warranty) set(year string) gjson.Result {
+	w.t.Helper()
+	return w.ok("lm_hardware_overrides_update", object{"hardware_asset_id": w.device.ID, "warranty_expiry_date": year + "-01-01"})
+}
+
+func (w warranty) clear() gjson.Result {
+	w.t.Helper()
+	return w.ok("lm_hardware_overrides_update", object{"hardware_asset_id": w.device.ID, "clear": []string{"warranty_expiry_date"}})
+}
+
+func (w warranty) expect(year int) {
+	w.t.Helper()
+	if got := w.device.WarrantyEndsAt.Year(); got != year {
+		w.t.Errorf("the warranty ends in %d, want %d", got, year)
+	}
+}
+
+func undoOf(receipt gjson.Result) object { return object{"undo": receipt.Get("write_id").Str} }
+
+func TestUndoOfAClearedOverrideKeepsAColleaguesDate(t *testing.T) {
+	t.Parallel()
+	w := newRig(t, 3).warranty()
+	undone := w.undo(w.set("2040"))
+	w.set("2046")
+	w.fails("write", undoOf(undone), fault.InvalidArguments, "someone has since changed its warranty_expiry_date")
+	w.expect(2046)
+
+	w.undo(w.clear())
+	w.expect(2046)
+
+	cleared := w.clear()
+	w.set("2047")
+	w.fails("write", undoOf(cleared), fault.InvalidArguments, "someone has since changed its warranty_expiry_date")
+	w.expect(2047)
+}
+
+func TestUndoSaysThatAClearedOverrideWasNotReadBack(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	r.warranty().set("2040")
+	w := r.failingReadBack().warranty()
+	contains(t, w.undo(w.clear()).Raw, "its warranty_expiry_date was not read back when it was cleared")
+	w.expect(2040)
+}
+
+// failingReadBack fails the first read after the first write, for the processes started after it.
+func (r *rig) failingReadBack() *rig {
+	var wrote, failed atomic.Bool
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if !isRead(request.Method, request.URL.Path) {
+			wrote.Store(true)
+		} else if wrote.Load() && !failed.Swap(true) {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		r.front.ServeHTTP(w, request)
+	}))
+	r.t.Cleanup(front.Close)
+	r.env = r.env.With(harness.Env{"SCALEPAD_BASE_URL": front.URL})
+	return r
+}
+
+func TestAColleaguesDateDoesNotPassForAnUndosLostClear(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	front := r.interrupter()
+	w := r.warranty()
+	w.set("2040")
+	undo := undoOf(w.set("2041"))
+	var id string
+	front.during(1, interruption{}, func() { id = w.fails("write", undo, fault.OutcomeUnknown).Get("details.resume").Str })
+	w.set("2046")
+	w.fails("write", object{"resume": id}, fault.OutcomeUnknown)
+	w.expect(2046)
+}
+
+func TestAnUndoKeepsADateThatWasSetAfterItsClear(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	colleague := r.warranty()
+	colleague.set("2040")
+	undo := undoOf(colleague.set("2041"))
+
+	// The call runs out of time after the clear has been read back, at the second step's own read.
+	var wrote atomic.Bool
+	var reads atomic.Int32
+	reached, release := make(chan struct{}), make(chan struct{})
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if !isRead(request.Method, request.URL.Path) {
+			wrote.Store(true)
+		} else if wrote.Load() && reads.Add(1) == 2 {
+			close(reached)
+			<-release
+		}
+		r.front.ServeHTTP(w, request)
+	}))
+	t.Cleanup(front.Close)
+	defer close(release)
+	hurried := r.start(harness.Env{"SCALEPAD_BASE_URL": front.URL, "MCP_CONFIRM": "none", "MCP_CALL_TIMEOUT": "3s"}, harness.Client{})
+	hurried.Call(t, "scalepad_write", undo)
+	select {
+	case <-reached:
+	default:
+		t.Skip("the machine is too busy for the undo to reach its second step in time")
+	}
+	colleague.set("2046")
+	colleague.fails("write", undo, fault.NotConfirmed, "changed")
+	colleague.expect(2046)
+}
+
+func TestANewUndoPointsToTheUnfinishedOne(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	w := r.warranty()
+	w.set("2040")
+	undo := undoOf(w.set("2041"))
+	r.Inject(sandbox.Fault{Method: http.MethodPatch, Status: http.StatusBadGateway, Skip: 1, Times: 1})
+	id := w.fails("write", undo, fault.OutcomeUnknown).Get("details.resume").Str
+	undo["again"] = true
+	contains(t, w.fails("write", undo, fault.InvalidArguments, "is not finished").Get("next").Str, `{"resume":"`+id+`"}`)
+	w.ok("write", object{"resume": id})
+	w.expect(2040)
+}
