@@ -81,9 +81,10 @@ func (b *body) addRows(rows []row) error {
 	b.rows = make([]row, 0, len(rows))
 	isAfterTotal, totals := false, totalFinder{sums: map[int]*tally{}}
 	markGroupTotals(rows)
+	markSummary(rows, b.header)
 	for i, next := range rows {
 		left := len(rows) - 1 - i
-		isAfterTotal = next.isTotal(index) || next.formula >= summarisesAbove && next.isComputed() && !next.namesGroup ||
+		isAfterTotal = next.isSummary || next.isTotal(index) || next.formula >= summarisesAbove && next.isComputed() && !next.namesGroup ||
 			totals.finds(next, b.rows, left == 0) || left == 0 && next.countsRows(len(b.rows)) ||
 			left < maxFootRows && (isAfterTotal && isFoot(rows[i:], b.header) && !beginsRecords(rows[i:], b.rows) || beginsStatistics(rows[i:], b.rows, b.header))
 		switch width := len(b.header.cells); {

@@ -101,6 +101,9 @@ type row struct {
 
 	formula        reach // the most that one of its formulas takes from its own column
 	hasTypedFigure bool  // a number or a date in it is no formula's result
+
+	rangeFormulas []rangeFormula
+	isSummary     bool // it is part of a summary below the table
 }
 
 // cell is trimmed text. A workbook's numbers and dates are in their plain form, which has only one reading.

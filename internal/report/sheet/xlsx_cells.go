@@ -91,14 +91,16 @@ type sheetReader struct {
 	grid *grid
 	row  row
 
+	shared map[string]rangeFormula // a formula that is filled down is written only in its first cell
+
 	// These describe the cell that is being read.
 	column               int
-	kind, style          string
+	kind, style, shareID string
 	hasFormula, hasValue bool
 }
 
 func (b *workbook) readSheet(part string) (*grid, error) {
-	reader := &sheetReader{workbook: b, grid: &grid{}}
+	reader := &sheetReader{workbook: b, grid: &grid{}, shared: map[string]rangeFormula{}}
 	return reader.grid, b.walk(part, reader.start, reader.end)
 }
 
@@ -114,7 +116,7 @@ func (r *sheetReader) start(element xml.StartElement) (err error) {
 			r.column, err = excelize.ColumnNameToNumber(letters)
 		}
 	case "f":
-		r.hasFormula = true
+		r.hasFormula, r.shareID = true, attribute(element, "si")
 	case "v", "is":
 		r.hasValue = true
 	case "mergeCell":
@@ -131,6 +133,7 @@ func (r *sheetReader) end(name string, text []byte) error {
 		return r.grid.add(whole)
 	case name == "f":
 		r.row.formula = max(r.row.formula, reachOf(string(text), r.column, r.row.line))
+		r.keepRangeFormula(string(text))
 		return nil
 	case name != "c":
 		return nil
@@ -149,6 +152,21 @@ func (r *sheetReader) end(name string, text []byte) error {
 	r.row.hasTypedFigure = r.row.hasTypedFigure || value.plain && !r.hasFormula
 	r.row.set(r.column-1, value)
 	return err
+}
+
+func (r *sheetReader) keepRangeFormula(text string) {
+	formula := rangeFormula{text: text, line: r.row.line}
+	if text == "" {
+		formula = r.shared[r.shareID]
+	}
+	if !strings.ContainsAny(formula.text, ":[") || len(r.row.rangeFormulas) >= MaxColumns {
+		return
+	}
+	if r.shareID != "" {
+		r.shared[r.shareID] = formula
+	}
+	formula.position = r.column - 1
+	r.row.rangeFormulas = append(r.row.rangeFormulas, formula)
 }
 
 func (r *sheetReader) value(raw string) (cell, error) {

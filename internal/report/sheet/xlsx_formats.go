@@ -22,13 +22,14 @@ type numberFormat struct {
 	currency  currencyMark
 }
 
-// currencyMark is a sign such as € or a code such as CAD. Every cell has one, and a string would make cells two thirds larger.
+// currencyMark is a sign such as € or CA$, or a code such as CAD. Every cell has one, and a string would make cells two thirds larger.
 type currencyMark [3]byte
 
 func (m currencyMark) String() string { return strings.TrimRight(string(m[:]), "\x00") }
 
 // currencyOf finds the currency in a format such as [$CAD] 0.00 or 0.00 "€". A code is more exact than a sign.
 func currencyOf(code string) (mark currencyMark) {
+	code = localDollar()[0].ReplaceAllStringFunc(code, dollarOf)
 	code = strings.NewReplacer("[$", " ", `\`, "").Replace(code) // [$€-407] is the euro, and [$-409] only a language
 	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		if isCurrency(word) {
@@ -36,11 +37,33 @@ func currencyOf(code string) (mark currencyMark) {
 			return mark
 		}
 	}
+	code = strings.ReplaceAll(code, `"`, "")
 	if at := strings.IndexAny(code, currencySigns); at >= 0 {
-		sign, _ := utf8.DecodeRuneInString(code[at:])
-		utf8.EncodeRune(mark[:], sign)
+		_, size := utf8.DecodeRuneInString(code[at:])
+		sign := code[len(strings.TrimRightFunc(code[:at], unicode.IsUpper)) : at+size] // with its country, as in CA$
+		if len(sign) > len(mark) || !isCurrency(sign) {
+			sign = code[at : at+size]
+		}
+		copy(mark[:], sign)
 	}
 	return mark
+}
+
+var localDollar = lazyPatterns(`\[\$\$-[\w-]+\]`)
+
+// dollarOf spells a dollar sign with a locale, such as [$$-1009], as people type it.
+// The US locale, 409, gives a bare $: Excel puts it on plain dollar cells whichever dollar the user means.
+func dollarOf(tag string) string {
+	switch strings.ToUpper(strings.Trim(tag, "[$-0]")) {
+	case "1009", "C0C", "EN-CA", "FR-CA":
+		return " CA$"
+	case "C09", "EN-AU":
+		return " A$"
+	case "1409", "EN-NZ":
+		return " NZ$"
+	default:
+		return " $"
+	}
 }
 
 func (b *workbook) readStyles(part string) error {

@@ -1,0 +1,108 @@
+package sheet_test
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+
+	"scalepad-mcp/internal/report/sheet"
+)
+
+// withFormulas makes a workbook from lines such as "x|2|10=B2*5", where 10 is the formula's result.
+func withFormulas(t *testing.T, lines string, change func(*excelize.File)) []byte {
+	t.Helper()
+	return workbook(t, func(book *excelize.File) {
+		for i, line := range strings.Split("Client|Seats|Cost;"+lines, ";") {
+			for j, field := range strings.Split(line, "|") {
+				address, _ := excelize.CoordinatesToCellName(j+1, i+1)
+				text, formula, hasFormula := strings.Cut(field, "=")
+				if number, err := strconv.Atoi(text); err == nil {
+					_ = book.SetCellValue("Sheet1", address, number)
+				} else if text != "" {
+					_ = book.SetCellValue("Sheet1", address, text)
+				}
+				if hasFormula {
+					_ = book.SetCellFormula("Sheet1", address, formula)
+				}
+			}
+		}
+		change(book)
+	})
+}
+
+func TestASummaryBelowTheTableIsNoRecord(t *testing.T) {
+	const (
+		list     = "x|1|10;y|2|30;"
+		byClient = list + ";Totals by client;x||10=SUMIF($A$2:$A$3,A6,$C$2:$C$3);y||30"
+	)
+	for lines, want := range map[string]int{
+		byClient + "=SUMIF($A$2:$A$3,A7,$C$2:$C$3)":                       2,
+		byClient + "=SUMIF($A$2:$A$3,A7,$C$2:$C$3);Both||40=SUM(C6:C7)":   2,
+		list + "Annual||480=SUM(C2:C3)*12":                                2,
+		list + "Monthly||40=SUM(Table1[Cost])":                            2,
+		list + "MRR||70=SUMPRODUCT(B2:B3,C2:C3);Annual||840=C4*12":        2,
+		"x|1|10;y|2|30=VLOOKUP(A3,P!A1:B9,2,0);Annual||480=SUM(C2:C3)*12": 2,
+
+		// These are all records.
+		list + "z|3|4=SUM(C2:C3)/10":                               3,
+		list + "z|3=SUM(B2:B3)*1|15=B4*5":                          3,
+		list + "Fee||4=SUM(C2:C3)/10;z|1|5":                        4,
+		list + `z||30=VLOOKUP("y",A2:C3,3,0)`:                      3,
+		list + "z||7=SUM(Licences[Cost])":                          3,
+		list + "z||7=SUM(H2:H3)":                                   3,
+		list + "z||7=SUM(Other!C2:C3)*2":                           3,
+		list + "z||7=SUM(B$2:B3)*2":                                3,
+		list + "z||7=SUM(B2:B4)*2":                                 3,
+		list + "z||22=AVERAGE(C2:C3)*1.1;w||29=AVERAGE(C3:C4)*1.1": 4,
+		"x||1=SUMIF($H$2:$H$3,A2,$I$2:$I$3);y||2=SUMIF($H$2:$H$3,A3,$I$2:$I$3);z||5=SUMIF($H$2:$H$3,A4,$I$2:$I$3)": 3,
+	} {
+		table, err := sheet.Read(withFormulas(t, lines, func(*excelize.File) {}), sheet.Options{})
+		if err != nil {
+			t.Errorf("%s: %v", lines, err)
+		} else if table.Len != want {
+			t.Errorf("%s: got %d records, want %d", lines, table.Len, want)
+		}
+	}
+	filledDown := withFormulas(t, byClient, func(book *excelize.File) {
+		_ = book.SetCellFormula("Sheet1", "C6", "SUMIF($A$2:$A$3,A6,$C$2:$C$3)", excelize.FormulaOpts{Type: new(excelize.STCellFormulaTypeShared), Ref: new("C6:C7")})
+	})
+	if got, want := shown(filledDown, sheet.Options{}), `client,seats,cost [["x",1,10],["y",2,30]]`; got != want {
+		t.Errorf("filled down:\n got %s\nwant %s", got, want)
+	}
+}
+
+func TestANumberFormatNamesItsDollar(t *testing.T) {
+	const mixed = "mixed"
+	for _, test := range []struct{ first, second, want string }{
+		{`"US$"0`, `[$US$]0`, "USD"},
+		{`"CA$"0`, `[$$-1009]0`, "CAD"},
+		{`"CA"\$0`, `0\ [$$-C0C]`, "CAD"},
+		{`"A$"0`, `[$$-C09]0;[Red]\-[$$-C09]0`, "AUD"},
+		{`[$$-1409]0`, `[$$-en-NZ]0`, "NZD"},
+		{`[$$-409]0`, `[$$-409]0`, ""},
+		{`[$$-409]0`, `"$"0`, ""},
+		{`"US$"0`, `"CA$"0`, mixed},
+		{`[$$-409]0`, `[$$-1009]0`, mixed},
+		{`[$R$-416]0`, `"$"0`, mixed},
+	} {
+		table, err := sheet.Read(withFormulas(t, "x|1|10;y|2|30", func(book *excelize.File) {
+			for i, code := range []string{test.first, test.second} {
+				style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+				_ = book.SetCellStyle("Sheet1", fmt.Sprint("C", i+2), fmt.Sprint("C", i+2), style)
+			}
+		}), sheet.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := table.Columns[2].Currency
+		if table.Columns[2].Doubt != nil {
+			got = mixed
+		}
+		if got != test.want {
+			t.Errorf("%s and %s: got %q, want %q", test.first, test.second, got, test.want)
+		}
+	}
+}
