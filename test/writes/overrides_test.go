@@ -3,6 +3,7 @@ package writes_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"sync/atomic"
 	"testing"
 
@@ -105,28 +106,25 @@ func TestAnUndoKeepsADateThatWasSetAfterItsClear(t *testing.T) {
 	colleague.set("2040")
 	undo := undoOf(colleague.set("2041"))
 
-	// The call runs out of time after the clear has been read back, at the second step's own read.
+	// The process is killed after the clear has been read back, at the second step's own read.
+	victim := make(chan *os.Process, 1)
 	var wrote atomic.Bool
 	var reads atomic.Int32
-	reached, release := make(chan struct{}), make(chan struct{})
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if !isRead(request.Method, request.URL.Path) {
 			wrote.Store(true)
 		} else if wrote.Load() && reads.Add(1) == 2 {
-			close(reached)
-			<-release
+			_ = (<-victim).Kill()
 		}
 		r.front.ServeHTTP(w, request)
 	}))
 	t.Cleanup(front.Close)
-	defer close(release)
-	hurried := r.start(harness.Env{"SCALEPAD_BASE_URL": front.URL, "MCP_CONFIRM": "none", "MCP_CALL_TIMEOUT": "3s"}, harness.Client{})
-	hurried.Call(t, "scalepad_write", undo)
-	select {
-	case <-reached:
-	default:
-		t.Skip("the machine is too busy for the undo to reach its second step in time")
+	cmd, _ := command(t, r.env.With(harness.Env{"SCALEPAD_BASE_URL": front.URL}), undo)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
 	}
+	victim <- cmd.Process
+	_ = cmd.Wait()
 	colleague.set("2046")
 	colleague.fails("write", undo, fault.NotConfirmed, "changed")
 	colleague.expect(2046)
