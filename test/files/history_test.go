@@ -235,6 +235,18 @@ func TestLosingAndFindingAClientsMatchIsNoChangeOfItsRecords(t *testing.T) {
 	}
 }
 
+func TestASpareDeviceThatAClientGetsIsAdded(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t, 1)
+	var spare *msp.Device
+	a.Edit(func(m *msp.MSP) { spare = m.AddDevice(nil, m.Today) })
+	a.snapshot(t, 0)
+	a.Edit(func(m *msp.MSP) { spare.Client, spare.Site = m.Clients[0], m.Clients[0].Devices[0].Site })
+	if got := a.snapshot(t, 0); got.Get("added").Int() != 1 {
+		t.Errorf("the summary is %s", got.Raw)
+	}
+}
+
 func TestASnapshotThatIsCutShortChangesNothing(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t, 1)

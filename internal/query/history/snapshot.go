@@ -66,6 +66,9 @@ type record struct {
 	fields       []byte // a JSON object of text and nulls
 }
 
+// isUnmatched reports whether the record names a client that Core does not list. One that names none belongs to none.
+func (r *record) isUnmatched(key recordKey) bool { return key.clientID == "" && r.client != "" }
+
 // Snapshot reads the tables afresh, and records how they differ from the last snapshot. It stores all of that or nothing.
 func (h *History) Snapshot(ctx context.Context, caller access.Caller, progress query.Progress) (*Summary, error) {
 	summary := &Summary{Failed: map[string]string{}, Partial: map[string]string{}}
@@ -211,7 +214,7 @@ func (t *tableReading) keepClients(stored map[recordKey]*storedRecord, areInDoub
 		}
 	}
 	for key, current := range t.records {
-		if old, isStored := storedKeys[key.id]; isStored && (key.clientID == "" || areInDoubt && stored[key] == nil) && t.records[old] == nil {
+		if old, isStored := storedKeys[key.id]; isStored && (current.isUnmatched(key) || areInDoubt && stored[key] == nil) && t.records[old] == nil {
 			delete(t.records, key)
 			current.client, t.records[old] = stored[old].client, current
 		}

@@ -105,14 +105,18 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	for key, current := range table.records {
 		before := stored[key]
 		delete(stored, key)
-		if unmatched := (recordKey{id: key.id}); stored[unmatched] != nil && table.records[unmatched] == nil { // it has found its client, which is no change
-			if _, err := r.ExecContext(ctx, "UPDATE records SET fields = NULL WHERE id = ?", stored[unmatched].id); err != nil {
-				return err
-			}
-			before = cmp.Or(before, &storedRecord{record: record{fields: stored[unmatched].fields}})
+		unmatched := recordKey{id: key.id}
+		earlier := stored[unmatched]
+		isFound := earlier != nil && earlier.isUnmatched(unmatched) && table.records[unmatched] == nil // finding its client is no change
+		if isFound {
+			before = cmp.Or(before, &storedRecord{record: record{fields: earlier.fields}})
 			delete(stored, unmatched)
 		}
-		if err := r.update(ctx, table, key, before, current, isFirst || unread[key.clientID]); err != nil {
+		err := r.update(ctx, table, key, before, current, isFirst || unread[key.clientID])
+		if err == nil && isFound {
+			err = r.handOver(ctx, table.Name, earlier.id, key)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -126,6 +130,16 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 		}
 	}
 	return nil
+}
+
+// handOver ends a stored record, and gives its changes to the one with this key.
+func (r *recorder) handOver(ctx context.Context, table string, from int64, to recordKey) error {
+	_, err := r.ExecContext(ctx, "UPDATE changes SET record = (SELECT id FROM records WHERE table_name = ? AND record_id = ? AND client_id = ?) WHERE record = ?",
+		table, to.id, to.clientID, from)
+	if err == nil {
+		_, err = r.ExecContext(ctx, "UPDATE records SET fields = NULL WHERE id = ?", from)
+	}
+	return err
 }
 
 // trackUnread returns the clients whose rows could not be read in any earlier snapshot, so that this one is their starting point.

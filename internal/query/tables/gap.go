@@ -109,10 +109,10 @@ func (l *loading) addGap(product catalog.Domain, reason Reason, clients []*Clien
 // mergeGaps leaves one gap for each product and reason, in an order that does not depend on which read ended first.
 func mergeGaps(gaps []Gap) (merged []Gap) {
 	slices.SortFunc(gaps, func(a, b Gap) int { return cmp.Or(cmp.Compare(a.Product, b.Product), cmp.Compare(a.Reason, b.Reason)) })
-	isForAll, lacksRows, isUnread := map[int]bool{}, map[int]bool{}, map[*Client]bool{}
+	isForAll, lacksRows, isUnread := map[int]bool{}, map[int]bool{}, map[string]bool{}
 	for _, next := range gaps {
 		for _, client := range next.Clients {
-			isUnread[client] = isUnread[client] || next.Empty == nil && len(next.Columns) == 0
+			isUnread[client.ID] = isUnread[client.ID] || next.Empty == nil && len(next.Columns) == 0
 		}
 	}
 	for _, next := range gaps {
@@ -124,7 +124,8 @@ func mergeGaps(gaps []Gap) (merged []Gap) {
 		into.Clients = slices.Compact(slices.SortedFunc(slices.Values(slices.Concat(into.Clients, next.Clients)), func(a, b *Client) int {
 			return cmp.Compare(a.Name, b.Name)
 		}))
-		into.Empty = slices.DeleteFunc(slices.Concat(into.Empty, next.Empty), func(client *Client) bool { return isUnread[client] })
+		// An unmatched client has no id, and could be any of them.
+		into.Empty = slices.DeleteFunc(slices.Concat(into.Empty, next.Empty), func(client *Client) bool { return isUnread[client.ID] || isUnread[""] })
 		if at := len(merged); isForAll[at] || len(next.Clients) == 0 {
 			isForAll[at], into.Clients = true, nil
 		}
