@@ -40,6 +40,19 @@ func TestASourcesOwnClientIDJoinsTheTables(t *testing.T) {
 	}
 }
 
+func TestARenewedContractEarnsByTheLinesThatRunToday(t *testing.T) {
+	t.Parallel()
+	const ended, begun = `"ends_at":"2020-12-31T00:00:00Z"`, `"starts_at":"2021-01-01T00:00:00Z"`
+	var contracts []string
+	for id, terms := range map[string][2]string{"added": {"", begun}, "dropped": {ended, `"ends_at":"2021-03-31T00:00:00Z"`}, "replaced": {ended, begun}} {
+		contracts = append(contracts, `{"id":"`+id+`","status":"ACTIVE","term":{"billing_period":"MONTHLY","is_auto_renew":true,`+ended+`},
+			"pricing_item_total_price":{"amount":1400,"iso_currency_code":"USD"},
+			"contract_pricings":[{"total_price":{"amount":1000},"term":{`+terms[0]+`}},{"total_price":{"amount":400},"term":{`+terms[1]+`}}]}`)
+	}
+	r := startRewritten(t, "UTC", rewrites{"/service/contracts": only(t, "["+strings.Join(contracts, ",")+"]")})
+	r.want(t, "SELECT monthly_revenue, price FROM contracts ORDER BY contract_id", []any{1400, 1400}, []any{1000, 1000}, []any{nil, nil})
+}
+
 func TestAContractEarnsOnlyWithinItsTerm(t *testing.T) {
 	t.Parallel()
 	var contracts []string

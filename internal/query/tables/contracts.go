@@ -6,6 +6,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"scalepad-mcp/internal/scalepad/catalog"
 )
 
@@ -62,29 +64,67 @@ func contractTotal(r *row, what string) (amount any, code string) {
 	return r.divided(own+".amount", 1), r.currency(own+".iso_currency_code", "total_"+what+".iso_currency_code")
 }
 
-// monthlyByLines adds up a contract that is priced only by its lines, if some of them are not charged as the contract is.
+// yearlyByLines adds up a contract that is priced only by its lines, if some of them are not charged as the contract is.
 // Their total for one period cannot be spread then, as it may hold a yearly fee or a line that was cancelled or has ended.
-func monthlyByLines(r *row, what string) (amount any, isNeeded bool) {
+func yearlyByLines(r *row, what string) (amount any, isNeeded bool) {
 	if own, _ := r.number("total_" + what + ".amount"); own != 0 || r.flag("is_recurring") == false {
 		return nil, false
 	}
 	period, sum, isKnown := r.word("term.billing_period"), 0.0, true
-	// The day of the contract's term that is nearest to today. A line that ends with a contract that renews by itself goes on with it.
-	day := min(max(r.today, r.dueDay("term.starts_at")), cmp.Or(r.dueDay("term.ends_at"), "9999"))
-	for _, record := range r.record.Get("contract_pricings").Array() {
+	lines := r.record.Get("contract_pricings").Array()
+	for _, record := range lines {
 		line := &row{record: record, calendar: r.calendar}
-		isInTerm := line.dueDay("term.starts_at") <= day && day <= cmp.Or(line.dueDay("term.ends_at"), day)
-		frequency := cmp.Or(line.word("recurrent_charge_frequency"), period)
-		if !isInTerm || decide(line.word("status"), nil, []string{"inactive", "cancelled", "expired"}) == false || what == "price" && line.flag("is_billable") == false {
+		frequency, isRunning := cmp.Or(line.word("recurrent_charge_frequency"), period), lineIsRunning(r, line, lines)
+		if isRunning == false || decide(line.word("status"), nil, []string{"inactive", "cancelled", "expired"}) == false || what == "price" && line.flag("is_billable") == false {
 			frequency = "notbilled"
+		} else if isRunning == nil {
+			return nil, true
 		}
-		monthly, hasAmount := perMonth(line, line.divided("total_"+what+".amount", 1), frequency).(float64)
-		sum, isKnown, isNeeded = sum+monthly, isKnown && hasAmount, isNeeded || frequency != period
+		times, hasTimes := timesAYear(frequency)
+		if line.flag("is_recurring") == false {
+			times, hasTimes = 0, true
+		}
+		each, hasAmount := line.number("total_" + what + ".amount")
+		sum, isKnown, isNeeded = sum+each*times, isKnown && hasTimes && (hasAmount || times == 0), isNeeded || frequency != period
 	}
 	if !isKnown {
 		return nil, isNeeded
 	}
-	return rounded(sum, 2), isNeeded
+	return sum, isNeeded
+}
+
+// lineIsRunning goes by today or, for a past or future contract, by the nearest day of its term.
+// A line that ended with a contract that has since renewed goes on with it. That is unknown if another began afterwards, and so may have replaced it.
+func lineIsRunning(contract, line *row, lines []gjson.Result) any {
+	day, last, ends := max(contract.today, contract.dueDay("term.starts_at")), contract.dueDay("term.ends_at"), line.dueDay("term.ends_at")
+	switch {
+	case last == "" || day <= last:
+	case contract.flag("term.is_auto_renew") != true:
+		day = last
+	case ends == last:
+		if slices.ContainsFunc(lines, func(other gjson.Result) bool {
+			starts := (&row{record: other, calendar: contract.calendar}).dueDay("term.starts_at")
+			return last <= starts && starts <= day
+		}) {
+			return nil
+		}
+		return true
+	}
+	return line.dueDay("term.starts_at") <= day && day <= cmp.Or(ends, day)
+}
+
+// contractPrice is what a contract charges for one billing period.
+func contractPrice(r *row) any {
+	yearly, isNeeded := yearlyByLines(r, "price")
+	times, _ := timesAYear(r.word("term.billing_period"))
+	if !isNeeded || times == 0 {
+		amount, _ := contractTotal(r, "price")
+		return amount
+	}
+	if amount, isKnown := yearly.(float64); isKnown {
+		return rounded(amount/times, 2)
+	}
+	return nil
 }
 
 func contractCurrency(r *row) string {
@@ -146,8 +186,8 @@ func contractsTable() *Table {
 		if code != "" && code != contractCurrency(r) {
 			return nil
 		}
-		if byLines, isNeeded := monthlyByLines(r, what); isNeeded {
-			return byLines
+		if yearly, isNeeded := yearlyByLines(r, what); isNeeded {
+			return perMonth(r, yearly, "annual")
 		}
 		return perMonth(r, amount, r.word("term.billing_period"))
 	}
@@ -184,7 +224,7 @@ func contractsTable() *Table {
 			flag("auto_renews", "term.is_auto_renew", "Whether it renews by itself").main(),
 			label("billing_period", "term.billing_period", "How often it is billed",
 				"weekly", "bi_weekly", "monthly", "bi_monthly", "quarterly", "semi_annual", "annual", "one_time", "not_billed", "other"),
-			computed("price", Money, "For one billing period, whatever its status", func(r *row) any { amount, _ := contractTotal(r, "price"); return amount }).perPeriod(),
+			computed("price", Money, "For one billing period, whatever its status", contractPrice).inZone().perPeriod(),
 			computed("monthly_price", Money, "That price spread over months", func(r *row) any { return monthly(r, "price") }).inZone(),
 			computed("monthly_revenue", Money, "Recurring revenue (MRR); 0 unless is_active and billable", revenue).inZone().main(),
 			computed("monthly_cost", Money, "The MSP's cost, without labour; 0 unless is_active", cost).inZone().internal().main(),
