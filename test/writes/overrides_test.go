@@ -55,7 +55,7 @@ func TestUndoOfAClearedOverrideKeepsAColleaguesDate(t *testing.T) {
 
 	cleared := w.clear()
 	w.set("2047")
-	w.fails("write", undoOf(cleared), fault.InvalidArguments, "someone has since changed its warranty_expiry_date")
+	w.fails("write", undoOf(cleared), fault.InvalidArguments, "ScalePad or someone has since changed its warranty_expiry_date", "2046-01-01")
 	w.expect(2047)
 }
 

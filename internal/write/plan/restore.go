@@ -62,7 +62,11 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 			r.leave(d, "its old "+field.Name()+" is not known")
 		case d.Write.Forms == nil && !pinsValue && isKnownNow && IsAsBefore(now, before, after):
 		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(valueNow, field, isOurs)):
-			r.leave(d, "someone has since changed its "+field.Name())
+			reason := "someone has since changed its " + field.Name()
+			if dropsOverride { // without an override, a date follows the sync and the device's other dates
+				reason = "ScalePad or " + reason + ", which was " + show(before) + " before it was cleared"
+			}
+			r.leave(d, reason)
 		case compares && isCurrent && !d.isAccountedFor(field, held, sent):
 			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
 		case record.IsBlank(before) && field.Blank == nil:
