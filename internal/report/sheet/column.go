@@ -375,7 +375,7 @@ func (c *cellColumn) currency() string {
 	spelledOut := strings.NewReplacer("£", " GBP ", "€", " EUR ", "US$", " USD ", "CA$", " CAD ", "C$", " CAD ", "AU$", " AUD ", "A$", " AUD ", "NZ$", " NZD ").
 		Replace(c.unit + " " + c.heading)
 	named := slices.DeleteFunc(strings.FieldsFunc(strings.ToUpper(spelledOut), func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
-		return len(word) != len("USD") || !isCurrency(word)
+		return len(word) != len("USD") || !isCurrency(word) && (word != c.unit || !isISOCode(word))
 	})
 	if named = slices.Compact(named); len(named) != 1 { // "EUR to USD" is a rate
 		return ""

@@ -94,7 +94,7 @@ func readNumber(c cell) figure {
 		read.readings[1] = read.readings[0]
 	}
 	if c.currency != (currencyMark{}) {
-		read.unit, read.isAmount = c.currency.String(), true
+		read.unit, read.isAmount = c.currency.Value(), true
 	}
 	return read
 }

@@ -25,6 +25,7 @@ type body struct {
 	skipped   []string
 
 	headerDoubt error
+	otherTables []string // as in grid
 }
 
 func errNoRows() error { return fault.Invalid("The file has no rows.") }
@@ -34,7 +35,7 @@ func findBody(cells *grid, hasHeader *bool) (*body, error) {
 	if len(cells.rows) == 0 {
 		return nil, errNoRows()
 	}
-	found, rows := &body{separator: cells.separator}, cells.rows
+	found, rows := &body{separator: cells.separator, otherTables: cells.otherTables}, cells.rows
 	for _, name := range cells.otherSheets[:min(len(cells.otherSheets), maxSkippedShown-1)] {
 		found.skipped = append(found.skipped, "sheet "+jsonvalue.Quote(name))
 	}
@@ -81,10 +82,10 @@ func (b *body) addRows(rows []row) error {
 	b.rows = make([]row, 0, len(rows))
 	isAfterTotal, totals := false, totalFinder{sums: map[int]*tally{}}
 	markGroupTotals(rows)
-	markSummary(rows, b.header)
+	summary := b.summaryStart(rows)
 	for i, next := range rows {
 		left := len(rows) - 1 - i
-		isAfterTotal = next.isSummary || next.isTotal(index) || next.formula >= summarisesAbove && next.isComputed() && !next.namesGroup ||
+		isAfterTotal = i >= summary || next.isTotal(index) || next.formula >= summarisesAbove && next.isComputed() && !next.namesGroup ||
 			totals.finds(next, b.rows, left == 0) || left == 0 && next.countsRows(len(b.rows)) ||
 			left < maxFootRows && (isAfterTotal && isFoot(rows[i:], b.header) && !beginsRecords(rows[i:], b.rows) || beginsStatistics(rows[i:], b.rows, b.header))
 		switch width := len(b.header.cells); {

@@ -89,6 +89,7 @@ type grid struct {
 	// These are a workbook's.
 	filledDown  int      // how many cells took the value of a merged area
 	otherSheets []string // that hold something, and were not read
+	otherTables []string // the lower-case names of the Excel tables on other sheets
 	unreadable  error    // why this sheet cannot be read; returned only if it is the one that is chosen
 }
 
@@ -103,17 +104,17 @@ type row struct {
 	hasTypedFigure bool  // a number or a date in it is no formula's result
 
 	rangeFormulas []rangeFormula
-	isSummary     bool // it is part of a summary below the table
 }
 
 // cell is trimmed text. A workbook's numbers and dates are in their plain form, which has only one reading.
 type cell struct {
 	text     string
-	plain    bool
 	currency currencyMark // that a workbook shows beside the number
+	plain    bool
 
 	isPercent    bool // a workbook shows it out of 100
 	isCopy       bool // it took its value from the top of a merged area
+	isResult     bool // of a formula
 	isUnverified bool // it is a formula's result, in a workbook that asks for them all to be worked out anew
 }
 
@@ -210,9 +211,13 @@ func (b *body) table(options Options) (*Table, error) {
 		column.classify()
 	}
 	table := &Table{Skipped: b.skipped, Len: len(b.rows), HeaderDoubt: b.headerDoubt}
-	conventions := conventionsOf(columns, b.separator)
+	conventions, notes := conventionsOf(columns, b.separator), b.aggregateNotes()
 	for _, column := range columns {
-		table.Columns = append(table.Columns, column.read(conventions, options.Zone))
+		read := column.read(conventions, options.Zone)
+		if note := notes[column.position]; note != "" {
+			read.Note = strings.TrimPrefix(read.Note+", and "+note, ", and ")
+		}
+		table.Columns = append(table.Columns, read)
 	}
 	return table, nil
 }

@@ -22,8 +22,9 @@ type workbook struct {
 	parts    map[string]*zip.File // by lower-case path
 	sheets   []sheetEntry
 	from1904 bool
-	strings  []string       // text that cells refer to by position
-	formats  []numberFormat // by style
+	strings  []string          // text that cells refer to by position
+	formats  []numberFormat    // by style
+	tables   map[string]string // the part of the sheet that holds each Excel table, by its lower-case name
 
 	wantsRecalculation bool
 }
@@ -98,6 +99,7 @@ func (b *workbook) readOutline(part string) error {
 	for i := range b.sheets {
 		b.sheets[i].part = byID[b.sheets[i].Relation]
 	}
+	b.readTables()
 	if part := byType["styles"]; part != "" {
 		err = b.readStyles(part)
 	}
@@ -105,6 +107,28 @@ func (b *workbook) readOutline(part string) error {
 		err = errors.Join(err, b.readStrings(part))
 	}
 	return err
+}
+
+// readTables finds which sheet each Excel table is on. Most sheets point to no other parts, and the cells can be read without them, so errors are ignored.
+func (b *workbook) readTables() {
+	b.tables = map[string]string{}
+	seen := map[string]bool{}
+	for _, sheet := range b.sheets {
+		if seen[sheet.part] {
+			continue
+		}
+		seen[sheet.part] = true
+		related, _ := b.relations(sheet.part)
+		for _, next := range related {
+			var table struct {
+				Name string `xml:"displayName,attr"`
+			}
+			if path.Base(next.Type) == "table" && !seen[next.Target] && b.decode(next.Target, &table) == nil {
+				b.tables[strings.ToLower(table.Name)] = sheet.part
+			}
+			seen[next.Target] = true
+		}
+	}
 }
 
 // relations returns what a part points to, with each target as a key of parts.
@@ -152,7 +176,7 @@ func (b *workbook) choose(asked string) (*grid, error) {
 		if !found {
 			return nil, fault.Invalid("The workbook has no sheet %s. Its sheets are %s.", jsonvalue.Quote(asked), jsonvalue.Quote(all))
 		}
-		return b.readSheet(b.sheets[slices.Index(all, name)].part)
+		return b.readSheet(b.sheets[slices.Index(all, name)])
 	}
 	var filled []string
 	var chosen *grid
@@ -161,7 +185,7 @@ func (b *workbook) choose(asked string) (*grid, error) {
 		if sheet.State != "" && sheet.State != "visible" || read[sheet.part] {
 			continue
 		}
-		cells, err := b.readSheet(sheet.part)
+		cells, err := b.readSheet(sheet)
 		if err != nil {
 			return nil, err
 		}

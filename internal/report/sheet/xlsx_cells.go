@@ -91,6 +91,8 @@ type sheetReader struct {
 	grid *grid
 	row  row
 
+	ownName *strings.Replacer // takes this sheet's name off a reference
+
 	shared map[string]rangeFormula // a formula that is filled down is written only in its first cell
 
 	// These describe the cell that is being read.
@@ -99,9 +101,15 @@ type sheetReader struct {
 	hasFormula, hasValue bool
 }
 
-func (b *workbook) readSheet(part string) (*grid, error) {
+func (b *workbook) readSheet(sheet sheetEntry) (*grid, error) {
 	reader := &sheetReader{workbook: b, grid: &grid{}, shared: map[string]rangeFormula{}}
-	return reader.grid, b.walk(part, reader.start, reader.end)
+	reader.ownName = strings.NewReplacer("'"+strings.ReplaceAll(sheet.Name, "'", "''")+"'!", "", "("+sheet.Name+"!", "(", ","+sheet.Name+"!", ",")
+	for name, part := range b.tables {
+		if part != sheet.part {
+			reader.grid.otherTables = append(reader.grid.otherTables, name)
+		}
+	}
+	return reader.grid, b.walk(sheet.part, reader.start, reader.end)
 }
 
 func (r *sheetReader) start(element xml.StartElement) (err error) {
@@ -148,14 +156,14 @@ func (r *sheetReader) end(name string, text []byte) error {
 		return errTooManyCells()
 	}
 	value, err := r.value(string(text))
-	value.isUnverified = r.hasFormula && r.wantsRecalculation
+	value.isResult, value.isUnverified = r.hasFormula, r.hasFormula && r.wantsRecalculation
 	r.row.hasTypedFigure = r.row.hasTypedFigure || value.plain && !r.hasFormula
 	r.row.set(r.column-1, value)
 	return err
 }
 
 func (r *sheetReader) keepRangeFormula(text string) {
-	formula := rangeFormula{text: text, line: r.row.line}
+	formula := rangeFormula{text: r.ownName.Replace(text), line: r.row.line}
 	if text == "" {
 		formula = r.shared[r.shareID]
 	}

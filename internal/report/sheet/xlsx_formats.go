@@ -1,16 +1,18 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
+	"unique"
 
 	"github.com/xuri/excelize/v2"
 	"github.com/xuri/nfp"
+	"golang.org/x/text/currency"
 )
 
 // numberFormat is what a cell's style says about its number.
@@ -22,47 +24,54 @@ type numberFormat struct {
 	currency  currencyMark
 }
 
-// currencyMark is a sign such as € or CA$, or a code such as CAD. Every cell has one, and a string would make cells two thirds larger.
-type currencyMark [3]byte
+// currencyMark is a sign such as € or CA$, or a code such as CAD. Every cell has one, so it is a handle, at half the size of a string.
+type currencyMark = unique.Handle[string]
 
-func (m currencyMark) String() string { return strings.TrimRight(string(m[:]), "\x00") }
+var currencyPatterns = lazyPatterns(
+	`\[\$([^\]-]*)-?([^\]]*)\]`, // [$€-407] is the euro, and [$-409] only a language
+	`[A-Z]*\p{Sc}`,
+)
+
+// letterSigns are currency signs made of letters. They count only in a format: in a cell, R 100 could be a model.
+const letterSigns = " R RM Rp Rs Kč Ft lei "
 
 // currencyOf finds the currency in a format such as [$CAD] 0.00 or 0.00 "€". A code is more exact than a sign.
-func currencyOf(code string) (mark currencyMark) {
-	code = localDollar()[0].ReplaceAllStringFunc(code, dollarOf)
-	code = strings.NewReplacer("[$", " ", `\`, "").Replace(code) // [$€-407] is the euro, and [$-409] only a language
+func currencyOf(code string) string {
+	patterns, tagged := currencyPatterns(), ""
+	for _, parts := range patterns[0].FindAllStringSubmatch(code, -1) {
+		if tagged = cmp.Or(tagged, strings.TrimSpace(parts[1])); tagged == "$" {
+			tagged = dollarOf(parts[2])
+		}
+	}
+	code = strings.ReplaceAll(patterns[0].ReplaceAllString(code, " "), `\`, "")
+	sign := patterns[1].FindString(strings.ReplaceAll(code, `"`, ""))
 	for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if isCurrency(word) {
-			copy(mark[:], word)
-			return mark
+		if isISOCode(word) || tagged == "" && (isCurrency(word) || sign == "" && isAmong(word, letterSigns)) {
+			return word
 		}
 	}
-	code = strings.ReplaceAll(code, `"`, "")
-	if at := strings.IndexAny(code, currencySigns); at >= 0 {
-		_, size := utf8.DecodeRuneInString(code[at:])
-		sign := code[len(strings.TrimRightFunc(code[:at], unicode.IsUpper)) : at+size] // with its country, as in CA$
-		if len(sign) > len(mark) || !isCurrency(sign) {
-			sign = code[at : at+size]
-		}
-		copy(mark[:], sign)
-	}
-	return mark
+	return cmp.Or(tagged, sign)
 }
 
-var localDollar = lazyPatterns(`\[\$\$-[\w-]+\]`)
+func isISOCode(word string) bool {
+	unit, err := currency.ParseISO(word)
+	return err == nil && unit.String() == word // ParseISO also takes lower case, as in "all"
+}
 
-// dollarOf spells a dollar sign with a locale, such as [$$-1009], as people type it.
+// dollarOf spells the dollar of a locale, such as 1009, as people type it. The dollar of a locale not listed here keeps its tag.
 // The US locale, 409, gives a bare $: Excel puts it on plain dollar cells whichever dollar the user means.
-func dollarOf(tag string) string {
-	switch strings.ToUpper(strings.Trim(tag, "[$-0]")) {
+func dollarOf(locale string) string {
+	switch locale = strings.ToUpper(strings.TrimLeft(locale, "0")); locale {
+	case "", "409", "EN-US":
+		return "$"
 	case "1009", "C0C", "EN-CA", "FR-CA":
-		return " CA$"
+		return "CA$"
 	case "C09", "EN-AU":
-		return " A$"
+		return "A$"
 	case "1409", "EN-NZ":
-		return " NZ$"
+		return "NZ$"
 	default:
-		return " $"
+		return "[$$-" + locale + "]"
 	}
 }
 
@@ -109,7 +118,9 @@ func customFormat(code string) (format numberFormat) {
 	if strings.Trim(code, `0-\ `) == "" {
 		format.digits = strings.Count(code, "0")
 	}
-	format.currency = currencyOf(code)
+	if mark := currencyOf(code); mark != "" {
+		format.currency = unique.Make(mark)
+	}
 	parser := nfp.NumberFormatParser()
 	for _, section := range parser.Parse(code) {
 		for _, token := range section.Items {

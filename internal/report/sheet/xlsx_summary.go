@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,8 +10,9 @@ import (
 )
 
 // A workbook may end with a summary, such as a cost per year or totals by client. This file tells one from records by its formulas.
+// A row that aggregates others and is not surely a summary stays a record, and its column's note names it.
 
-// rangeFormula is a formula that refers to a range or to an Excel table. Only those of the last rows are ever parsed.
+// rangeFormula is a formula that refers to a range, a whole column or an Excel table.
 type rangeFormula struct {
 	text     string
 	line     int // the line that the text was written for, which is above the cell if the formula was filled down
@@ -18,100 +20,128 @@ type rangeFormula struct {
 }
 
 var summaryPatterns = lazyPatterns(
-	`\b(?:SUM|AVERAGE|COUNT|MEDIAN|MIN|MAX|SUBTOTAL)[A-Z]*\(`,
-	`!|@|#This Row|(?:LOOKUP|INDEX|MATCH|OFFSET|RANK[.A-Z]*)\(`, // another sheet, or a value for this row alone
-	`\b([A-Z]{1,3})(\$?)(\d+):\$?[A-Z]{1,3}(\$?)(\d+)\b`,
-	`^SUM\([^\[\]]+\[[^\[\]]+\]\)$`,
+	`\b(?:D?(?:SUM|AVERAGE|COUNT|MIN|MAX)[A-Z0-9]*|(?:MEDIAN|MODE|SUBTOTAL|AGGREGATE|PRODUCT|LARGE|SMALL|STDEV|VAR|PERCENTILE|QUARTILE)[.A-Z]*)\(`,
+	`(?:LOOKUP|INDEX|MATCH|OFFSET|RANK[.A-Z]*)\(`,
+	`(!?)\$?\b([A-Z]{1,3})(?:(\$?)(\d+))?:\$?[A-Z]{1,3}(?:(\$?)(\d+))?\b`, // C2:C5 or C:C; with "!", of another sheet
+	`([\pL\d_.\\]*)\[((?:[^\[\]]|\[[^\[\]]*\])*)\](\w*'?!)?`,              // Table1[Cost]; with "!", another workbook
 )
 
-// span is the first and the last line of a range, and the position of its first column.
+// span is the first and the last line of a range, and the position of its first column. The lines are 0 for a whole column.
 type span struct{ first, last, position int }
 
-// spans returns the ranges that the formula aggregates. It returns none unless each is several rows above the line.
-func (f rangeFormula) spans(line int) (spans []span) {
+// spans returns the parts of this sheet that the formula on a line aggregates, apart from those within one row.
+func (f rangeFormula) spans(line int, header row, otherTables []string) (spans []span) {
 	patterns := summaryPatterns()
-	if !patterns[0].MatchString(f.text) || patterns[1].MatchString(f.text) {
+	if !patterns[0].MatchString(f.text) {
 		return nil
 	}
+	lineOf := func(anchor, digits string) int {
+		written, _ := strconv.Atoi(digits)
+		if anchor == "" && digits != "" {
+			return written + line - f.line
+		}
+		return written
+	}
 	for _, parts := range patterns[2].FindAllStringSubmatch(f.text, -1) {
-		first, _ := strconv.Atoi(parts[3])
-		last, _ := strconv.Atoi(parts[5])
-		if parts[2] == "" {
-			first, last = first+line-f.line, last+line-f.line
+		column, _ := excelize.ColumnNameToNumber(parts[2])
+		if first, last := lineOf(parts[3], parts[4]), lineOf(parts[5], parts[6]); parts[1] == "" && (first < last || last == 0) {
+			spans = append(spans, span{first, last, column - 1})
 		}
-		if isRunning := parts[2] != parts[4]; isRunning || first >= last || last >= line {
-			return nil
+	}
+	for _, parts := range patterns[3].FindAllStringSubmatch(f.text, -1) {
+		table, columns := strings.ToLower(parts[1]), strings.ToLower(parts[2])
+		if parts[3] != "" || slices.Contains(otherTables, table) || strings.Contains(columns, "@") || strings.Contains(columns, "#this row") {
+			continue
 		}
-		column, _ := excelize.ColumnNameToNumber(parts[1])
-		spans = append(spans, span{first, last, column - 1})
+		columns = "[" + strings.ReplaceAll(columns, "'", "") + "]" // an apostrophe escapes a sign such as #
+		spans = append(spans, span{position: slices.IndexFunc(header.cells, func(heading cell) bool {
+			return strings.Contains(columns, "["+strings.ToLower(strings.ReplaceAll(heading.text, "'", ""))+"]")
+		})})
 	}
 	return spans
 }
 
-// aggregatesOtherRows is true for a running total, and false for a lookup or a sum across the formula's own row.
-func (f rangeFormula) aggregatesOtherRows() bool {
-	patterns, own := summaryPatterns(), strconv.Itoa(f.line)
-	return patterns[0].MatchString(f.text) && (strings.Contains(f.text, "[") ||
-		slices.ContainsFunc(patterns[2].FindAllStringSubmatch(f.text, -1), func(parts []string) bool { return parts[3] != own || parts[5] != own }))
+// isLike reports whether two formulas of a column differ only in their numbers, as they do when one is filled down.
+func (f rangeFormula) isLike(other rangeFormula) bool {
+	withoutDigits := dropping("0123456789")
+	return f.position == other.position && strings.Map(withoutDigits, f.text) == strings.Map(withoutDigits, other.text)
 }
 
-// sumsTable recognises SUM(Table1[Cost]). The table could be on any sheet, so only the result shows whether it is this one.
-func (f rangeFormula) sumsTable() bool { return summaryPatterns()[3].MatchString(f.text) }
+// aggregate is a formula that aggregates other rows of its sheet.
+type aggregate struct {
+	rangeFormula
+	spans []span
+}
 
-// aggregates returns the formulas of a row that has at most one label, if each of its figures aggregates rows above it.
-func (r row) aggregates() []rangeFormula {
-	formulas := slices.DeleteFunc(slices.Clone(r.rangeFormulas), func(f rangeFormula) bool {
-		return !r.at(f.position).isFigure() || f.spans(r.line) == nil && !f.sumsTable()
-	})
-	if len(formulas) == 0 || len(formulas) < r.figures() || r.filled() > len(formulas)+1 {
-		return nil
+// aggregates returns a row's figures that aggregate other rows, unless their formulas are like the usual ones.
+func (b *body) aggregates(r row, usual []rangeFormula) (found []aggregate) {
+	for _, formula := range r.rangeFormulas {
+		if slices.ContainsFunc(usual, formula.isLike) || !r.at(formula.position).isFigure() {
+			continue
+		}
+		if spans := formula.spans(r.line, b.header, b.otherTables); spans != nil {
+			found = append(found, aggregate{formula, spans})
+		}
 	}
-	return formulas
+	return found
+}
+
+// usualFormulas returns those that the records have from the top, such as a share. A running total may begin in the second record.
+func usualFormulas(rows []row) (usual []rangeFormula) {
+	for i, next := range rows[:min(len(rows), 2)] {
+		if i == 0 || !next.hasOnlyResults() {
+			usual = append(usual, next.rangeFormulas...)
+		}
+	}
+	return usual
+}
+
+// hasOnlyResults reports whether every figure in a row comes from a formula. A figure that is stored as text counts too.
+func (r row) hasOnlyResults() bool {
+	return r.count(func(c cell) bool { return !c.isResult && c.isFigure() }) == 0
 }
 
 // isSummaryTitle recognises a line such as "Totals by client". Any other lone name may be a record that nobody has filled in.
 func (r row) isSummaryTitle() bool {
-	return r.filled() == 1 && (r.isLabelled(" totals subtotals summary breakdown ") || strings.Contains(r.firstText(), " by ") || isTotalWord(r.firstText()))
+	return r.filled() == 1 && (r.isLabelled(" totals subtotals summary breakdown by ") || isTotalWord(r.firstText()))
 }
 
-// markSummary marks the last rows of a table that aggregate the records above them, and their titles. In any doubt it marks nothing.
-func markSummary(rows []row, header row) {
-	start := len(rows)
+// summaryStart returns the index of the first of the last rows that aggregate the records above them, or of their title.
+// It returns len(rows) if there are none, or in any doubt.
+func (b *body) summaryStart(rows []row) int {
+	start, usual := len(rows), usualFormulas(rows)
 	for i, next := range slices.Backward(rows) {
+		if !next.hasOnlyResults() {
+			break
+		}
 		isTitle := start == i+1 && start < len(rows) && i > 0 && next.line > rows[i-1].line+1 && next.isSummaryTitle()
-		if isTitle || next.aggregates() != nil {
-			start, rows[i].isSummary = i, true
-		} else if !next.isComputed() {
+		if isTitle || b.aggregates(next, usual) != nil {
+			start = i
+		} else if next.formula == 0 { // it is not worked out from the rows above, as =C6*12 is
 			break
 		}
 	}
-	if records, summary := rows[:start], rows[start:]; len(records) < 2 || !summarises(summary, records, header) {
-		for i := range summary {
-			summary[i].isSummary = false
-		}
+	if start < 2 || start == len(rows) || !b.summarises(rows[start:], rows[start-1], usual) {
+		return len(rows)
 	}
+	return start
 }
 
-// summarises reports whether the formulas of the last rows are a summary of the records, and not more of the same.
-func summarises(summary, records []row, header row) bool {
-	totals, lastRecord := totalFinder{sums: map[int]*tally{}}, records[len(records)-1]
+// summarises reports whether the last rows are a summary of the records, and not more of the same.
+func (b *body) summarises(summary []row, lastRecord row, usual []rangeFormula) bool {
+	ofRecord, top := b.aggregates(lastRecord, nil), summary[0].line
 	for _, next := range summary {
-		for _, formula := range next.aggregates() {
-			if slices.ContainsFunc(lastRecord.rangeFormulas, func(f rangeFormula) bool {
-				return f.position == formula.position && f.aggregatesOtherRows()
-			}) {
-				return false // the records have such formulas too
-			}
-			if formula.sumsTable() && !totals.isSum(amountsOf(next.at(formula.position)), records, formula.position, 2) {
-				return false
-			}
-			// A range that runs from the records into the last rows is a moving one, as in a forecast.
-			if slices.ContainsFunc(formula.spans(next.line), func(s span) bool {
-				return s.first < header.line || s.first < summary[0].line && s.last >= summary[0].line ||
-					hasGapBetween(s.position, formula.position, header, lastRecord)
-			}) {
-				return false
-			}
+		isSure := func(formula aggregate) bool {
+			return !slices.ContainsFunc(ofRecord, func(other aggregate) bool { return other.position == formula.position }) &&
+				!summaryPatterns()[1].MatchString(formula.text) && // the range may serve only a lookup
+				slices.ContainsFunc(formula.spans, func(s span) bool {
+					isMoving := s.first < top && top <= s.last && s.last < next.line // it runs into the last rows, as in a forecast
+					isAboveTable := s.last > 0 && s.last <= b.header.line
+					return s.position >= 0 && !isMoving && !isAboveTable && !hasGapBetween(s.position, formula.position, b.header, lastRecord)
+				})
+		}
+		if found := b.aggregates(next, usual); found != nil && !slices.ContainsFunc(found, isSure) {
+			return false
 		}
 	}
 	return true
@@ -125,4 +155,24 @@ func hasGapBetween(a, b int, header, record row) bool {
 		}
 	}
 	return false
+}
+
+// aggregateNotes returns a note, by position, for each column in which some records aggregate other rows and the first do not.
+func (b *body) aggregateNotes() map[int]string {
+	lines, usual := map[int][]string{}, usualFormulas(b.rows)
+	for _, next := range b.rows {
+		for _, formula := range b.aggregates(next, usual) {
+			switch named := lines[formula.position]; {
+			case len(named) < maxSkippedShown:
+				lines[formula.position] = append(named, fmt.Sprint("line ", next.line))
+			case len(named) == maxSkippedShown:
+				lines[formula.position] = append(named, "and more")
+			}
+		}
+	}
+	notes := map[int]string{}
+	for position, named := range lines {
+		notes[position] = "has a formula over other rows (" + strings.Join(named, ", ") + "), which was read as a record but may be a summary that a sum counts twice"
+	}
+	return notes
 }

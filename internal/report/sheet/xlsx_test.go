@@ -39,31 +39,42 @@ func TestASummaryBelowTheTableIsNoRecord(t *testing.T) {
 		byClient = list + ";Totals by client;x||10=SUMIF($A$2:$A$3,A6,$C$2:$C$3);y||30"
 	)
 	for lines, want := range map[string]int{
-		byClient + "=SUMIF($A$2:$A$3,A7,$C$2:$C$3)":                       2,
-		byClient + "=SUMIF($A$2:$A$3,A7,$C$2:$C$3);Both||40=SUM(C6:C7)":   2,
-		list + "Annual||480=SUM(C2:C3)*12":                                2,
-		list + "Monthly||40=SUM(Table1[Cost])":                            2,
-		list + "MRR||70=SUMPRODUCT(B2:B3,C2:C3);Annual||840=C4*12":        2,
-		"x|1|10;y|2|30=VLOOKUP(A3,P!A1:B9,2,0);Annual||480=SUM(C2:C3)*12": 2,
+		byClient + "=SUMIF($A$2:$A$3,A7,$C$2:$C$3)":                                                  2,
+		byClient + "=SUMIF($A$2:$A$3,A7,$C$2:$C$3);Both||40=SUM(C6:C7)":                              2,
+		list + "Annual||480=SUM(C2:C3)*12":                                                           2,
+		list + "Monthly||40=SUM(Table1[Cost])":                                                       2,
+		list + "MRR||70=SUMPRODUCT(B2:B3,C2:C3);Annual||840=C4*12":                                   2,
+		"x|1|10;y|2|30=VLOOKUP(A3,P!A1:B9,2,0);Annual||480=SUM(C2:C3)*12":                            2,
+		list + "Annual||480=SUM(Table1[Cost])*12":                                                    2,
+		list + "Annual||480=SUM(Table1[[#Data],[Cost]])*12":                                          2,
+		list + "Annual||480=ROUND(12*SUM($C$2:C3),0)":                                                2,
+		list + "Annual||480=SUM(C$2:C3)*12":                                                          2,
+		list + "Annual||480=SUM(Sheet1!C2:C3)*12":                                                    2,
+		list + "Annual|before tax|480=SUM(C2:C3)*12":                                                 2,
+		list + "Seats||3=SUM(B2:B99)":                                                                2,
+		list + "Billed|3=SUM(B2:B3)*1|15=B4*5":                                                       2,
+		list + ";x|25=C5/40*100|10=SUMIF(A2:A3,A5,C2:C3)":                                            2,
+		list + ";By client;x||10=SUMIF(A:A,A6,C:C);y||30=SUMIF(A:A,A7,C:C)":                          2,
+		list + ";x||10=SUMIF(Table1[Client],A5,Table1[Cost])":                                        2,
+		"x|25=C2/SUM(C$2:C$3)|10;y|75=C3/SUM(C$2:C$3)|30;;x|25=C5/SUM(C$2:C$3)|10=SUMIF(A:A,A5,C:C)": 2,
 
 		// These are all records.
-		list + "z|3|4=SUM(C2:C3)/10":                               3,
-		list + "z|3=SUM(B2:B3)*1|15=B4*5":                          3,
-		list + "Fee||4=SUM(C2:C3)/10;z|1|5":                        4,
-		list + `z||30=VLOOKUP("y",A2:C3,3,0)`:                      3,
-		list + "z||7=SUM(Licences[Cost])":                          3,
-		list + "z||7=SUM(H2:H3)":                                   3,
-		list + "z||7=SUM(Other!C2:C3)*2":                           3,
-		list + "z||7=SUM(B$2:B3)*2":                                3,
-		list + "z||7=SUM(B2:B4)*2":                                 3,
-		list + "z||22=AVERAGE(C2:C3)*1.1;w||29=AVERAGE(C3:C4)*1.1": 4,
+		list + `z||30=VLOOKUP("y",A2:C3,3,0)`:         3,
+		list + "z||7=SUM(Licences[Cost])":             3,
+		list + "z||7=SUM(Other!C2:C3)*2":              3,
+		list + "z||7=SUM(Other!$C:$C)":                3,
+		list + "z||7=SUM(E4:G4)":                      3,
+		"x|1|1=B2;y|2|3=SUM(B$2:B3);z||3=SUM(B$2:B4)": 3,
 		"x||1=SUMIF($H$2:$H$3,A2,$I$2:$I$3);y||2=SUMIF($H$2:$H$3,A3,$I$2:$I$3);z||5=SUMIF($H$2:$H$3,A4,$I$2:$I$3)": 3,
 	} {
-		table, err := sheet.Read(withFormulas(t, lines, func(*excelize.File) {}), sheet.Options{})
+		table, err := sheet.Read(withFormulas(t, lines, func(book *excelize.File) {
+			_, _ = book.NewSheet("Other")
+			_ = book.AddTable("Other", &excelize.Table{Name: "Licences", Range: "A1:A2"})
+		}), sheet.Options{Sheet: "Sheet1"})
 		if err != nil {
 			t.Errorf("%s: %v", lines, err)
-		} else if table.Len != want {
-			t.Errorf("%s: got %d records, want %d", lines, table.Len, want)
+		} else if note := table.Columns[2].Note; table.Len != want || note != "" || (want == 2) != (len(table.Skipped) > 0) {
+			t.Errorf("%s: got %d records, want %d; left out %q, with the note %q", lines, table.Len, want, table.Skipped, note)
 		}
 	}
 	filledDown := withFormulas(t, byClient, func(book *excelize.File) {
@@ -74,7 +85,26 @@ func TestASummaryBelowTheTableIsNoRecord(t *testing.T) {
 	}
 }
 
-func TestANumberFormatNamesItsDollar(t *testing.T) {
+func TestARecordThatMayBeASummaryIsNamed(t *testing.T) {
+	for lines, want := range map[string]string{
+		"z|3|4=SUM(C2:C3)/10":                                                "(line 4)",
+		"Fee||4=SUM(C2:C3)/10;z|1|5":                                         "(line 4)",
+		"z||7=SUM(H2:H3)":                                                    "(line 4)",
+		"z||7=SUM(Table2[Hours])":                                            "(line 4)",
+		"z||30=MAX(5,VLOOKUP(A4,A2:C3,3,0))":                                 "(line 4)",
+		"z||22=AVERAGE(C2:C3)*1.1;w||29=AVERAGE(C3:C4)*1.1":                  "(line 4, line 5)",
+		";x||10=SUMIF(A:A,A5,C:C);y||30=SUMIF(A:A,A6,C:C);;Exchange rate||2": "(line 5, line 6)",
+	} {
+		table, err := sheet.Read(withFormulas(t, "x|1|10;y|2|30;"+lines, func(*excelize.File) {}), sheet.Options{})
+		if err != nil {
+			t.Errorf("%s: %v", lines, err)
+		} else if note := table.Columns[2].Note; !strings.Contains(note, want) || len(table.Skipped) > 0 {
+			t.Errorf("%s: got the note %q, want %s; left out %q", lines, note, want, table.Skipped)
+		}
+	}
+}
+
+func TestANumberFormatNamesItsCurrency(t *testing.T) {
 	const mixed = "mixed"
 	for _, test := range []struct{ first, second, want string }{
 		{`"US$"0`, `[$US$]0`, "USD"},
@@ -86,6 +116,19 @@ func TestANumberFormatNamesItsDollar(t *testing.T) {
 		{`[$$-409]0`, `"$"0`, ""},
 		{`"US$"0`, `"CA$"0`, mixed},
 		{`[$$-409]0`, `[$$-1009]0`, mixed},
+		{`0\ "MXN"`, `[$MXN]\ 0`, "MXN"},
+		{`[$$-409]0\ "MXN"`, `0\ \M\X\N`, "MXN"},
+		{`[$$-1004]0`, `[$$-1004]0.00`, ""},
+		{`[$-409]0\ "all"`, `0\ "USD"`, "USD"},
+		{`#,##0.00\ "MXN"`, `#,##0.00\ "USD"`, mixed},
+		{`[$HKD]\ 0`, `[$USD]\ 0`, mixed},
+		{`[$R-1C09]\ 0`, `[$£-809]0`, mixed},
+		{`0\ [$лв.-402]`, `0\ [$€-407]`, mixed},
+		{`[$$-1004]0`, `[$$-409]0`, mixed},
+		{`[$$-1004]0`, `[$$-80A]0`, mixed},
+		{`"R"\ 0`, `[$€-2]\ 0`, mixed},
+		{`"R$"0`, `[$R$-416]0`, ""},
+		{`"MX$"0`, `"$"0`, mixed},
 		{`[$R$-416]0`, `"$"0`, mixed},
 	} {
 		table, err := sheet.Read(withFormulas(t, "x|1|10;y|2|30", func(book *excelize.File) {
