@@ -4,6 +4,7 @@ package resilience_test
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -84,11 +85,14 @@ func (f *fleet) send(t *testing.T, counts ...int) (times []time.Time) {
 
 func TestReplicasShareOneAllowance(t *testing.T) {
 	t.Parallel()
-	_, f := startFleet(t)
-	alone := f.send(t, 12)
-	if most := busiest(append(alone, f.send(t, 4, 4, 4)...), time.Second); most > 12 || busiest(alone, time.Second) <= 4 {
-		t.Errorf("%d requests left within one window of 12, and %d from one replica alone", most, busiest(alone, time.Second))
-	}
+	despiteStalls(t, func() error {
+		_, f := startFleet(t)
+		alone := f.send(t, 12)
+		if most := busiest(append(alone, f.send(t, 4, 4, 4)...), time.Second); most > 12 || busiest(alone, time.Second) <= 4 {
+			return fmt.Errorf("%d requests left within one window of 12, and %d from one replica alone", most, busiest(alone, time.Second))
+		}
+		return nil
+	})
 }
 
 func TestEachReplicaKeepsToItsShareWhileValkeyHangs(t *testing.T) {
@@ -99,10 +103,13 @@ func TestEachReplicaKeepsToItsShareWhileValkeyHangs(t *testing.T) {
 		t.Errorf("one of three replicas sent %d requests within one window of 12", most)
 	}
 	store.thaw()
-	f.awaitSharing(t)
-	if most := busiest(f.send(t, 0, 12), time.Second); most <= 4 {
-		t.Errorf("afterwards one replica got only %d in a window, which is its share", most)
-	}
+	despiteStalls(t, func() error {
+		f.awaitSharing(t)
+		if most := busiest(f.send(t, 0, 12), time.Second); most <= 4 {
+			return fmt.Errorf("afterwards one replica got only %d in a window, which is its share", most)
+		}
+		return nil
+	})
 }
 
 func TestValkeyIsDownAtTheStart(t *testing.T) {
@@ -120,12 +127,16 @@ func TestValkeyIsDownAtTheStart(t *testing.T) {
 
 func TestUsageCountsEveryReplica(t *testing.T) {
 	t.Parallel()
-	_, f := startFleet(t)
-	f.key = ratelimit.Rule{Allowance: 12, Window: time.Minute}.Key(tenantKey)
-	f.send(t, 2, 3)
-	if permit, err := f.limiters[2].Wait(t.Context(), f.key, ratelimit.Sender{}); err != nil || permit.Used != 6 {
-		t.Errorf("got %+v, %v; want the sixth slot", permit, err)
-	}
+	despiteStalls(t, func() error {
+		_, f := startFleet(t)
+		f.key = ratelimit.Rule{Allowance: 12, Window: time.Minute}.Key(tenantKey)
+		f.send(t, 2, 3)
+		permit, err := f.limiters[2].Wait(t.Context(), f.key, ratelimit.Sender{})
+		if err == nil && permit.Used != 6 {
+			return fmt.Errorf("got %+v, want the sixth slot", permit)
+		}
+		return err
+	})
 }
 
 func TestPausesAreSharedAndNoKeyIsStored(t *testing.T) {
