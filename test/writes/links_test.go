@@ -159,10 +159,13 @@ func TestUndoOfAResumedLinkLeavesWhatAColleagueMovedMeanwhile(t *testing.T) {
 	users, contacts, devices := r.linkedLists()
 	for _, l := range []linked{users, contacts, devices} {
 		for _, c := range []struct {
-			link            object
-			meanwhile, want string
-		}{{l.add("c"), "ABD", "ABD"}, {l.add("C"), "ABD", "ABD"}, {l.remove("a"), "A", "A"}} {
-			l.set("AB")
+			link                   object
+			start, meanwhile, want string
+		}{
+			{l.add("c"), "AB", "ABD", "ABD"}, {l.add("C"), "AB", "ABD", "ABD"}, {l.remove("a"), "AB", "A", "A"},
+			{l.remove("AB"), "A", "AB", "AB"}, {l.add("ab"), "A", "", ""}, // the colleague moves a member that the link names
+		} {
+			l.set(c.start)
 			id := r.lose(s, []object{c.link}, 0, false, false)
 			l.set(c.meanwhile)
 			s.undo(s.ok("write", object{"resume": id}))
@@ -354,25 +357,6 @@ func TestUndoDropsAnOverrideThatEqualsTheSyncedValue(t *testing.T) {
 		t.Error("the override was not dropped")
 	}
 	r.expectWrites(1)
-}
-
-func TestAResentLinkIsUndoneFromANewReading(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, 15)
-	s := r.unasked()
-	users, contacts, devices := r.linkedLists()
-	for _, l := range []linked{users, contacts, devices} {
-		for _, c := range []struct {
-			link      object
-			meanwhile string
-		}{{l.remove("AB"), "AB"}, {l.add("ab"), ""}} {
-			l.set("A")
-			id := r.lose(s, []object{c.link}, 0, false, false)
-			l.set(c.meanwhile)
-			s.undo(s.ok("write", object{"resume": id}))
-			l.expect(t, encode(c.link), c.meanwhile)
-		}
-	}
 }
 
 func TestALostAnswerIsSettledBeforeAnotherRowHidesIt(t *testing.T) {

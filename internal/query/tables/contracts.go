@@ -43,14 +43,20 @@ func timesAYear(period string) (times float64, isKnown bool) {
 	}
 }
 
-// perMonth is null if the amount or its period is not known.
-func perMonth(r *row, amount any, period string) any {
+// perYear spreads an amount that is charged each period over a year. It reports false if the amount or its period is not known.
+func perYear(r *row, amount any, period string) (float64, bool) {
 	times, isKnown := timesAYear(period)
 	if r.flag("is_recurring") == false || isKnown && times == 0 {
-		return 0.0
+		return 0, true
 	}
-	if value, isNumber := amount.(float64); isNumber && isKnown {
-		return rounded(value*times/12, 2)
+	value, isNumber := amount.(float64)
+	return value * times, isNumber && isKnown
+}
+
+// perMonth is null if the amount or its period is not known.
+func perMonth(r *row, amount any, period string) any {
+	if yearly, isKnown := perYear(r, amount, period); isKnown {
+		return rounded(yearly/12, 2)
 	}
 	return nil
 }
@@ -80,12 +86,8 @@ func yearlyByLines(r *row, what string) (amount any, isNeeded bool) {
 		} else if isRunning == nil {
 			return nil, true
 		}
-		times, hasTimes := timesAYear(frequency)
-		if line.flag("is_recurring") == false {
-			times, hasTimes = 0, true
-		}
-		each, hasAmount := line.number("total_" + what + ".amount")
-		sum, isKnown, isNeeded = sum+each*times, isKnown && hasTimes && (hasAmount || times == 0), isNeeded || frequency != period
+		yearly, hasAmount := perYear(line, line.divided("total_"+what+".amount", 1), frequency)
+		sum, isKnown, isNeeded = sum+yearly, isKnown && hasAmount, isNeeded || frequency != period
 	}
 	if !isKnown {
 		return nil, isNeeded

@@ -57,7 +57,7 @@ func (l *loading) tolerate(product catalog.Domain, err error) error {
 		return err
 	}
 	l.dependsOn(fmt.Sprint(product, reason))
-	l.addGap(product, reason, nil)
+	l.addGap(Gap{Product: product, Reason: reason})
 	return nil
 }
 
@@ -77,18 +77,20 @@ func unlessLacked(err error) error {
 
 // notEnrolled records a gap for clients that a product lacks. Clients outside the question's scope are left out.
 func (l *loading) notEnrolled(product catalog.Domain, clients []*Client) {
-	if clients = slices.DeleteFunc(slices.Clone(clients), func(c *Client) bool { return !l.scope.has(c) }); len(clients) > 0 {
-		l.addGap(product, NotEnrolled, clients)
+	if clients = l.clientsInScope(clients); len(clients) > 0 {
+		l.addGap(Gap{Product: product, Reason: NotEnrolled, Clients: clients})
 	}
 }
 
 // foundEmpty is notEnrolled for clients of which a list that was read whole has no records.
 func (l *loading) foundEmpty(product catalog.Domain, clients []*Client) {
-	if clients = slices.DeleteFunc(slices.Clone(clients), func(c *Client) bool { return !l.scope.has(c) }); len(clients) > 0 {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.gaps = append(l.gaps, Gap{Table: l.trail.table, Product: product, Reason: NotEnrolled, Columns: l.serves, Clients: clients, Empty: clients})
+	if clients = l.clientsInScope(clients); len(clients) > 0 {
+		l.addGap(Gap{Product: product, Reason: NotEnrolled, Clients: clients, Empty: clients})
 	}
+}
+
+func (l *loading) clientsInScope(clients []*Client) []*Client {
+	return slices.DeleteFunc(slices.Clone(clients), func(c *Client) bool { return !l.scope.has(c) })
 }
 
 // refusedFor records a read of one client that ScalePad refused. That is how it answers for a client without a licence.
@@ -97,13 +99,15 @@ func (l *loading) refusedFor(product catalog.Domain, refused member) {
 		l.notEnrolled(product, []*Client{refused.client})
 		return
 	}
-	l.addGap(product, Failed, []*Client{refused.client})
+	l.addGap(Gap{Product: product, Reason: Failed, Clients: []*Client{refused.client}})
 }
 
-func (l *loading) addGap(product catalog.Domain, reason Reason, clients []*Client) {
+// addGap records a gap in the table and the columns that are being loaded.
+func (l *loading) addGap(gap Gap) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.gaps = append(l.gaps, Gap{Table: l.trail.table, Product: product, Reason: reason, Columns: l.serves, Clients: clients})
+	gap.Table, gap.Columns = l.trail.table, l.serves
+	l.gaps = append(l.gaps, gap)
 }
 
 // mergeGaps leaves one gap for each product and reason, in an order that does not depend on which read ended first.

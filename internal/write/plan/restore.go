@@ -22,7 +22,6 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	var fields []catalog.WriteField
 	expects, isLeft := map[string]any{}, map[string]bool{}
 	isOurs := func(path string) bool { _, restored := r.restored[ref.Key()+path]; return restored }
-	valueNow := func(field catalog.WriteField) (any, bool) { return d.current.Value(d.Op, field) }
 	for _, field := range d.Given() {
 		twin := d.restoredBy(field)
 		if _, given := call.Value(d.Arguments, field.Twin); given {
@@ -40,7 +39,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		}
 		isCurrent := !isHeld && r.remadeAs[ref.Key()] == ""
 		if isCurrent {
-			held, isHeld = valueNow(field)
+			held, isHeld = d.current.Value(d.Op, field)
 		}
 		after, _ := d.merged(field, d.target)
 		sent := r.reader.WithIDs(ctx, d.Write, field, d.current, after)
@@ -61,7 +60,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
 		case d.Write.Forms == nil && !pinsValue && isKnownNow && IsAsBefore(now, before, after):
-		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(valueNow, field, isOurs)):
+		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(d.current, field, isOurs)):
 			reason := "someone has since changed its " + field.Name()
 			if dropsOverride { // without an override, a date follows the sync and the device's other dates
 				reason = "ScalePad or " + reason + ", which was " + show(before) + " before it was cleared"
@@ -170,10 +169,10 @@ func (d *done) noted(field catalog.WriteField) map[string]any {
 }
 
 // hasMovedOn reports whether the record no longer holds what was noted of a field. isOurs tells the paths that a later step of the row has set.
-func (d *done) hasMovedOn(valueNow func(catalog.WriteField) (any, bool), field catalog.WriteField, isOurs func(path string) bool) bool {
+func (d *done) hasMovedOn(current record.Record, field catalog.WriteField, isOurs func(path string) bool) bool {
 	for path, was := range d.noted(field) {
 		form, _ := d.Write.Field(path)
-		if held, known := valueNow(form); known && !isOurs(cmp.Or(form.From, form.Listed)) && !record.Same(held, was) {
+		if held, known := current.Value(d.Op, form); known && !isOurs(cmp.Or(form.From, form.Listed)) && !record.Same(held, was) {
 			return true
 		}
 	}

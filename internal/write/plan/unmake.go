@@ -250,17 +250,16 @@ func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string
 			continue
 		}
 		listsReplaced = listsReplaced || d.Write.Erases != ""
-		valueNow := func(field catalog.WriteField) (any, bool) { return made.current.Value(d.Op, field) }
 		for _, field := range d.Given() {
 			path := cmp.Or(field.From, field.Listed)
 			if path == "" && d.Write.Several {
 				continue
 			}
-			held, known := valueNow(field)
+			held, known := made.current.Value(d.Op, field)
 			after := r.reader.WithIDs(ctx, d.Write, field, made.current, d.After(field))
 			_, isList := after.([]any)
 			hasMore := isList && d != made && record.Equal(held, after) && !d.isAccountedFor(field, held, after)
-			if known && !written[path] && (record.Differs(held, after) || hasMore || d.hasMovedOn(valueNow, field, isWritten)) {
+			if known && !written[path] && (record.Differs(held, after) || hasMore || d.hasMovedOn(made.current, field, isWritten)) {
 				changed = append(changed, field.Name())
 			}
 			// ScalePad keeps a plain text, such as description, as the rich text description_json.

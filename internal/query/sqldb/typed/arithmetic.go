@@ -147,8 +147,11 @@ func (c *compiler) amount(expr ast.Expr, op ast.Operator, result, a, b value) va
 
 // inOneCurrency makes SQL refuse a row whose two amounts are in different currencies. An amount of 0 is in any.
 func (c *compiler) inOneCurrency(what, sql string, a, b value) string {
+	if a.currency == nil || b.currency == nil {
+		return sql
+	}
 	both := (value{}).amountOf(a, b)
-	if a.currency == nil || b.currency == nil || len(both.codes) < 2 {
+	if len(both.codes) < 2 {
 		return sql
 	}
 	first, second := a.currency(), b.currency()

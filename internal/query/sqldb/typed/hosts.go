@@ -60,8 +60,8 @@ func (c *compiler) hostSpellings(column, literal value) (spellings []value) {
 	return append(spellings, literal)
 }
 
-// differInDomain reports whether some names of two columns match without being equal, and says so in a note.
-func (c *compiler) differInDomain(a, b value) bool {
+// matchByHost reports whether some names of two columns match without being equal, and says so in a note.
+func (c *compiler) matchByHost(a, b value) bool {
 	if !areHosts(a, b) {
 		return false
 	}
@@ -97,7 +97,7 @@ func (c *compiler) equalHosts(at place, a, b value) (value, bool) {
 	if spellings := c.hostSpellings(a, b); spellings != nil {
 		return derive(condition, "(%s COLLATE "+builtin.Names+" IN (%s))", a, value{sql: joinSQL(spellings)}), true
 	}
-	if b.isConstant() || !c.differInDomain(a, b) {
+	if b.isConstant() || !c.matchByHost(a, b) {
 		return value{}, false
 	}
 	matches := booleanValue(false)

@@ -29,12 +29,13 @@ func (m meaning) isClient() bool { return m.origin != nil && m.origin.Names != n
 // checkCompound refuses an EXCEPT or INTERSECT whose sides spell a client or a host differently, as those compare text as it is.
 func (c *compiler) checkCompound(r *relation) {
 	for i, op := range r.ops {
+		if op.Op == "UNION" || len(r.cores) <= i+1 {
+			continue
+		}
 		for position := range r.columns {
-			if op.Op == "UNION" || len(r.cores) <= i+1 {
-				break
-			}
-			left, right := r.options(position)[0], r.options(position)[i+1]
-			if a, b := c.alignClientNames(left, right); a.sql != left.sql || b.sql != right.sql || c.differInDomain(left, right) {
+			options := r.options(position)
+			left, right := options[0], options[i+1]
+			if a, b := c.alignClientNames(left, right); a.sql != left.sql || b.sql != right.sql || c.matchByHost(left, right) {
 				c.fail(refusal.Value.New("%s would not match the names that its two sides spell differently.", op.Op).
 					Then("Write WHERE name IN (SELECT …) or NOT IN, which match them."))
 			}

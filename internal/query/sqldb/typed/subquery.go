@@ -99,7 +99,7 @@ func (c *compiler) inSubquery(at place, subject ast.Expr, tree *ast.SelectStmt) 
 		}
 		columns[i].sql = alias + "." + outputName(i)
 		present = append(present, columns[i].sql+" IS NOT NULL")
-		if forms == nil && c.differInDomain(subjects[i], columns[i]) {
+		if forms == nil && c.matchByHost(subjects[i], columns[i]) {
 			hostAt, forms = i, hostForms(subjects[i], columns[i])
 		}
 		var collation string
