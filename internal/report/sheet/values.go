@@ -1,0 +1,109 @@
+package sheet
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"scalepad-mcp/internal/value/dates"
+)
+
+// This file turns a column whose kind is known into typed values.
+
+// read types the column. Its own convention decides an ambiguous figure, and else the file's.
+func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Location) ReadColumn {
+	inUse := cmp.Or(c.convention(), conventions[c.kind])
+	if doubt := cmp.Or(c.doubt, c.checkSettled(inUse)); doubt != nil || c.kind == Text {
+		return ReadColumn{Column: Column{c.name, Text}, Doubt: doubt, Note: c.note, Value: func(row int) any {
+			if text := c.cell(row).text; text != "" {
+				return text
+			}
+			return nil
+		}}
+	}
+	kind, location := c.kind, time.UTC
+	if kind == Day && slices.ContainsFunc(c.readings, func(r readings) bool { return hasTimeOfDay(r.by(inUse)) }) {
+		kind = Moment
+	}
+	if kind == Moment && slices.ContainsFunc(c.readings, func(r readings) bool { return r.isValid() && !hasZone(r.by(inUse)) }) {
+		if location = zoneOf(c.heading); location == nil {
+			location = zone()
+		}
+		c.note = cmp.Or(c.note, "was read as times in "+dates.ZoneName(location))
+	}
+	return ReadColumn{Column: Column{c.name, kind}, Note: c.note, Currency: c.currency(), Value: func(row int) any {
+		return typedValue(kind, c.readings[row].by(inUse), location)
+	}}
+}
+
+// currency returns the ISO code that a column of numbers names. A bare $ or ¥ names none, as several currencies use each.
+func (c *cellColumn) currency() string {
+	if c.kind != Number || c.unit == "" && endsIn(c.name, "seats users devices workstations licences licenses count") { // as in "CAD Seats"
+		return ""
+	}
+	spelledOut := strings.NewReplacer("£", " GBP ", "€", " EUR ", "US$", " USD ", "CA$", " CAD ", "C$", " CAD ", "AU$", " AUD ", "A$", " AUD ", "NZ$", " NZD ").
+		Replace(c.unit + " " + c.heading)
+	named := slices.DeleteFunc(strings.FieldsFunc(strings.ToUpper(spelledOut), func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
+		return len(word) != len("USD") || !isCurrency(word) && (word != c.unit || !isISOCode(word))
+	})
+	if named = slices.Compact(named); len(named) != 1 { // "EUR to USD" is a rate
+		return ""
+	}
+	return named[0]
+}
+
+func (c *cellColumn) checkSettled(inUse convention) error {
+	switch row := slices.IndexFunc(c.readings, readings.isAmbiguous); {
+	case row < 0 || inUse.isSettled():
+		return nil
+	case c.kind == Number:
+		return c.refusal(row, "could be "+c.readings[row][0]+" or "+c.readings[row][1], decimalPoint, decimalComma)
+	default:
+		return c.refusal(row, "could be month/day or day/month", monthFirst, dayFirst)
+	}
+}
+
+func hasZone(reading string) bool {
+	_, clock, _ := strings.Cut(reading, "T")
+	return strings.ContainsAny(clock, "Z+-")
+}
+
+func typedValue(kind Kind, reading string, zone *time.Location) any {
+	switch {
+	case reading == "":
+		return nil
+	case kind == Number:
+		return json.Number(reading)
+	case kind == Boolean:
+		return reading == "true"
+	case kind == Day:
+		return reading[:len(time.DateOnly)]
+	case hasZone(reading):
+		when, _ := time.Parse(time.RFC3339, reading)
+		return momentText(when)
+	default:
+		clock, _ := dates.ParseLayouts(reading, "2006-01-02T15:04:05", time.DateOnly)
+		return momentText(dates.In(clock, zone))
+	}
+}
+
+// momentText keeps to four-digit years. Exports write 9999-12-31 23:59:59 for "never", which a time zone can push past them.
+func momentText(when time.Time) string {
+	switch when = when.UTC(); {
+	case when.Year() > 9999:
+		return "9999-12-31T23:59:59Z"
+	case when.Year() < 1:
+		return "0001-01-01T00:00:00Z"
+	default:
+		return when.Format(time.RFC3339Nano)
+	}
+}
+
+// hasTimeOfDay is false for midnight with no zone or in UTC, which is how exports write a day.
+func hasTimeOfDay(reading string) bool {
+	_, clock, _ := strings.Cut(reading, "T")
+	return clock != "" && strings.TrimSuffix(clock, "Z") != "00:00:00"
+}
