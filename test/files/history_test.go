@@ -134,11 +134,6 @@ func TestAFailedReadIsNoChange(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t, 1)
 	a.snapshot(t, 0)
-	for _, product := range []string{"core", "lifecycle-manager", "backup-radar", "controlmap", "quoter"} {
-		mend := a.Inject(sandbox.Unsubscribed(product))
-		a.snapshot(t, 0)
-		mend()
-	}
 	account{a.Server, a.env.With(harness.Env{"MCP_DOMAINS": "lifecycle_manager"})}.snapshot(t, 0)
 	mend := a.Inject(sandbox.Fault{Route: "/core/v1/assets/hardware", Status: http.StatusBadRequest})
 	if summary := a.snapshot(t, 1); !summary.Get("failed.devices").Exists() {
@@ -218,13 +213,12 @@ func TestLosingAndFindingAClientsMatchIsNoChangeOfItsRecords(t *testing.T) {
 	t.Parallel()
 	for _, namesakes := range [][]bool{{false, true, false}, {true, false}} {
 		a := newAccount(t, 1)
-		first, second := a.Data().Clients[0], a.Data().Clients[1]
+		second := a.Data().Clients[1]
 		own := second.Name
 		for _, isNamesake := range namesakes {
-			a.Edit(func(*msp.MSP) {
-				first.LifecycleID, second.LifecycleID, second.Name = "lm-a", "lm-b", own
-				if isNamesake {
-					second.Name = first.Name
+			a.Edit(func(m *msp.MSP) {
+				if unmatch(m); !isNamesake {
+					second.Name = own
 				}
 			})
 			a.snapshot(t, 0)

@@ -1,9 +1,12 @@
 package files_test
 
 import (
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -23,26 +26,93 @@ func newTangledAccount(t *testing.T) account {
 	return a
 }
 
-func TestARefusedMatchLeavesNoChanges(t *testing.T) {
+// snapshotReads returns a fault without an effect for each route and each product that a snapshot reads.
+func snapshotReads(t *testing.T) map[string]sandbox.Fault {
+	t.Helper()
+	a, reads := newTangledAccount(t), map[string]sandbox.Fault{}
+	a.snapshot(t, 0)
+	for _, request := range a.Requests() {
+		reads[request.Route], reads[request.Product] = sandbox.Fault{Route: request.Route}, sandbox.Fault{Product: request.Product}
+	}
+	return reads
+}
+
+func TestARefusedReadLeavesNoChanges(t *testing.T) {
 	t.Parallel()
-	for name, refusal := range map[string]sandbox.Fault{
-		"all of Core":          {Product: "core"},
-		"Core's clients, once": {Route: "/core/v1/clients", Times: 1},
-		"the quotes' links":    {Route: "/cs/v1/quotes"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			a := newTangledAccount(t)
-			a.snapshot(t, 0)
-			refusal.Status = http.StatusForbidden
-			mend := a.Inject(refusal)
-			a.snapshot(t, 1)
-			mend()
-			a.snapshot(t, 0)
-			if got := a.changes(t, nil); got != "[]" {
-				t.Errorf("got the changes %s", got)
+	for name, refusal := range snapshotReads(t) {
+		for _, refusal.Status = range []int{http.StatusPaymentRequired, http.StatusForbidden} {
+			refusal := refusal
+			t.Run(fmt.Sprint(name, " ", refusal.Status), func(t *testing.T) {
+				t.Parallel()
+				a := newTangledAccount(t)
+				for range 2 { // in the first snapshot, and in a later one
+					mend := a.Inject(refusal)
+					exit := harness.Run(t, a.env, "", "snapshot")
+					if isFailure := refusal.Status == http.StatusForbidden; isFailure != (exit.Code == 1) {
+						t.Errorf("only a 403 should fail the snapshot: %v", exit)
+					}
+					mend()
+					a.snapshot(t, 0)
+				}
+				if got := a.changes(t, nil); got != "[]" {
+					t.Errorf("got the changes %s", got)
+				}
+			})
+		}
+	}
+}
+
+func TestADeviceThatGoesDuringASnapshotHasNoOtherChange(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t, 1)
+	a.snapshot(t, 0)
+	gone := a.Data().Clients[0].Devices[0]
+	// The delay lets Core's list be read first.
+	a.Inject(sandbox.Fault{Route: "/app/v1/assets/hardware", Times: 1, Delay: 300 * time.Millisecond, Edit: func(m *msp.MSP) { m.RemoveDevice(gone) }})
+	a.snapshot(t, 0)
+	a.snapshot(t, 0)
+	if got := gjson.Get(a.changes(t, nil), `#(0=="devices")#.[1,2]`).Raw; got != `[["`+gone.Name+`","removed"]]` {
+		t.Errorf("got the changes %s", got)
+	}
+}
+
+// unmatch makes the first two clients namesakes whose ids differ between the products.
+func unmatch(m *msp.MSP) {
+	m.Clients[0].LifecycleID, m.Clients[1].LifecycleID, m.Clients[1].Name = "lm-a", "lm-b", m.Clients[0].Name
+}
+
+func TestARefusedReadOfAnUnmatchedClientRemovesNothing(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t, 1)
+	a.Edit(func(m *msp.MSP) {
+		unmatch(m)
+		for _, client := range m.Clients[:2] {
+			if client.ControlMap != nil {
+				client.ControlMap.ClientID = "cm-" + client.LifecycleID
 			}
-		})
+		}
+	})
+	a.snapshot(t, 0)
+	a.Inject(sandbox.Fault{PathContains: "/cm-lm-", Status: http.StatusForbidden})
+	a.snapshot(t, 1)
+	if got := a.changes(t, nil); strings.Contains(got, `"removed"`) {
+		t.Errorf("got the changes %s", got)
+	}
+}
+
+func TestAClientThatIsMatchedLaterGetsItsEarlierChanges(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t, 1)
+	client, ownName := a.Data().Clients[0], a.Data().Clients[1].Name
+	initiatives := a.Data().Initiatives
+	initiative := initiatives[slices.IndexFunc(initiatives, func(i *msp.Initiative) bool { return i.Client == client })]
+	for _, edit := range []func(*msp.MSP){unmatch, func(*msp.MSP) { initiative.Name = "Renamed" }, func(m *msp.MSP) { m.Clients[1].Name = ownName }} {
+		a.Edit(edit)
+		a.snapshot(t, 0)
+	}
+	got := harness.Run(t, a.env, "", "call", "scalepad_query", `{"sql":"SELECT client_id, after FROM changes WHERE table_name = 'initiatives'"}`).Stdout
+	if gjson.Get(got, "rows").Raw != `[["`+client.ID+`","Renamed"]]` {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -47,11 +47,6 @@ type reading struct {
 	tables  []*tableReading
 }
 
-// has reports whether any of a product's tables was read.
-func (r *reading) has(product catalog.Domain) bool {
-	return slices.ContainsFunc(r.tables, func(table *tableReading) bool { return table.product == product })
-}
-
 type tableReading struct {
 	*tables.Table
 	product catalog.Domain
@@ -65,9 +60,6 @@ type record struct {
 	name, client string
 	fields       []byte // a JSON object of text and nulls
 }
-
-// isUnmatched reports whether the record names a client that Core does not list. One that names none belongs to none.
-func (r *record) isUnmatched(key recordKey) bool { return key.clientID == "" && r.client != "" }
 
 // Snapshot reads the tables afresh, and records how they differ from the last snapshot. It stores all of that or nothing.
 func (h *History) Snapshot(ctx context.Context, caller access.Caller, progress query.Progress) (*Summary, error) {
@@ -108,10 +100,13 @@ func (h *History) read(ctx context.Context, caller access.Caller, progress query
 	return read, nil
 }
 
-// columnNames returns the tracked columns. It leaves out those that change while the record does not: its age, how we matched it, and its initiative's name.
+// matchedBy is the column that says how a record was matched to another product's.
+const matchedBy = "matched_by"
+
+// columnNames returns the columns to read. It leaves out those that change while the record does not: its age and its initiative's name.
 func (t *tableReading) columnNames() (names []string) {
 	for _, column := range t.Columns {
-		if !column.Drifts && column.Name != "matched_by" && column.Name != "initiative" {
+		if !column.Drifts && column.Name != "initiative" {
 			names = append(names, column.Name)
 		}
 	}
@@ -187,6 +182,8 @@ func (t *tableReading) add(names []string, row []any) {
 		return
 	}
 	found := &record{name: text(t.Label), client: text(tables.ClientColumn)}
+	t.dropUnknown(fields, text(matchedBy) == "none")
+	delete(fields, matchedBy)
 	delete(fields, t.Key)
 	delete(fields, tables.ClientIDColumn)
 	if t.Key != tables.ClientIDColumn { // a client's new name is one change, not one for each of its records
@@ -196,29 +193,21 @@ func (t *tableReading) add(names []string, row []any) {
 	t.records[key] = found
 }
 
+// dropUnknown removes the fields that another product could not give, so that they are no change. The products are read
+// one after the other, and each learns of a new or removed device in its own time. A record without a match can still be known to be hidden.
+func (t *tableReading) dropUnknown(fields map[string]*string, isUnmatched bool) {
+	maps.DeleteFunc(fields, func(name string, value *string) bool {
+		product, is := t.Column(name).LinkedProduct(), func(text string) bool { return value != nil && *value == text }
+		return product != 0 && (is("unknown") || isUnmatched && product == t.Column(matchedBy).LinkedProduct() && !is("true"))
+	})
+}
+
 // isWithheld reports whether a client must not see a record with these fields. That includes one of which it is not known whether it is hidden.
 func (t *tableReading) isWithheld(fields map[string]*string) bool {
 	return t.Internal || slices.ContainsFunc(t.Withheld(), func(mark tables.Mark) bool {
 		value, isKnown := fields[mark.Column]
 		return value != nil && *value == fmt.Sprint(mark.Value) || !isKnown && slices.ContainsFunc(t.gaps, tables.Gap.MayHoldHidden)
 	})
-}
-
-// keepClients puts a record back with the client that it was stored under, if it now matches none or all matches are in doubt.
-// A client that is renamed in one product matches none until the other follows.
-func (t *tableReading) keepClients(stored map[recordKey]*storedRecord, areInDoubt bool) {
-	storedKeys := make(map[string]recordKey, len(stored))
-	for key := range stored {
-		if storedKeys[key.id].clientID == "" {
-			storedKeys[key.id] = key
-		}
-	}
-	for key, current := range t.records {
-		if old, isStored := storedKeys[key.id]; isStored && (current.isUnmatched(key) || areInDoubt && stored[key] == nil) && t.records[old] == nil {
-			delete(t.records, key)
-			current.client, t.records[old] = stored[old].client, current
-		}
-	}
 }
 
 // unknown returns the columns that could not be read for a client, and whether some of its rows may be missing.

@@ -12,7 +12,6 @@ import (
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query/tables"
-	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/jsonvalue"
 )
 
@@ -21,10 +20,9 @@ type recorder struct {
 	*sql.Tx
 	snapshot int64
 	summary  *Summary
+	clients  map[string]bool // the ids that are listed now
 
-	// matchesAreInDoubt is set if Core or Lifecycle Manager was read before and cannot be read now.
-	// Records are matched to clients through them, so without them a record could seem to move to another client.
-	matchesAreInDoubt bool
+	matchesAreInDoubt bool // so no record is taken to have moved to another client
 }
 
 // storedRecord is a record as the last snapshot left it.
@@ -40,7 +38,7 @@ func (h *History) store(ctx context.Context, read *reading, summary *Summary) er
 			return err
 		}
 		defer func() { _ = tx.Rollback() }()
-		writer := &recorder{Tx: tx, summary: summary}
+		writer := &recorder{Tx: tx, summary: summary, clients: read.clients}
 		if err := writer.begin(ctx, read); err != nil {
 			return err
 		}
@@ -61,14 +59,7 @@ func (r *recorder) begin(ctx context.Context, read *reading) error {
 	if newest.After(read.takenAt) && newest.Before(time.Now()) { // a later snapshot is stored already, and this older data would undo its changes
 		return fault.New(fault.Incomplete, "Another snapshot was taken while this one was reading, so this one was not stored.")
 	}
-	var product string
-	err = eachRow(ctx, r, "SELECT DISTINCT product FROM tracked_tables", nil, []any{&product}, func() error {
-		for _, matcher := range []catalog.Domain{catalog.Core, catalog.LifecycleManager} {
-			r.matchesAreInDoubt = r.matchesAreInDoubt || product == matcher.String() && !read.has(matcher)
-		}
-		return nil
-	})
-	if err != nil {
+	if r.matchesAreInDoubt, err = r.lacksAMatcher(ctx, read); err != nil {
 		return err
 	}
 	if _, err := r.ExecContext(ctx, "DELETE FROM account_clients"); err != nil {
@@ -97,6 +88,7 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 		return err
 	}
 	table.keepClients(stored, r.matchesAreInDoubt)
+	oldKeys := table.rematched(stored, r.clients)
 	unread, err := r.trackUnread(ctx, table, isFirst)
 	if err != nil {
 		return err
@@ -105,15 +97,13 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	for key, current := range table.records {
 		before := stored[key]
 		delete(stored, key)
-		unmatched := recordKey{id: key.id}
-		earlier := stored[unmatched]
-		isFound := earlier != nil && earlier.isUnmatched(unmatched) && table.records[unmatched] == nil // finding its client is no change
-		if isFound {
+		earlier := stored[oldKeys[key]]
+		if earlier != nil {
 			before = cmp.Or(before, &storedRecord{record: record{fields: earlier.fields}})
-			delete(stored, unmatched)
+			delete(stored, oldKeys[key])
 		}
 		err := r.update(ctx, table, key, before, current, isFirst || unread[key.clientID])
-		if err == nil && isFound {
+		if err == nil && earlier != nil {
 			err = r.handOver(ctx, table.Name, earlier.id, key)
 		}
 		if err != nil {
@@ -130,16 +120,6 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 		}
 	}
 	return nil
-}
-
-// handOver ends a stored record, and gives its changes to the one with this key.
-func (r *recorder) handOver(ctx context.Context, table string, from int64, to recordKey) error {
-	_, err := r.ExecContext(ctx, "UPDATE changes SET record = (SELECT id FROM records WHERE table_name = ? AND record_id = ? AND client_id = ?) WHERE record = ?",
-		table, to.id, to.clientID, from)
-	if err == nil {
-		_, err = r.ExecContext(ctx, "UPDATE records SET fields = NULL WHERE id = ?", from)
-	}
-	return err
 }
 
 // trackUnread returns the clients whose rows could not be read in any earlier snapshot, so that this one is their starting point.
