@@ -203,6 +203,21 @@ func meant() []example {
 		SELECT count(*) FROM (SELECT client FROM tickets UNION ALL SELECT client FROM devices) WHERE client = 'Méridien' => [[3]]
 		WITH p AS (SELECT 'in progress' AS wanted) SELECT count(*) FROM tickets, p WHERE status = wanted => [[1]]
 		tickets: month(opened_at) = month(today()) - 2 => 1
+		tickets: (year(today()) - year(opened_at)) * 12 + month(today()) - month(opened_at) = 3 => 1
+		tickets: month(today()) - month(opened_at) + 12 * (year(today()) - year(opened_at)) = 3 => 1
+		tickets: (strftime('%Y', 'now') - strftime('%Y', opened_at)) * 12 + (strftime('%m', 'now') - strftime('%m', opened_at)) = 3 => 1
+		tickets: (year(today()) * 4 + quarter(today())) - (year(opened_at) * 4 + quarter(opened_at)) = 1 => 1
+		tickets: datediff(year, opened_at, today()) + (month(today()) - month(opened_at)) / 12.0 = 0.25 => 1
+		tickets: datediff(month, opened_at, today()) = 3 => 1
+		tickets: (month(today()) - month(opened_at) + 12) % 12 = 3 => 1
+		tickets: mod(12 + month(today()) - month(opened_at), 12) = 3 => 1
+		tickets: month(opened_at) = (month(today()) + 8) % 12 + 1 => 1
+		tickets: (month(opened_at) - 1) / 3 = quarter(today()) - 1 => 3
+		tickets: (month(opened_at) - 1) / 3 + 1 = quarter(today()) => 3
+		tickets: quarter(opened_at) = (month(today()) + 2) / 3 => 3
+		tickets: month(opened_at) - (month(opened_at) - 1) % 3 = 10 => 1
+		tickets: day(last_day(opened_at)) - day(opened_at) = 0 => 2
+		SELECT max(y * 12 + m) FROM (SELECT year(today()) - year(opened_at) AS y, month(today()) - month(opened_at) AS m FROM tickets) => [[3]]
 		SELECT make_date(2027, month(today()) - 3, 1), make_date(2027, 13, 5) => [["2026-12-01","2028-01-05"]]
 		devices: client_id = (SELECT client_id FROM clients WHERE client LIKE '%clinic%') => 2`)
 }
@@ -231,6 +246,20 @@ func refused() []example {
 		tickets: month(opened_at) = month(today()) - 3 => between 1 and 12
 		tickets: CAST(strftime('%m', opened_at) AS INTEGER) >= strftime('%m', 'now') - 6 => between 1 and 12
 		tickets: quarter(opened_at) IN (quarter(today()), quarter(today()) - 1) => between 1 and 4
+		tickets: month(opened_at) = quarter(today()) * 3 - 3 => between 1 and 12
+		tickets: (month(opened_at) - 1) / 3 + 1 = (month(today()) - 1) / 3 => between 1 and 4
+		tickets: month(opened_at) + 3 = month(today()) => between 1 and 12
+		tickets: (month(opened_at) + 2) / 3 = (month(today()) + 2) / 3 - 1 => between 1 and 4
+		SELECT * FROM (SELECT month(opened_at) AS m FROM tickets) WHERE m = month(today()) - 3 => between 1 and 12
+		tickets: month(today()) - month(opened_at) = 3 => month(today()) - month(opened_at) leaves out the years
+		tickets: year(today()) - year(opened_at) = 0 AND month(today()) - month(opened_at) = 3 => datediff(month, from, to)
+		tickets: month(today()) - 3 - month(opened_at) = 0 => leaves out the years
+		tickets: (month(today()) - month(opened_at)) % 12 = 3 => + 12) % 12
+		tickets: abs(quarter(closed_at) - quarter(opened_at)) <= 1 => leaves out the years
+		tickets: (strftime('%m', 'now') + 2) / 3 - (strftime('%m', opened_at) + 2) / 3 = 1 => leaves out the years
+		tickets: CAST(strftime('%W', 'now') AS INTEGER) - CAST(strftime('%W', opened_at) AS INTEGER) = 1 => leaves out the years
+		SELECT avg(extract(week FROM closed_at) - extract(week FROM opened_at)) FROM tickets => leaves out the years
+		SELECT b - a FROM (SELECT month(opened_at) AS a, month(closed_at) AS b FROM tickets) => b - a leaves out the years
 		tickets: month(opened_at) = 'March' => month(d) = 3
 		tickets: opened_at >= date('now', 'start of quarter') => quarter_start(0)
 		tickets: opened_at >= date('now', -30) => '+30 days'

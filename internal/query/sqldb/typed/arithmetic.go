@@ -125,7 +125,7 @@ func (c *compiler) arithmetic(at place, expr ast.Expr, op ast.Operator, a, b val
 	if !a.isNumeric() && a.role != datePart || !b.isNumeric() && b.role != datePart {
 		result.typ = Number
 	}
-	return c.amount(expr, op, result, a, b)
+	return c.amount(expr, op, c.followCycles(expr, op, result, a, b), a, b)
 }
 
 // amount gives the result of arithmetic its currency.
@@ -180,9 +180,9 @@ func (c *compiler) cast(at place, expr ast.Expr, name string, size []string) val
 		if operand.isDate() {
 			return c.fail(refusal.Dates.New("A cast of %s to a number would keep only its year.", c.written(expr)).Then(dateAdvice))
 		}
-		result.sql = c.checkCast(operand, result.sql)
+		result.sql, result.cyclic = c.checkCast(operand, result.sql), operand.cyclic
 		if operand.role == datePart && result.typ == Integer || slices.Contains([]role{rowNumber, julianDay, unixTime, duration}, operand.role) {
-			result.role, result.cycle = operand.role, operand.cycle
+			result.role = operand.role
 		}
 		if operand.typ == Money {
 			result.typ = Money

@@ -191,8 +191,8 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 	case b.isDate():
 		b, a, collation = c.alignDates(mirrored(op), b, a)
 		return a, b, collation
-	case a.role == datePart && (b.isNumeric() || b.isString() && isDigits(*b.literal)) || b.role == datePart && a.isNumeric():
-		return toInteger(a), c.withinCycle(a, toInteger(b)), ""
+	case a.role == datePart && (b.isNumeric() || b.isString() && isDigits(*b.literal)) || b.role == datePart && a.isNumeric(), a.cycle != 0 && a.isNumeric() && b.isNumeric():
+		return c.withinCycle(b, toInteger(a)), c.withinCycle(a, toInteger(b)), ""
 	case a.role == datePart && b.isString():
 		return a, c.fail(refusal.Dates.New("A part of a date is a number, and never %s.", jsonvalue.Quote(*b.literal)).Then("Write month_of(d) = '2027-03', or month(d) = 3.")), ""
 	case a.isNumeric() && b.isString():
@@ -255,7 +255,7 @@ func toInteger(v value) value {
 		return v
 	}
 	number := derive(Integer, "CAST(%s AS INTEGER)", v).as(v.role)
-	number.cycle = v.cycle
+	number.cyclic = v.cyclic
 	return number
 }
 

@@ -40,6 +40,7 @@ type compiler struct {
 	remainders []string                       // each a % b that the statement holds, as "a/b"
 	hosts      map[string]map[string][]string // the results of hostsOf, by the value's SQL
 	onlyShown  map[string]int                 // see countShown
+	yearless   []ast.Expr                     // see followCycles
 	depth      int                            // of the expression that is being compiled
 	names      int                            // how many were made up
 	work       int                            // bytes of SQL written
@@ -65,7 +66,8 @@ func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
 		c.program.Columns = append(c.program.Columns, column.name)
 		c.program.Types = append(c.program.Types, values[i].resultType())
 	}
-	if c.program.SQL = result.render(); c.err != nil {
+	c.program.SQL = result.render()
+	if c.checkYearless(); c.err != nil {
 		return nil, c.err
 	}
 	c.finishScans(tree)

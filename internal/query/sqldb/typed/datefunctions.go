@@ -178,7 +178,9 @@ func (c *compiler) format(format string, date value) value {
 	case strings.HasPrefix(format, "%Y-%m-%d") && among("%H:%M:%S %H:%M %T", format[min(len(format), len("%Y-%m-%d ")):]):
 		result.typ, result.plain, result.role = Moment, false, wallTime
 	case among("%Y %m %d %H %M %S %j %w %u %W %U %V %G %q %o %v %Y%m %Y%m%d", format):
-		return result.asPart(map[string]string{"%q": "quarter", "%m": "month", "%o": "month", "%V": "week", "%d": "day", "%v": "day", "%j": "doy"}[format])
+		return result.asPart(map[string]string{
+			"%Y": "year", "%G": "year", "%q": "quarter", "%m": "month", "%o": "month", "%V": "week", "%W": "week", "%U": "week", "%d": "day", "%v": "day", "%j": "doy",
+		}[format])
 	}
 	return result
 }

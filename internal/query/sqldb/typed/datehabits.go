@@ -166,7 +166,9 @@ func (d dateCall) parsed() (value, bool) {
 
 func (d dateCall) between(function, unit string, from, to int) value {
 	first, last := d.dateAt(from), d.dateAt(to)
-	return apply(Integer, function, first, last, textValue(unit)).amountOf(first, last)
+	result := apply(Integer, function, first, last, textValue(unit)).amountOf(first, last)
+	result.hasYears = unit == "year"
+	return result
 }
 
 func (d dateCall) start(date value, unit string) value {

@@ -142,6 +142,9 @@ func (c *compiler) function(name string, args []value) value {
 		result.varies = result.varies || name == "random"
 		return result
 	case among(numberFunctions, name):
+		if name == "mod" {
+			c.allowWrapped(first)
+		}
 		return apply(Number, name, args...)
 	case among(otherFunctions, name):
 		result := apply(unknown, name, args...)
@@ -176,6 +179,7 @@ func rounding(name string, first value, args []value) value {
 	if first.role == duration {
 		result.role = duration
 	}
+	result.cycle, result.added = first.cycle, first.added
 	return result.amountOf(first)
 }
 

@@ -57,7 +57,6 @@ type value struct {
 	dated     *dated  // what date arithmetic needs to know of how it was made
 	coarsened *ref    // the column of which it is the day, month or quarter
 	months    int     // the length of a period, if it is known
-	cycle     int     // the highest value of a part of a date that starts again at 1, such as 12 for a month
 	implies   implied // what holds wherever it is true
 }
 
@@ -74,6 +73,8 @@ type meaning struct {
 	madeOf      []*origin // the text columns that it holds or is made from, on any side of a UNION or a CASE
 	isReworded  bool      // a function has changed their texts
 	partlyMoney bool      // one side of a UNION gives amounts, and another gives other numbers
+
+	cyclic
 }
 
 type origin struct {
@@ -141,6 +142,7 @@ func combine(typ Type, sql string, parts ...value) value {
 		if typ == Text && part.madeOf != nil {
 			result.madeOf, result.isReworded = joinOrigins(result.madeOf, part.madeOf), true
 		}
+		result.cyclic = result.with(part.cyclic)
 		result.aggregate = result.aggregate || part.aggregate
 		result.varies = result.varies || part.varies
 		result.plain = result.plain && (part.plain || part.isNumeric() || part.isDate() || part.literal != nil && builtin.IsPlain(strings.TrimSpace(*part.literal)))
@@ -272,6 +274,9 @@ func either(options ...value) meaning {
 func merge(a, b meaning) meaning {
 	merged := meaning{typ: commonType(a, b), plain: a.plain && b.plain, codes: slices.Concat(a.codes, b.codes)}
 	merged.partlyMoney = a.partlyMoney || b.partlyMoney
+	if merged.cyclic = merged.with(a.cyclic).with(b.cyclic); a.cycle == b.cycle && a.added == b.added {
+		merged.cycle, merged.added = a.cycle, a.added
+	}
 	merged.madeOf, merged.isReworded = joinOrigins(a.madeOf, b.madeOf), a.isReworded || b.isReworded
 	merged.plain = merged.plain && merged.typ != Moment && merged.typ != Time
 	slices.Sort(merged.codes)
