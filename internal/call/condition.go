@@ -41,7 +41,7 @@ func (c *Call) addTerms(field catalog.Filter, terms []term, zone schema.Zone) er
 		if err != nil {
 			return err
 		}
-		if slices.Contains([]filter.Operator{filter.Bare, filter.Equal, filter.In, filter.Contains}, condition.Operator) {
+		if looksForValue(condition.Operator) {
 			condition = c.guess(field, condition)
 		}
 		c.filters = append(c.filters, condition)

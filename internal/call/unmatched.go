@@ -147,11 +147,13 @@ func (e *Executor) askAlone(ctx context.Context, c *Call, wanted filter.Conditio
 // explainFirstPage is ExplainUnmatched for a plain call. Where more pages follow, a value that the first lacks is asked for alone.
 func (e *Executor) explainFirstPage(ctx context.Context, c *Call, body []byte) (err error) {
 	const maxAskedAlone = 10
-	if c.guessed == nil || c.view.From.Upstream != "" {
+	searched := c.searchedText()
+	if c.guessed == nil && searched == "" || c.view.From.Upstream != "" {
 		return nil
 	}
 	list, isList := page.Find(string(body), c.view.Records)
-	if !isList || !c.MayBeUnmatched(len(list.Records)) {
+	isFruitless := searched != "" && len(list.Records) == 0 && list.Next == ""
+	if !isList || !isFruitless && !c.MayBeUnmatched(len(list.Records)) {
 		return nil
 	}
 	records := slices.Clip(list.Records)
@@ -170,8 +172,36 @@ func (e *Executor) explainFirstPage(ctx context.Context, c *Call, body []byte) (
 	}
 	before := c.Notes().size()
 	c.noMatch, err = e.ExplainUnmatched(ctx, c, slices.Values(records), nil)
+	if c.noMatch == "" && isFruitless {
+		c.noMatch = fmt.Sprintf("Nothing was found for %s. ScalePad may match only the exact spelling, accents included. "+
+			"Try a shorter part, or leave it out and use LIKE in scalepad_query, which ignores accents.", jsonvalue.Quote(searched))
+	}
 	c.view.Limit -= c.Notes().size() - before
 	return err
+}
+
+// searchedText returns free text that a call looks for, and that no field of the records can be checked against:
+// a search argument, or a filter that guess passed over. It is empty if there is none.
+func (c *Call) searchedText() string {
+	op := c.tool.Operation()
+	if op.Records == "" {
+		return ""
+	}
+	for _, name := range []string{"search", "q"} {
+		if text, _ := c.arguments[name].(string); text != "" {
+			return text
+		}
+	}
+	for _, sent := range c.filters {
+		if field, _ := filterOn(op, sent.Field); c.guessed == nil && field.Value != nil && takesUndocumentedWords(field) && looksForValue(sent.Operator) {
+			return sent.Values[0]
+		}
+	}
+	return ""
+}
+
+func looksForValue(operator filter.Operator) bool {
+	return slices.Contains([]filter.Operator{filter.Bare, filter.Equal, filter.In, filter.Contains}, operator)
 }
 
 // valuesOf lists a few of the values that the records have in a condition's field, the nearest to its own first.
