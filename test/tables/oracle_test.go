@@ -302,7 +302,8 @@ func (r *rig) contracts() []record {
 			"contract_id": c.ID, "name": c.Name, "type": snake(c.Type), "status": snake(c.Status), "is_active": c.Status == "ACTIVE",
 			"starts_on": day(c.StartsAt), "ends_on": day(c.EndsAt), "auto_renews": c.AutoRenews, "billing_period": pick(c.Annual, "annual", "monthly"),
 			"price": msp.Units(c.PriceCents(), c.Client.Currency), "monthly_price": monthly(c, c.PriceCents()),
-			"monthly_revenue": revenue, "monthly_cost": cost, "monthly_margin": revenue - cost, "hidden": slices.ContainsFunc(r.data.Agreements, func(a *msp.Agreement) bool { return a.Contract == c && a.Hidden }),
+			"monthly_line_price": pick(c.Status == "ACTIVE", monthly(c, c.PriceCents()), nil),
+			"monthly_revenue":    revenue, "monthly_cost": cost, "monthly_margin": revenue - cost, "hidden": slices.ContainsFunc(r.data.Agreements, func(a *msp.Agreement) bool { return a.Contract == c && a.Hidden }),
 			"currency": c.Client.Currency,
 		})
 	})

@@ -1,12 +1,9 @@
 package tables
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"slices"
-
-	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/scalepad/catalog"
 )
@@ -61,80 +58,6 @@ func perMonth(r *row, amount any, period string) any {
 	return nil
 }
 
-// contractTotal prefers the contract's own total. Some PSAs leave that at 0, and price only the lines.
-func contractTotal(r *row, what string) (amount any, code string) {
-	own, lines := "total_"+what, "pricing_item_total_"+what
-	if value, _ := r.number(own + ".amount"); value == 0 && r.divided(lines+".amount", 1) != nil {
-		own = lines
-	}
-	return r.divided(own+".amount", 1), r.currency(own+".iso_currency_code", "total_"+what+".iso_currency_code")
-}
-
-// yearlyByLines adds up a contract that is priced only by its lines, if some of them are not charged as the contract is.
-// Their total for one period cannot be spread then, as it may hold a yearly fee or a line that was cancelled or has ended.
-func yearlyByLines(r *row, what string) (amount any, isNeeded bool) {
-	if own, _ := r.number("total_" + what + ".amount"); own != 0 || r.flag("is_recurring") == false {
-		return nil, false
-	}
-	period, sum, isKnown := r.word("term.billing_period"), 0.0, true
-	lines := r.record.Get("contract_pricings").Array()
-	for _, record := range lines {
-		line := &row{record: record, calendar: r.calendar}
-		frequency, isRunning := cmp.Or(line.word("recurrent_charge_frequency"), period), lineIsRunning(r, line, lines)
-		if isRunning == false || decide(line.word("status"), nil, []string{"inactive", "cancelled", "expired"}) == false || what == "price" && line.flag("is_billable") == false {
-			frequency = "notbilled"
-		} else if isRunning == nil {
-			return nil, true
-		}
-		yearly, hasAmount := perYear(line, line.divided("total_"+what+".amount", 1), frequency)
-		sum, isKnown, isNeeded = sum+yearly, isKnown && hasAmount, isNeeded || frequency != period
-	}
-	if !isKnown {
-		return nil, isNeeded
-	}
-	return sum, isNeeded
-}
-
-// lineIsRunning goes by today or, for a past or future contract, by the nearest day of its term.
-// A line that ended with a contract that has since renewed goes on with it. That is unknown if another began afterwards, and so may have replaced it.
-func lineIsRunning(contract, line *row, lines []gjson.Result) any {
-	day, last, ends := max(contract.today, contract.dueDay("term.starts_at")), contract.dueDay("term.ends_at"), line.dueDay("term.ends_at")
-	switch {
-	case last == "" || day <= last:
-	case contract.flag("term.is_auto_renew") != true:
-		day = last
-	case ends == last:
-		if slices.ContainsFunc(lines, func(other gjson.Result) bool {
-			starts := (&row{record: other, calendar: contract.calendar}).dueDay("term.starts_at")
-			return last <= starts && starts <= day
-		}) {
-			return nil
-		}
-		return true
-	}
-	return line.dueDay("term.starts_at") <= day && day <= cmp.Or(ends, day)
-}
-
-// contractPrice is what a contract charges for one billing period.
-func contractPrice(r *row) any {
-	yearly, isNeeded := yearlyByLines(r, "price")
-	times, _ := timesAYear(r.word("term.billing_period"))
-	if !isNeeded || times == 0 {
-		amount, _ := contractTotal(r, "price")
-		return amount
-	}
-	if amount, isKnown := yearly.(float64); isKnown {
-		return rounded(amount/times, 2)
-	}
-	return nil
-}
-
-func contractCurrency(r *row) string {
-	_, ofPrice := contractTotal(r, "price")
-	_, ofCost := contractTotal(r, "cost")
-	return cmp.Or(ofPrice, ofCost)
-}
-
 // inTerm returns false outside a contract's term, and otherwise isActive. A PSA may leave the status
 // at active before a term begins and after it has run out.
 func inTerm(r *row, isActive any, starts, ends string, continues bool) any {
@@ -147,8 +70,12 @@ func inTerm(r *row, isActive any, starts, ends string, continues bool) any {
 // contractRows tells of contracts that count although their last day has passed, since only the PSA knows whether they did renew.
 func contractRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	contracts, err := coreList("scalepad_core_contracts_list").rows(ctx, l)
-	if err != nil || !slices.ContainsFunc([]string{"is_active", "monthly_revenue", "monthly_cost", "monthly_margin"}, l.uses) {
-		return contracts, err
+	if err != nil {
+		return nil, err
+	}
+	l.noteUncountedLines(contracts)
+	if !slices.ContainsFunc([]string{"is_active", "monthly_revenue", "monthly_cost", "monthly_margin"}, l.uses) {
+		return contracts, nil
 	}
 	l.noteInactiveAmounts(contracts)
 	for r := range contracts {
@@ -178,20 +105,31 @@ func (l *loading) noteInactiveAmounts(contracts iter.Seq[*row]) {
 	}
 }
 
+// noteUncountedLines tells of contracts whose own total and lines disagree. ScalePad does not say whether a PSA bills one or both.
+func (l *loading) noteUncountedLines(contracts iter.Seq[*row]) {
+	table := contractsTable()
+	isActive := table.Column("is_active").value
+	noteIfAny := func(what, note string, columns ...string) {
+		if !slices.ContainsFunc(columns, l.uses) {
+			return
+		}
+		for r := range contracts {
+			if hasUncountedLines(r, what) && isActive(r) == true && l.mayKeep(table, r) {
+				l.note("%s", note)
+				return
+			}
+		}
+	}
+	noteIfAny("price", "Some active contracts have a total price, and lines that come to another amount. Only the total is counted, though the PSA may bill both: "+
+		"compare monthly_price with monthly_line_price in contracts.", "price", "monthly_price", "monthly_revenue", "monthly_margin")
+	noteIfAny("cost", "Some active contracts have a total cost, and lines that cost another amount. Only the total is counted; scalepad_core_contracts_list has the lines.",
+		"monthly_cost", "monthly_margin")
+}
+
 func contractsTable() *Table {
 	inactive := []string{"suspended", "expired", "cancelled", "draft", "sent", "signed", "not_executed"}
 	isActive := func(r *row) any {
 		return inTerm(r, decide(r.word("status"), []string{"active"}, inactive), r.dueDay("term.starts_at"), r.dueDay("term.ends_at"), r.flag("term.is_auto_renew") == true)
-	}
-	monthly := func(r *row, what string) any {
-		amount, code := contractTotal(r, what)
-		if code != "" && code != contractCurrency(r) {
-			return nil
-		}
-		if yearly, isNeeded := yearlyByLines(r, what); isNeeded {
-			return perMonth(r, yearly, "annual")
-		}
-		return perMonth(r, amount, r.word("term.billing_period"))
 	}
 	whileActive := func(r *row, amount any) any {
 		switch isActive(r) {
@@ -207,9 +145,9 @@ func contractsTable() *Table {
 		if r.flag("is_billable") == false {
 			return 0.0
 		}
-		return whileActive(r, monthly(r, "price"))
+		return whileActive(r, contractMonthly(r, "price"))
 	}
-	cost := func(r *row) any { return whileActive(r, monthly(r, "cost")) }
+	cost := func(r *row) any { return whileActive(r, contractMonthly(r, "cost")) }
 	return &Table{
 		Name: "contracts", Row: "PSA contract", Key: "contract_id", Label: "name", rows: contractRows,
 		products: catalog.Domains(catalog.Core),
@@ -227,7 +165,10 @@ func contractsTable() *Table {
 			label("billing_period", "term.billing_period", "How often it is billed",
 				"weekly", "bi_weekly", "monthly", "bi_monthly", "quarterly", "semi_annual", "annual", "one_time", "not_billed", "other"),
 			computed("price", Money, "For one billing period, whatever its status", contractPrice).inZone().perPeriod(),
-			computed("monthly_price", Money, "That price spread over months", func(r *row) any { return monthly(r, "price") }).inZone(),
+			computed("monthly_price", Money, "That price spread over months", func(r *row) any { return contractMonthly(r, "price") }).inZone(),
+			computed("monthly_line_price", Money, "What its lines come to; not counted if the contract has a total of its own", func(r *row) any {
+				return perMonth(r, sumLines(r, "price").yearly, "annual")
+			}).inZone(),
 			computed("monthly_revenue", Money, "Recurring revenue (MRR); 0 unless is_active and billable", revenue).inZone().main(),
 			computed("monthly_cost", Money, "The MSP's cost, without labour; 0 unless is_active", cost).inZone().internal().main(),
 			computed("monthly_margin", Money, "monthly_revenue less monthly_cost", func(r *row) any {
