@@ -37,19 +37,15 @@ func replan(ctx context.Context, planner *plan.Planner, w *journal.Write, reques
 		return nil, err
 	}
 	resent := 0
-	for at, step := range w.Steps() {
+	for _, step := range w.Steps() {
 		resends := step.Status == journal.Unknown && request.Again
 		if resends {
 			resent++
 		}
 		if resends || step.Status == journal.NotTried || step.Status == journal.Failed && !step.Partly {
 			// The new plan reads the record anew, and an undo must still leave what has changed since its first plan.
-			if w.Undoes != "" && step.Expects == nil && !step.IfDifferent && len(step.Targets) == 1 {
+			if w.Undoes != "" && step.Expects == nil && len(step.Targets) == 1 {
 				step.Expects = step.Targets[0].Before
-			}
-			// An override may have been dropped already. The synced value that shows then must not pass for someone's change.
-			if later := w.Rows[at.Row].Steps[at.Step+1:]; resends && len(later) > 0 && later[0].IfDifferent && !step.IfDifferent {
-				step.Expects = nil
 			}
 			*step = journal.Step{Request: step.Request, HasCredentials: step.HasCredentials, Status: journal.NotTried}
 		}

@@ -130,6 +130,19 @@ func (s session) finish(result harness.Result, applied bool) (log string, done b
 	return log + result.Text, result.Note == fault.OK
 }
 
+// setLeftDates follows the advice of an undo that lost the answer to its clear of a date, and so could not tell the synced date from a colleague's.
+func (s session) setLeftDates(id, log string) (_ string, done bool) {
+	results := strings.Split(strings.TrimSpace(log), "\n")
+	message := gjson.Get(results[len(results)-1], "message").Str
+	if !strings.Contains(message, "The date was left as it is") {
+		return log, false
+	}
+	if (warranty{session: s}).follow(message); strings.Contains(message, "To undo the rest") {
+		log += s.Call(s.t, "scalepad_write", object{"undo": id, "again": true}).Text
+	}
+	return log, true
+}
+
 // For a wide run: go test ./test/writes -run InterruptedUndo -undo-seeds 10
 func TestAnInterruptedUndoCanBeFinished(t *testing.T) {
 	t.Parallel()
@@ -162,6 +175,9 @@ func TestAnInterruptedUndoCanBeFinished(t *testing.T) {
 						var result harness.Result
 						hit = front.during(n, how, func() { result = s.Call(t, "scalepad_write", object{"undo": id}) })
 						log, done := s.finish(result, how.applied)
+						if hit && how.applied && !done {
+							log, done = s.setLeftDates(id, log)
+						}
 						t.Run(fmt.Sprint(kind, " ", n), func(t *testing.T) {
 							if hit && !done {
 								t.Errorf("the undo of %s is not finished:\n%s", encode(u.call), log)
@@ -189,6 +205,7 @@ func TestAnUndoOfAnOverrideCanBeSentAgainDuringAnOutage(t *testing.T) {
 		result = s.Call(t, "scalepad_write", object{"resume": id, "again": true})
 	})
 	log, _ := s.finish(result, true)
+	log, _ = s.setLeftDates(receipt.Get("write_id").Str, log)
 	expectSame(t, log, start, snapshot(r.Data()))
 }
 

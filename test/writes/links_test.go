@@ -424,7 +424,7 @@ func TestUndoPinsOnlyTheDateThatHadAnOverride(t *testing.T) {
 	if !slices.ContainsFunc(r.Requests(), func(sent sandbox.Request) bool { return string(sent.Body) == `{"warranty_expiry_date":"2040-01-01"}` }) {
 		t.Error("the old override was not set again by itself")
 	}
-	r.expectWrites(2)
+	r.expectWrites(3)
 }
 
 func TestALinkThatMayReplaceAnotherNeedsApproval(t *testing.T) {

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -47,7 +49,7 @@ func TestUndoOfAClearedOverrideKeepsAColleaguesDate(t *testing.T) {
 	w := newRig(t, 3).warranty()
 	undone := w.undo(w.set("2040"))
 	w.set("2046")
-	w.fails("write", undoOf(undone), fault.InvalidArguments, "someone has since changed its warranty_expiry_date")
+	w.fails("write", undoOf(undone), fault.InvalidArguments, "someone may have since changed its warranty_expiry_date")
 	w.expect(2046)
 
 	w.undo(w.clear())
@@ -55,17 +57,19 @@ func TestUndoOfAClearedOverrideKeepsAColleaguesDate(t *testing.T) {
 
 	cleared := w.clear()
 	w.set("2047")
-	w.fails("write", undoOf(cleared), fault.InvalidArguments, "ScalePad or someone has since changed its warranty_expiry_date", "2046-01-01")
+	w.fails("write", undoOf(cleared), fault.InvalidArguments, "someone may have since changed its warranty_expiry_date", "2046-01-01")
 	w.expect(2047)
 }
 
-func TestUndoSaysThatAClearedOverrideWasNotReadBack(t *testing.T) {
+func TestUndoLeavesAClearedOverrideThatWasNotReadBack(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 3)
 	r.warranty().set("2040")
 	w := r.failingReadBack().warranty()
-	contains(t, w.undo(w.clear()).Raw, "its warranty_expiry_date was not read back when it was cleared")
-	w.expect(2040)
+	cleared := w.clear()
+	w.set("2046")
+	w.fails("write", undoOf(cleared), fault.InvalidArguments, "2040-01-01")
+	w.expect(2046)
 }
 
 // failingReadBack fails the first read after the first write, for the processes started after it.
@@ -85,18 +89,72 @@ func (r *rig) failingReadBack() *rig {
 	return r
 }
 
-func TestAColleaguesDateDoesNotPassForAnUndosLostClear(t *testing.T) {
+func TestAnInterruptedUndoKeepsAColleaguesDate(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 3)
 	front := r.interrupter()
 	w := r.warranty()
+	for _, how := range append(slices.Clip(interruptions), interruption{"not applied and reads fail", false, true}) {
+		for request := 1; request <= 2; request++ {
+			for _, again := range []bool{false, true} {
+				w.set("2040")
+				undo := undoOf(w.set("2041"))
+				var result harness.Result
+				front.during(request, how, func() { result = w.Call(t, "scalepad_write", undo) })
+				id := gjson.Get(result.Text, "details.resume").Str
+				if id == "" {
+					continue
+				}
+				w.set("2046")
+				message := w.fails("write", object{"resume": id, "again": again}, fault.NotConfirmed).Get("message").Str
+				contains(t, message, `is now "2046-01-01"`, `it was "2040-01-01"`)
+				w.expect(2046)
+				w.follow(message)
+				w.expect(2040)
+			}
+		}
+	}
+}
+
+// follow makes the call with which a message says that the old date is restored.
+func (w warranty) follow(message string) {
+	w.t.Helper()
+	_, arguments, _ := strings.Cut(message, "call scalepad_lm_hardware_overrides_update with ")
+	w.ok("lm_hardware_overrides_update", gjson.Parse(arguments).Value())
+}
+
+func TestAnUndoWhoseClearWasNotReadBackKeepsAColleaguesDate(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	colleague := r.warranty()
+	colleague.set("2040")
+	undo := undoOf(colleague.set("2041"))
+	var wrote atomic.Bool
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if isRead(request.Method, request.URL.Path) && wrote.Load() {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		wrote.CompareAndSwap(false, !isRead(request.Method, request.URL.Path))
+		r.front.ServeHTTP(w, request)
+	}))
+	t.Cleanup(front.Close)
+	result := r.start(harness.Env{"MCP_CONFIRM": "none", "SCALEPAD_BASE_URL": front.URL}, harness.Client{}).Call(t, "scalepad_write", undo)
+	colleague.set("2046")
+	colleague.fails("write", object{"resume": gjson.Get(result.Text, "details.resume").Str}, fault.NotConfirmed, "2040-01-01")
+	colleague.expect(2046)
+}
+
+func TestUndoRestoresADateThatOneRowClearedAndSet(t *testing.T) {
+	t.Parallel()
+	w := newRig(t, 3).warranty()
 	w.set("2040")
-	undo := undoOf(w.set("2041"))
-	var id string
-	front.during(1, interruption{}, func() { id = w.fails("write", undo, fault.OutcomeUnknown).Get("details.resume").Str })
-	w.set("2046")
-	w.fails("write", object{"resume": id}, fault.OutcomeUnknown)
-	w.expect(2046)
+	undone := w.undo(w.ok("write", batch(
+		step("lm_hardware_overrides_update", object{"hardware_asset_id": w.device.ID, "clear": []string{"warranty_expiry_date"}}),
+		step("lm_hardware_overrides_update", object{"hardware_asset_id": w.device.ID, "warranty_expiry_date": "2041-01-01"}))))
+	w.expect(2040)
+	w.undo(undone)
+	w.expect(2041)
 }
 
 func TestAnUndoKeepsADateThatWasSetAfterItsClear(t *testing.T) {

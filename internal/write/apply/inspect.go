@@ -24,6 +24,12 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	if !readable {
 		return current, r.recheckMatches(ctx, step, target)
 	}
+	if err := r.recheckLaterSteps(ctx, reader, step, ref); err != nil {
+		return current, err
+	}
+	if step.RestoresDate() {
+		return r.inspectDate(ctx, reader, step, target, ref)
+	}
 	if err := r.checkLaterWork(ctx, reader, step, ref); err != nil {
 		return current, err
 	}
@@ -31,13 +37,10 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	if err := r.checkFilledIn(ctx, reader, step, target, ref); err != nil {
 		return current, err
 	}
-	if err := r.recheckLaterSteps(ctx, reader, step, ref); err != nil {
-		return current, err
-	}
 	rechecks := r.recheck && target.Seen != "" && !target.Listed
 	backsUp := step.Write.Action == catalog.Deletes && step.Write.Reverse != "" && (!target.Final || target.Seen == "")
 	needsOldValues := step.Write.Action == catalog.Updates && step.Write.Reversible() && target.Seen == "" && !isNew
-	if rechecks || backsUp || needsOldValues || step.IfDifferent || step.NeedsRecord() {
+	if rechecks || backsUp || needsOldValues || step.NeedsRecord() {
 		current = reader.One(ctx, ref)
 		switch kind := fault.KindOf(current.Err); {
 		case kind == fault.NotFound && target.Seen != "":
@@ -46,9 +49,6 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 			return current, fault.From(current.Err).In("reading the record first")
 		case current.Err == nil && (r.hasChanged(ctx, step, target, ref, current) || step.ListHasChanged(ctx, reader, target, current)):
 			return current, errChanged
-		case step.IfDifferent && holds(ctx, reader, step, current):
-			target.Before = nil
-			return current, errAlreadySet
 		}
 		if step.SentAt.IsZero() || target.Before == nil { // an earlier attempt may have arrived, and its values are not the old ones
 			step.NoteBefore(target, current)
@@ -121,8 +121,6 @@ func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Ta
 	switch {
 	case target.Seen == "" || sentNow || current.Listed != target.Listed:
 		return false
-	case step.IfDifferent && step.SentAt.IsZero():
-		return r.isSetSinceDropped(ctx, step, current) // the plan cannot know which synced value shows once the override is dropped
 	case r.recheck && touched && step.Write.Action == catalog.Deletes:
 		return current.Hash() != target.Seen // the write's own link may have moved its date
 	case r.recheck && !touched && (r.w.ForEach || step.Write.Action != catalog.Updates || step.Destroys()):
@@ -143,25 +141,6 @@ func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Ta
 		isAsWanted := isGiven && step.Matches(field, held, r.shared.WithIDs(ctx, step.Write, field, current, after))
 		return !isAsWanted && !r.isSetFirst(step, ref, field) && !r.isLinkedFirst(ctx, step, ref, field, record.Items(before), record.Items(held))
 	})
-}
-
-// isSetSinceDropped reports whether someone has set the date that an undo's step restores, since the undo dropped its override.
-// It tells only while the drop is the last thing that the row has sent, as ScalePad may work out one date from another.
-func (r *run) isSetSinceDropped(ctx context.Context, step plan.Step, current record.Record) bool {
-	for _, earlier := range slices.Backward(r.steps[step.At.Row][:step.At.Step]) {
-		if earlier.UndoesOverrides() {
-			return !holds(ctx, r.shared, step, current) && slices.ContainsFunc(step.Given(), func(field catalog.WriteField) bool {
-				synced, isNoted := earlier.Held[field.Path]
-				held, isHeld := current.Value(step.Op, field)
-				// A read that still showed the old date may have come too early.
-				return isNoted && isHeld && !record.Same(synced, earlier.Targets[0].Before[field.Path]) && !record.Same(held, synced)
-			})
-		}
-		if !earlier.SentAt.IsZero() {
-			break
-		}
-	}
-	return false
 }
 
 // isLinkedFirst reports whether the row's earlier links explain all that a list has gained and lost since the plan read it.

@@ -54,7 +54,7 @@ func (r *run) recheckListed(ctx context.Context) error {
 	var targets []listed
 	for _, step := range slices.Concat(r.steps...) {
 		for _, target := range step.Targets {
-			if ref, readable := step.Ref(target); readable && target.Listed && isToSend(step) {
+			if ref, readable := step.Ref(target); readable && target.Listed && isToSend(step) && !step.RestoresDate() {
 				wanted, targets = append(wanted, record.Wanted{Ref: ref, Route: record.ByList}), append(targets, listed{step, target})
 			}
 		}
@@ -82,7 +82,7 @@ func (r *run) recheckLaterSteps(ctx context.Context, reader *record.Reader, step
 	}
 	for _, later := range r.steps[step.At.Row][step.At.Step+1:] {
 		target, ref := targetAt(later, ref)
-		if target == nil || target.Seen == "" || target.Listed || !isToSend(later) {
+		if target == nil || target.Seen == "" || target.Listed || !isToSend(later) || later.RestoresDate() {
 			continue
 		}
 		if current := reader.One(ctx, ref); current.Err != nil && fault.KindOf(current.Err) != fault.NotFound {

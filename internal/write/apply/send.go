@@ -55,7 +55,7 @@ func (r *run) send(ctx context.Context, stored plan.Step) bool {
 		r.save(stored, func(s *journal.Step) { s.Status, s.Failure = journal.Failed, fault.From(err) })
 		return false
 	}
-	step.Status, step.Failure, step.SentAt, step.SeenUnapplied = journal.Unknown, nil, time.Now(), false
+	step.Status, step.Failure, step.SentAt = journal.Unknown, nil, time.Now()
 	if !r.save(stored, func(s *journal.Step) { *s = *step.Step }) {
 		return false
 	}

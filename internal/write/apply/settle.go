@@ -24,6 +24,7 @@ const (
 	applied
 	notApplied
 	invisible // the read would look the same whether or not the request was applied
+	overtaken // the date that an undo was to replace is gone, and the read cannot tell who replaced it
 )
 
 // settle reads the records of the steps whose outcome is unknown, and marks those that were applied as done.
@@ -51,8 +52,8 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 					s.Members = nil // a link's list is read again before it is resent
 				}
 			})
-		case found == notApplied && others[i].UndoesOverrides():
-			r.save(others[i], func(s *journal.Step) { s.SeenUnapplied = true })
+		case found == overtaken && !r.Undoing:
+			r.passOver(others[i])
 		}
 	})
 	r.findCreated(ctx, creates)
@@ -95,6 +96,8 @@ func judge(ctx context.Context, reader *record.Reader, step plan.Step) verdict {
 	switch {
 	case seen[undecided], seen[applied] && len(seen) > 1 && step.Write.Action == catalog.Deletes: // a delete that is half done must not pass for unsent
 		return undecided
+	case seen[overtaken]:
+		return overtaken
 	case seen[invisible]:
 		return invisible
 	case seen[notApplied]:
@@ -166,9 +169,8 @@ func judgeUpdate(ctx context.Context, reader *record.Reader, step plan.Step, tar
 		return notApplied
 	case holds(ctx, reader, step, current):
 		return judgeHeld(ctx, reader, step, target, current)
-	case step.UndoesOverrides() && !step.SeenUnapplied && hasMoved(ctx, reader, step, target, current, step.Given()):
-		// The synced value is not known in advance, so a new value is taken for it. One that appears only later may be a colleague's.
-		return applied
+	case step.RestoresDate() && hasMoved(ctx, reader, step, target, current, step.Given()):
+		return overtaken
 	}
 	asPlanned, asBefore := true, true
 	for _, field := range step.Given() {

@@ -57,7 +57,8 @@ type Request struct {
 
 	// Reverses is set on the delete that undoes a create. It is not sent if someone has worked on the record since.
 	Reverses *Creation `json:"reverses,omitempty"`
-	// Expects is set on an undo's update whose record the plan had no time to read, or that is planned anew. It is not sent unless the record has these values.
+	// Expects is set on an undo's update that clears a date, that is planned anew, or whose record the plan had no time to read.
+	// It is not sent unless the record has these values.
 	Expects map[string]any `json:"expects,omitempty"`
 }
 
@@ -117,14 +118,13 @@ type Step struct {
 	// and only where ScalePad may word them otherwise than the request does, or a cleared override shows the synced value.
 	Held map[string]any `json:"held,omitempty"`
 
-	SentAt        time.Time    `json:"sent_at,omitzero"`
-	FailedAt      time.Time    `json:"failed_at,omitzero"`
-	Settled       bool         `json:"settled,omitempty"`        // its answer was lost, and a read showed that it was applied
-	SeenUnapplied bool         `json:"seen_unapplied,omitempty"` // its answer was lost, and a read in the same call showed the old values
-	Partly        bool         `json:"partly,omitempty"`         // it failed for only some of its records
-	Answer        string       `json:"answer,omitempty"`
-	Confidential  bool         `json:"confidential,omitempty"` // the answer is not stored
-	Failure       *fault.Error `json:"failure,omitempty"`
+	SentAt       time.Time    `json:"sent_at,omitzero"`
+	FailedAt     time.Time    `json:"failed_at,omitzero"`
+	Settled      bool         `json:"settled,omitempty"` // its answer was lost, and a read showed that it was applied
+	Partly       bool         `json:"partly,omitempty"`  // it failed for only some of its records
+	Answer       string       `json:"answer,omitempty"`
+	Confidential bool         `json:"confidential,omitempty"` // the answer is not stored
+	Failure      *fault.Error `json:"failure,omitempty"`
 }
 
 // Target is a record that a step makes, changes or deletes.

@@ -43,42 +43,28 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		}
 		after, _ := d.merged(field, d.target)
 		sent := r.reader.WithIDs(ctx, d.Write, field, d.current, after)
-		dropsOverride, isComparable := d.DropsOverride(field), true
-		if dropsOverride { // it left the synced value, which only the read after it has shown
-			sent, isComparable = d.Held[field.Path]
-			isComparable = isComparable && isCurrent
-		}
 		now, isKnownNow := held, isHeld
 		if field.Twin != "" {
 			if now, isKnownNow = r.restored[twinKey]; !isKnownNow && isCurrent {
 				now, isKnownNow = d.current.Value(d.Op, twin)
 			}
 		}
-		pinsValue := d.Write.Overrides && !dropsOverride && record.Same(before, after) // no read shows such an override
 		leftSoFar := len(r.left)
-		switch compares := isHeld && isComparable; {
+		switch {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
-		case d.Write.Forms == nil && !pinsValue && isKnownNow && IsAsBefore(now, before, after):
-		case compares && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(d.current, field, isOurs)):
-			reason := "someone has since changed its " + field.Name()
-			if dropsOverride { // without an override, a date follows the sync and the device's other dates
-				reason = "ScalePad or " + reason + ", which was " + show(before) + " before it was cleared"
-			}
-			r.leave(d, reason)
-		case compares && isCurrent && !d.isAccountedFor(field, held, sent):
+		case d.Write.Forms == nil && isKnownNow && IsAsBefore(now, before, after):
+		case isHeld && (record.Differs(held, sent) || isCurrent && d.hasMovedOn(d.current, field, isOurs)):
+			r.leave(d, "someone has since changed its "+field.Name())
+		case isHeld && isCurrent && !d.isAccountedFor(field, held, sent):
 			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
 		case record.IsBlank(before) && field.Blank == nil:
 			r.leave(d, "its "+field.Name()+" cannot be cleared again")
 		default:
 			r.restored[key], r.restored[twinKey] = d.target.Before[field.Path], before
-			if fields = append(fields, twin); d.unread && !isHeld && isComparable {
+			if fields = append(fields, twin); d.unread && !isHeld {
 				expects[field.Path] = after
 				maps.Copy(expects, d.noted(field))
-			}
-			if isCurrent && !isComparable {
-				r.unchecked = append(r.unchecked, "Check "+cmp.Or(d.subject(d.target), "a record")+" first: its "+field.Name()+
-					" was not read back when it was cleared, so a colleague's later date may be replaced.")
 			}
 		}
 		isLeft[field.Path] = len(r.left) > leftSoFar
@@ -98,7 +84,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	if d.Write.Forms != nil {
 		r.restored[ref.Key()+d.Op.ID] = nil // all the forms are restored together
 	}
-	values, cleared, all := map[string]any{}, []any{}, []any{}
+	values, cleared := map[string]any{}, []any{}
 	for _, field := range inOneForm(d.Write, fields, d.target.Before) {
 		if before := d.target.Before[field.Path]; record.IsBlank(before) {
 			cleared = append(cleared, field.Name())
@@ -108,27 +94,10 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 				r.leave(d, "the "+list(stay)+" of its "+field.Name()+" cannot be cleared again")
 			}
 		}
-		all = append(all, field.Name())
-	}
-	// ScalePad does not say whether the old value was synced or an override. Dropping the override finds out.
-	if d.Write.Overrides {
-		r.add(d, d.Tool.Name, map[string]any{catalog.ClearArg: all}).Expects = expects
-		for _, name := range slices.Sorted(maps.Keys(values)) { // one may have been synced, and another not
-			r.add(d, d.Tool.Name, map[string]any{name: values[name]}).IfDifferent = true
-		}
-		return
 	}
 	values[catalog.ClearArg] = cleared
 	r.add(d, d.Tool.Name, values).Expects = expects
 }
-
-// DropsOverride reports whether the step clears the override of a field that it is given, so that the synced value shows again.
-func (s Step) DropsOverride(field catalog.WriteField) bool {
-	return s.Write.Overrides && record.IsBlank(s.After(field))
-}
-
-// UndoesOverrides reports whether the step is the one with which an undo drops overrides, before it sets the old ones again.
-func (s Step) UndoesOverrides() bool { return s.Write.Overrides && s.Exact && !s.IfDifferent }
 
 // IsAsBefore reports whether a field has its old value. One that is exactly as the update sent it has changed, if only in spaces or order.
 func IsAsBefore(now, before, after any) bool {

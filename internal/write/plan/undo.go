@@ -95,6 +95,7 @@ type reversal struct {
 	losses    map[string]bool   // the Loses of the records that it makes again
 	remadeAs  map[string]string // by record: the reference to the id that it gets again
 	restored  map[string]any    // by field: its value once the steps so far have run
+	dates     map[string]*date  // by device and field
 	err       error
 }
 
@@ -118,7 +119,7 @@ func (p *Planner) reversals(ctx context.Context, w *journal.Write, row int) (rev
 		}
 		for _, target := range targets {
 			if len(steps) == 1 || reversals == nil {
-				reversals = append(reversals, &reversal{Planner: p, losses: map[string]bool{}, remadeAs: map[string]string{}, restored: map[string]any{}})
+				reversals = append(reversals, &reversal{Planner: p, losses: map[string]bool{}, remadeAs: map[string]string{}, restored: map[string]any{}, dates: map[string]*date{}})
 			}
 			last := reversals[len(reversals)-1]
 			last.done = append(last.done, &done{Step: step, target: target})
@@ -210,6 +211,8 @@ func (r *reversal) build(ctx context.Context, earlierUndo string) {
 			r.leave(d, "the earlier undo "+earlierUndo+" covers it")
 		case d.Write.Action == catalog.Deletes:
 			r.remake(d)
+		case d.Write.Overrides:
+			r.noteDates(d)
 		case d.Write.Action == catalog.Updates:
 			r.restore(ctx, d)
 		}
@@ -220,6 +223,7 @@ func (r *reversal) build(ctx context.Context, earlierUndo string) {
 			r.relink(change)
 		}
 	}
+	r.restoreDates()
 }
 
 func (r *reversal) leave(d *done, why string) {
