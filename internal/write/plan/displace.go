@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
@@ -12,7 +13,7 @@ import (
 
 // Some records hold only one link of a kind, and the contract does not say what a second does. It is taken to replace the first.
 
-// findDisplaced notes the links that the steps would replace, apart from those that an earlier step of the row removes.
+// findDisplaced notes the links that the steps would replace, apart from those that an earlier step of the row removes or moves away.
 func (p *Planner) findDisplaced(ctx context.Context, plan *Plan) error {
 	ctx, cancel := withinReadingTime(ctx)
 	defer cancel()
@@ -35,8 +36,19 @@ func (p *Planner) findDisplaced(ctx context.Context, plan *Plan) error {
 			}
 		}
 	})
+	for _, step := range plan.steps { // in order, as each depends on what the steps before it replace
+		for _, sole := range step.Write.Sole {
+			link := strings.ToLower(step.Targets[0].Displaces[sole.What])
+			if slices.ContainsFunc(plan.movedFrom(step, record.Identity(step.Arguments[sole.Of])), func(id string) bool { return strings.HasSuffix(link, idSuffix(id)) }) {
+				delete(step.Targets[0].Displaces, sole.What)
+			}
+		}
+	}
 	return nil
 }
+
+// idSuffix ends the words for a link to the record with this id.
+func idSuffix(id string) string { return " (id " + plain(id) + ")" }
 
 func unreadLink(sole catalog.SoleLink) string { return sole.What + ", if any (it could not be read)" }
 
@@ -52,7 +64,7 @@ func (s Step) displaced(ctx context.Context, reader *record.Reader, sole catalog
 		link += " " + show(name)
 	}
 	if id != "" {
-		link += " (id " + plain(id) + ")"
+		link += idSuffix(id)
 	}
 	return link, nil
 }

@@ -61,11 +61,11 @@ func (p *Planner) nameClients(ctx context.Context, plan *Plan) {
 
 // nameDependents says what is deleted or unlinked together with each deleted record: counted for a few, and in general for many.
 func (p *Planner) nameDependents(ctx context.Context, plan *Plan) {
-	refs, kinds := map[*journal.Target]record.Ref{}, map[string]bool{}
+	refs, steps, kinds := map[*journal.Target]record.Ref{}, map[*journal.Target]Step{}, map[string]bool{}
 	for _, step := range plan.steps {
 		for _, target := range step.Targets {
 			if ref, readable := step.Ref(target); readable && plan.unread[target] == nil && ref.Kind.Dependents != nil {
-				refs[target] = ref
+				refs[target], steps[target] = ref, step
 				for _, dependent := range ref.Kind.Dependents {
 					kinds[dependent.What] = true
 				}
@@ -79,7 +79,7 @@ func (p *Planner) nameDependents(ctx context.Context, plan *Plan) {
 		return
 	}
 	for target, ref := range refs {
-		found, err := p.reader.Dependents(ctx, ref, ref.Kind.Dependents, record.Own{})
+		found, err := p.reader.Dependents(ctx, ref, ref.Kind.Dependents, record.Own{IDs: plan.movedFrom(steps[target], ref.ID)})
 		if err != nil {
 			found = append(found, "perhaps more that could not be read")
 		}

@@ -26,14 +26,7 @@ func (p *Plan) totals() string {
 			if target.New && step.verb() == "Change" {
 				continue
 			}
-			kind, id := step.verb()+step.noun(), target.ID
-			if ref, readable := step.Ref(target); readable && (step.verb() != "" || step.Write.Target != "") {
-				id = ref.Key()
-			} else if target.Deferred && step.verb() == "" {
-				id += fmt.Sprint(step.At.Row)
-			} else {
-				id += fmt.Sprint(step.At)
-			}
+			kind, id := step.verb()+step.noun(), step.countedAs(target)
 			if step.verb() == "" {
 				kind = step.Tool.Name
 			}
@@ -72,6 +65,24 @@ func (p *Plan) totals() string {
 		return "Undo " + p.Write.Undoes + ": " + text + "."
 	}
 	return strings.ToUpper(text[:1]) + text[1:] + "."
+}
+
+// countedAs is the same for all steps on one record. A step that makes a record, or names none, counts by itself.
+func (s Step) countedAs(target *journal.Target) string {
+	if s.verb() == "Create" || s.verb() == "" && s.Write.Target == "" {
+		return fmt.Sprint(s.At)
+	}
+	key, waits := target.ID+" "+target.ClientID, target.Deferred
+	for _, param := range s.Op.Params {
+		waits = waits || param.Path && holdsDeferred(s.Arguments[param.Name])
+	}
+	if ref, readable := s.Ref(target); readable {
+		key = ref.Key()
+	}
+	if waits { // a reference to an earlier step reads the same in every row
+		key += fmt.Sprint(" row ", s.At.Row)
+	}
+	return key
 }
 
 func (p *Plan) heading() string {

@@ -24,6 +24,7 @@ var namedBy = map[catalog.Domain]map[string]string{
 		"meeting_id":      "lm_meetings_update",
 		"action_item_id":  "lm_action_items_update",
 		"note_id":         "lm_notes_update",
+		"agreement_id":    "lm_agreements_update",
 		"deliverable_ids": "lm_deliverables_update",
 	},
 	catalog.Quoter: {

@@ -33,6 +33,9 @@ func (p *Planner) lookUpNames(ctx context.Context, w *journal.Write, step Step) 
 		return err
 	}
 	for _, lookup := range step.Write.Lookups {
+		if err := (&namer{Planner: p, w: w, step: step, lookup: lookup, arguments: arguments}).fillRequiredID(ctx); err != nil {
+			return err
+		}
 		for _, name := range slices.Sorted(maps.Keys(arguments)) {
 			if holdsDeferred(arguments[name]) {
 				continue
@@ -59,6 +62,24 @@ type namer struct {
 	lookup    catalog.Lookup
 	arguments map[string]any
 	replaced  bool
+}
+
+// fillRequiredID finds the id that ScalePad requires where only the name beside it is given, as category is beside category_id.
+func (n *namer) fillRequiredID(ctx context.Context) error {
+	id, name := n.lookup.Argument, strings.TrimSuffix(n.lookup.Argument, "_id")
+	asked, _ := n.arguments[name].(string)
+	if name == id || call.IsBlank(asked) || !call.IsBlank(n.arguments[id]) || !n.step.Op.Input.Has(name) || !slices.Contains(n.step.Op.Input.Required, id) {
+		return nil
+	}
+	choice, err := n.choose(ctx, asked)
+	if err != nil {
+		return err
+	}
+	found := map[string]any{id: choice.Value, name: choice.Name}
+	n.step.Literal = maps.Collect(maps.All(n.step.Literal))
+	maps.Copy(n.step.Literal, found)
+	maps.Copy(n.arguments, found)
+	return nil
 }
 
 // replace returns a copy of the value of this argument or member, with the lookup's names replaced.
@@ -182,6 +203,9 @@ func (n *namer) copyInto(ctx context.Context, object map[string]any, asked strin
 		case !call.IsBlank(object[spelled(member)]) || call.IsBlank(value):
 		case per == "" || !overrides(shape.Properties[per], object[spelled(per)], copyOf(per)):
 			object[spelled(member)] = value
+			if per != "" { // only amounts are for an interval
+				n.copiesPrice[n.step.Step] = true
+			}
 		case slices.Contains(shape.Required, member):
 			return fault.Invalid("The %s %s has its %s of %s for %s, so it does not hold for %s.", n.lookup.Noun, jsonvalue.Quote(choice.Name), member, show(value), describePer(per, copyOf(per)), show(object[spelled(per)])).
 				Then("Give %s too, or leave out %s.", member, per)

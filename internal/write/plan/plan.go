@@ -49,6 +49,7 @@ type Plan struct {
 	labels      map[string]string          // users' emails and records' names, by id
 	reaches     map[*journal.Target]string // what a step affects besides the record that it names
 	uninspected string                     // a warning, if there are too many deletes to read that
+	unwatched   string                     // a warning of the work during the wait for approval that a delete would not notice
 }
 
 // Basis is a write in the journal at one moment.
@@ -65,11 +66,12 @@ type Planner struct {
 
 	willBeShown bool
 	lists       map[string][]record.Choice // of the lookups, by noun
+	copiesPrice map[*journal.Step]bool     // the steps that take an amount from a catalogue item
 }
 
 // NewPlanner returns a planner that has read nothing yet. willBeShown says that the user must approve the plan, whatever it holds.
 func NewPlanner(exec *call.Executor, caller access.Caller, willBeShown bool) *Planner {
-	return &Planner{exec: exec, caller: caller, reader: record.NewReader(exec, caller), willBeShown: willBeShown, lists: map[string][]record.Choice{}}
+	return &Planner{exec: exec, caller: caller, reader: record.NewReader(exec, caller), willBeShown: willBeShown, lists: map[string][]record.Choice{}, copiesPrice: map[*journal.Step]bool{}}
 }
 
 // Make checks every step of w that is not tried, reads the records, and fills in what it learns.
@@ -79,7 +81,7 @@ func (p *Planner) Make(ctx context.Context, w *journal.Write) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, labels: map[string]string{}, zone: zone}
-	for _, stage := range []func(context.Context, *Plan) error{p.check, p.editLists, refuseClashes, p.read, p.findDisplaced, p.findDuplicates} {
+	for _, stage := range []func(context.Context, *Plan) error{p.check, p.editLists, refuseClashes, p.read, p.findDisplaced, p.findDuplicates, p.noteCurrencies} {
 		if err := cmp.Or(stage(ctx, plan), ctx.Err()); err != nil {
 			return nil, fault.From(err).Also("Nothing was sent.")
 		}

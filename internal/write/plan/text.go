@@ -170,29 +170,35 @@ func linkTitle(summary, noun, subject string) string {
 
 // erasures counts, over all rows, the records in which each thing is erased.
 func (p *Plan) erasures() map[string]int {
-	counts := map[string]int{}
+	counts, counted := map[string]int{}, map[[2]string]bool{}
 	for _, step := range p.steps {
 		for _, target := range step.Targets {
+			add := func(what string) {
+				if key := [2]string{what, step.countedAs(target)}; !counted[key] {
+					counted[key] = true
+					counts[what]++
+				}
+			}
 			if step.Write.Erases != "" && !target.New {
-				counts[step.Write.Erases]++
+				add(step.Write.Erases)
 			}
 			for what := range target.Displaces {
-				counts[what]++
+				add(what)
 			}
 			if step.Write.Action == catalog.Updates && step.reachesSeries() {
-				counts["the old values of the rest of the series"]++
+				add("the old values of the rest of the series")
 			}
 			for _, field := range step.Given() {
 				switch {
 				case !step.overwrites() || !step.erases(field, target):
 				case step.erasesWhole(field):
-					counts[field.Name()]++
+					add(field.Name())
 				case step.Op.Argument(field.Path).Properties != nil:
-					counts["part of "+field.Name()]++
+					add("part of " + field.Name())
 				case step.Op.Argument(field.Path).Format == schema.RichText:
-					counts["links, images or formatting of "+field.Name()]++
+					add("links, images or formatting of " + field.Name())
 				default:
-					counts["items of "+field.Name()]++
+					add("items of " + field.Name())
 				}
 			}
 		}
@@ -275,6 +281,9 @@ func (p *Plan) warnings() (warnings []string) {
 	}
 	if p.uninspected != "" {
 		warnings = append(warnings, p.uninspected)
+	}
+	if p.unwatched != "" {
+		warnings = append(warnings, p.unwatched)
 	}
 	warnings = slices.Concat(warnings, p.matchTotal(), p.unforeseen())
 	if p.Resent > 0 {

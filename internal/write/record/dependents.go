@@ -26,10 +26,10 @@ func (r *Reader) Dependents(ctx context.Context, ref Ref, lists []catalog.Depend
 	return r.gained(ctx, ref, lists, own, nil)
 }
 
-// Sizes returns how many items each of these dependent lists holds. It leaves out a list that cannot be read.
-func (r *Reader) Sizes(ctx context.Context, ref Ref, lists []catalog.Dependent) map[string]int {
+// Sizes returns how many items each of these dependent lists holds besides own. It leaves out a list that cannot be read.
+func (r *Reader) Sizes(ctx context.Context, ref Ref, lists []catalog.Dependent, own Own) map[string]int {
 	sizes := map[string]int{}
-	counts, errs := r.count(ctx, ref, lists, Own{})
+	counts, errs := r.count(ctx, ref, lists, own)
 	for i, list := range lists {
 		if errs[i] == nil {
 			sizes[list.What] = counts[i]
