@@ -35,11 +35,12 @@ func TestAHeadlineCountsRecordsAndNotSteps(t *testing.T) {
 	contains(t, s.planOf(apply("t1"), apply("t2")), "action items in 1 record.")
 }
 
-func TestAPlanNamesTheAgreementOfAnItem(t *testing.T) {
+func TestAPlanNamesTheAgreementOfAnItemOrAComment(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 5)
 	r.answer("GET /cs/v1/agreements/a1", `{"agreement":{"id":"a1","name":"Fibre","line_items":[{"agreement_item_id":"i1","name":"Line rental"}]}}`)
 	contains(t, r.unasked().planOf(step("lm_agreements_items_delete", object{"agreement_id": "a1", "agreement_item_id": "i1"})), `agreement_id: "Fibre"`)
+	contains(t, r.unasked().planOf(comment("Agreement", "a1")), `entity_id: "Fibre"`)
 }
 
 func TestAPlanDoesNotWarnOfANoteThatAnEarlierStepMoves(t *testing.T) {

@@ -43,12 +43,20 @@ var namedBy = map[catalog.Domain]map[string]string{
 	},
 }
 
+// entityArguments gives, for each entity_type of a comment, the argument of namedBy that its entity_id stands for.
+var entityArguments = map[string]string{
+	"Agreement": "agreement_id", "Goal": "goal_id", "HardwareAsset": "hardware_keys", "Initiative": "initiative_id", "Meeting": "meeting_id", "Task": "action_item_id",
+}
+
 // labels reads, by id, the names of the first records that the plan's values point to. One that cannot be read keeps its id.
 func (p *Planner) labels(ctx context.Context, plan *Plan) map[string]string {
 	var wanted []record.Wanted
 	seen := map[string]bool{}
 	for _, step := range plan.steps {
 		want := func(argument, id string) {
+			if argument == "entity_id" {
+				argument = entityArguments[record.Identity(step.Arguments["entity_type"])]
+			}
 			tool := namedBy[step.Tool.Domain][argument]
 			if tool == "" || id == "" || seen[id] || len(wanted) == maxLabelled {
 				return
