@@ -59,7 +59,20 @@ func (s *Session) planRows(ctx context.Context, src *source) (err error) {
 	if skipped := src.sheet.Skipped; len(skipped) > 0 {
 		src.coverage.Notes = append(src.coverage.Notes, "Left out of "+src.Name+": "+strings.Join(skipped, "; ")+".")
 	}
+	if unlike := src.sheet.Unlike; len(unlike) > 0 {
+		src.coverage.Notes = append(src.coverage.Notes, "Read as records of "+src.Name+", but unlike the others: "+strings.Join(unlike, "; ")+
+			". Counts and sums include them. If they are no records, leave them out with WHERE.")
+	}
 	return nil
+}
+
+// declareAmount says in which currency and for which billing period a file's amount is. A sum over several of either is then refused.
+func (src *source) declareAmount(declared *sqldb.Column) {
+	for _, read := range src.sheet.Columns {
+		if read.Name == declared.Name {
+			declared.Currency, declared.Code, declared.Period = read.Currency, read.Code, read.Period
+		}
+	}
 }
 
 // sheetKinds pairs the kinds of a spreadsheet's columns with SQL's types. Every other type is text.

@@ -36,7 +36,7 @@ func (src *source) table(isLoaded bool) sqldb.Table {
 	for _, column := range src.layout.columns {
 		declared := sqldb.Column{Name: column.Name, Type: column.Type, Currency: src.layout.currencyOf(column)}
 		if src.sheet != nil {
-			declared.Currency, declared.Code = src.sheetCurrency(column)
+			src.declareAmount(&declared)
 			declared.Handwritten = true
 		}
 		if column.holdsClientID() {

@@ -111,7 +111,7 @@ func (c *cellColumn) classify() {
 
 func isDateHeading(name string) bool {
 	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
-		return slices.Contains(strings.Fields("date on at purchased bought expires expiry expiration start end ends due seen created updated"), word)
+		return slices.Contains(strings.Fields("date on at purchased bought expires expiry expiration start end ends due renews renewed seen created updated"), word)
 	})
 }
 

@@ -108,13 +108,6 @@ const noteWords = " confidential proprietary internal copyright note price amoun
 
 // splitNotes takes off what ends a table and is no record: lines such as "Exported by: Al", and the lone sentences that follow a gap.
 func splitNotes(header row, rows []row) (table, notes []row) {
-	if len(rows) == 0 {
-		return rows, nil
-	}
-	spacing := rows[0].line - header.line // some programs put an empty line after every row
-	for i := 1; i < len(rows) && spacing > 1; i++ {
-		spacing = min(spacing, rows[i].line-rows[i-1].line)
-	}
 	end, hasSentence := len(rows), false
 	for i := len(rows) - 1; i > 0; i-- {
 		text := rows[i].firstText()
@@ -125,7 +118,7 @@ func splitNotes(header row, rows []row) (table, notes []row) {
 		}
 		// Lines that hold only names are records that nobody has filled in yet.
 		hasSentence = hasSentence || !notePatterns()[1].MatchString(text) || strings.Contains(text, ":") || rows[i].isLabelled(noteWords)
-		if followsGap := rows[i].line > rows[i-1].line+spacing; isSignOff || followsGap && hasSentence {
+		if followsGap := rows[i].block != rows[i-1].block; isSignOff || followsGap && hasSentence {
 			end, hasSentence = i, !followsGap
 		}
 	}

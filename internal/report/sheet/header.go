@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,19 +12,17 @@ import (
 // maxTitleRows is how far down the header may stand.
 const maxTitleRows = 30
 
-// maxSkippedShown is how many of the lines that were left out are named.
-const maxSkippedShown = 5
-
 // body is the part of a grid that is the table.
 type body struct {
 	header    row
 	rows      []row
 	columns   []int // the positions that have a heading or a value
 	separator rune
-	skipped   []string
+	skipped   lineList
+	settings  map[int]bool // the lines that were left out as settings, such as a tax rate
 
 	headerDoubt error
-	otherTables []string // as in grid
+	otherSheets []string // worded as what was left out
 }
 
 func errNoRows() error { return fault.Invalid("The file has no rows.") }
@@ -35,9 +32,9 @@ func findBody(cells *grid, hasHeader *bool) (*body, error) {
 	if len(cells.rows) == 0 {
 		return nil, errNoRows()
 	}
-	found, rows := &body{separator: cells.separator, otherTables: cells.otherTables}, cells.rows
-	for _, name := range cells.otherSheets[:min(len(cells.otherSheets), maxSkippedShown-1)] {
-		found.skipped = append(found.skipped, "sheet "+jsonvalue.Quote(name))
+	found, rows := &body{separator: cells.separator}, cells.rows
+	for _, name := range cells.otherSheets[:min(len(cells.otherSheets), maxLinesQuoted-1)] {
+		found.otherSheets = append(found.otherSheets, "sheet "+jsonvalue.Quote(name))
 	}
 	if hasHeader == nil || *hasHeader {
 		at := findHeader(rows)
@@ -55,7 +52,8 @@ func findBody(cells *grid, hasHeader *bool) (*body, error) {
 	if found.headerDoubt != nil && len(rows) == 0 && found.header.filled() > 1 {
 		found.headerDoubt = fault.From(found.headerDoubt).Also("If it is a list, put each item on a line of its own.")
 	}
-	rows, notes := splitNotes(found.header, rows)
+	found.markBlocks(rows)
+	rows, notes := splitNotes(found.header, found.dropSettings(rows))
 	if err := found.addRows(rows); err != nil {
 		return nil, cmp.Or(found.headerDoubt, err)
 	}
@@ -81,15 +79,15 @@ func (b *body) addRows(rows []row) error {
 	index := &groupIndex{body: b, byName: map[string][]int{}}
 	b.rows = make([]row, 0, len(rows))
 	isAfterTotal, totals := false, totalFinder{sums: map[int]*tally{}}
-	markGroupTotals(rows)
-	summary := b.summaryStart(rows)
+	b.markSummaries(rows)
 	for i, next := range rows {
 		left := len(rows) - 1 - i
-		isAfterTotal = i >= summary || next.isTotal(index) || next.formula >= summarisesAbove && next.isComputed() && !next.namesGroup ||
+		isAfterTotal = next.isSummary || next.isTotal(index) ||
 			totals.finds(next, b.rows, left == 0) || left == 0 && next.countsRows(len(b.rows)) ||
 			left < maxFootRows && (isAfterTotal && isFoot(rows[i:], b.header) && !beginsRecords(rows[i:], b.rows) || beginsStatistics(rows[i:], b.rows, b.header))
 		switch width := len(b.header.cells); {
 		case next.repeats(b.header):
+			b.skip(next, "the header again")
 		case width > 0 && i > 0 && (next.beginsTable(rows[i-1]) || next.reorders(b.header)):
 			return fault.Invalid("Line %d, which begins %s, is the header of a second table.", next.line, jsonvalue.Quote(next.firstText())).
 				Then("Put each table on a sheet or in a file of its own, or paste the one that is wanted.")
@@ -136,14 +134,7 @@ func (r row) reorders(header row) bool {
 	}) && r.count(func(c cell) bool { return isFieldName(c.text) }) > 0
 }
 
-func (b *body) skip(skipped row, why string) {
-	switch {
-	case len(b.skipped) < maxSkippedShown:
-		b.skipped = append(b.skipped, fmt.Sprintf("line %d, %s: %s", skipped.line, why, jsonvalue.Quote(skipped.firstText())))
-	case len(b.skipped) == maxSkippedShown:
-		b.skipped = append(b.skipped, "and more")
-	}
-}
+func (b *body) skip(skipped row, why string) { b.skipped.add(skipped, why) }
 
 // findHeader returns the first row that has a heading for each column that most rows use.
 // The leftmost column may lack one, as in a list with row numbers.

@@ -17,6 +17,7 @@ type Table struct {
 	Columns []ReadColumn
 	Len     int      // how many rows it has
 	Skipped []string // the lines that were left out, such as a title or a row of totals
+	Unlike  []string // the lines that were kept although they do not look like the other records
 
 	// HeaderDoubt is set if the line that was taken for the header may be the first record.
 	// The caller must return it, unless the user has shown that they know the headings.
@@ -48,8 +49,7 @@ type ReadColumn struct {
 	Doubt error
 	// Note is what a reader of the column could not tell from an answer. It follows the column's name.
 	Note string
-	// Currency is the ISO code that the heading or the cells of a column of numbers name, if they name one.
-	Currency string
+	Denomination
 	// Value returns one row's value, of the type that the column's Kind names.
 	Value func(row int) any
 }
@@ -89,21 +89,21 @@ type grid struct {
 	// These are a workbook's.
 	filledDown  int      // how many cells took the value of a merged area
 	otherSheets []string // that hold something, and were not read
-	otherTables []string // the lower-case names of the Excel tables on other sheets
 	unreadable  error    // why this sheet cannot be read; returned only if it is the one that is chosen
 }
 
 type row struct {
 	line  int // as an editor or a spreadsheet numbers it
 	cells []cell
+	block int // counts the runs of empty lines above it, from the first record on
 
 	isHidden   bool // by hand or by a filter
 	namesGroup bool // it is surely a heading for the rows below it, as it is merged across or the header follows it
 
-	formula        reach // the most that one of its formulas takes from its own column
-	hasTypedFigure bool  // a number or a date in it is no formula's result
-
-	rangeFormulas []rangeFormula
+	formulas       []formula // those that refer to other rows of its sheet
+	reach          reach     // the most that one of them takes from its own column
+	hasTypedFigure bool      // a number or a date in it is no formula's result
+	isSummary      bool      // by its formulas
 }
 
 // cell is trimmed text. A workbook's numbers and dates are in their plain form, which has only one reading.
@@ -210,12 +210,13 @@ func (b *body) table(options Options) (*Table, error) {
 		column.rows = b.rows
 		column.classify()
 	}
-	table := &Table{Skipped: b.skipped, Len: len(b.rows), HeaderDoubt: b.headerDoubt}
-	conventions, notes := conventionsOf(columns, b.separator), b.aggregateNotes()
+	table := &Table{Skipped: append(b.otherSheets, b.skipped.texts()...), Unlike: b.unlikeRecords(), Len: len(b.rows), HeaderDoubt: b.headerDoubt}
+	conventions, period := conventionsOf(columns, b.separator), periodColumn(columns)
 	for _, column := range columns {
+		denomination := column.denominate(columns, period)
 		read := column.read(conventions, options.Zone)
-		if note := notes[column.position]; note != "" {
-			read.Note = strings.TrimPrefix(read.Note+", and "+note, ", and ")
+		if read.Kind == Number {
+			read.Denomination = denomination
 		}
 		table.Columns = append(table.Columns, read)
 	}
@@ -246,6 +247,11 @@ func (b *body) chooseHiddenRows(areWanted *bool) error {
 		return nil
 	}
 	line, all := b.rows[first].line, len(b.rows)
+	for _, next := range b.rows {
+		if next.isHidden {
+			b.skip(next, "hidden")
+		}
+	}
 	if b.rows = slices.DeleteFunc(b.rows, row.hidden); areWanted != nil {
 		return nil
 	}

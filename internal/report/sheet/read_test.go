@@ -66,6 +66,7 @@ func TestValuesAndRefusals(t *testing.T) {
 	for _, test := range []struct{ text, format, want string }{
 		{"a\n(12.50)\n3-\nN/A\n1e3", "", `a [[-12.5],[-3],[null],[1000]]`},
 		{"a\n15%\n0", "", `a [[0.15],[0]]`},
+		{"Renews\n46461", "", `doubt: Line 2, column renews: "46461" could be a number or a date that has lost its format.`},
 		{"a\n $ -   \n $ 5.00 \n$-\n-", "", `a [[0],[5],[0],[null]]`},
 		{"a;b\n-   €;x\n5,50 €;y", "", `a,b [[0,"x"],[5.5,"y"]]`},
 		{"a,build\n192.168.100.200,19045.3930\n10.100.100.101,22631.3000", "", `a,build [["192.168.100.200","19045.3930"],["10.100.100.101","22631.3000"]]`},

@@ -25,8 +25,16 @@ type workbook struct {
 	strings  []string          // text that cells refer to by position
 	formats  []numberFormat    // by style
 	tables   map[string]string // the part of the sheet that holds each Excel table, by its lower-case name
+	names    []definedName
 
 	wantsRecalculation bool
+}
+
+// definedName is a name that formulas use for a range, such as Costs.
+type definedName struct {
+	Name    string `xml:"name,attr"`
+	Sheet   string `xml:"localSheetId,attr"` // the index of the only sheet that knows it, if any
+	Formula string `xml:",chardata"`
 }
 
 type sheetEntry struct {
@@ -85,13 +93,15 @@ func (b *workbook) readOutline(part string) error {
 		Calculation struct {
 			OnLoad bool `xml:"fullCalcOnLoad,attr"`
 		} `xml:"calcPr"`
-		Sheets []sheetEntry `xml:"sheets>sheet"`
+		Sheets []sheetEntry  `xml:"sheets>sheet"`
+		Names  []definedName `xml:"definedNames>definedName"`
 	}
 	related, err := b.relations(part)
 	if err = errors.Join(err, b.decode(part, &outline)); err != nil {
 		return err
 	}
 	b.sheets, b.from1904, b.wantsRecalculation = outline.Sheets, outline.Properties.From1904, outline.Calculation.OnLoad
+	b.names = outline.Names
 	byID, byType := map[string]string{}, map[string]string{}
 	for _, next := range related {
 		byID[next.ID], byType[path.Base(next.Type)] = next.Target, next.Target

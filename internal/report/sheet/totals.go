@@ -120,7 +120,7 @@ func (f *totalFinder) finds(r row, above []row, isLast bool) bool {
 	if label < 0 && namesTotal(r.firstText()) {
 		label = slices.IndexFunc(r.cells, func(c cell) bool { return c.text != "" })
 	}
-	hasSumFormula := r.formula == summarisesAbove
+	hasSumFormula := r.reach == totalsAbove
 	isNamed := label >= 0 || hasSumFormula
 	if !isNamed && (r.at(0).text != "" || r.filled() >= previous.filled() || r.figures() < r.filled()) {
 		return false

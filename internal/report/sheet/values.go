@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"scalepad-mcp/internal/value/dates"
 )
@@ -34,25 +33,9 @@ func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Loc
 		}
 		c.note = cmp.Or(c.note, "was read as times in "+dates.ZoneName(location))
 	}
-	return ReadColumn{Column: Column{c.name, kind}, Note: c.note, Currency: c.currency(), Value: func(row int) any {
+	return ReadColumn{Column: Column{c.name, kind}, Note: c.note, Value: func(row int) any {
 		return typedValue(kind, c.readings[row].by(inUse), location)
 	}}
-}
-
-// currency returns the ISO code that a column of numbers names. A bare $ or ¥ names none, as several currencies use each.
-func (c *cellColumn) currency() string {
-	if c.kind != Number || c.unit == "" && endsIn(c.name, "seats users devices workstations licences licenses count") { // as in "CAD Seats"
-		return ""
-	}
-	spelledOut := strings.NewReplacer("£", " GBP ", "€", " EUR ", "US$", " USD ", "CA$", " CAD ", "C$", " CAD ", "AU$", " AUD ", "A$", " AUD ", "NZ$", " NZD ").
-		Replace(c.unit + " " + c.heading)
-	named := slices.DeleteFunc(strings.FieldsFunc(strings.ToUpper(spelledOut), func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
-		return len(word) != len("USD") || !isCurrency(word) && (word != c.unit || !isISOCode(word))
-	})
-	if named = slices.Compact(named); len(named) != 1 { // "EUR to USD" is a rate
-		return ""
-	}
-	return named[0]
 }
 
 func (c *cellColumn) checkSettled(inUse convention) error {

@@ -91,9 +91,8 @@ type sheetReader struct {
 	grid *grid
 	row  row
 
-	ownName *strings.Replacer // takes this sheet's name off a reference
-
-	shared map[string]rangeFormula // a formula that is filled down is written only in its first cell
+	formulas *formulaReader
+	shared   map[string]*expression // a formula that is filled down or across is written only in its first cell
 
 	// These describe the cell that is being read.
 	column               int
@@ -102,13 +101,7 @@ type sheetReader struct {
 }
 
 func (b *workbook) readSheet(sheet sheetEntry) (*grid, error) {
-	reader := &sheetReader{workbook: b, grid: &grid{}, shared: map[string]rangeFormula{}}
-	reader.ownName = strings.NewReplacer("'"+strings.ReplaceAll(sheet.Name, "'", "''")+"'!", "", "("+sheet.Name+"!", "(", ","+sheet.Name+"!", ",")
-	for name, part := range b.tables {
-		if part != sheet.part {
-			reader.grid.otherTables = append(reader.grid.otherTables, name)
-		}
-	}
+	reader := &sheetReader{workbook: b, grid: &grid{}, formulas: b.formulaReader(sheet), shared: map[string]*expression{}}
 	return reader.grid, b.walk(sheet.part, reader.start, reader.end)
 }
 
@@ -140,8 +133,7 @@ func (r *sheetReader) end(name string, text []byte) error {
 		whole.cells = slices.Clone(whole.cells)
 		return r.grid.add(whole)
 	case name == "f":
-		r.row.formula = max(r.row.formula, reachOf(string(text), r.column, r.row.line))
-		r.keepRangeFormula(string(text))
+		r.keepFormula(string(text))
 		return nil
 	case name != "c":
 		return nil
@@ -162,19 +154,16 @@ func (r *sheetReader) end(name string, text []byte) error {
 	return err
 }
 
-func (r *sheetReader) keepRangeFormula(text string) {
-	formula := rangeFormula{text: r.ownName.Replace(text), line: r.row.line}
-	if text == "" {
-		formula = r.shared[r.shareID]
+func (r *sheetReader) keepFormula(text string) {
+	read := r.shared[r.shareID]
+	if text != "" {
+		if read = r.formulas.read(text, place{line: r.row.line, position: r.column - 1}); r.shareID != "" {
+			r.shared[r.shareID] = read
+		}
 	}
-	if !strings.ContainsAny(formula.text, ":[") || len(r.row.rangeFormulas) >= MaxColumns {
-		return
+	if read != nil && len(read.references) > 0 && r.column > 0 && len(r.row.formulas) < MaxColumns {
+		r.row.formulas = append(r.row.formulas, formula{read, r.column - 1})
 	}
-	if r.shareID != "" {
-		r.shared[r.shareID] = formula
-	}
-	formula.position = r.column - 1
-	r.row.rangeFormulas = append(r.row.rangeFormulas, formula)
 }
 
 func (r *sheetReader) value(raw string) (cell, error) {

@@ -33,7 +33,7 @@ var currencyPatterns = lazyPatterns(
 )
 
 // letterSigns are currency signs made of letters. They count only in a format: in a cell, R 100 could be a model.
-const letterSigns = " R RM Rp Rs Kč Ft lei "
+const letterSigns = " Kr R RM Rp Rs Kč Ft lei "
 
 // currencyOf finds the currency in a format such as [$CAD] 0.00 or 0.00 "€". A code is more exact than a sign.
 func currencyOf(code string) string {
@@ -103,7 +103,12 @@ func (b *workbook) readStyles(part string) error {
 
 // builtInFormat follows the numbering of ECMA-376. The dates from 27 on are East Asian ones.
 func builtInFormat(id int) numberFormat {
+	var mark currencyMark
+	if 5 <= id && id <= 8 || id == 42 || id == 44 { // Currency and Accounting, which show $ unless the workbook spells them out
+		mark = unique.Make("$")
+	}
 	return numberFormat{
+		currency:  mark,
 		isDate:    14 <= id && id <= 17 || id == 22 || 27 <= id && id <= 36 || 50 <= id && id <= 58,
 		isPercent: id == 9 || id == 10,
 		isTime:    18 <= id && id <= 21 || 45 <= id && id <= 47,

@@ -58,8 +58,18 @@ func TestASummaryBelowTheTableIsNoRecord(t *testing.T) {
 		list + ";x||10=SUMIF(Table1[Client],A5,Table1[Cost])":                                        2,
 		"x|25=C2/SUM(C$2:C$3)|10;y|75=C3/SUM(C$2:C$3)|30;;x|25=C5/SUM(C$2:C$3)|10=SUMIF(A:A,A5,C:C)": 2,
 
+		list + "Monthly||40=SUM(Costs)":                                        2,
+		list + "Annual||480=SUM(costs)*12":                                     2,
+		list + "Annual||480=Monthly*12":                                        2,
+		list + "Annual||480=12*SUM('Sheet1'!C2:C3)":                            2,
+		list + "Both||40=SUM(Costs);z|1|5":                                     3,
+		list + ";x||10=SUMIF(A:A,A5,C:C);y||30=SUMIF(A:A,A6,C:C);;Tax rate|8%": 2,
+		"x|1|10=B2*$B$5;y|3|30=B3*$B$5;;Price of a seat|10":                    2,
+
 		// These are all records.
-		list + `z||30=VLOOKUP("y",A2:C3,3,0)`:         3,
+		list + "z||7=SUM(Elsewhere)":                  3,
+		"x|1|10;y|2|20=C2+10;z|3|30=C3+10":            3,
+		list + `z||30=VLOOKUP("y",H2:J3,3,0)`:         3,
 		list + "z||7=SUM(Licences[Cost])":             3,
 		list + "z||7=SUM(Other!C2:C3)*2":              3,
 		list + "z||7=SUM(Other!$C:$C)":                3,
@@ -70,10 +80,13 @@ func TestASummaryBelowTheTableIsNoRecord(t *testing.T) {
 		table, err := sheet.Read(withFormulas(t, lines, func(book *excelize.File) {
 			_, _ = book.NewSheet("Other")
 			_ = book.AddTable("Other", &excelize.Table{Name: "Licences", Range: "A1:A2"})
+			for name, cells := range map[string]string{"Costs": "Sheet1!$C$2:$C$3", "Monthly": "SUM(Sheet1!$C$2:$C$3)", "Elsewhere": "Other!$C$2:$C$3"} {
+				_ = book.SetDefinedName(&excelize.DefinedName{Name: name, RefersTo: cells})
+			}
 		}), sheet.Options{Sheet: "Sheet1"})
 		if err != nil {
 			t.Errorf("%s: %v", lines, err)
-		} else if note := table.Columns[2].Note; table.Len != want || note != "" || (want == 2) != (len(table.Skipped) > 0) {
+		} else if note := strings.Join(table.Unlike, "; "); table.Len != want || note != "" || (want < len(strings.Split(lines, ";"))) != (len(table.Skipped) > 0) {
 			t.Errorf("%s: got %d records, want %d; left out %q, with the note %q", lines, table.Len, want, table.Skipped, note)
 		}
 	}
@@ -87,18 +100,22 @@ func TestASummaryBelowTheTableIsNoRecord(t *testing.T) {
 
 func TestARecordThatMayBeASummaryIsNamed(t *testing.T) {
 	for lines, want := range map[string]string{
-		"z|3|4=SUM(C2:C3)/10":                                                "(line 4)",
-		"Fee||4=SUM(C2:C3)/10;z|1|5":                                         "(line 4)",
-		"z||7=SUM(H2:H3)":                                                    "(line 4)",
-		"z||7=SUM(Table2[Hours])":                                            "(line 4)",
-		"z||30=MAX(5,VLOOKUP(A4,A2:C3,3,0))":                                 "(line 4)",
-		"z||22=AVERAGE(C2:C3)*1.1;w||29=AVERAGE(C3:C4)*1.1":                  "(line 4, line 5)",
-		";x||10=SUMIF(A:A,A5,C:C);y||30=SUMIF(A:A,A6,C:C);;Exchange rate||2": "(line 5, line 6)",
+		"z|3|4=SUM(C2:C3)/10":                               "line 4,",
+		"Fee||4=SUM(C2:C3)/10;z|1|5":                        "line 4,",
+		"z||7=SUM(H2:H3)":                                   "line 4,",
+		"z||7=SUM(Table2[Hours])":                           "line 4,",
+		"z||40=SUM(Undefined)":                              "line 4,",
+		`z||40=SUM(INDIRECT("C2:C3"))`:                      "line 4,",
+		"z||40=SUM(C2:OFFSET(C4,-1,0))":                     "line 4,",
+		"z||480=(C2+C3)*12":                                 "line 4,",
+		"z||30=MAX(5,VLOOKUP(A4,A2:C3,3,0))":                "line 4,",
+		"z||22=AVERAGE(C2:C3)*1.1;w||29=AVERAGE(C3:C4)*1.1": `line 4, a formula over other rows: "z"; line 5,`,
+		";Exchange rate||2":                                 `line 5, set apart by an empty line: "Exchange rate"`,
 	} {
 		table, err := sheet.Read(withFormulas(t, "x|1|10;y|2|30;"+lines, func(*excelize.File) {}), sheet.Options{})
 		if err != nil {
 			t.Errorf("%s: %v", lines, err)
-		} else if note := table.Columns[2].Note; !strings.Contains(note, want) || len(table.Skipped) > 0 {
+		} else if note := strings.Join(table.Unlike, "; "); !strings.Contains(note, want) || len(table.Skipped) > 0 {
 			t.Errorf("%s: got the note %q, want %s; left out %q", lines, note, want, table.Skipped)
 		}
 	}
@@ -128,6 +145,9 @@ func TestANumberFormatNamesItsCurrency(t *testing.T) {
 		{`[$$-1004]0`, `[$$-80A]0`, mixed},
 		{`"R"\ 0`, `[$€-2]\ 0`, mixed},
 		{`"R$"0`, `[$R$-416]0`, ""},
+		{`0\ "Kr"`, `[$€-2]\ 0`, mixed},
+		{`0\ "kr"`, `[$€-2]\ 0`, mixed},
+		{`"¥"0`, `[$€-2]\ 0`, mixed},
 		{`"MX$"0`, `"$"0`, mixed},
 		{`[$R$-416]0`, `"$"0`, mixed},
 	} {
@@ -140,12 +160,24 @@ func TestANumberFormatNamesItsCurrency(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := table.Columns[2].Currency
+		got := table.Columns[2].Code
 		if table.Columns[2].Doubt != nil {
 			got = mixed
 		}
 		if got != test.want {
 			t.Errorf("%s and %s: got %q, want %q", test.first, test.second, got, test.want)
 		}
+	}
+}
+
+func TestABuiltInCurrencyFormatIsNotTakenForEuros(t *testing.T) {
+	data := withFormulas(t, "x|1|10;y|2|30", func(book *excelize.File) {
+		accounting, _ := book.NewStyle(&excelize.Style{NumFmt: 44})
+		euros, _ := book.NewStyle(&excelize.Style{CustomNumFmt: new(`[$€-2]\ 0`)})
+		_ = book.SetCellStyle("Sheet1", "C2", "C2", accounting)
+		_ = book.SetCellStyle("Sheet1", "C3", "C3", euros)
+	})
+	if got, want := shown(data, sheet.Options{}), "holds amounts in $ and €"; !strings.Contains(got, want) {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -1,0 +1,62 @@
+package sheet_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+
+	"scalepad-mcp/internal/report/sheet"
+)
+
+func TestRowsSetApartAreLeftOutOrNamed(t *testing.T) {
+	const wide, narrow = "Item,Seats,Price\nx,1,10\ny,2,30\n", "Item,Price\nx,10\ny,30\n"
+	lines := func(named []string) string {
+		return strings.ReplaceAll(strings.Join(regexp.MustCompile(`line \d+`).FindAllString(strings.Join(named, " "), -1), " "), "line ", "")
+	}
+	for text, want := range map[string]string{
+		wide + "\nTax rate,8%":                           "2 records, left out [5], unlike []",
+		wide + "\nAssumptions\nUplift,2\nRegion,North":   "2 records, left out [5 6 7], unlike []",
+		wide + "\nExchange rate:,,1.3":                   "2 records, left out [5], unlike []",
+		wide + ",3,40\n\nTax rate,8%\n\nAll prices net.": "2 records, left out [4 6 8], unlike []",
+		wide + "\nTax rate,8%\n\nz,3,50":                 "3 records, left out [5], unlike []",
+		narrow + "\nTax rate,8%":                         "2 records, left out [5], unlike []",
+		wide + "Item,Seats,Price\nz,3,50":                "3 records, left out [4], unlike []",
+
+		wide + "\nExchange rate,,1.3":             "3 records, left out [], unlike [5]",
+		wide + "\nz,3,50\nTax rate,8%":            "4 records, left out [], unlike [6]",
+		wide + "\nTax rate,8%,from May\nz,3,50":   "4 records, left out [], unlike [5]",
+		wide + "\nHarbor Legal":                   "3 records, left out [], unlike [5]",
+		narrow + "\nExchange rate,1.3":            "3 records, left out [], unlike [5]",
+		narrow + "\nz,50\nDiscount,10%":           "4 records, left out [], unlike [5 6]",
+		wide + "\nz,3,50\nw,4,60":                 "4 records, left out [], unlike []",
+		"Item,Price\nx,call\ny,call\n\nz,5":       "3 records, left out [], unlike [5]",
+		"Item,Price\nx,N/A\ny,N/A\n\nz,5%":        "3 records, left out [], unlike [5]",
+		wide + "z,,50":                            "3 records, left out [], unlike []",
+		wide + "\"two\nlines\",3,50\nUnpriced,4,": "4 records, left out [], unlike []",
+	} {
+		table, err := sheet.Read([]byte(text), sheet.Options{})
+		if err != nil {
+			t.Errorf("%q: %v", text, err)
+		} else if got := fmt.Sprintf("%d records, left out [%s], unlike [%s]", table.Len, lines(table.Skipped), lines(table.Unlike)); got != want {
+			t.Errorf("%q:\n got %s\nwant %s", text, got, want)
+		}
+	}
+}
+
+func TestLinesBeyondTheFirstFewAreNamedByNumber(t *testing.T) {
+	table, err := sheet.Read([]byte("Item,Price\n"+strings.Repeat("x,1\ny,2\nSubtotal,3\n", 7)+"Total,21"), sheet.Options{})
+	if want := "and 3 more (line 19, 22-23)"; err != nil || table.Skipped[len(table.Skipped)-1] != want {
+		t.Errorf("got %+v, %v; want %s", table, err, want)
+	}
+}
+
+func TestHiddenRowsThatAreLeftOutAreNamed(t *testing.T) {
+	data := withFormulas(t, "x|1|10;y|2|30;z|3|50", func(book *excelize.File) { _ = book.SetRowVisible("Sheet1", 3, false) })
+	table, err := sheet.Read(data, sheet.Options{HiddenRows: new(false)})
+	if want := `line 3, hidden: "y"`; err != nil || strings.Join(table.Skipped, "; ") != want {
+		t.Errorf("got %+v, %v; want %s", table, err, want)
+	}
+}

@@ -1,0 +1,52 @@
+package files_test
+
+import (
+	"strings"
+	"testing"
+
+	"scalepad-mcp/test/harness"
+)
+
+func TestASumOverAFileIsNeverSilentlyWrong(t *testing.T) {
+	t.Parallel()
+	_, env := start(t)
+	session := harness.StartStdio(t, env, harness.Client{})
+	const (
+		plans = "Item,Seats,Price,Monthly Cost,RAM,Term,Billing Cycle\na,1,10,1,8,Annual,Monthly\nb,2,120,2,8,Monthly,Annual\nc,3,5,3,8,Annual,Monthly\n"
+		sum   = "SELECT sum(price) FROM l"
+	)
+	for _, test := range []struct{ text, sql, want string }{
+		{"Item,Seats,Price\na,1,10\nb,2,20\n\nTax rate,8%", "SELECT count(*), sum(seats) FROM l", "[[2,3]]"},
+		{"Item,Seats,Price\na,1,10\nb,2,20\n\nUplift,2", "SELECT count(*) FROM l", `unlike the others: line 5, set apart by an empty line: \"Uplift\"`},
+
+		{plans, sum, "Add GROUP BY billing_cycle"},
+		{plans, "SELECT item, sum(seats * price) OVER () FROM l", "different billing periods"},
+		{plans, "SELECT billing_cycle, sum(price) FROM l GROUP BY 1 ORDER BY 1", `[["Annual",120],["Monthly",15]]`},
+		{plans, "SELECT sum(price * CASE billing_cycle WHEN 'Monthly' THEN 12 ELSE 1 END) FROM l", "[[300]]"},
+		{plans, sum + " WHERE item <> 'b'", "[[15]]"},
+		{plans, "SELECT sum(seats), sum(monthly_cost), sum(ram), max(price) FROM l", "[[6,6,24,120]]"},
+		{"Item,Price,Billing\na,1,Monthly\nb,2,per month", sum, "[[3]]"},
+		{"Item,Price,Backup Frequency\na,1,Monthly\nb,2,Yearly", sum, "[[3]]"},
+
+		{"Item,Price\na,$10\nb,€12", sum, "amounts in $ and €"},
+		{"Item,Price\na,10 kr\nb,€12", sum, "amounts in kr and €"},
+		{"Item,Price\na,¥10\nb,12 USD", sum, "amounts in ¥ and USD"},
+		{"Item,Price,Currency\na,10,$\nb,12,EUR", sum, "different currencies"},
+		{"Item,Price,Currency\na,10,USD\nb,€12,EUR", sum, "different currencies"},
+		{"Item,Price,Currency\na,$10,EUR\nb,12,EUR", sum, "is in $, but the file gives its currency as EUR"},
+		{"Item,Price (€)\na,$10\nb,12", sum, "is in $, but the file gives its currency as EUR"},
+		{"Item,Price,Currency\na,$10,CAD\nb,12,CAD", sum, "[[22]]"},
+		{"Item,Price,Currency\na,10 kr,SEK\nb,12,SEK", sum, "[[22]]"},
+		{"Item,Price,Currency\na,¥10,JPY\nb,12,JPY", sum, "[[22]]"},
+		{"Item,Price,Fee\na,$10,€1\nb,$12,€2", "SELECT sum(price + fee) FROM l", "l.price is in $, and cannot be added to fee"},
+
+		{"Item,Workstations,Currency\na,1,USD\nb,2,EUR", "SELECT sum(workstations) FROM l", "[[3]]"},
+		{"Item,CAD Hours,Price\na,1,€5\nb,2,€5", "SELECT sum(cad_hours * price) FROM l", "Amounts are in EUR."},
+		{"Item,Year 1 (USD),Price\na,1,€5\nb,2,€5", "SELECT sum(year_1_usd + price) FROM l", "different currencies"},
+	} {
+		arguments := object{"sources": []object{{"name": "l", "text": test.text}}, "sql": test.sql}
+		if got := session.Call(t, "scalepad_query", arguments).Text; !strings.Contains(got, test.want) {
+			t.Errorf("%s of %q:\n got %s\nwant %s", test.sql, test.text, got, test.want)
+		}
+	}
+}
