@@ -62,3 +62,18 @@ func TestReportCarriesOnAfterALostConnection(t *testing.T) {
 		t.Errorf("want a page that says what failed: got %d, %s%s", exit.Code, exit.Stdout, exit.Stderr)
 	}
 }
+
+func TestReportTriesATableAgainAfterAFailureThatPasses(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct{ times, code int }{"it passes": {4, 0}, "it lasts": {0, 1}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box, env, _ := startSmallAccount(t)
+			box.Inject(sandbox.Fault{Route: "/core/v1/service/tickets", Status: http.StatusServiceUnavailable, Times: test.times})
+			exit := harness.Run(t, env, "", "report", "--all", "--dir", t.TempDir())
+			if exit.Code != test.code || strings.Count(exit.Stdout, ".html") != 3 || strings.Contains(exit.Stderr, "same call") {
+				t.Errorf("want 3 reviews and exit code %d: got %d, %s%s", test.code, exit.Code, exit.Stdout, exit.Stderr)
+			}
+		})
+	}
+}

@@ -86,7 +86,7 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 }
 
 // inSession runs work over the loads of one request. After an error, the same request goes on from there.
-// Without a deadline it does so at once, while it makes progress: that caller is a command, whose loads end with it.
+// A command does so at once, while it makes progress, as its loads end with it.
 func (m *Maker) inSession(ctx context.Context, caller access.Caller, request Request, options query.Options, work func(*query.Session) error) error {
 	options.Key = "report " + string(jsonvalue.Encode(request))
 	try := func() error {
@@ -98,12 +98,17 @@ func (m *Maker) inSession(ctx context.Context, caller access.Caller, request Req
 		}
 		return err
 	}
-	_, hasDeadline := ctx.Deadline()
 	for {
-		if err := try(); err == nil || hasDeadline || ctx.Err() != nil || !fault.From(err).Resumable {
+		if err := try(); err == nil || !isCommand(ctx) || ctx.Err() != nil || !fault.From(err).Resumable {
 			return err
 		}
 	}
+}
+
+// isCommand reports whether the caller is the command line. A tool call always has a deadline.
+func isCommand(ctx context.Context) bool {
+	_, hasDeadline := ctx.Deadline()
+	return !hasDeadline
 }
 
 func (m *Maker) makeOne(ctx context.Context, caller access.Caller, session *query.Session, request Request) (*Report, error) {

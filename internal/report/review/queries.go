@@ -78,7 +78,8 @@ func (q *reportQueries) runTopic(ctx context.Context, subject topic) (finding, e
 	}
 	if err := q.runAll(ctx, steps); err != nil {
 		switch failure := fault.From(err); {
-		case ctx.Err() != nil, failure.Resumable && failure.Status == 0:
+		// With a deadline, a page that lacks a section is better than none. A command can afford to try again.
+		case ctx.Err() != nil, failure.Resumable && (failure.Status == 0 || isCommand(ctx)):
 			return finding{}, err
 		case subject.isOptional && failure.Kind.Blame() == fault.Caller, subject.isOptional && failure.Kind == fault.NotConfigured:
 			return finding{}, nil
