@@ -73,7 +73,7 @@ func TestARefreshThatRunsOutOfTimeWhileAClientsNameIsCheckedGoesOn(t *testing.T)
 	engine.sent()
 	close(engine.release)
 	answer, err := engine.Answer(t.Context(), engine.caller, count, nil)
-	if sent := strings.Join(engine.sent(), " "); err != nil || gjson.GetBytes(answer, "rows").Raw != "[[500]]" || strings.Contains(sent, quotesPath) {
+	if sent := strings.Join(engine.sent(), " "); err != nil || gjson.GetBytes(answer, "rows").Raw != "[[500]]" || strings.Contains(sent, "cursor=400") {
 		t.Errorf("got %s, %v from %s; want 500 from the load that went on", answer, err, sent)
 	}
 }

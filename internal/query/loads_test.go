@@ -34,7 +34,8 @@ func TestALoadThatOutlastsTheCallGoesOn(t *testing.T) {
 
 	engine.sent()
 	close(engine.release)
-	for _, wantRequests := range []int{0, 3} { // the load that went on, and then a refresh of its own
+	// The load that went on, and then a refresh of its own. Each reads two pages again, as the records have no dates.
+	for _, wantRequests := range []int{2, 5} {
 		answer, err := engine.Answer(t.Context(), engine.caller, count, nil)
 		if sent := engine.sent(); err != nil || gjson.GetBytes(answer, "rows").Raw != "[[500]]" || len(sent) != wantRequests {
 			t.Errorf("got %s, %v from %v; want 500 from %d requests", answer, err, sent, wantRequests)

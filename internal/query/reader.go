@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 
 	"scalepad-mcp/internal/access"
-	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/query/load"
 )
 
@@ -53,7 +52,7 @@ func (r *Reader) Read(ctx context.Context, tool string, arguments map[string]any
 	if err != nil {
 		return nil, err
 	}
-	return r.load(ctx, call)
+	return r.job.Load(ctx, r.describe(call))
 }
 
 // Loaded reports whether Read would answer at once, with no request.
@@ -70,8 +69,4 @@ func (r *Reader) Count(ctx context.Context, tool string, arguments map[string]an
 	}
 	page, err := r.engine.exec.Page(ctx, call.WithPageSize(1), "")
 	return page.Total, err
-}
-
-func (r *Reader) load(ctx context.Context, call *call.Call) (*load.Set, error) {
-	return r.job.Load(ctx, r.describe(call))
 }

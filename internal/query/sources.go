@@ -91,7 +91,9 @@ func (s *Session) loadSource(ctx context.Context, src *source) (err error) {
 				return nil
 			}
 			next.err = s.engine.Contain(ctx, func() (err error) {
-				next.set, err = s.reader.load(ctx, next.call)
+				read := s.reader.describe(next.call)
+				read.Others = len(src.reads) - 1
+				next.set, err = s.reader.job.Load(ctx, read)
 				return err
 			})
 			if next.err != nil && ctx.Err() == nil { // once the call has ended, the rest only count as not begun

@@ -60,7 +60,7 @@ func TestARecordThatMovesBetweenTheReadsOfAForEachCountsOnceInItsNewPlace(t *tes
 		"nothing moves":                   {tickets, "board.name", ticket, 5, "a", "a", `[["a",5],["b",5],["c",5]]`, 3},
 		"into a short read":               {tickets, "board.name", ticket, 5, "b", "a", `[["a",6],["b",4],["c",5]]`, 6},
 		"into a long read":                {tickets, "board.name", ticket, 2000, "b", "a", `[["a",2001],["b",1999],["c",2000]]`, 24},
-		"into a read with no edit times":  {devices, "processor", device, 300, "b", "a", `[["a",301],["b",299],["c",300]]`, 9},
+		"into a read with no edit times":  {devices, "processor", device, 300, "b", "a", `[["a",301],["b",299],["c",300]]`, 12},
 		"out, by a value that is unshown": {devices, "processor", device, 5, "a", "b", `[["a",4],["b",6],["c",5]]`, 7},
 	} {
 		t.Run(name, func(t *testing.T) {

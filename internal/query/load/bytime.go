@@ -191,7 +191,7 @@ func (s *timeSplit) scan(ctx context.Context, c *chain, start edge) error {
 		seconds, err := s.seconds(c)
 		if err != nil || c.ended() || len(seconds) > 0 && seconds[len(seconds)-1] < start.second {
 			if err == nil {
-				err = c.recheck(ctx)
+				err = c.recheck(ctx, false)
 			}
 			s.added.Add(int64(c.changes.rose))
 			return err
@@ -209,7 +209,7 @@ func (s *timeSplit) scan(ctx context.Context, c *chain, start edge) error {
 		case tied <= maxOverlap && first > last:
 			// A new request from the last time overlaps this page, so no change meanwhile can hide a record, as it can behind a cursor.
 			expected := c.left() + tied
-			if err := c.recheck(ctx); err != nil {
+			if err := c.recheck(ctx, false); err != nil {
 				return err
 			}
 			s.added.Add(int64(c.changes.rose))

@@ -22,6 +22,10 @@ var (
 	errEndless = errors.New("the list has no end")
 )
 
+func changedTooMuch() error {
+	return fault.New(fault.Incomplete, "The list changed too much while it was read.").Then("Call again when the change is over.")
+}
+
 // page is a Page whose records have been collected.
 type page struct {
 	Page
@@ -57,6 +61,7 @@ type chain struct {
 	pages, passed, skipped int // pages; the records on them; the records dropped from them
 	idlePages              int
 	cursors                map[string]bool
+	pass                   []span
 
 	// Of all passes.
 	seen      map[key]struct{}
@@ -88,6 +93,7 @@ func (c *chain) restart(ctx context.Context) error {
 		return err
 	}
 	c.restarted, c.pages, c.passed, c.skipped, c.cursors = true, 0, 0, 0, map[string]bool{}
+	c.pass = nil
 	c.noteCount(first)
 	return c.moveTo(first)
 }
@@ -113,7 +119,7 @@ func (c *chain) next(ctx context.Context) error {
 	case err != nil:
 		return err
 	case !closed && c.restarted:
-		return fault.New(fault.Incomplete, "The list changed too much while it was read.").Then("Call again when the change is over.")
+		return changedTooMuch()
 	case !closed:
 		c.noteCount(next)
 		return c.restart(ctx)
@@ -187,7 +193,7 @@ func (c *chain) moveTo(next page) error {
 	repeats := c.note(next)
 	c.last, c.cursors[next.cursor] = next, true
 	c.pages, c.passed, c.skipped = c.pages+1, c.passed+len(next.Records), c.skipped+next.Skipped
-	c.mostPages = max(c.mostPages, c.pages)
+	c.mostPages, c.pass = max(c.mostPages, c.pages), append(c.pass, next.span())
 	if !c.restarted {
 		c.changes.repeated += repeats
 	}
@@ -220,7 +226,7 @@ func (c *chain) finish(ctx context.Context) error {
 		isShort := found < c.least && c.last.Skipped == 0
 		switch inDoubt := c.changes.mayHideRecord() || c.changes.any() && c.pages <= fewPages; {
 		case !isShort && (pass > 1 || !inDoubt):
-			return nil
+			return c.confirm(ctx)
 		case isShort && (c.mostPages == 1 || found == before || pass == maxTries):
 			failure := fault.New(fault.Incomplete, "ScalePad counts %d records, but its pages held only %d different ones.", c.least, found).
 				Then("The list may have changed while it was read. Call again, with a sort by id if the tool has one.")
@@ -237,12 +243,16 @@ func (c *chain) finish(ctx context.Context) error {
 }
 
 // recheck is finish for a chain that stops before the end of its list: a second pass goes only as far as the first did.
-func (c *chain) recheck(ctx context.Context) (err error) {
-	if !c.restarted && c.changes.mayHideRecord() {
+// otherSawChange says that the chain which reads the rest of the list has seen a record join it.
+func (c *chain) recheck(ctx context.Context, otherSawChange bool) (err error) {
+	if !c.restarted && (otherSawChange || c.changes.mayHideRecord()) {
 		err = c.restart(ctx)
 	}
 	for err == nil && !c.ended() && c.pages < c.mostPages {
 		err = c.next(ctx)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return c.confirm(ctx)
 }

@@ -20,7 +20,7 @@ type changes struct {
 	rose, fell int  // by how much ScalePad's count has moved, in sum
 	created    int  // records that were made since the chain began
 	repeated   int  // records that an earlier page of the first pass had brought
-	isDated    bool // the records say when they were made
+	isDated    bool // the records say when they were made and, if an edit can bring one into the list, when they were edited
 	updated    int  // records that were edited since then, and so may only now have come to match a filter
 	edited     bool // one was edited since then, in a list with no filter of its own. It may have come from another part
 }
@@ -33,11 +33,11 @@ func (c *changes) noteCount(before, now int) {
 }
 
 func (c *changes) noteRecord(record string, isFiltered bool) {
-	const createdAt = `created_at":"`
-	c.isDated = c.isDated || strings.Contains(record, createdAt)
+	const createdAt, updatedAt = `created_at":"`, `updated_at":"`
+	c.isDated = c.isDated || strings.Contains(record, createdAt) && (!isFiltered || strings.Contains(record, updatedAt))
 	if c.hasRecent(record, createdAt) {
 		c.created++
-	} else if c.hasRecent(record, `updated_at":"`) {
+	} else if c.hasRecent(record, updatedAt) {
 		if c.edited = !isFiltered; isFiltered {
 			c.updated++
 		}
@@ -63,6 +63,9 @@ func (c *changes) hasRecent(record, ending string) bool {
 func (c *changes) drift() int { return c.rose + c.fell }
 
 func (c *changes) any() bool { return c.drift()+c.created+c.updated > 0 }
+
+// hasUncountedJoin reports whether more records have joined than the count rose by, so that one has left somewhere.
+func (c *changes) hasUncountedJoin() bool { return c.created+c.updated+c.repeated > c.rose }
 
 // mayHideRecord reports whether the changes are more than the count explains. Repeats alone are no sign: some lists always have them.
 func (c *changes) mayHideRecord() bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 )
@@ -22,6 +23,8 @@ type collection struct {
 	copies   int // of a record with a key, within one page. They are kept once, but ScalePad counts each
 	expected int
 	changes  changes
+
+	keyless atomic.Bool // some record has no key of its own
 }
 
 func newCollection(set *Set, identity string) *collection {
@@ -37,12 +40,15 @@ func (c *collection) keys(records []string) []key {
 			keys[i] = maphash.String(c.seed, id.Raw)
 			continue
 		}
+		c.keyless.Store(true)
 		text := maphash.String(c.seed, record)
 		keys[i] = text + alike[text]
 		alike[text]++
 	}
 	return keys
 }
+
+func (c *collection) lacksKeys() bool { return c.keyless.Load() }
 
 // add takes in one page. It keeps different records that share a key within the page, as paging cannot have made those.
 func (c *collection) add(records []string, keys []key) {

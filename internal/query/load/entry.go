@@ -102,8 +102,15 @@ func isRefusal(err error) bool {
 }
 
 func (e *entry) load(ctx context.Context, read Read) (*Set, error) {
-	set := &Set{Started: e.started, codec: e.cache.codec()}
-	err := newLoader(e, read, set).load(ctx)
+	var set *Set
+	err := errStartOver
+	for try := 0; errors.Is(err, errStartOver); try++ {
+		if try > maxTries {
+			return nil, changedTooMuch()
+		}
+		set = &Set{Started: e.started, codec: e.cache.codec()}
+		err = newLoader(e, read, set).load(ctx)
+	}
 	// No contract says that a key other than id is unique. If it leaves fewer records than ScalePad counts, do without it.
 	if errors.Is(err, errTooFew) && cmp.Or(read.Identity, "id") != "id" {
 		read.Identity = ""

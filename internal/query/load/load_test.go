@@ -30,11 +30,11 @@ type list struct {
 	failure  func(page int) error
 }
 
-// numbered returns a list of pages with one record each.
+// numbered returns a list of pages with one record each. The records have dates, so no page is read twice.
 func numbered(pages int) *list {
 	made := &list{}
 	for i := range pages {
-		made.pages = append(made.pages, load.Page{Records: []string{fmt.Sprintf(`{"id":%d}`, i)}, Next: strconv.Itoa(i + 1), Total: pages})
+		made.pages = append(made.pages, load.Page{Records: []string{fmt.Sprintf(`{"id":%d,"created_at":"1995-01-01T00:00:00Z"}`, i)}, Next: strconv.Itoa(i + 1), Total: pages})
 	}
 	made.pages[pages-1].Next = ""
 	return made
@@ -384,7 +384,7 @@ func TestARecordCountsOnceByItsOwnKey(t *testing.T) {
 }
 
 func TestAKeyThatIsNotUniqueLosesNoRecord(t *testing.T) {
-	for identity, requests := range map[string]int32{"[device,job]": 2, "device": 6} {
+	for identity, requests := range map[string]int32{"[device,job]": 3, "device": 7} {
 		synctest.Test(t, func(t *testing.T) {
 			source := &list{pages: []load.Page{page("1", 2, `{"device":"a","job":"files"}`), page("", 2, `{"device":"a","job":"image"}`)}}
 			if set := mustLoad(t, newCache(t), load.Order{}, load.Read{Identity: identity, Page: source.page}); set.Rows != 2 || source.requests.Load() != requests {

@@ -246,7 +246,8 @@ func (l *loader) readFromBothEnds(ctx context.Context, ends [2]*chain, others in
 			overlaps := slices.ContainsFunc(own.last.keys, func(k key) bool { _, seen := other.seen[k]; return seen })
 			// The counts must agree too, as ScalePad may order by digits of a time that it does not show.
 			if isPast(own) || overlaps && crossed(own, other, others) {
-				return l.each(ctx, len(ends), func(ctx context.Context, i int) error { return ends[i].recheck(ctx) })
+				sawChange := [2]bool{ends[0].changes.hasUncountedJoin(), ends[1].changes.hasUncountedJoin()}
+				return l.each(ctx, len(ends), func(ctx context.Context, i int) error { return ends[i].recheck(ctx, sawChange[1-i]) })
 			}
 		}
 		if err := l.each(ctx, len(ends), func(ctx context.Context, i int) error { return ends[i].next(ctx) }); err != nil {
