@@ -87,8 +87,8 @@ type Extra struct {
 	// Open returns rows with every column of the table, in order. It checks the caller's rights, and may refuse.
 	Open func(context.Context, access.Caller) (iter.Seq[[]any], error)
 
-	// Snapshots returns the days, in order, on which the rows were recorded. It is nil for a table that is always current.
-	Snapshots func(context.Context) ([]string, error)
+	// Snapshots says when the rows were recorded, of one client or, for "", of all. It is nil for a table that is always current.
+	Snapshots func(ctx context.Context, clientID string) (Snapshots, error)
 }
 
 // AddTable offers another table to SQL. Call it before the first query runs.

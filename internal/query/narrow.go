@@ -16,7 +16,7 @@ func (e *Engine) isExtra(table *tables.Table) bool { return !slices.Contains(e.d
 
 // loadTable loads what a statement uses of a table, with only the rows that this session may see.
 func (s *Session) loadTable(ctx context.Context, table *tables.Table, use sqldb.Use) (*tables.Loaded, error) {
-	request := tables.Request{Columns: slices.Clone(use.Columns), ForOutsiders: s.outsiders}
+	request := tables.Request{Columns: slices.Clone(use.Columns), ForOutsiders: s.outsiders, Archived: s.archived}
 	var withheld []tables.Mark
 	if s.outsiders {
 		withheld = table.Withheld()

@@ -37,6 +37,7 @@ type Session struct {
 
 	clientID  string // if set, every table holds only this client's rows
 	outsiders bool
+	archived  bool
 	explains  bool     // the SQL is a user's, so its result says which gaps and nulls bear on it
 	sources   []Source // of the query that is running
 	seen      seenValues
@@ -96,6 +97,13 @@ func (s *Session) ForOutsiders() *Session {
 	return &narrowed
 }
 
+// Archived returns the session in which the table initiatives has the archived ones, and no others.
+func (s *Session) Archived() *Session {
+	archived := *s
+	archived.archived = true
+	return &archived
+}
+
 // Explaining returns the session for SQL that a user wrote. Its results name only the
 // uncovered clients that the SQL is about, and count the rows that a null keeps out.
 func (s *Session) Explaining() *Session {
@@ -123,8 +131,8 @@ type Result struct {
 	// Currencies are those that the amounts are in. It is empty where the statement selects each row's own.
 	Currencies []string
 
-	// Snapshots are the days on which the history was recorded, if the statement reads it.
-	Snapshots []string
+	// Snapshots says when the history was recorded, if the statement reads it.
+	Snapshots Snapshots
 
 	raw     *sqldb.Result
 	sources []*source

@@ -3,23 +3,52 @@ package query
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"scalepad-mcp/internal/query/tables"
 )
 
+// Snapshots holds the days on which a history was recorded, in order.
+type Snapshots struct {
+	Days    []string
+	ByTable map[string][]string // for each table that it tracks, the days on which all of that was read
+}
+
 // addSnapshots says which days a history covers, so that a time without snapshots is not taken for one without changes.
-func (e *Engine) addSnapshots(ctx context.Context, result *Result, named []*tables.Table) error {
-	for _, extra := range e.extras {
+func (s *Session) addSnapshots(ctx context.Context, result *Result, named []*tables.Table) error {
+	for _, extra := range s.engine.extras {
 		if extra.Snapshots == nil || !slices.Contains(named, extra.Table) {
 			continue
 		}
-		days, err := extra.Snapshots(ctx)
-		if err != nil || len(days) == 0 {
+		found, err := extra.Snapshots(ctx, s.clientID)
+		if err != nil || len(found.Days) == 0 {
 			return err
 		}
-		result.Snapshots = days
-		result.Notes = append(result.Notes, fmt.Sprintf("%s knows nothing before its first snapshot, on %s, or since its latest, on %s.", extra.Table.Name, days[0], days[len(days)-1]))
+		result.Snapshots = found
+		result.Notes = append(result.Notes, extra.Table.Name+" knows nothing "+found.limits())
 	}
 	return nil
+}
+
+// limits ends a sentence with the first and last day, and names each table whose days are fewer at either end.
+func (s Snapshots) limits() string {
+	first, last := s.Days[0], s.Days[len(s.Days)-1]
+	text := fmt.Sprintf("before its first snapshot, on %s, or since its latest, on %s.", first, last)
+	bySpan := map[string][]string{}
+	for _, table := range slices.Sorted(maps.Keys(s.ByTable)) {
+		span := "No snapshot read all of"
+		if days := s.ByTable[table]; len(days) > 0 {
+			if days[0] == first && days[len(days)-1] == last {
+				continue
+			}
+			span = fmt.Sprintf("Only the snapshots from %s to %s read all of", days[0], days[len(days)-1])
+		}
+		bySpan[span] = append(bySpan[span], table)
+	}
+	for _, span := range slices.Sorted(maps.Keys(bySpan)) {
+		text += " " + span + " " + strings.Join(bySpan[span], ", ") + "."
+	}
+	return text
 }

@@ -222,7 +222,7 @@ func (s *Session) execute(ctx context.Context, stmt *statement, sources []*sourc
 			}
 		}
 	}
-	return result, s.engine.addSnapshots(ctx, result, stmt.tables)
+	return result, s.addSnapshots(ctx, result, stmt.tables)
 }
 
 // fill gives a declared table its rows.

@@ -1,8 +1,6 @@
 package reports_test
 
 import (
-	"database/sql"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -49,35 +47,6 @@ func TestAChartDrawsOnlyQuantitiesAndSkipsNoMonth(t *testing.T) {
 	} {
 		_, words := report(t, session, object{"blocks": []object{{"heading": "x", "sql": test.sql, "show": test.show}}})
 		wantAll(t, words, test.want)
-	}
-}
-
-func TestAHistorySaysWhichDaysItCovers(t *testing.T) {
-	t.Parallel()
-	box, env := start(t, sandbox.Options{Clients: 2, Devices: 20})
-	env = env.With(harness.Env{"MCP_STATE_DIR": t.TempDir()})
-	client, today := box.Data().Clients[0], box.Data().Today
-	for range 2 {
-		box.Edit(func(data *msp.MSP) { data.AddDevice(client, today).Hidden = false })
-		harness.Run(t, env, "", "snapshot")
-	}
-	db, err := sql.Open("sqlite3", filepath.Join(env["MCP_STATE_DIR"], "history.db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-	ago := func(days int) string { return today.AddDate(0, 0, -days).Format(time.DateOnly) }
-	inWords := func(days int) string { return today.AddDate(0, 0, -days).Format("2 Jan 2006") }
-	session := harness.StartStdio(t, env, harness.Client{})
-	for days, want := range map[[2]int]string{
-		{61, 0}: "since " + inWords(60), {10, 0}: "since " + inWords(10), {200, 0}: "since " + inWords(200), {61, 30}: "from " + inWords(60) + " to " + inWords(30),
-	} {
-		if _, err := db.ExecContext(t.Context(), "UPDATE snapshots SET seen_on = iif(id = 1, ?, ?)", ago(days[0]), ago(days[1])); err != nil {
-			t.Fatal(err)
-		}
-		_, words := report(t, session, object{"client": client.ID, "from": ago(60), "to": ago(1)})
-		wantAll(t, words, "changes that we have recorded "+want+".")
-		wantAll(t, session.OK(t, "scalepad_query", object{"sql": "SELECT count(*) FROM changes WHERE seen_on >= today() - 7"}), ago(days[0]), ago(days[1]))
 	}
 }
 

@@ -3,6 +3,7 @@ package history
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"iter"
 	"slices"
 
@@ -26,13 +27,13 @@ func Table() *tables.Table {
 		Note: "It starts at the first snapshot, and shows a change on the day of the snapshot that first saw it. Tickets are not tracked, nor the licences of a client that Lifecycle Manager does not cover.",
 		Columns: []tables.Column{
 			{Name: tables.ClientIDColumn, Type: tables.ID, Meaning: "Core's id of the client"},
-			{Name: tables.ClientColumn, Type: tables.Text, Meaning: "The client's name"},
+			{Name: tables.ClientColumn, Type: tables.Text, Meaning: "The client's latest name"},
 			{Name: "seen_on", Type: tables.Day, Meaning: "The day of the snapshot", Main: true},
 			{Name: "table_name", Type: tables.Text, Meaning: "The record's table", Main: true, Values: names, Open: true},
 			{Name: "record_id", Type: tables.ID, Meaning: "The record's id in that table"},
 			{Name: "name", Type: tables.Text, Meaning: "The record's latest name", Main: true},
-			{Name: "change", Type: tables.Text, Meaning: "A record that moves to another client is removed and added", Main: true, Values: []string{added, removed, changed}},
-			{Name: "field", Type: tables.Text, Meaning: "The column that changed", Main: true},
+			{Name: "change", Type: tables.Text, Meaning: "A record that moves to another client is removed and added. One that is archived is removed", Main: true, Values: []string{added, removed, changed}},
+			{Name: "field", Type: tables.Text, Meaning: "The column that changed; for a new task or initiative, the one with its state", Main: true},
 			{Name: "before", Type: tables.Text, Meaning: "Its old value, as text", Main: true},
 			{Name: "after", Type: tables.Text, Meaning: "Its new value, as text", Main: true},
 			{Name: tables.PrivateColumn, Type: tables.Boolean, Meaning: "It concerns the MSP's own business, which a client must not see"},
@@ -45,26 +46,42 @@ func (h *History) Changes() query.Extra {
 	return query.Extra{Table: Table(), Open: h.changes, Snapshots: h.snapshotDays}
 }
 
-func (h *History) snapshotDays(ctx context.Context) (days []string, _ error) {
+// selectReadings gives each tracked table with the days on which it was read whole, for a client or for all. A table without any has one empty day.
+const selectReadings = `
+SELECT DISTINCT t.name, coalesce(s.seen_on, '') FROM tracked_tables t
+LEFT JOIN readings r ON r.table_name = t.name AND NOT EXISTS (SELECT 1 FROM json_each(r.refused) WHERE ? IN ('', value))
+LEFT JOIN snapshots s ON s.id = r.snapshot ORDER BY 2`
+
+func (h *History) snapshotDays(ctx context.Context, clientID string) (found query.Snapshots, _ error) {
 	if h.isGateway || !format().Exists(h.folder) {
-		return nil, nil
+		return found, nil
 	}
+	found.ByTable = map[string][]string{}
 	err := h.withFile(ctx, func(db *sql.DB) error {
-		var day string
-		return eachRow(ctx, db, "SELECT DISTINCT seen_on FROM snapshots ORDER BY seen_on", nil, []any{&day}, func() error {
-			days = append(days, day)
+		var table, day string
+		err := eachRow(ctx, db, "SELECT DISTINCT seen_on FROM snapshots ORDER BY seen_on", nil, []any{&day}, func() error {
+			found.Days = append(found.Days, day)
 			return nil
 		})
+		return errors.Join(err, eachRow(ctx, db, selectReadings, []any{clientID}, []any{&table, &day}, func() error {
+			days := found.ByTable[table]
+			if day != "" {
+				days = append(days, day)
+			}
+			found.ByTable[table] = days
+			return nil
+		}))
 	})
-	return days, err
+	return found, err
 }
 
 // selectChanges gives the columns of Table, for the products in a JSON array.
 // Its second parameter says that Lifecycle Manager is off, and so that any record which it can hide may be hidden.
 const selectChanges = `
-SELECT nullif(r.client_id, ''), nullif(r.client, ''), s.seen_on, r.table_name, r.record_id, nullif(r.name, ''),
+SELECT nullif(r.client_id, ''), nullif(coalesce(own.client, r.client), ''), s.seen_on, r.table_name, r.record_id, nullif(r.name, ''),
 	c.change, c.field, c.old_value, c.new_value, r.is_internal OR c.is_internal OR (?2 AND r.table_name IN ('devices', 'backups', 'contracts', 'contacts', 'saas_users'))
 FROM changes c JOIN snapshots s ON s.id = c.snapshot JOIN records r ON r.id = c.record JOIN tracked_tables t ON t.name = r.table_name
+LEFT JOIN records own ON own.table_name = 'clients' AND own.record_id = r.client_id AND own.client_id = r.client_id
 WHERE t.product IN (SELECT value FROM json_each(?1)) AND coalesce(c.product, t.product) IN (SELECT value FROM json_each(?1))
 ORDER BY c.rowid`
 
@@ -83,7 +100,7 @@ func (h *History) changes(ctx context.Context, caller access.Caller) (iter.Seq[[
 	}
 	session := h.engine.Open(caller, query.Options{})
 	defer session.Close()
-	clients, err := clientIDs(ctx, session)
+	clients, err := readClients(ctx, session)
 	if err != nil {
 		return nil, err
 	}
@@ -97,13 +114,13 @@ func (h *History) changes(ctx context.Context, caller access.Caller) (iter.Seq[[
 		if err := checkAccount(ctx, db, clients); err != nil {
 			return err
 		}
-		rows, err = readChanges(ctx, db, caller.Domains())
+		rows, err = readChanges(ctx, db, caller.Domains(), clients)
 		return err
 	})
 	return slices.Values(rows), err
 }
 
-func readChanges(ctx context.Context, db *sql.DB, domains catalog.Domains) (rows [][]any, _ error) {
+func readChanges(ctx context.Context, db *sql.DB, domains catalog.Domains, clients clientNames) (rows [][]any, _ error) {
 	row := make([]any, len(Table().Columns))
 	destinations := make([]any, len(row))
 	for i := range row {
@@ -116,8 +133,11 @@ func readChanges(ctx context.Context, db *sql.DB, domains catalog.Domains) (rows
 			isInternal[[2]any{table.Name, column.Name}] = column.Internal
 		}
 	}
-	const tableName, field = 3, 7
+	const clientID, client, tableName, field = 0, 1, 3, 7
 	err := eachRow(ctx, db, selectChanges, []any{string(jsonvalue.Encode(domains.Names())), !domains.Has(catalog.LifecycleManager)}, destinations, func() error {
+		if id, _ := row[clientID].(string); clients[id] != "" {
+			row[client] = clients[id]
+		}
 		row[len(row)-1] = row[len(row)-1] == int64(1) || isInternal[[2]any{row[tableName], row[field]}]
 		rows = append(rows, slices.Clone(row))
 		return memory.Charge(ctx, bytesPerChange)

@@ -43,8 +43,18 @@ CREATE TABLE changes (
 	new_value   TEXT
 ) STRICT`
 
+// format2 adds which tables each snapshot read. A snapshot of format 1 is taken to have read them all.
+const format2 = `
+CREATE TABLE readings (
+	table_name TEXT NOT NULL REFERENCES tracked_tables,
+	snapshot   INTEGER NOT NULL REFERENCES snapshots,
+	refused    TEXT NOT NULL, -- a JSON array of the ids of the clients whose records ScalePad refused
+	PRIMARY KEY (table_name, snapshot)
+) STRICT, WITHOUT ROWID;
+INSERT INTO readings SELECT t.name, s.id, '[]' FROM tracked_tables t, snapshots s`
+
 func format() state.Format {
-	return state.Format{File: "history.db", Title: "The history", Versions: []string{format1}}
+	return state.Format{File: "history.db", Title: "The history", Versions: []string{format1, format2}}
 }
 
 // The kinds of change.
@@ -108,22 +118,25 @@ func latest(ctx context.Context, db querier) (time.Time, error) {
 	return time.UnixMilli(millis.Int64), nil
 }
 
-func clientIDs(ctx context.Context, session *query.Session) (map[string]bool, error) {
+// clientNames holds the name of each client that is listed now, by its id. No name is empty.
+type clientNames map[string]string
+
+func readClients(ctx context.Context, session *query.Session) (clientNames, error) {
 	clients, err := session.Clients(ctx)
-	ids := make(map[string]bool, len(clients))
+	names := make(clientNames, len(clients))
 	for _, client := range clients {
-		ids[client.ID] = true
+		names[client.ID] = client.Name
 	}
-	return ids, err
+	return names, err
 }
 
 // checkAccount refuses another account's history. ScalePad gives an account no id, and its key can
 // be replaced, so an account is known by its clients: most of the smaller set must be in the other.
-func checkAccount(ctx context.Context, db querier, current map[string]bool) error {
+func checkAccount(ctx context.Context, db querier, current clientNames) error {
 	var id string
 	stored, shared := 0, 0
 	err := eachRow(ctx, db, "SELECT id FROM account_clients", nil, []any{&id}, func() error {
-		if stored++; current[id] {
+		if stored++; current[id] != "" {
 			shared++
 		}
 		return nil

@@ -47,7 +47,7 @@ func (t *tableReading) keepClients(stored map[recordKey]*storedRecord, areInDoub
 
 // rematched maps a record's key to the one that it was stored under, where it has stayed with its client but the client has another id.
 // Either the client was unmatched, or it had the same name under an id that is listed no more, such as another product's.
-func (t *tableReading) rematched(stored map[recordKey]*storedRecord, isListed map[string]bool) map[recordKey]recordKey {
+func (t *tableReading) rematched(stored map[recordKey]*storedRecord, listed clientNames) map[recordKey]recordKey {
 	storedKeys, oldKeys := keysByID(stored), map[recordKey]recordKey{}
 	for key, current := range t.records {
 		for _, old := range []recordKey{{id: key.id}, storedKeys[key.id]} {
@@ -55,7 +55,7 @@ func (t *tableReading) rematched(stored map[recordKey]*storedRecord, isListed ma
 			if earlier == nil || t.records[old] != nil {
 				continue
 			}
-			if earlier.isUnmatched(old) || old.clientID != "" && !isListed[old.clientID] && clients.Key(earlier.client) == clients.Key(current.client) {
+			if earlier.isUnmatched(old) || old.clientID != "" && listed[old.clientID] == "" && clients.Key(earlier.client) == clients.Key(current.client) {
 				oldKeys[key] = old
 			}
 		}

@@ -43,7 +43,7 @@ type Summary struct {
 // reading is all that a snapshot read, before any of it is stored.
 type reading struct {
 	takenAt time.Time // in the user's zone
-	clients map[string]bool
+	clients clientNames
 	tables  []*tableReading
 }
 
@@ -52,6 +52,8 @@ type tableReading struct {
 	product catalog.Domain
 	records map[recordKey]*record
 	gaps    []tables.Gap
+
+	archived map[recordKey]*record // they count as removed, but may have changed first
 }
 
 type recordKey struct{ id, clientID string }
@@ -76,7 +78,7 @@ func (h *History) read(ctx context.Context, caller access.Caller, progress query
 	defer session.Close()
 	read := &reading{takenAt: session.Today(ctx)}
 	var err error
-	if read.clients, err = clientIDs(ctx, session); err != nil {
+	if read.clients, err = readClients(ctx, session); err != nil {
 		return nil, err
 	}
 	for product := range catalog.AllDomains.All() {
@@ -113,18 +115,26 @@ func (t *tableReading) columnNames() (names []string) {
 	return names
 }
 
-func (t *tableReading) read(ctx context.Context, session *query.Session) error {
-	names := t.columnNames()
-	t.records = map[recordKey]*record{}
+func (t *tableReading) selectAll(ctx context.Context, session *query.Session) (map[recordKey]*record, []tables.Gap, error) {
+	names, records := t.columnNames(), map[recordKey]*record{}
 	statement := query.Query{SQL: fmt.Sprintf(`SELECT "%s" FROM %s`, strings.Join(names, `", "`), t.Name)}
 	result, err := session.Stream(ctx, statement, func(_ []query.ResultColumn, row []any) error {
-		t.add(names, row)
+		t.add(records, names, row)
 		return nil
 	})
 	if err != nil {
+		return nil, nil, err
+	}
+	return records, slices.Clone(result.Gaps), nil
+}
+
+func (t *tableReading) read(ctx context.Context, session *query.Session) (err error) {
+	if t.records, t.gaps, err = t.selectAll(ctx, session); err == nil && t.Name == "initiatives" {
+		t.archived, _, err = t.selectAll(ctx, session.Archived())
+	}
+	if err != nil {
 		return err
 	}
-	t.gaps = slices.Clone(result.Gaps)
 	// Without its own product a table lists another's records, which are not the ones that were stored.
 	for i, gap := range t.gaps {
 		switch {
@@ -153,6 +163,19 @@ func (t *tableReading) forget(clients []*tables.Client) {
 	maps.DeleteFunc(t.records, func(key recordKey, _ *record) bool { return isTheirs[key.clientID] })
 }
 
+// refusedClients returns the ids of the clients whose records ScalePad refused to give.
+func (t *tableReading) refusedClients() []string {
+	ids := []string{}
+	for _, gap := range t.gaps {
+		for _, client := range gap.Clients {
+			if gap.Reason == tables.Failed && len(gap.Columns) == 0 {
+				ids = append(ids, client.ID)
+			}
+		}
+	}
+	return ids
+}
+
 // refusals says which clients or columns ScalePad refused to give, or nothing.
 func (t *tableReading) refusals() string {
 	var sentences []string
@@ -164,7 +187,7 @@ func (t *tableReading) refusals() string {
 	return strings.Join(sentences, " ")
 }
 
-func (t *tableReading) add(names []string, row []any) {
+func (t *tableReading) add(records map[recordKey]*record, names []string, row []any) {
 	fields := make(map[string]*string, len(names))
 	for i, name := range names {
 		if fields[name] = nil; row[i] != nil {
@@ -178,7 +201,7 @@ func (t *tableReading) add(names []string, row []any) {
 		return ""
 	}
 	key := recordKey{text(t.Key), text(tables.ClientIDColumn)}
-	if key.id == "" || t.records[key] != nil {
+	if key.id == "" || records[key] != nil {
 		return
 	}
 	found := &record{name: text(t.Label), client: text(tables.ClientColumn)}
@@ -190,7 +213,7 @@ func (t *tableReading) add(names []string, row []any) {
 		delete(fields, tables.ClientColumn)
 	}
 	found.fields = jsonvalue.Encode(fields)
-	t.records[key] = found
+	records[key] = found
 }
 
 // dropUnknown removes the fields that another product could not give, so that they are no change. The products are read

@@ -20,7 +20,7 @@ type recorder struct {
 	*sql.Tx
 	snapshot int64
 	summary  *Summary
-	clients  map[string]bool // the ids that are listed now
+	clients  clientNames
 
 	matchesAreInDoubt bool // so no record is taken to have moved to another client
 }
@@ -83,6 +83,9 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	if isFirst {
 		r.summary.Started = append(r.summary.Started, table.Name)
 	}
+	if _, err := r.ExecContext(ctx, "INSERT INTO readings VALUES (?, ?, ?)", table.Name, r.snapshot, string(jsonvalue.Encode(table.refusedClients()))); err != nil {
+		return err
+	}
 	stored, err := r.stored(ctx, table.Name)
 	if err != nil {
 		return err
@@ -112,14 +115,23 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	}
 	for key, gone := range stored {
 		if _, mayLackRows := table.unknown(key.clientID); !mayLackRows {
-			r.summary.Removed++
-			_, err := r.ExecContext(ctx, "UPDATE records SET fields = NULL WHERE id = ?", gone.id)
-			if err = errors.Join(err, r.note(ctx, gone.id, removed)); err != nil {
+			if err := r.remove(ctx, table, key, gone); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (r *recorder) remove(ctx context.Context, table *tableReading, key recordKey, gone *storedRecord) error {
+	if last := table.archived[key]; last != nil {
+		if err := r.update(ctx, table, key, gone, last, false); err != nil {
+			return err
+		}
+	}
+	r.summary.Removed++
+	_, err := r.ExecContext(ctx, "UPDATE records SET fields = NULL WHERE id = ?", gone.id)
+	return errors.Join(err, r.note(ctx, gone.id, removed, nil, nil))
 }
 
 // trackUnread returns the clients whose rows could not be read in any earlier snapshot, so that this one is their starting point.
@@ -176,6 +188,12 @@ func (r *recorder) update(ctx context.Context, table *tableReading, key recordKe
 		return nil
 	}
 
+	var state *string
+	if before == nil && !isFirst {
+		if state, err = r.stateColumn(ctx, table, key); err != nil {
+			return err
+		}
+	}
 	var id int64
 	err = r.QueryRowContext(ctx, `INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 		SET client = excluded.client, name = excluded.name, is_internal = excluded.is_internal, fields = excluded.fields RETURNING id`,
@@ -185,14 +203,29 @@ func (r *recorder) update(ctx context.Context, table *tableReading, key recordKe
 		return err
 	case before == nil:
 		r.summary.Added++
-		return r.note(ctx, id, added)
+		if state != nil {
+			return r.note(ctx, id, added, state, now[*state])
+		}
+		return r.note(ctx, id, added, nil, nil)
 	default:
 		return r.noteFields(ctx, table, id, was, now)
 	}
 }
 
-func (r *recorder) note(ctx context.Context, record int64, change string) error {
-	_, err := r.ExecContext(ctx, "INSERT INTO changes (snapshot, record, change, is_internal) VALUES (?, ?, ?, false)", r.snapshot, record, change)
+// stateColumn returns the column that says whether a new record is finished, as work can be made and done between two snapshots.
+// It is nil for other kinds of record, and for one that has only come back or moved.
+func (r *recorder) stateColumn(ctx context.Context, table *tableReading, key recordKey) (column *string, _ error) {
+	name, isWork := map[string]string{"tasks": "is_done", "initiatives": "status"}[table.Name]
+	if !isWork {
+		return nil, nil
+	}
+	err := r.QueryRowContext(ctx, "SELECT iif(EXISTS (SELECT 1 FROM records WHERE table_name = ? AND record_id = ?), NULL, ?)", table.Name, key.id, name).Scan(&column)
+	return column, err
+}
+
+func (r *recorder) note(ctx context.Context, record int64, change string, field, value *string) error {
+	_, err := r.ExecContext(ctx, "INSERT INTO changes (snapshot, record, change, field, new_value, is_internal) VALUES (?, ?, ?, ?, ?, false)",
+		r.snapshot, record, change, field, value)
 	return err
 }
 

@@ -184,6 +184,10 @@ func contractsTable() *Table {
 	}
 }
 
+func agreementRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
+	return l.allAgreements(ctx, l.passed())
+}
+
 func agreementsTable() *Table {
 	codes := []string{"billing_cost_currency_code", "currency_code"}
 	price := func(r *row) any {
@@ -193,9 +197,9 @@ func agreementsTable() *Table {
 		return r.divided("total_price", 1)
 	}
 	return &Table{
-		Name: "agreements", Row: "agreement in a client's budget", Key: "agreement_id", Label: "name", rows: lifecycleList("scalepad_lm_agreements_list").rows,
+		Name: "agreements", Row: "agreement in a client's budget", Key: "agreement_id", Label: "name", rows: agreementRows,
 		products: catalog.Domains(catalog.LifecycleManager),
-		Note:     "These are Lifecycle Manager's copies of the PSA's contracts, and the client's contracts with other vendors. Never add them to contracts.",
+		Note:     "These are Lifecycle Manager's copies of the PSA's contracts, and the client's contracts with other vendors. Never add them to contracts. Hidden ones are included.",
 		Columns: ofClients(
 			id("agreement_id", "id", "Lifecycle Manager's id"),
 			computed("name", Text, "As shown to the client", func(r *row) any { return orNull(r.text("display_name", "name")) }).main(),
@@ -219,7 +223,7 @@ func agreementsTable() *Table {
 				}
 				return orNull(r.currency(codes...))
 			}),
-			flag("hidden", "is_hidden", "Hidden from the client's budget"),
+			flag("hidden", "is_hidden", "Hidden from the client's budget").main(),
 		),
 	}
 }

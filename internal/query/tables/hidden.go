@@ -88,13 +88,26 @@ func hiddenContractColumn() Column {
 		}
 	}
 	return hiddenBy("Its agreement is hidden from the client's budget", byTerm("term.starts_at"), func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {
-		// The plain list leaves out the hidden agreements.
-		all, onlyHidden := lifecycleList("scalepad_lm_agreements_list"), lifecycleList("scalepad_lm_agreements_list")
-		onlyHidden.always = map[string]any{"is_hidden": true}
-		var shown, hidden iter.Seq[*row]
-		err := l.together(ctx, l.listInto(&shown, all, nil), l.listInto(&hidden, onlyHidden, nil))
-		return func() *hiddenIndex { return indexHidden(byTerm("start_at"), shown, hidden) }, err
+		agreements, err := l.allAgreements(ctx, nil)
+		return func() *hiddenIndex { return indexHidden(byTerm("start_at"), agreements) }, err
 	})
+}
+
+// allAgreements takes two reads, as the plain list leaves out the hidden agreements.
+func (l *loading) allAgreements(ctx context.Context, filter map[string]any) (iter.Seq[*row], error) {
+	plain := lifecycleList("scalepad_lm_agreements_list")
+	var shown, hidden iter.Seq[*row]
+	err := l.together(ctx, l.listInto(&shown, plain, filter), l.listInto(&hidden, plain.flagged("is_hidden"), filter))
+	return func(yield func(*row) bool) {
+		isSeen := map[string]bool{} // one that was hidden between the two reads is in both
+		for r := range concatRows(hidden, shown) {
+			id := strings.Clone(r.text("id"))
+			if !isSeen[id] && !yield(r) {
+				return
+			}
+			isSeen[id] = id != ""
+		}
+	}, err
 }
 
 // hiddenContactColumn goes by Core's id of the contact, at the path, and never by name: a duplicate is often what was hidden.

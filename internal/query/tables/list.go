@@ -49,6 +49,9 @@ func lifecycleList(tool string) list {
 
 func (from list) narrowed(how narrowing) list { from.byClient = how; return from }
 
+// flagged returns the list of the records that have a flag, and that ScalePad otherwise leaves out.
+func (from list) flagged(flag string) list { from.always = map[string]any{flag: true}; return from }
+
 // rows reads the list as a table's own, with the filters that can be passed on.
 func (from list) rows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	return l.list(ctx, from, l.passed())

@@ -29,8 +29,13 @@ func isKeptBack(initiative *row) any {
 
 func initiativeList() list { return lifecycleList("scalepad_lm_initiatives_list_v2") }
 
+func archivedInitiativeList() list { return initiativeList().flagged("is_archived") }
+
 // initiativeRows tells of initiatives that are scheduled, and may still have no calendar quarter.
 func initiativeRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
+	if l.onlyArchived {
+		return archivedInitiativeList().rows(ctx, l)
+	}
 	initiatives, err := initiativeList().rows(ctx, l)
 	if err != nil || !l.uses("quarter") {
 		return initiatives, err

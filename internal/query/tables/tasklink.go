@@ -12,12 +12,7 @@ import (
 func taskInitiativeLink() *link {
 	return &link{product: catalog.LifecycleManager, load: func(ctx context.Context, l *loading) (indexer, error) {
 		var current, archived iter.Seq[*row]
-		err := l.together(ctx, l.listInto(&current, initiativeList(), nil), func(ctx context.Context) (err error) {
-			from := initiativeList()
-			from.always = map[string]any{"is_archived": true}
-			archived, err = l.list(ctx, from, nil)
-			return err
-		})
+		err := l.together(ctx, l.listInto(&current, initiativeList(), nil), l.listInto(&archived, archivedInitiativeList(), nil))
 		return func(_ iter.Seq[*row], columns linked) finder {
 			known := map[string][]any{}
 			for _, initiatives := range []iter.Seq[*row]{current, archived} {

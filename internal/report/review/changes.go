@@ -33,10 +33,24 @@ func writeChanges(q *reportQueries, answers []answer) (f finding) {
 			figures = append(figures, page.Figure{Label: kind.label, Value: formatCount(n)})
 		}
 	}
-	if len(figures) > 0 {
-		f.Lead = "These are the changes that we have recorded " + q.recordedSpan(answers[0].snapshots) + "."
-		f.add(page.Part{Figures: figures})
+	if len(figures) == 0 {
+		return f
 	}
+	snapshots := answers[0].snapshots
+	span := q.recordedSpan(snapshots.Days)
+	f.Lead = "These are the changes that we have recorded " + span + "."
+	for _, kind := range [][2]string{{"devices", "devices"}, {"contacts", "people"}, {"initiatives", "projects"}, {"tasks", "actions"}, {"risks", "risks"}} {
+		switch days, isTracked := snapshots.ByTable[kind[0]]; {
+		case !isTracked:
+		case len(days) < 2 || days[len(days)-1] < q.period.From.Format(time.DateOnly):
+			if len(days) < len(snapshots.Days) {
+				f.Lead += " We have no record of changes to " + kind[1] + "."
+			}
+		case q.recordedSpan(days) != span:
+			f.Lead += " For " + kind[1] + ", they are the changes " + q.recordedSpan(days) + "."
+		}
+	}
+	f.add(page.Part{Figures: figures})
 	return f
 }
 

@@ -116,7 +116,7 @@ type answer struct {
 	rows []row
 	gaps []tables.Gap
 
-	snapshots []string // the days of the history, if it was read
+	snapshots query.Snapshots // the days of the history, if it was read
 
 	isCovered bool // the product knows this client, so an empty result means that there are no such records
 }

@@ -1,0 +1,146 @@
+package reports_test
+
+import (
+	"database/sql"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
+	"scalepad-mcp/test/harness"
+)
+
+// history is a small account with a folder for its snapshots.
+type history struct {
+	*sandbox.Server
+	env    harness.Env
+	client *msp.Client
+}
+
+func startHistory(t *testing.T) history {
+	t.Helper()
+	box, env := start(t, sandbox.Options{Clients: 2, Devices: 20})
+	return history{box, env.With(harness.Env{"MCP_STATE_DIR": t.TempDir()}), box.Data().Clients[0]}
+}
+
+// snapshots takes one after each edit.
+func (h history) snapshots(t *testing.T, edits ...func(*msp.MSP)) {
+	t.Helper()
+	for _, edit := range edits {
+		h.Edit(edit)
+		harness.Run(t, h.env, "", "snapshot")
+	}
+}
+
+func (h history) addDevice(data *msp.MSP) { data.AddDevice(h.client, data.Today).Hidden = false }
+
+func (h history) ago(days int) string {
+	return h.Data().Today.AddDate(0, 0, -days).Format(time.DateOnly)
+}
+
+func (h history) inWords(days int) string {
+	return h.Data().Today.AddDate(0, 0, -days).Format("2 Jan 2006")
+}
+
+// backdate says how many days ago each snapshot was taken.
+func (h history) backdate(t *testing.T, days ...int) {
+	t.Helper()
+	db, err := sql.Open("sqlite3", filepath.Join(h.env["MCP_STATE_DIR"], "history.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	for i, next := range days {
+		if _, err := db.ExecContext(t.Context(), "UPDATE snapshots SET seen_on = ? WHERE id = ?", h.ago(next), i+1); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// review returns the words of the client's review of the last 60 days.
+func (h history) review(t *testing.T) string {
+	t.Helper()
+	_, words := report(t, harness.StartStdio(t, h.env, harness.Client{}), object{"client": h.client.ID, "from": h.ago(60), "to": h.ago(1)})
+	return words
+}
+
+func (h history) ask(t *testing.T, sql string) string {
+	t.Helper()
+	return harness.StartStdio(t, h.env, harness.Client{}).OK(t, "scalepad_query", object{"sql": sql})
+}
+
+func TestAHistorySaysWhichDaysItCovers(t *testing.T) {
+	t.Parallel()
+	h := startHistory(t)
+	h.snapshots(t, h.addDevice, h.addDevice)
+	for days, want := range map[[2]int]string{
+		{61, 0}: "since " + h.inWords(60), {10, 0}: "since " + h.inWords(10), {200, 0}: "since " + h.inWords(200), {61, 30}: "from " + h.inWords(60) + " to " + h.inWords(30),
+	} {
+		h.backdate(t, days[:]...)
+		wantAll(t, h.review(t), "changes that we have recorded "+want+".")
+		wantAll(t, h.ask(t, "SELECT count(*) FROM changes WHERE seen_on >= today() - 7"), h.ago(days[0]), h.ago(days[1]))
+	}
+}
+
+func TestAHistoryNamesATableThatWasNotRead(t *testing.T) {
+	t.Parallel()
+	h := startHistory(t)
+	h.snapshots(t, h.addDevice, h.addDevice)
+	mend := h.Inject(sandbox.Fault{Route: "/core/v1/assets/hardware", Status: http.StatusForbidden})
+	h.snapshots(t, h.addDevice)
+	mend()
+	h.backdate(t, 40, 20, 0)
+	wantAll(t, h.review(t), "For devices, they are the changes from "+h.inWords(40)+" to "+h.inWords(20)+".")
+	wantAll(t, h.ask(t, "SELECT count(*) FROM changes"), "Only the snapshots from "+h.ago(40)+" to "+h.ago(20)+" read all of devices.")
+}
+
+func TestWorkThatComesAndGoesBetweenSnapshotsCountsAsCompleted(t *testing.T) {
+	t.Parallel()
+	h := startHistory(t)
+	var task *msp.ActionItem
+	var old, fresh *msp.Initiative
+	h.snapshots(t, func(data *msp.MSP) {
+		task, old, fresh = data.ActionItems[0], data.Initiatives[0], data.Initiatives[1]
+		data.ActionItems, data.Initiatives = nil, []*msp.Initiative{old}
+		for _, project := range []*msp.Initiative{old, fresh} {
+			project.Client, project.Status, project.Archived, project.Internal = h.client, "InProgress", false, false
+		}
+	}, func(data *msp.MSP) {
+		task.Client, task.CompletedAt = h.client, data.Today
+		old.Status, old.Archived, fresh.Status = "Completed", true, "Completed"
+		data.ActionItems, data.Initiatives = append(data.ActionItems, task), append(data.Initiatives, fresh)
+	}, func(*msp.MSP) { old.Archived = false })
+	wantAll(t, h.review(t), "Projects completed 2", "Actions completed 1")
+}
+
+func TestAHiddenAgreementIsListedButItsChangesAreWithheld(t *testing.T) {
+	t.Parallel()
+	h := startHistory(t)
+	all := h.Data().Agreements
+	agreement := all[slices.IndexFunc(all, func(a *msp.Agreement) bool { return a.Client == h.client })]
+	h.snapshots(t, func(*msp.MSP) { agreement.Name, agreement.Hidden = "Quiet deal", false }, func(*msp.MSP) { agreement.Hidden = true })
+	wantAll(t, h.ask(t, "SELECT name FROM agreements WHERE hidden"), "Quiet deal")
+	wantAll(t, h.ask(t, "SELECT change, field FROM changes WHERE table_name = 'agreements'"), `[["changed","hidden"]]`)
+	blocks := []object{{"heading": "Changes", "sql": "SELECT table_name, name, change FROM changes"}}
+	if _, words := report(t, harness.StartStdio(t, h.env, harness.Client{}), object{"client": h.client.ID, "blocks": blocks}); strings.Contains(words, "Quiet deal") {
+		t.Errorf("the page says: %s", words)
+	}
+}
+
+func TestARenamedClientKeepsAllItsChanges(t *testing.T) {
+	t.Parallel()
+	h := startHistory(t)
+	removeDevice := func(data *msp.MSP) { data.RemoveDevice(h.client.Devices[0]) }
+	h.snapshots(t, h.addDevice, removeDevice, func(*msp.MSP) { h.client.Name = "Zenith" }, removeDevice)
+	h.Edit(func(*msp.MSP) { h.client.Name = "Zenith Partners" })
+	got := h.ask(t, "SELECT client, count(*) FROM changes WHERE table_name = 'devices' AND change = 'removed' GROUP BY client")
+	if gjson.Get(got, "rows").Raw != `[["Zenith Partners",2]]` {
+		t.Errorf("got %s", got)
+	}
+}
