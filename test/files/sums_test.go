@@ -21,6 +21,7 @@ func TestASumOverAFileIsNeverSilentlyWrong(t *testing.T) {
 
 		{plans, sum, "Add GROUP BY billing_cycle"},
 		{plans, "SELECT item, sum(seats * price) OVER () FROM l", "different billing periods"},
+		{plans, "SELECT sum(seats * price) AS total_billing FROM l", "different billing periods"},
 		{plans, "SELECT billing_cycle, sum(price) FROM l GROUP BY 1 ORDER BY 1", `[["Annual",120],["Monthly",15]]`},
 		{plans, "SELECT sum(price * CASE billing_cycle WHEN 'Monthly' THEN 12 ELSE 1 END) FROM l", "[[300]]"},
 		{plans, sum + " WHERE item <> 'b'", "[[15]]"},

@@ -27,6 +27,13 @@ func TestAShareIsShownOutOf100(t *testing.T) {
 		"SELECT avg(used_percent) AS a_percent, 100.0 * sum(has_mfa) / 200 AS b_pct" + rows:    "A percent 0.5% B pct 0.5%",
 		"SELECT 0.5 AS target_percent, avg(has_mfa) AS mfa_percent" + rows:                     "Target percent 0.5% Mfa percent 50%",
 		"SELECT avg(rate) AS mfa_percent FROM (SELECT 100 * has_mfa AS rate" + rows + ") AS r": "Mfa percent 50%",
+
+		"WITH m AS (SELECT avg(has_mfa) AS mfa, max(used_percent) AS score" + rows + ") SELECT mfa AS a_percent, score AS b_percent FROM m": "A percent 50% B percent 0.5%",
+		"WITH m (mfa, n) AS (SELECT avg(has_mfa), 200" + rows + ") SELECT mfa AS a_percent FROM m WHERE n >= 100":                           "A percent 50%",
+		"SELECT CASE WHEN count(*) <= 2 THEN 95 ELSE 85 END AS a_percent, avg(has_mfa) AS b_percent" + rows:                                 "A percent 95% B percent 50%",
+		"SELECT avg(CASE WHEN has_mfa < 100 AND has_mfa THEN 1 ELSE 0 END) AS a_percent, avg(iif(has_mfa, 100, 0)) AS b_percent" + rows:     "A percent 50% B percent 50%",
+		"SELECT round(avg(has_mfa) * 1000) / 10 AS a_percent, sum(used_percent) / max(used_percent) AS b_percent" + rows:                    "A percent 50% B percent 200%",
+		"SELECT round(100 * rate) AS a_percent, Rate::numeric AS B_Percent FROM (SELECT avg(has_mfa) AS rate" + rows + ") AS r":             "A percent 50% B Percent 50%",
 	} {
 		if _, words := report(t, session, object{"blocks": []object{{"heading": "x", "sql": statement}}}); !strings.Contains(words, want) {
 			t.Errorf("%s gave %s", statement, words)

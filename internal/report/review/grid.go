@@ -30,7 +30,11 @@ type blockResult struct {
 
 func newBlockResult(sql string, result *query.Result, zone *time.Location, declared []*tables.Table) *blockResult {
 	g := &blockResult{Result: result, zone: zone, currency: -1, keywords: map[string]bool{}, shares: map[int]bool{}, grouped: map[int]bool{}}
+	var shares map[string]bool
 	statement, err := sqldb.Parse(sql)
+	if err == nil {
+		shares = statement.Shares(isOutOf100)
+	}
 	for _, table := range declared {
 		for _, column := range table.Columns {
 			for _, value := range column.Values {
@@ -49,7 +53,7 @@ func newBlockResult(sql string, result *query.Result, zone *time.Location, decla
 			g.labels = append(g.labels, i)
 		default:
 			g.amounts, g.grouped[i] = append(g.amounts, i), err == nil && statement.GroupsBy(i)
-			g.shares[i] = column.Type != sqldb.Money && isPercent(column.Name) && g.holdsShares(i, sql)
+			g.shares[i] = column.Type != sqldb.Money && isPercent(column.Name) && shares[strings.ToLower(column.Name)]
 		}
 	}
 	return g

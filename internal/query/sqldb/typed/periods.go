@@ -18,32 +18,39 @@ type billing struct {
 // periodOf returns the position of the column that holds an amount's period.
 // It is -1 if there is none, or if the statement does more with that column than show it, and so has allowed for it.
 func (c *compiler) periodOf(it *item, amount *Column) int {
-	if amount.Period == "" || strings.Count(strings.ToLower(c.text), amount.Period) > c.onlyShown[amount.Period] {
+	if amount.Period == "" || c.uses[amount.Period] > 0 {
 		return -1
 	}
 	return it.find(amount.Period)
 }
 
-// countShown counts, by name, the plain columns of a result that has a window. Beside a window, showing a column groups nothing.
-func countShown(tree *ast.SelectStmt) map[string]int {
-	shown, hasWindow := map[string]int{}, false
+// countUses counts how often a statement uses each name. An alias is no use of a column.
+// Nor is showing it in a result that has a window, where that groups nothing.
+func countUses(tree *ast.SelectStmt) map[string]int {
+	uses, shown, hasWindow := map[string]int{}, map[string]int{}, false
 	ast.Walk(tree, func(node ast.Node) bool {
 		switch node := node.(type) {
+		case *ast.Ident:
+			uses[strings.ToLower(node.Name)]++
 		case *ast.FuncCall:
 			hasWindow = hasWindow || node.Over != nil && isAggregate(node)
 		case *ast.SelectQuery:
 			for _, column := range node.Columns {
-				if column.Alias == nil && node.GroupBy == nil {
+				if column.Alias != nil {
+					uses[strings.ToLower(column.Alias.Name)]--
+				} else if node.GroupBy == nil {
 					shown[strings.ToLower(nameOf(column.Expr))]++
 				}
 			}
 		}
 		return true
 	})
-	if !hasWindow {
-		return nil
+	for name, count := range shown {
+		if hasWindow {
+			uses[name] -= count
+		}
 	}
-	return shown
+	return uses
 }
 
 // exportBilling passes an amount's period on to the query that reads the relation, unless a further column would change its rows.
