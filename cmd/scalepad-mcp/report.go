@@ -11,6 +11,7 @@ import (
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/files"
 	"scalepad-mcp/internal/report/review"
+	"scalepad-mcp/internal/value/jsonvalue"
 )
 
 type reportCommand struct {
@@ -48,7 +49,12 @@ func (c reportCommand) Run(ctx context.Context) error {
 		}
 		switch {
 		case err != nil:
-			return exit{exitFailed, strings.TrimSpace(fault.From(err).Message + " " + fault.From(err).Next)}
+			failure := fault.From(err)
+			message := strings.TrimSpace(failure.Message + " " + failure.Next)
+			if failure.Details != nil { // such as the clients that a name could mean
+				message += "\n" + string(jsonvalue.Encode(failure.Details))
+			}
+			return exit{exitFailed, message}
 		case saver.flawed > 0:
 			return exit{exitFailed, fmt.Sprintf("part of %d of the reviews could not be read; each says so", saver.flawed)}
 		default:

@@ -35,7 +35,7 @@ func (s *Session) addSnapshots(ctx context.Context, result *Result, named []*tab
 // limits ends a sentence with the first and last day, and names each table whose days are fewer at either end.
 func (s Snapshots) limits() string {
 	first, last := s.Days[0], s.Days[len(s.Days)-1]
-	text := fmt.Sprintf("before its first snapshot, on %s, or since its latest, on %s.", first, last)
+	sentences := []string{fmt.Sprintf("before its first snapshot, on %s, or since its latest, on %s.", first, last)}
 	bySpan := map[string][]string{}
 	for _, table := range slices.Sorted(maps.Keys(s.ByTable)) {
 		span := "No snapshot read all of"
@@ -48,7 +48,7 @@ func (s Snapshots) limits() string {
 		bySpan[span] = append(bySpan[span], table)
 	}
 	for _, span := range slices.Sorted(maps.Keys(bySpan)) {
-		text += " " + span + " " + strings.Join(bySpan[span], ", ") + "."
+		sentences = append(sentences, span+" "+strings.Join(bySpan[span], ", ")+".")
 	}
-	return text
+	return strings.Join(sentences, " ")
 }

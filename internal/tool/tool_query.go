@@ -16,7 +16,7 @@ import (
 func sqlGuide() string {
 	return `
 All but staff, catalog_items and quote_templates have client_id and client (its name). _on is a day, _at a moment, in the user's zone. Money is in major units: group sums by currency.
-Servers: ` + tables.IsServer() + `. Match os, product, attendees and assignees with LIKE. devices.initiative is a live one's name, or null. Hidden devices are included; archived initiatives and goals are not.
+Servers: ` + tables.IsServer() + `. Match os, product, attendees and assignees with LIKE. devices.initiative is a live one's name, or null. Hidden rows are included; archived initiatives and goals are not.
 Ticket priority 1 is the most urgent. Share of SLAs met: avg(resolution_in_sla). Revenue and renewals: contracts (monthly_* spread any billing period, and are 0 unless active); agreements repeat them, with third parties'. ` +
 		`Pipeline: quotes (current revisions). A failing backup failed, warned or went silent. backup_days has one row per client and day. initiatives.quarter is like '2027-Q1'. attention is the morning's list, already ranked: use LIMIT.
 Functions: today(), date(today(),'+90 days'), days_between(from,to), month_of(d), quarter_of(d), quarter_start(n) (0 is this quarter, -1 the last).

@@ -110,8 +110,14 @@ func expectRecordedChanges(t *testing.T, a account) {
 // The file of each released format stays in testdata for good.
 func TestEveryHistoryFormatOpens(t *testing.T) {
 	t.Parallel()
+	for _, file := range []string{"history-1.db", "history-2.db"} {
+		t.Run(file, func(t *testing.T) { expectOpens(t, filepath.Join("testdata", file)) })
+	}
+}
+
+func expectOpens(t *testing.T, path string) {
 	a := newAccount(t, 1)
-	stored, err := os.ReadFile("testdata/history-1.db")
+	stored, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -120,6 +126,9 @@ func TestEveryHistoryFormatOpens(t *testing.T) {
 	}
 	expectRecordedChanges(t, a)
 	a.snapshot(t, 0)
+	if got := harness.Run(t, a.env, "", "call", "scalepad_query", `{"sql":"SELECT count(*) FROM changes"}`).Stdout; strings.Contains(got, "read all of") {
+		t.Errorf("the stored snapshots should cover every table: %s", got)
+	}
 
 	const versionAt = 63 // the last byte of user_version in SQLite's header
 	stored[versionAt] = 99
@@ -226,6 +235,19 @@ func TestLosingAndFindingAClientsMatchIsNoChangeOfItsRecords(t *testing.T) {
 		if got := a.changes(t, nil); strings.Contains(got, `"added"`) || strings.Contains(got, `"removed"`) {
 			t.Errorf("after %v, the changes are %s", namesakes, got)
 		}
+	}
+}
+
+func TestARecordThatOneReadMissesIsNotRemoved(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t, 1)
+	a.snapshot(t, 0)
+	all := a.Data().ActionItems
+	a.Edit(func(m *msp.MSP) { m.ActionItems = all[2:] })
+	// Quoter is read last.
+	a.Inject(sandbox.Fault{Product: "quoter", Edit: func(m *msp.MSP) { m.ActionItems = all[1:] }})
+	if got := a.snapshot(t, 0); got.Get("removed").Int() != 1 {
+		t.Errorf("the summary is %s", got.Raw)
 	}
 }
 

@@ -53,7 +53,8 @@ type tableReading struct {
 	records map[recordKey]*record
 	gaps    []tables.Gap
 
-	archived map[recordKey]*record // they count as removed, but may have changed first
+	archived   map[recordKey]*record // they count as removed, but may have changed first
+	overlooked map[string]bool       // the ids that are not among records, but are not known to be gone
 }
 
 type recordKey struct{ id, clientID string }
@@ -67,6 +68,9 @@ type record struct {
 func (h *History) Snapshot(ctx context.Context, caller access.Caller, progress query.Progress) (*Summary, error) {
 	summary := &Summary{Failed: map[string]string{}, Partial: map[string]string{}}
 	read, err := h.read(ctx, caller, progress, summary)
+	if err == nil {
+		err = h.confirmRemovals(ctx, caller, read, summary)
+	}
 	if err != nil {
 		return nil, err
 	}

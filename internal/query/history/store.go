@@ -114,7 +114,7 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 		}
 	}
 	for key, gone := range stored {
-		if _, mayLackRows := table.unknown(key.clientID); !mayLackRows {
+		if _, mayLackRows := table.unknown(key.clientID); !mayLackRows && !table.overlooked[key.id] {
 			if err := r.remove(ctx, table, key, gone); err != nil {
 				return err
 			}

@@ -1,0 +1,61 @@
+package history
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/query"
+)
+
+// confirmRemovals reads a table's ids again if a stored record is missing from it. A list that changes
+// between two pages can hide a record, and a false removal would stay in the history for good.
+func (h *History) confirmRemovals(ctx context.Context, caller access.Caller, read *reading, summary *Summary) error {
+	if !format().Exists(h.folder) {
+		return nil
+	}
+	session := h.engine.Open(caller, query.Options{Refresh: true})
+	defer session.Close()
+	for _, table := range read.tables {
+		missing, err := h.missingFrom(ctx, table)
+		if err != nil {
+			return err
+		}
+		if len(missing) == 0 {
+			continue
+		}
+		isListed := map[string]bool{}
+		_, err = session.Stream(ctx, query.Query{SQL: fmt.Sprintf(`SELECT "%s" FROM %s`, table.Key, table.Name)}, func(_ []query.ResultColumn, row []any) error {
+			isListed[fmt.Sprint(row[0])] = true
+			return nil
+		})
+		if err != nil {
+			summary.Partial[table.Name] = "Its removals could not be confirmed, and wait for the next snapshot. " + fault.From(err).Message
+		}
+		table.overlooked = map[string]bool{}
+		for _, id := range missing {
+			table.overlooked[id] = isListed[id] || err != nil
+		}
+	}
+	return ctx.Err()
+}
+
+// missingFrom returns the ids of the stored records that a table no longer has.
+func (h *History) missingFrom(ctx context.Context, table *tableReading) (missing []string, _ error) {
+	isRead := make(map[string]bool, len(table.records))
+	for key := range table.records {
+		isRead[key.id] = true
+	}
+	err := h.withFile(ctx, func(db *sql.DB) error {
+		var id string
+		return eachRow(ctx, db, "SELECT record_id FROM records WHERE table_name = ? AND fields IS NOT NULL", []any{table.Name}, []any{&id}, func() error {
+			if !isRead[id] {
+				missing = append(missing, id)
+			}
+			return nil
+		})
+	})
+	return missing, err
+}
