@@ -112,11 +112,15 @@ func (r row) isPair() bool { return r.filled() == 2 && !cell{text: r.firstText()
 // dropSettings leaves out each block that holds only labels with a value, none shaped like a record, and shows a sure sign of being settings.
 func (b *body) dropSettings(rows []row) []row {
 	blocks := blocksOf(rows)
+	b.settings = map[int]bool{}
+	if len(blocks) > 0 {
+		b.inputs = b.inputLines(blocks[0])
+	}
 	if len(blocks) < 2 {
 		return rows
 	}
 	var records shape
-	inputs, kept := b.inputLines(blocks[0]), rows[:0]
+	inputs, kept := b.inputs, rows[:0]
 	isSure := func(r row) bool {
 		if r.filled() == 1 {
 			return r.isLabelled(" assumption parameter ")
@@ -124,7 +128,6 @@ func (b *body) dropSettings(rows []row) []row {
 		return records.clashes(r) || inputs[r.line] || strings.HasSuffix(r.firstText(), ":") && !namesTotal(r.firstText())
 	}
 	mayBeRecord := func(r row) bool { return !r.isPair() && r.filled() > 1 || !inputs[r.line] && !records.differs(r) }
-	b.settings = map[int]bool{}
 	for i, block := range blocks {
 		// A lone name below the block's first line is no title, and may be a record that nobody has filled in.
 		if i == 0 || slices.ContainsFunc(block, mayBeRecord) || !slices.ContainsFunc(block, isSure) ||
@@ -160,9 +163,8 @@ func (b *body) inputLines(records []row) map[int]bool {
 	return inputs
 }
 
-// unlikeRecords names the rows that were kept although they do not look like the others.
-func (b *body) unlikeRecords() []string {
-	var named lineList
+// nameApart names the rows that an empty line or a formula sets apart from the records.
+func (b *body) nameApart(named doubts) {
 	var records shape
 	blocks, common := blocksOf(b.rows), commonFormulas(b.rows)
 	for i, block := range blocks {
@@ -181,5 +183,4 @@ func (b *body) unlikeRecords() []string {
 			}
 		}
 	}
-	return named.texts()
 }

@@ -22,6 +22,19 @@ type cellColumn struct {
 	unit     string     // the currency's sign or code, if the cells have one
 	doubt    error
 	note     string
+
+	namesCurrencies bool // by its heading or by its values
+}
+
+// distinct returns a column's different texts, without the placeholders. It stops at a number that no list of currencies or periods reaches.
+func (c *cellColumn) distinct() (texts []string) {
+	const most = 60
+	for i := 0; i < len(c.rows) && len(texts) < most; i++ {
+		if text := c.cell(i).text; !slices.Contains(texts, text) && !isPlaceholder(text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // convention says which of the two readings are known to be in use: 13/2/2027 shows that the day comes first.
@@ -72,6 +85,7 @@ func (c *cellColumn) convention() (seen convention) {
 func (c *cellColumn) cell(row int) cell { return c.rows[row].at(c.position) }
 
 func (c *cellColumn) classify() {
+	c.spellUnits()
 	if c.format == asText {
 		c.noteFigures()
 		return

@@ -44,7 +44,7 @@ func contradicts(mark, code string) bool {
 
 func (c *cellColumn) currencyOfHeading() string {
 	// "CAD Seats" names no currency, but "Seats (CAD)" and "CAD/seat" do.
-	if c.isCount() && isAmong(c.name[strings.LastIndexByte(c.name, '_')+1:], countWords) && !strings.ContainsAny(c.heading, "/"+currencySigns) {
+	if c.isCount() && isAmong(c.name[strings.LastIndexByte(c.name, '_')+1:], countWords+measureWords) && !strings.ContainsAny(c.heading, "/"+currencySigns) {
 		return ""
 	}
 	return codeIn(c.heading)
@@ -63,7 +63,7 @@ func (c *cellColumn) currency() string {
 // It sets the amount's doubt or note if its signs say otherwise.
 func (c *cellColumn) findCurrency(columns []*cellColumn) (name, code string) {
 	ofHeading, holder := c.currencyOfHeading(), c.currencyColumn(columns)
-	isPartlyMarked := c.unit != "" && (ofHeading != "" || holder != nil) && slices.ContainsFunc(c.rows, func(r row) bool {
+	isPartlyMarked := c.unit != "" && slices.ContainsFunc(c.rows, func(r row) bool {
 		read := readNumber(r.at(c.position))
 		return read.isValid() && read.unit == "" && !isZero(r.at(c.position).text)
 	})
@@ -73,15 +73,26 @@ func (c *cellColumn) findCurrency(columns []*cellColumn) (name, code string) {
 		c.checkMarks(func(int) string { return ofHeading })
 	case isPartlyMarked && holder != nil: // a sign on some rows says nothing of the others
 		c.checkMarks(func(row int) string { return codeIn(holder.cell(row).text) })
-		return holder.name, ""
+		return c.heldIn(holder), ""
+	case isPartlyMarked && code != "":
+		c.addNote("is marked " + c.unit + " on only some rows, and the others were taken to be in that currency too")
 	case code == "" && holder != nil:
-		return holder.name, ""
+		return c.heldIn(holder), ""
 	case code == "" && c.unit != "":
 		if at := slices.IndexFunc(columns, func(other *cellColumn) bool { return contradicts(c.unit, other.currency()) }); at >= 0 {
 			c.addNote("is in " + c.unit + ", and cannot be added to " + columns[at].name + ", which is in " + columns[at].currency())
 		}
 	}
 	return "", code
+}
+
+// heldIn returns the name of the column that holds an amount's currency, and notes the rows that leave it blank.
+// It returns none if the other rows all have the same currency, as an answer would then claim that one for them all.
+func (c *cellColumn) heldIn(holder *cellColumn) string {
+	if c.noteBlanks(holder, "currency") && len(holder.distinct()) < 2 {
+		return ""
+	}
+	return holder.name
 }
 
 // checkMarks finds a cell whose sign is not that of the currency that the file gives its row.
@@ -95,17 +106,33 @@ func (c *cellColumn) checkMarks(codeOf func(row int) string) {
 	}
 }
 
+func namesCurrency(word string) bool {
+	return slices.Contains([]string{"currency", "currencycode", "ccy", "curr", "cur"}, word)
+}
+
+// holdsCurrencies recognises a column of currencies by its heading, or in any language by its values.
+// One rare code alone is not enough, as AMD is also a maker and ALL a scope.
+func (c *cellColumn) holdsCurrencies() bool {
+	if c.kind != Text || c.doubt != nil {
+		return false
+	}
+	texts, codes, usual := c.distinct(), 0, 0
+	for _, text := range texts {
+		if upper := strings.ToUpper(text); isCurrency(text) || isCurrency(upper) {
+			codes, usual = codes+1, usual+1
+		} else if isISOCode(text) {
+			codes++
+		}
+	}
+	return slices.ContainsFunc(strings.Split(c.name, "_"), namesCurrency) || usual > 0 && codes*2 > len(texts) || codes > 1 && codes == len(texts)
+}
+
 // currencyColumn returns the column of text that says which currency each amount is in, or nil.
 func (c *cellColumn) currencyColumn(columns []*cellColumn) *cellColumn {
-	namesCurrency := func(word string) bool {
-		return slices.Contains([]string{"currency", "currencycode", "ccy", "curr", "cur"}, word)
-	}
 	qualifiers := func(other *cellColumn) []string {
 		return slices.DeleteFunc(strings.Split(other.name, "_"), func(word string) bool { return namesCurrency(word) || word == "code" })
 	}
-	candidates := slices.DeleteFunc(slices.Clone(columns), func(other *cellColumn) bool {
-		return other.kind != Text || other.doubt != nil || !slices.ContainsFunc(strings.Split(other.name, "_"), namesCurrency)
-	})
+	candidates := slices.DeleteFunc(slices.Clone(columns), func(other *cellColumn) bool { return !other.namesCurrencies })
 	// Of several, the amount's own comes first, then the plain one, then one whose rows differ.
 	for _, fits := range []func(*cellColumn) bool{
 		func(other *cellColumn) bool {

@@ -93,8 +93,8 @@ func readNumber(c cell) figure {
 	if c.plain && read.isValid() {
 		read.readings[1] = read.readings[0]
 	}
-	if c.currency != (currencyMark{}) {
-		read.unit, read.isAmount = c.currency.Value(), true
+	if sign := c.shown().currency; sign != "" {
+		read.unit, read.isAmount = sign, true
 	}
 	return read
 }

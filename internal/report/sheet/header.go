@@ -20,6 +20,8 @@ type body struct {
 	separator rune
 	skipped   lineList
 	settings  map[int]bool // the lines that were left out as settings, such as a tax rate
+	inputs    map[int]bool // the lines of the fixed cells that the records are worked out from
+	lastTotal int          // the line of the last total that has records above it
 
 	headerDoubt error
 	otherSheets []string // worded as what was left out
@@ -80,9 +82,10 @@ func (b *body) addRows(rows []row) error {
 	b.rows = make([]row, 0, len(rows))
 	isAfterTotal, totals := false, totalFinder{sums: map[int]*tally{}}
 	b.markSummaries(rows)
+	footer := footerFinder{totals: &totals, inputs: b.inputs}
 	for i, next := range rows {
 		left := len(rows) - 1 - i
-		isAfterTotal = next.isSummary || next.isTotal(index) ||
+		isAfterTotal = next.isSummary || next.isTotal(index) || footer.finds(rows, i, b.rows, isAfterTotal) ||
 			totals.finds(next, b.rows, left == 0) || left == 0 && next.countsRows(len(b.rows)) ||
 			left < maxFootRows && (isAfterTotal && isFoot(rows[i:], b.header) && !beginsRecords(rows[i:], b.rows) || beginsStatistics(rows[i:], b.rows, b.header))
 		switch width := len(b.header.cells); {
@@ -96,7 +99,12 @@ func (b *body) addRows(rows []row) error {
 				Then("Use the rows that it was made from, or give each level a column of its own (in Excel: Report Layout, Show in Tabular Form).")
 		case isAfterTotal:
 			b.skip(next, "totals")
-			totals.since = len(b.rows)
+			if totals.since = len(b.rows); len(b.rows) > 0 {
+				b.lastTotal = next.line
+			}
+		case footer.isSetting(rows[i:], b.rows):
+			b.settings[next.line] = true
+			b.skip(next, "below the table and unlike its records")
 		case width > 1 && next.filled() == 1 && pageNumber()[0].MatchString(next.firstText()):
 			b.skip(next, "a page number")
 		case b.separator != 0 && width > 0 && len(next.cells) > width:

@@ -1,11 +1,12 @@
 package sheet
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
 
-// This file says which columns of numbers are money, and for which billing period.
+// This file says which columns of numbers are money.
 
 // Denomination says what the amounts of a column must have in common to be added up.
 type Denomination struct {
@@ -14,17 +15,30 @@ type Denomination struct {
 	Period   string // the column that holds their billing period, if the rows differ in that
 }
 
-// denominate finds a column's denomination, and may give it a doubt or a note. It is given the result of periodColumn.
-func (c *cellColumn) denominate(columns []*cellColumn, period string) (found Denomination) {
+// denominate finds a column's denomination, and may give it a doubt or a note.
+func (c *cellColumn) denominate(columns []*cellColumn, billed periods) (found Denomination) {
 	if !c.mayBeMoney() {
 		return found
 	}
 	found.Currency, found.Code = c.findCurrency(columns)
-	if period != "" && c.isPerPeriod() {
-		found.Period = period
-		c.addNote("is for billing periods that differ from row to row: see " + period)
-	}
+	found.Period = c.findPeriod(billed)
 	return found
+}
+
+// noteBlanks tells of the amounts for which another column does not say what it should, and reports whether there are any.
+func (c *cellColumn) noteBlanks(other *cellColumn, what string) bool {
+	count, first := 0, 0
+	for i, read := range c.readings {
+		if isPlaceholder(other.cell(i).text) && read.isValid() && !isZero(read.by(convention{})) {
+			if count++; count == 1 {
+				first = c.rows[i].line
+			}
+		}
+	}
+	if count > 0 {
+		c.addNote(fmt.Sprintf("has no %s on %d of its rows, so a sum may mix several: %s is first blank on line %d", what, count, other.name, first))
+	}
+	return count > 0
 }
 
 func (c *cellColumn) addNote(note string) {
@@ -33,7 +47,12 @@ func (c *cellColumn) addNote(note string) {
 
 const (
 	moneyWords = " amount arr balance budget charge cost fee margin mrr paid payment per price profit rate revenue spend subtotal total value "
-	countWords = " count day device endpoint hour item licence license minute month number qty quantity seat term ticket unit user workstation year "
+	// countWords are counted when they are plural: "Seats" is a count, and "Seat" may be the price of one.
+	countWords = " agent computer core cpu desktop device employee endpoint item laptop licence license mailbox pc seat server site ticket unit user vm workstation "
+	// measureWords are never money, and may have fractions.
+	measureWords = " count days gb hours hrs mb minutes months qty quantity ram tb weeks years "
+	// stateWords may stand round a count, as in "Total seats" and "Licences used".
+	stateWords = " active assigned available consumed included ordered purchased remaining total unassigned unused used worked "
 )
 
 func hasWord(list string, words ...string) bool {
@@ -45,13 +64,24 @@ func (c *cellColumn) words() []string {
 	return slices.DeleteFunc(strings.Split(c.name, "_"), func(word string) bool { return isCurrency(strings.ToUpper(word)) })
 }
 
-// isCount reports whether the heading says that the column counts something, as "Seats" and "Total seats" do.
+// isCount reports whether the heading plainly says that the column counts something, as "Seats" and "Qty shipped" do.
+// "Unit sell" and "Year 1" only mention what could be counted.
 func (c *cellColumn) isCount() bool {
-	words := c.words()
-	if len(words) == 2 && (words[0] == "total" || words[0] == "paid") {
+	words := slices.DeleteFunc(c.words(), func(word string) bool { return isAmong(word, stateWords) })
+	if len(words) == 2 && words[0] == "paid" {
 		words = words[1:]
 	}
-	return c.unit == "" && hasWord(countWords, words...) && !hasWord(moneyWords, words...)
+	if len(words) == 0 || c.unit != "" || hasWord(moneyWords, words...) {
+		return false
+	}
+	last := words[len(words)-1]
+	return isAmong(last, measureWords) || isAmong(words[0], " count no num number qty quantity ") ||
+		len(words) == 1 && isAmong(last, " day month term year ") ||
+		strings.HasSuffix(last, "s") && isAmong(last, countWords) && !c.hasFractions()
+}
+
+func (c *cellColumn) hasFractions() bool {
+	return slices.ContainsFunc(c.readings, func(read readings) bool { return !read.isAmbiguous() && strings.Contains(read.by(convention{}), ".") })
 }
 
 // mayBeMoney is true of any column of numbers, unless its heading says that it is a count or a ratio.
@@ -59,64 +89,4 @@ func (c *cellColumn) mayBeMoney() bool {
 	words := c.words()
 	isRatio := hasWord(" fx pct percent ", words...) || hasWord(" exchange conversion ", words...) && hasWord(" rate ", words...)
 	return c.kind == Number && (c.currency() != "" || !c.isCount() && !isRatio)
-}
-
-// billingPeriods holds a line of spellings for each period, without spaces, hyphens and a leading "per".
-const billingPeriods = `monthly month mo 1month p1m
-quarterly quarter 3months
-semiannual semiannually halfyearly 6months
-annual annually yearly year yr 1year 12months p1y
-triennial 3year 3years 36months p3y
-onetime oneoff once perpetual nonrecurring`
-
-// billingPeriod returns the usual spelling of the period that a text names, or "".
-func billingPeriod(text string) string {
-	words := slices.DeleteFunc(wordsOf(text), func(word string) bool { return word == "per" || word == "billed" })
-	for line := range strings.Lines(billingPeriods) {
-		if spellings := strings.Fields(line); slices.Contains(spellings, strings.Join(words, "")) {
-			return spellings[0]
-		}
-	}
-	return ""
-}
-
-// mixesPeriods reports whether a column says how often each row is billed, and the rows differ in that.
-// Its heading must say so too, as a "Backup frequency" is also monthly or yearly.
-func (c *cellColumn) mixesPeriods() bool {
-	const headings = " bill billed billing cadence charge commitment contract cost cycle duration fee freq frequency interval licence license " +
-		"payment per period plan price pricing recurrence recurring subscription term type unit "
-	words := c.words()
-	if c.kind != Text || c.doubt != nil || !hasWord(" billing billed ", words...) && slices.ContainsFunc(words, func(word string) bool { return !isAmong(word, headings) }) {
-		return false
-	}
-	first, seen := "", map[string]bool{}
-	for i := range c.rows {
-		if text := c.cell(i).text; !seen[text] {
-			seen[text] = true
-			if period := billingPeriod(text); first == "" {
-				first = period
-			} else if period != "" && period != first {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// periodColumn returns the name of the column that mixes billing periods, or "". "Billing plan" comes before "Term".
-func periodColumn(columns []*cellColumn) (name string) {
-	for _, column := range columns {
-		if isBilling := strings.Contains(column.name, "bill"); (name == "" || isBilling && !strings.Contains(name, "bill")) && column.mixesPeriods() {
-			name = column.name
-		}
-	}
-	return name
-}
-
-// isPerPeriod reports whether a column is surely money, and its heading does not say for how long, as "Monthly cost" and "Setup fee" do.
-func (c *cellColumn) isPerPeriod() bool {
-	const settled = " annual annualised annualized arr balance day daily hour hourly mo month monthly mrr onetime paid quarter quarterly setup year yearly yr ytd "
-	words := c.words()
-	isMoney := c.unit != "" || c.currency() != "" || hasWord(moneyWords+"net gross msrp rrp ", words...) || strings.ContainsAny(c.heading, currencySigns)
-	return isMoney && !hasWord(settled, words...) && !slices.ContainsFunc(c.rows, func(r row) bool { return r.at(c.position).isPercentage() })
 }

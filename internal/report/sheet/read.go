@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unique"
 
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/value/jsonvalue"
@@ -108,9 +109,9 @@ type row struct {
 
 // cell is trimmed text. A workbook's numbers and dates are in their plain form, which has only one reading.
 type cell struct {
-	text     string
-	currency currencyMark // that a workbook shows beside the number
-	plain    bool
+	text  string
+	marks unique.Handle[marks] // zero if there are none
+	plain bool
 
 	isPercent    bool // a workbook shows it out of 100
 	isCopy       bool // it took its value from the top of a merged area
@@ -209,9 +210,10 @@ func (b *body) table(options Options) (*Table, error) {
 	for _, column := range columns {
 		column.rows = b.rows
 		column.classify()
+		column.namesCurrencies = column.holdsCurrencies()
 	}
-	table := &Table{Skipped: append(b.otherSheets, b.skipped.texts()...), Unlike: b.unlikeRecords(), Len: len(b.rows), HeaderDoubt: b.headerDoubt}
-	conventions, period := conventionsOf(columns, b.separator), periodColumn(columns)
+	table := &Table{Skipped: append(b.otherSheets, b.skipped.texts()...), Unlike: b.unlikeRecords(columns), Len: len(b.rows), HeaderDoubt: b.headerDoubt}
+	conventions, period := conventionsOf(columns, b.separator), findPeriods(columns)
 	for _, column := range columns {
 		denomination := column.denominate(columns, period)
 		read := column.read(conventions, options.Zone)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,11 +22,21 @@ type numberFormat struct {
 	isTime    bool // a time of day or a duration, which is stored in days
 	isPercent bool
 	digits    int // it is padded with zeros to this many, as a postcode or a serial number is
-	currency  currencyMark
+	marks     unique.Handle[marks]
 }
 
-// currencyMark is a sign such as € or CA$, or a code such as CAD. Every cell has one, so it is a handle, at half the size of a string.
-type currencyMark = unique.Handle[string]
+// marks are what a workbook shows beside a number. Every cell has room for them, so it holds only a handle.
+type marks struct {
+	currency string // a sign such as € or CA$, or a code such as CAD
+	unit     string // any other text, such as GB or /mo
+}
+
+func (c cell) shown() marks {
+	if c.marks == (unique.Handle[marks]{}) {
+		return marks{}
+	}
+	return c.marks.Value()
+}
 
 var currencyPatterns = lazyPatterns(
 	`\[\$([^\]-]*)-?([^\]]*)\]`, // [$€-407] is the euro, and [$-409] only a language
@@ -103,12 +114,12 @@ func (b *workbook) readStyles(part string) error {
 
 // builtInFormat follows the numbering of ECMA-376. The dates from 27 on are East Asian ones.
 func builtInFormat(id int) numberFormat {
-	var mark currencyMark
+	var mark unique.Handle[marks]
 	if 5 <= id && id <= 8 || id == 42 || id == 44 { // Currency and Accounting, which show $ unless the workbook spells them out
-		mark = unique.Make("$")
+		mark = unique.Make(marks{currency: "$"})
 	}
 	return numberFormat{
-		currency:  mark,
+		marks:     mark,
 		isDate:    14 <= id && id <= 17 || id == 22 || 27 <= id && id <= 36 || 50 <= id && id <= 58,
 		isPercent: id == 9 || id == 10,
 		isTime:    18 <= id && id <= 21 || 45 <= id && id <= 47,
@@ -123,11 +134,15 @@ func customFormat(code string) (format numberFormat) {
 	if strings.Trim(code, `0-\ `) == "" {
 		format.digits = strings.Count(code, "0")
 	}
-	if mark := currencyOf(code); mark != "" {
-		format.currency = unique.Make(mark)
-	}
 	parser := nfp.NumberFormatParser()
-	for _, section := range parser.Parse(code) {
+	sections, shown := parser.Parse(code), marks{currency: currencyOf(code)}
+	if len(sections) > 0 && !scaling()[0].MatchString(code) {
+		shown.unit = unitOf(sections[0], shown.currency)
+	}
+	if shown != (marks{}) {
+		format.marks = unique.Make(shown)
+	}
+	for _, section := range sections {
 		for _, token := range section.Items {
 			isClock := token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes
 			format.isDate = format.isDate || isClock && (strings.ContainsAny(token.TValue, "dDyY") || len(token.TValue) > 2 && strings.EqualFold(token.TValue[:3], "mmm"))
@@ -136,6 +151,47 @@ func customFormat(code string) (format numberFormat) {
 		}
 	}
 	return format
+}
+
+// scaling matches a format such as 0.0,,"M". Its text only undoes its commas, as the cell holds the whole number.
+var scaling = lazyPatterns(`[0#],+(?:[^0#,]|$)`)
+
+// unitOf returns the text that a format writes round a number, apart from its currency and from punctuation.
+func unitOf(section nfp.Section, sign string) string {
+	var text strings.Builder
+	for _, token := range section.Items {
+		if token.TType == nfp.TokenTypeLiteral {
+			text.WriteString(token.TValue)
+		}
+	}
+	unit := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Sc, r) {
+			return -1
+		}
+		return r
+	}, strings.Replace(text.String(), sign, "", 1))
+	if !strings.ContainsFunc(unit, func(r rune) bool { return unicode.IsLetter(r) || r == '%' }) {
+		return ""
+	}
+	return strings.Trim(unit, " \u00a0()-+.")
+}
+
+// spellUnits writes each number's unit into its cell if the column has several, so that 500 GB and 2 TB are text, as in a CSV file.
+func (c *cellColumn) spellUnits() {
+	isNumber := func(r row) bool { return r.at(c.position).plain && !isZero(r.at(c.position).text) }
+	first := slices.IndexFunc(c.rows, func(r row) bool { return r.at(c.position).shown().unit != "" && isNumber(r) })
+	if first < 0 {
+		return
+	}
+	unit := c.cell(first).shown().unit
+	if !slices.ContainsFunc(c.rows, func(r row) bool { return isNumber(r) && !strings.EqualFold(r.at(c.position).shown().unit, unit) }) {
+		return
+	}
+	for i := range c.rows {
+		if shown := c.cell(i).shown(); shown.unit != "" {
+			c.rows[i].set(c.position, cell{text: shown.currency + c.cell(i).text + " " + shown.unit})
+		}
+	}
 }
 
 // cell gives a stored number the meaning that its format shows.
@@ -163,5 +219,5 @@ func (f numberFormat) cell(raw string, from1904 bool) cell {
 	if number >= 0 && len(raw) < f.digits {
 		raw = strings.Repeat("0", f.digits-len(raw)) + raw
 	}
-	return cell{text: raw, plain: true, currency: f.currency, isPercent: f.isPercent}
+	return cell{text: raw, plain: true, marks: f.marks, isPercent: f.isPercent}
 }

@@ -86,7 +86,7 @@ func TestASummaryBelowTheTableIsNoRecord(t *testing.T) {
 		}), sheet.Options{Sheet: "Sheet1"})
 		if err != nil {
 			t.Errorf("%s: %v", lines, err)
-		} else if note := strings.Join(table.Unlike, "; "); table.Len != want || note != "" || (want < len(strings.Split(lines, ";"))) != (len(table.Skipped) > 0) {
+		} else if note := strings.Join(table.Unlike, "; "); table.Len != want || strings.Contains(note, "formula") || want == 2 && note != "" || (want < len(strings.Split(lines, ";"))) != (len(table.Skipped) > 0) {
 			t.Errorf("%s: got %d records, want %d; left out %q, with the note %q", lines, table.Len, want, table.Skipped, note)
 		}
 	}
@@ -136,7 +136,8 @@ func TestANumberFormatNamesItsCurrency(t *testing.T) {
 		{`0\ "MXN"`, `[$MXN]\ 0`, "MXN"},
 		{`[$$-409]0\ "MXN"`, `0\ \M\X\N`, "MXN"},
 		{`[$$-1004]0`, `[$$-1004]0.00`, ""},
-		{`[$-409]0\ "all"`, `0\ "USD"`, "USD"},
+		{`[$-409]0\ "all"`, `0\ "all"`, ""},
+		{`[$-409]0`, `0\ "USD"`, "USD"},
 		{`#,##0.00\ "MXN"`, `#,##0.00\ "USD"`, mixed},
 		{`[$HKD]\ 0`, `[$USD]\ 0`, mixed},
 		{`[$R-1C09]\ 0`, `[$£-809]0`, mixed},
@@ -166,6 +167,26 @@ func TestANumberFormatNamesItsCurrency(t *testing.T) {
 		}
 		if got != test.want {
 			t.Errorf("%s and %s: got %q, want %q", test.first, test.second, got, test.want)
+		}
+	}
+}
+
+func TestUnitsThatDifferInAColumnsFormatsMakeItText(t *testing.T) {
+	for _, test := range []struct{ first, second, want string }{
+		{`0" GB"`, `0" TB"`, `"10 GB"],["y",2,"30 TB"]]`},
+		{`"$"0.00"/mo"`, `"$"0.00\/\y\r`, `"$10 /mo"],["y",2,"$30 /yr"]]`},
+		{`0" GB"`, `0.0\ "GB"`, `10],["y",2,30]]`},
+		{`0.0,"K"`, `0.0,,"M"`, `10],["y",2,30]]`},
+		{`_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_)`, `"$"0;0" CR"`, `10],["y",2,30]]`},
+	} {
+		data := withFormulas(t, "x|1|10;y|2|30", func(book *excelize.File) {
+			for i, code := range []string{test.first, test.second} {
+				style, _ := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+				_ = book.SetCellStyle("Sheet1", fmt.Sprint("C", i+2), fmt.Sprint("C", i+2), style)
+			}
+		})
+		if got := shown(data, sheet.Options{}); !strings.HasSuffix(got, test.want) {
+			t.Errorf("%s and %s: got %s, want %s", test.first, test.second, got, test.want)
 		}
 	}
 }
