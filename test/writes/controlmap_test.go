@@ -153,3 +153,24 @@ func TestNoLookUpIsPromisedWhereThereIsNone(t *testing.T) {
 	contains(t, s.ok("quoter_quotes_create_section_line_item", r.labour("5")).Get("plan").Str, "Sent before, with no known outcome")
 	r.expectWrites(1)
 }
+
+func TestUndoRestoresAnOwnerThatIsReadAsAnObject(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, first, second := r.unasked(), r.Data().Members[0].Email, r.Data().Members[1].Email
+	for kind, argument := range map[string]string{"controls": "control_id", "evidence": "evidence_id", "policies": "policy_id"} {
+		name := map[bool]string{true: "name", false: "title"}[kind == "controls"]
+		id := s.ok("cm_"+kind+"_create", object{"client": controlMapClient, name: "Ours"}).Get("id").Int()
+		update := func(fields object) object {
+			fields["client"], fields[argument] = controlMapClient, id
+			return batch(step("cm_"+kind+"_update", fields))
+		}
+		s.ok("write", update(object{"owner": first}))
+		for _, change := range []object{{"owner": second}, {"clear": []string{"owner"}}} {
+			s.undo(s.ok("write", update(change)))
+			if got := s.ok("cm_"+kind+"_get", object{"client": controlMapClient, argument: id}).Get("owner.email").Str; got != first {
+				t.Errorf("%s %v: the owner is %q, want %s", kind, change, got, first)
+			}
+		}
+	}
+}

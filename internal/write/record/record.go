@@ -15,6 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/value/money"
 )
@@ -192,7 +193,38 @@ func (r Record) Value(op *catalog.Operation, field catalog.WriteField) (any, boo
 		return held.Str[:len(time.DateOnly)], true
 	}
 	value, err := jsonvalue.Decode([]byte(held.Raw))
-	return op.Argument(field.Path).Project(value), err == nil
+	shape := op.Argument(field.Path)
+	value, fits := asText(shape, shape.Project(value))
+	return value, err == nil && fits
+}
+
+// asText turns an object into its email or name where a write takes only a text, as ControlMap does for an owner or a team.
+// It reports false if the object has neither, as no write could then send the value back.
+func asText(shape *schema.Schema, value any) (_ any, fits bool) {
+	switch value := value.(type) {
+	case map[string]any:
+		if shape.Type != schema.String {
+			break
+		}
+		for _, member := range []string{"email", "name"} {
+			if text, _ := value[member].(string); text != "" {
+				return text, true
+			}
+		}
+		return nil, false
+	case []any:
+		if shape.Items == nil {
+			break
+		}
+		items := make([]any, len(value))
+		for i, item := range value {
+			if items[i], fits = asText(shape.Items, item); !fits {
+				return nil, false
+			}
+		}
+		return items, true
+	}
+	return value, true
 }
 
 // Decimals returns how many decimal places a currency's minor unit is. It is 2 for an unknown one.
