@@ -47,7 +47,7 @@ func replan(ctx context.Context, planner *plan.Planner, w *journal.Write, reques
 			if w.Undoes != "" && step.Expects == nil && len(step.Targets) == 1 {
 				step.Expects = step.Targets[0].Before
 			}
-			*step = journal.Step{Request: step.Request, HasCredentials: step.HasCredentials, Status: journal.NotTried}
+			*step = journal.Step{Request: step.Request, HasCredentials: step.HasCredentials, SentBefore: step.SentBefore || resends, Status: journal.NotTried}
 		}
 	}
 	if len(request.Steps) > 0 {

@@ -95,3 +95,27 @@ func TestExpectingNoRowsSendsNothing(t *testing.T) {
 	r.unasked().fails("write", call, fault.InvalidArguments, "gave 2 rows")
 	r.expectWrites(0)
 }
+
+func TestAPlanAndItsUndoNameWhatOnlyScalePadCanSet(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, task := r.unasked(), r.Data().ActionItems[0].ID
+	complete := func(is bool) object {
+		return step("lm_action_items_completion_status_update", object{"id": task, "is_completed": is})
+	}
+	s.ok("write", batch(complete(false)))
+	contains(t, s.ok("write", batch(complete(true))).Get("plan").Str, "This can be undone.")
+	contains(t, s.planOf(step("lm_action_items_update", object{"id": task, "title": "Ours"})), "This can be undone.")
+	for _, c := range []struct {
+		step object
+		lost string
+	}{
+		{complete(false), "completed_at"},
+		{step("lm_action_items_delete", object{"id": task}), "completed_at, created_at and created_by_user_id"},
+		{step("lm_notes_delete", object{"id": r.Data().Notes[0].ID}), "created_at and created_by"},
+	} {
+		receipt := s.ok("write", batch(c.step))
+		contains(t, receipt.Get("plan").Str, c.lost)
+		contains(t, s.undo(receipt).Get("notes").Raw, "does not bring back the old "+c.lost+",")
+	}
+}

@@ -134,7 +134,7 @@ func (s session) finish(result harness.Result, applied bool) (log string, done b
 func (s session) setLeftDates(id, log string) (_ string, done bool) {
 	results := strings.Split(strings.TrimSpace(log), "\n")
 	message := gjson.Get(results[len(results)-1], "message").Str
-	if !strings.Contains(message, "The date was left as it is") {
+	if !strings.Contains(message, "sent its request to clear the override") {
 		return log, false
 	}
 	if (warranty{session: s}).follow(message); strings.Contains(message, "To undo the rest") {

@@ -154,3 +154,12 @@ func TestRowsOfTablesReachClientsWhoseIDDiffersByProduct(t *testing.T) {
 		}
 	}
 }
+
+func TestARepeatedForEachSaysThatItsQueryWasNotRunAgain(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, call := r.unasked(), r.creates("Twice", 3)
+	r.Inject(sandbox.Fault{Method: http.MethodPost, Status: http.StatusUnprocessableEntity, Times: 1})
+	s.fails("write", call, fault.Rejected)
+	contains(t, s.ok("write", call).Get("notes.0").Str, "for_each was not run again", `"again": true`)
+}

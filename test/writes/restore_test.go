@@ -22,7 +22,6 @@ func TestANameIsRestoredThroughItsID(t *testing.T) {
 	byID := step("quoter_items_update", object{"id": item, "category_id": other})
 	for name, call := range map[string]object{
 		"another name":       batch(byName("Desks")),
-		"the same name":      batch(byName("Accessories")),
 		"two names":          batch(byName("Desks"), byName("Racks")),
 		"a name, then an id": batch(byName("Desks"), byID),
 		"an id, then a name": batch(byID, byName("Desks")),
@@ -37,8 +36,8 @@ func TestANameIsRestoredThroughItsID(t *testing.T) {
 		}
 	}
 
-	receipt := s.ok("write", batch(byName("Accessories")))
-	s.ok("quoter_items_update", object{"id": item, "category_id": category("Accessories", other)})
+	receipt := s.ok("write", batch(byName("Desks")))
+	s.ok("quoter_items_update", object{"id": item, "category_id": category("Desks", other)})
 	s.fails("write", object{"undo": receipt.Get("write_id").Str}, fault.InvalidArguments, "since changed its category")
 }
 

@@ -22,7 +22,7 @@ func (r *run) inspectDate(ctx context.Context, reader *record.Reader, step plan.
 	}
 	for _, field := range step.Given() {
 		now, known := current.Value(step.Op, field)
-		own, old := r.datesOf(step, ref, field)
+		own, old, cleared := r.datesOf(step, ref, field)
 		switch {
 		case !known:
 			return current, fault.New(fault.Upstream, "This was not sent, because the record's %s could not be read first.", field.Name())
@@ -30,7 +30,11 @@ func (r *run) inspectDate(ctx context.Context, reader *record.Reader, step plan.
 			target.Before = nil
 			return current, errAlreadySet
 		case !record.Same(now, own):
-			why := fault.New(fault.NotConfirmed, "The date was left as it is, because %s.", step.WhyDateIsLeft(field, now, old))
+			why := fault.New(fault.NotConfirmed, "The date was left as it is, because someone may have since changed %s.", step.DescribeDate(field, now, old))
+			if cleared {
+				why = fault.New(fault.NotConfirmed, "The undo sent its request to clear the override, but did not then set the old date. "+
+					"It cannot tell whether the synced date or someone's edit is in %s.", step.DescribeDate(field, now, old))
+			}
 			if slices.ContainsFunc(r.steps[step.At.Row][step.At.Step+1:], func(later plan.Step) bool { return !later.IfDifferent }) {
 				why.Message += ` To undo the rest of the row, repeat the undo with "again": true.`
 			}
@@ -42,21 +46,23 @@ func (r *run) inspectDate(ctx context.Context, reader *record.Reader, step plan.
 }
 
 // datesOf returns the only date that the step may replace, and the date that the undo restores.
-func (r *run) datesOf(step plan.Step, ref record.Ref, field catalog.WriteField) (own, old any) {
+// cleared says that the undo has already sent a request to clear the override.
+func (r *run) datesOf(step plan.Step, ref record.Ref, field catalog.WriteField) (own, old any, cleared bool) {
 	own, isExpected := step.Expects[field.Path]
 	if !isExpected {
 		own = step.Targets[0].Before[field.Path]
 	}
+	cleared = step.SentBefore && step.DropsOverride(field)
 	for _, other := range r.steps[step.At.Row] {
 		if target, _ := targetAt(other, ref); target == nil || !other.RestoresDate() ||
 			!slices.ContainsFunc(other.Given(), func(given catalog.WriteField) bool { return given.Path == field.Path }) {
 			continue
 		}
 		if old = other.After(field); step.IfDifferent && other.At.Step < step.At.Step {
-			own = other.DateLeft(field)
+			own, cleared = other.DateLeft(field), other.SentBefore || !other.SentAt.IsZero()
 		}
 	}
-	return own, old
+	return own, old, cleared
 }
 
 // passOver ends the wait for a lost answer to an undo's step on a date that has since moved, by that step or by someone else.

@@ -97,8 +97,11 @@ func (r *run) receipt(ctx context.Context) (call.Result, error) {
 
 // remarks returns the notes of the receipt, as many as fit.
 func (r *run) remarks(room int) (notes []string) {
-	if r.repeated {
-		notes = append(notes, `The same call was made before, so this carries on that write and sends nothing twice. For a new write, add "again": true.`)
+	const carriesOn = "The same call was made before, so this carries on that write and sends nothing twice. "
+	if r.repeated && r.w.ForEach && r.w.Undoes == "" {
+		notes = append(notes, carriesOn+`The query of for_each was not run again, so any new rows are left out. To take them in, add "again": true: that plans every row that the query then gives, even one that is done.`)
+	} else if r.repeated {
+		notes = append(notes, carriesOn+`For a new write, add "again": true.`)
 	}
 	var settled, withheld bool
 	for _, step := range r.w.Steps() {
@@ -161,11 +164,15 @@ func (r *run) failure(ctx context.Context, receipt *Receipt) error {
 	case w.Single || !open:
 		stop.Resumable = false
 		return &stop
-	case stop.Kind == fault.OutcomeUnknown:
+	case stop.Kind == fault.OutcomeUnknown, stop.Kind == fault.Rejected && w.Undoes != "": // a refusal advises mending the arguments
 		stop.Next = ""
 	}
 	receipt.Resume = w.ID
-	next := stop.Also(`To carry on, call scalepad_write with {"resume":%q}, adding mended steps if one is wrong. It sends nothing twice.`, w.ID)
+	mending := ", adding mended steps if one is wrong"
+	if w.Undoes != "" { // an undo has no steps to mend
+		mending = ""
+	}
+	next := stop.Also(`To carry on, call scalepad_write with {"resume":%q}%s. It sends nothing twice.`, w.ID, mending)
 	const again = `the user finds that they were not made, {"resume":%q,"again":true} sends only those again and finishes the rest.`
 	switch {
 	case len(unknown) == 0:

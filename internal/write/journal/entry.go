@@ -52,6 +52,10 @@ type Request struct {
 	Literal  map[string]any `json:"literal,omitempty"`  // arguments that came from a record, in which braces are only text
 	When     string         `json:"when,omitempty"`     // a reference to the column that says whether a row runs it
 
+	// NewIDs is set on a step of an undo whose Literal names records that its row makes again.
+	// It maps their old ids, in lower case, to the references to their new ones.
+	NewIDs map[string]string `json:"new_ids,omitempty"`
+
 	Exact       bool `json:"exact,omitempty"`        // an object replaces the old one, and is not laid over it
 	IfDifferent bool `json:"if_different,omitempty"` // skip it if the record has these values by then
 
@@ -118,6 +122,9 @@ type Step struct {
 	// and only where ScalePad may word them otherwise than the request does, or a cleared override shows the synced value.
 	Held map[string]any `json:"held,omitempty"`
 
+	// SentBefore says that the step was sent with no known outcome, and then planned anew.
+	SentBefore bool `json:"sent_before,omitempty"`
+
 	SentAt       time.Time    `json:"sent_at,omitzero"`
 	FailedAt     time.Time    `json:"failed_at,omitzero"`
 	Settled      bool         `json:"settled,omitempty"` // its answer was lost, and a read showed that it was applied
@@ -147,6 +154,9 @@ type Target struct {
 	Matched map[string]int `json:"matched,omitzero"`
 	// Displaces words, by their kind, the links that the plan showed a link to replace.
 	Displaces map[string]string `json:"displaces,omitempty"`
+
+	// Stamps names the values that the step destroys and no write can set, such as when a task was completed.
+	Stamps []string `json:"stamps,omitempty"`
 
 	Before map[string]any `json:"before,omitempty"` // the values that an update replaces, by field path
 	After  map[string]any `json:"-"`                // the lists that replace those, with people named by id as in Before; only a plan needs this

@@ -44,7 +44,7 @@ func (r *reversal) noteDates(d *done) {
 
 // restoreDates adds the steps for each date. Without an override, the replacement date follows the purchase date, which
 // sorts before it. So the dates that the row cleared go first, in reverse, before the undo itself can have moved them.
-func (r *reversal) restoreDates() {
+func (r *reversal) restoreDates(earlierUndo string) {
 	var keys []string
 	for _, key := range slices.Sorted(maps.Keys(r.dates)) {
 		if date := r.dates[key]; date.last.DropsOverride(date.field) {
@@ -64,7 +64,11 @@ func (r *reversal) restoreDates() {
 			r.leave(d, "its old "+field.Name()+" is not known")
 		case isRead && !pinsOld && record.Same(now, old):
 		case isRead && !record.Same(now, left):
-			r.leave(d, d.WhyDateIsLeft(field, now, old))
+			who := "someone"
+			if earlierUndo != "" {
+				who = "the earlier undo " + earlierUndo + " or someone"
+			}
+			r.leave(d, who+" may have since changed "+d.DescribeDate(field, now, old))
 		default:
 			r.add(d, d.Tool.Name, map[string]any{catalog.ClearArg: []any{field.Name()}}).Expects = map[string]any{field.Path: left}
 			if !record.IsBlank(old) {
@@ -91,8 +95,8 @@ func (s Step) DateLeft(field catalog.WriteField) any {
 	return s.After(field)
 }
 
-// WhyDateIsLeft says why an undo leaves a date, and how to bring back the old one. It follows "because".
-func (s Step) WhyDateIsLeft(field catalog.WriteField, now, old any) string {
+// DescribeDate ends a sentence about a date that an undo does not restore: what it is, what it was, and how to bring that back.
+func (s Step) DescribeDate(field catalog.WriteField, now, old any) string {
 	arguments := map[string]any{s.Write.Target: s.Arguments[s.Write.Target], field.Name(): old}
 	if record.IsBlank(old) {
 		delete(arguments, field.Name())
@@ -104,6 +108,6 @@ func (s Step) WhyDateIsLeft(field catalog.WriteField, now, old any) string {
 		}
 		return show(date)
 	}
-	return fmt.Sprintf("someone may have since changed its %s, which is now %s. Before the write it was %s. To restore that, call %s with %s",
+	return fmt.Sprintf("its %s, which is now %s. Before the write it was %s. To restore that, call %s with %s",
 		field.Name(), worded(now), worded(old), s.Tool.Name, jsonvalue.Encode(arguments))
 }

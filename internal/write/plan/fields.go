@@ -97,6 +97,9 @@ func (s Step) NoteBefore(target *journal.Target, current record.Record) {
 			target.Before[field.Path] = value
 		}
 	}
+	if current.Err == nil && s.Write.Reversible() {
+		target.Stamps = s.stampsLost(target, current)
+	}
 }
 
 // Complete adds to an update what it must not lose: the fields that it was not given, from the

@@ -99,7 +99,7 @@ func (p *Plan) heading() string {
 			} else if step.undoLoses() != "" && !target.New {
 				lost[step.undoLoses()] = true
 			}
-			for _, name := range slices.AppendSeq(step.unrestorable(target), maps.Keys(target.Displaces)) {
+			for _, name := range slices.AppendSeq(slices.Concat(step.unrestorable(target), target.Stamps), maps.Keys(target.Displaces)) {
 				lost[name] = true
 			}
 		}

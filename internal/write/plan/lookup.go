@@ -25,17 +25,17 @@ const maxCandidates = 10
 // lookUpNames replaces the names in a step's arguments with the ids and emails that ScalePad takes.
 // The journal stores what it finds, so a write that is carried on sends what its plan showed.
 func (p *Planner) lookUpNames(ctx context.Context, w *journal.Write, step Step) error {
-	if step.Write.Lookups == nil || w.Undoes != "" {
+	if step.Write.Lookups == nil && step.Tool.Domain != catalog.Quoter || w.Undoes != "" {
 		return nil
 	}
 	arguments, err := step.filled(p.exec, p.caller, w)
 	if err != nil {
 		return err
 	}
+	if err := p.resolveTwins(ctx, w, step, arguments); err != nil {
+		return err
+	}
 	for _, lookup := range step.Write.Lookups {
-		if err := (&namer{Planner: p, w: w, step: step, lookup: lookup, arguments: arguments}).fillRequiredID(ctx); err != nil {
-			return err
-		}
 		for _, name := range slices.Sorted(maps.Keys(arguments)) {
 			if holdsDeferred(arguments[name]) {
 				continue
@@ -62,24 +62,6 @@ type namer struct {
 	lookup    catalog.Lookup
 	arguments map[string]any
 	replaced  bool
-}
-
-// fillRequiredID finds the id that ScalePad requires where only the name beside it is given, as category is beside category_id.
-func (n *namer) fillRequiredID(ctx context.Context) error {
-	id, name := n.lookup.Argument, strings.TrimSuffix(n.lookup.Argument, "_id")
-	asked, _ := n.arguments[name].(string)
-	if name == id || call.IsBlank(asked) || !call.IsBlank(n.arguments[id]) || !n.step.Op.Input.Has(name) || !slices.Contains(n.step.Op.Input.Required, id) {
-		return nil
-	}
-	choice, err := n.choose(ctx, asked)
-	if err != nil {
-		return err
-	}
-	found := map[string]any{id: choice.Value, name: choice.Name}
-	n.step.Literal = maps.Collect(maps.All(n.step.Literal))
-	maps.Copy(n.step.Literal, found)
-	maps.Copy(n.arguments, found)
-	return nil
 }
 
 // replace returns a copy of the value of this argument or member, with the lookup's names replaced.

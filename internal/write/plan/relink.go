@@ -201,8 +201,6 @@ func (r *reversal) relink(c *listChange) {
 	ref, _ := c.ref()
 	shape, isRemade := link.Op.Argument(link.Write.Member), r.remadeAs[ref.Key()] != ""
 	switch {
-	case isRemade && shape.Items == nil: // it comes back with its attendees and devices, but without links to other records
-		return
 	case isRemade:
 	case c.before == nil, fault.KindOf(c.list.err) == fault.NotFound:
 		r.leave(c.done, "it is gone, or its links could not be read")
@@ -215,9 +213,14 @@ func (r *reversal) relink(c *listChange) {
 	for _, move := range c.moves {
 		if key, now := c.list.now.Find(move.key); move.from == record.Unsure || move.to == record.Unsure {
 			back[record.Unsure] = append(back[record.Unsure], key)
+		} else if move.from == record.Present && move.to != move.from && r.namesGone(key) {
+			r.leave(c.done, show(key)+" was deleted, and is not made again")
 		} else if move.from != move.to && (isRemade || now != move.from) {
 			back[move.from] = append(back[move.from], key)
 		}
+	}
+	if isRemade && shape.Items == nil { // it comes back with its attendees and devices, but without links to other records
+		delete(back, record.Absent)
 	}
 	if unsure := back[record.Unsure]; unsure != nil {
 		r.leave(c.done, "it is not known whether it had "+show(unsure)+" before")

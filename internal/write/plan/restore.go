@@ -60,6 +60,8 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
 		case record.IsBlank(before) && field.Blank == nil:
 			r.leave(d, "its "+field.Name()+" cannot be cleared again")
+		case r.namesGone(before):
+			r.leave(d, "its old "+field.Name()+" was deleted, and is not made again")
 		default:
 			r.restored[key], r.restored[twinKey] = d.target.Before[field.Path], before
 			if fields = append(fields, twin); d.unread && !isHeld {
@@ -96,6 +98,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		}
 	}
 	values[catalog.ClearArg] = cleared
+	r.noteStamps(d)
 	r.add(d, d.Tool.Name, values).Expects = expects
 }
 

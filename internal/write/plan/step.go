@@ -69,14 +69,18 @@ func (s Step) filled(exec *call.Executor, caller access.Caller, w *journal.Write
 	if s.HasCredentials && s.Template == nil {
 		return nil, fault.Invalid("The journal keeps no credentials, so this step must be given again.").Then("Give all the steps with resume.")
 	}
+	scope := scope{row: row.Values, steps: row.Steps[:s.At.Step], deletes: s.Tool.Effect == catalog.Delete,
+		tool: func(name string) (*catalog.Tool, error) { return exec.Find(caller, name) }}
 	if !w.Single { // in the arguments of a single tool, braces are only text
-		scope := scope{row: row.Values, steps: row.Steps[:s.At.Step], deletes: s.Tool.Effect == catalog.Delete,
-			tool: func(name string) (*catalog.Tool, error) { return exec.Find(caller, name) }}
 		if arguments, err = scope.fillObject(s.Template); err != nil {
 			return nil, err
 		}
 	}
-	maps.Copy(arguments, s.Literal)
+	for name, value := range s.Literal {
+		if arguments[name], err = scope.withNewIDs(value, s.NewIDs); err != nil {
+			return nil, err
+		}
+	}
 	return arguments, nil
 }
 

@@ -28,6 +28,7 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write)
 		}
 		reversals = append(reversals, more...)
 	}
+	reversals = joinDependent(reversals)
 	if err := p.readForUndo(ctx, reversals); err != nil {
 		return nil, err
 	}
@@ -37,7 +38,7 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write)
 		reversals[i].build(ctx, earlier.ID)
 	})
 	var left, unchecked []string
-	losses := map[string]bool{}
+	losses, stamps := map[string]bool{}, map[string]bool{}
 	for _, r := range reversals {
 		if r.err != nil {
 			return nil, fault.From(r.err).Also("Nothing was sent.")
@@ -47,6 +48,7 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write)
 		}
 		unchecked = append(unchecked, r.unchecked...)
 		maps.Copy(losses, r.losses)
+		maps.Copy(stamps, r.stamps)
 	}
 	if len(left) > namedLeft {
 		left = append(left[:namedLeft], fmt.Sprintf("Left as they are: %d more.", len(left)-namedLeft))
@@ -69,6 +71,9 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write)
 	}
 	if w.Undoes, w.ForEach, w.Notes, w.Leaves = original.ID, len(w.Rows) > 1, slices.Concat(left, unchecked), left != nil; len(losses) > 0 {
 		w.Notes = append(w.Notes, remadeNote(losses))
+	}
+	if len(stamps) > 0 {
+		w.Notes = append(w.Notes, stampsNote(stamps))
 	}
 	return p.Make(ctx, w)
 }
@@ -93,7 +98,10 @@ type reversal struct {
 	left      []string          // a sentence for each thing that it does not undo
 	unchecked []string          // a sentence for each record that it cannot check for someone's later work
 	losses    map[string]bool   // the Loses of the records that it makes again
+	stamps    map[string]bool   // the Stamps of the records that it restores or makes again
 	remadeAs  map[string]string // by record: the reference to the id that it gets again
+	newIDs    map[string]string // the same, by deletedID
+	gone      map[string]bool   // by deletedID: the records that it does not make again
 	restored  map[string]any    // by field: its value once the steps so far have run
 	dates     map[string]*date  // by device and field
 	err       error
@@ -119,7 +127,10 @@ func (p *Planner) reversals(ctx context.Context, w *journal.Write, row int) (rev
 		}
 		for _, target := range targets {
 			if len(steps) == 1 || reversals == nil {
-				reversals = append(reversals, &reversal{Planner: p, losses: map[string]bool{}, remadeAs: map[string]string{}, restored: map[string]any{}, dates: map[string]*date{}})
+				reversals = append(reversals, &reversal{
+					Planner: p, losses: map[string]bool{}, stamps: map[string]bool{}, remadeAs: map[string]string{}, newIDs: map[string]string{},
+					gone: map[string]bool{}, restored: map[string]any{}, dates: map[string]*date{},
+				})
 			}
 			last := reversals[len(reversals)-1]
 			last.done = append(last.done, &done{Step: step, target: target})
@@ -216,6 +227,9 @@ func (r *reversal) build(ctx context.Context, earlierUndo string) {
 		case d.Write.Action == catalog.Updates:
 			r.restore(ctx, d)
 		}
+		if id := d.deletedID(); id != "" && d.Status == journal.Done && r.newIDs[id] == "" {
+			r.gone[id] = true
+		}
 		if links := d.displacedLinks(); links != nil {
 			r.left = append(r.left, "For "+d.subject(d.target)+", this does not bring back "+list(links)+".")
 		}
@@ -223,7 +237,7 @@ func (r *reversal) build(ctx context.Context, earlierUndo string) {
 			r.relink(change)
 		}
 	}
-	r.restoreDates()
+	r.restoreDates(earlierUndo)
 }
 
 func (r *reversal) leave(d *done, why string) {
@@ -249,9 +263,7 @@ func (r *reversal) add(d *done, toolName string, values map[string]any) *journal
 			request.Template = map[string]any{op.Write.Target: r.remadeAs[ref.Key()]}
 		}
 	}
-	step := &journal.Step{Request: request, Status: journal.NotTried}
-	r.steps = append(r.steps, step)
-	return step
+	return r.push(request)
 }
 
 func (r *reversal) remake(d *done) {
@@ -260,6 +272,11 @@ func (r *reversal) remake(d *done) {
 		r.leave(d, "it cannot be made again")
 		return
 	}
+	if r.namesGone(d.target.Remake[0].Literal) {
+		r.leave(d, "a record that it belonged to is not made again")
+		return
+	}
+	r.noteStamps(d)
 	r.losses[d.Write.Record.Loses] = true
 	for i, request := range d.target.Remake {
 		tool, err := r.exec.Find(r.caller, request.Tool)
@@ -272,6 +289,7 @@ func (r *reversal) remake(d *done) {
 		} else {
 			request.Template = map[string]any{write.Target: r.remadeAs[ref.Key()]}
 		}
-		r.steps = append(r.steps, &journal.Step{Request: request, Status: journal.NotTried})
+		r.push(request)
 	}
+	r.newIDs[d.deletedID()] = r.remadeAs[ref.Key()]
 }

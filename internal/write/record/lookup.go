@@ -17,6 +17,7 @@ type Choice struct {
 	Name   string `json:"name"`
 	Value  string `json:"value"` // what ScalePad takes for it
 	Client string `json:"client,omitempty"`
+	Parent string `json:"parent,omitempty"` // it tells apart categories of one name
 
 	Row   gjson.Result `json:"-"`
 	whole []string     // its folded name, code and value
@@ -31,6 +32,7 @@ func (r *Reader) Choices(ctx context.Context, lookup catalog.Lookup) (choices []
 			parts = append(parts, part.Str)
 		}
 		choice := Choice{Name: strings.TrimSpace(strings.Join(parts, " ")), Value: row.Get(lookup.Key).Str, Client: row.Get(lookup.Client).Str, Row: row}
+		choice.Parent = row.Get("parent_" + lookup.Noun).Str
 		choice.whole, choice.words = []string{names.Fold(choice.Name), names.Fold(choice.Value), names.Fold(row.Get(lookup.Code).Str)}, wordsOf(choice.Name)
 		if choice.Value != "" {
 			choices = append(choices, choice)
