@@ -165,8 +165,9 @@ func TestUndoRestoresAnOwnerThatIsReadAsAnObject(t *testing.T) {
 			fields["client"], fields[argument] = controlMapClient, id
 			return batch(step("cm_"+kind+"_update", fields))
 		}
+		name = s.ok("write", update(object{"owner": second})).Get("steps.0.result.owner.name").Str
 		s.ok("write", update(object{"owner": first}))
-		for _, change := range []object{{"owner": second}, {"clear": []string{"owner"}}} {
+		for _, change := range []object{{"owner": second}, {"owner": name}, {"clear": []string{"owner"}}} {
 			s.undo(s.ok("write", update(change)))
 			if got := s.ok("cm_"+kind+"_get", object{"client": controlMapClient, argument: id}).Get("owner.email").Str; got != first {
 				t.Errorf("%s %v: the owner is %q, want %s", kind, change, got, first)

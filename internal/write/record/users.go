@@ -20,6 +20,13 @@ func (r *Reader) WithIDs(ctx context.Context, write *catalog.Write, field catalo
 		}
 		return items
 	}
+	if name, isText := value.(string); isText { // ControlMap takes an owner's display name too, and Value gives the email
+		for _, person := range current.Get(field.From).Array() {
+			if email := person.Get("email").Str; person.IsObject() && email != "" && strings.EqualFold(person.Get("name").Str, strings.TrimSpace(name)) {
+				return email
+			}
+		}
+	}
 	key, _ := value.(map[string]any)
 	email, _ := key["email"].(string)
 	if email == "" || !IsBlank(key["id"]) {
