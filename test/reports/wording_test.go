@@ -32,13 +32,18 @@ func TestAShareIsShownOutOf100(t *testing.T) {
 		"WITH m (mfa, n) AS (SELECT avg(has_mfa), 200" + rows + ") SELECT mfa AS a_percent FROM m WHERE n >= 100":                           "A percent 50%",
 		"SELECT CASE WHEN count(*) <= 2 THEN 95 ELSE 85 END AS a_percent, avg(has_mfa) AS b_percent" + rows:                                 "A percent 95% B percent 50%",
 		"SELECT avg(CASE WHEN has_mfa < 100 AND has_mfa THEN 1 ELSE 0 END) AS a_percent, avg(iif(has_mfa, 100, 0)) AS b_percent" + rows:     "A percent 50% B percent 50%",
-		"SELECT round(avg(has_mfa) * 1000) / 10 AS a_percent, sum(used_percent) / max(used_percent) AS b_percent" + rows:                    "A percent 50% B percent 200%",
+		"SELECT round(avg(has_mfa) * 1000) / 10 AS a_percent, 100 * sum(used_percent) / max(used_percent) AS b_percent" + rows:              "A percent 50% B percent 200%",
 		"SELECT round(100 * rate) AS a_percent, Rate::numeric AS B_Percent FROM (SELECT avg(has_mfa) AS rate" + rows + ") AS r":             "A percent 50% B Percent 50%",
+		"SELECT 100.0 * count(*) / 1000 AS a_percent, 100.0 * count(*) / 100 AS b_percent, count(*) / 100 AS c_percent" + rows:              "A percent 0.2% B percent 2% C percent 2%",
+		"SELECT avg(rate) AS a_percent, sum(score) / count(*) AS b_percent FROM (SELECT 80 AS rate, 60 AS score)":                           "A percent 80% B percent 60%",
+		"SELECT 100 * (max(monthly_price) - max(monthly_price) + 30) / 200 AS a_percent FROM warranty_offers WHERE currency = 'USD'":        "A percent 15%",
 	} {
 		if _, words := report(t, session, object{"blocks": []object{{"heading": "x", "sql": statement}}}); !strings.Contains(words, want) {
 			t.Errorf("%s gave %s", statement, words)
 		}
 	}
+	doubtful := []object{{"heading": "x", "sql": "SELECT avg(score) / 25 AS risk_percent FROM (SELECT 9 AS score)"}}
+	wantAll(t, session.Call(t, "scalepad_report", object{"blocks": doubtful}).Text, "out of 100 or out of 1")
 }
 
 func TestAChartDrawsOnlyQuantitiesAndSkipsNoMonth(t *testing.T) {

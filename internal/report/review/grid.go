@@ -26,14 +26,20 @@ type blockResult struct {
 	grouped  map[int]bool    // the columns of the GROUP BY
 	shares   map[int]bool    // the percentages that the SQL gives out of 1
 	keywords map[string]bool // the values that the tables define, such as in_progress, which are written as words
+	doubt    error           // why a column cannot be shown
 }
 
 func newBlockResult(sql string, result *query.Result, zone *time.Location, declared []*tables.Table) *blockResult {
 	g := &blockResult{Result: result, zone: zone, currency: -1, keywords: map[string]bool{}, shares: map[int]bool{}, grouped: map[int]bool{}}
-	var shares map[string]bool
+	var scales map[string]sqldb.Scale
 	statement, err := sqldb.Parse(sql)
 	if err == nil {
-		shares = statement.Shares(isOutOf100)
+		scales = statement.Scales(isOutOf100)
+	}
+	for i, column := range g.Columns {
+		if isPercent(column.Name) {
+			g.readPercentage(i, scales[strings.ToLower(column.Name)])
+		}
 	}
 	for _, table := range declared {
 		for _, column := range table.Columns {
@@ -53,7 +59,6 @@ func newBlockResult(sql string, result *query.Result, zone *time.Location, decla
 			g.labels = append(g.labels, i)
 		default:
 			g.amounts, g.grouped[i] = append(g.amounts, i), err == nil && statement.GroupsBy(i)
-			g.shares[i] = column.Type != sqldb.Money && isPercent(column.Name) && shares[strings.ToLower(column.Name)]
 		}
 	}
 	return g
@@ -78,6 +83,8 @@ func (g *blockResult) show(how string) ([]page.Part, error) {
 	switch {
 	case len(g.Columns) > MaxColumns:
 		return nil, fault.New(fault.LimitExceeded, "The SQL gives %d columns; a page has room for %d.", len(g.Columns), MaxColumns).Then("Select the ones that the reader needs.")
+	case g.doubt != nil:
+		return nil, g.doubt
 	case g.currency < 0 && len(g.Currencies) > 1:
 		return nil, fault.Invalid("The amounts are in several currencies, and the page could not tell them apart.").Then("Select currency beside them.")
 	case g.Mislabelled() != "":

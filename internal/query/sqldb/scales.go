@@ -2,7 +2,6 @@ package sqldb
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,21 +9,28 @@ import (
 	"github.com/sqlc-dev/meyer/ast"
 )
 
-// scale says in what unit an expression would give a proportion.
-type scale struct {
-	power   int  // of ten that stands for the whole: 2 for a value out of 100
-	isRatio bool // it divides or averages
-}
+// Scale says in what unit an expression would give a proportion. Where values of two scales are combined, the later one here counts.
+type Scale uint8
+
+// The scales.
+const (
+	Plain      Scale = iota // nothing in it makes a proportion
+	Average                 // of values in an unknown unit, such as avg(has_mfa)
+	Share                   // a quotient, in which 1 is the whole
+	Percentage              // the name of a value that is out of 100
+	Doubtful                // such a name divided by something, which may or may not have changed its unit
+	Hundredths              // multiplied by 100
+)
 
 // scales holds the scale of each name that a statement has defined so far.
 type scales struct {
-	named      map[string]scale
+	named      map[string]Scale
 	isOutOf100 func(column string) bool
 }
 
-// Shares returns the statement's names, in lower case, for ratios in which 1 is the whole, such as avg(has_mfa).
-// It follows names through subqueries. isOutOf100 tells the tables' columns that are percentages already.
-func (s *Statement) Shares(isOutOf100 func(column string) bool) map[string]bool {
+// Scales returns the scale of each name that the statement defines, in lower case.
+// It follows names through subqueries. isOutOf100 tells the tables' columns that may be percentages already.
+func (s *Statement) Scales(isOutOf100 func(column string) bool) map[string]Scale {
 	type definition struct {
 		name  *ast.Ident
 		value ast.Expr
@@ -47,15 +53,11 @@ func (s *Statement) Shares(isOutOf100 func(column string) bool) map[string]bool 
 		return true
 	})
 	slices.SortStableFunc(definitions, func(a, b definition) int { return cmp.Compare(a.after, b.after) })
-	known, shares := scales{map[string]scale{}, isOutOf100}, map[string]bool{}
+	known := scales{map[string]Scale{}, isOutOf100}
 	for _, next := range definitions {
-		name, found := strings.ToLower(next.name.Name), known.of(next.value)
-		if !found.isRatio && isOutOf100(name) {
-			found.power = 2
-		}
-		known.named[name], shares[name] = found, found.isRatio && found.power < 2
+		known.named[strings.ToLower(next.name.Name)] = known.of(next.value)
 	}
-	return shares
+	return known.named
 }
 
 // columnOf returns the expression at a position of a SELECT's first result list, or nil.
@@ -67,20 +69,19 @@ func columnOf(statement *ast.SelectStmt, position int) ast.Expr {
 }
 
 // of looks only at what gives the value. A condition, such as a CASE's WHEN, has no scale.
-func (s scales) of(expr ast.Expr) scale {
+func (s scales) of(expr ast.Expr) Scale {
 	switch expr := expr.(type) {
 	case *ast.Ident:
-		found, isDefined := s.named[strings.ToLower(expr.Name)]
-		if !isDefined && s.isOutOf100(strings.ToLower(expr.Name)) {
-			found.power = 2
+		name := strings.ToLower(expr.Name)
+		if found := s.named[name]; found != Hundredths && (found != Plain || !s.isOutOf100(name)) {
+			return found
 		}
-		return found
+		return Percentage
 	case *ast.QualifiedRef:
 		return s.of(expr.Parts[len(expr.Parts)-1])
 	case *ast.Literal:
-		number, _ := strconv.ParseFloat(expr.Value, 64)
-		if power := int(math.Round(math.Log10(number))); number > 0 && number == math.Pow10(power) {
-			return scale{power: power}
+		if numberOf(expr) == 100 {
+			return Hundredths
 		}
 	case *ast.ParenExpr:
 		return s.of(expr.X)
@@ -95,49 +96,61 @@ func (s scales) of(expr ast.Expr) scale {
 		for _, branch := range expr.Whens {
 			results = append(results, branch.Then)
 		}
-		return s.largest(results...)
+		return s.combined(results...)
 	case *ast.FuncCall:
 		return s.ofCall(expr)
 	case *ast.BinaryExpr:
 		return s.ofOperation(expr)
 	}
-	return scale{}
+	return Plain
 }
 
-func (s scales) ofCall(call *ast.FuncCall) scale {
+// numberOf returns a literal's value, or 0.
+func numberOf(expr ast.Expr) (number float64) {
+	if literal, isLiteral := expr.(*ast.Literal); isLiteral {
+		number, _ = strconv.ParseFloat(literal.Value, 64)
+	}
+	return number
+}
+
+func (s scales) ofCall(call *ast.FuncCall) Scale {
 	switch name := strings.ToLower(call.Name.Name); {
 	case name == "percent_rank", name == "cume_dist":
-		return scale{isRatio: true}
+		return Share
 	case name == "count", len(call.Args) == 0:
-		return scale{}
+		return Plain
 	case name == "avg":
-		return scale{s.of(call.Args[0]).power, true}
+		return max(Average, s.of(call.Args[0]))
 	case slices.Contains([]string{"coalesce", "ifnull", "isnull", "iif", "if", "min", "max", "least", "greatest"}, name):
-		return s.largest(call.Args...)
+		return s.combined(call.Args...)
 	default:
 		return s.of(call.Args[0])
 	}
 }
 
-func (s scales) ofOperation(operation *ast.BinaryExpr) scale {
+func (s scales) ofOperation(operation *ast.BinaryExpr) Scale {
+	isRounding := func(factor ast.Expr) bool { return numberOf(factor) == 1000 || numberOf(factor) == 10_000 } // as in round(x * 1000) / 10
 	switch operation.Op {
-	case ast.OpMul:
-		x, y := s.of(operation.X), s.of(operation.Y)
-		return scale{x.power + y.power, x.isRatio || y.isRatio}
 	case ast.OpDiv:
-		return scale{s.of(operation.X).power - s.of(operation.Y).power, true}
+		if dividend := s.of(operation.X); dividend != Percentage {
+			return max(Share, dividend)
+		}
+		return Doubtful
+	case ast.OpMul:
+		if isRounding(operation.X) || isRounding(operation.Y) {
+			return Hundredths
+		}
+		return s.combined(operation.X, operation.Y)
 	case ast.OpAdd, ast.OpSub:
-		return s.largest(operation.X, operation.Y)
+		return s.combined(operation.X, operation.Y)
 	default:
-		return scale{}
+		return Plain
 	}
 }
 
-// largest gives the scale of values that are in one unit, where a plain number among them does not show it.
-func (s scales) largest(exprs ...ast.Expr) (all scale) {
+func (s scales) combined(exprs ...ast.Expr) (all Scale) {
 	for _, expr := range exprs {
-		next := s.of(expr)
-		all = scale{max(all.power, next.power), all.isRatio || next.isRatio}
+		all = max(all, s.of(expr))
 	}
 	return all
 }
