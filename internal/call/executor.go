@@ -102,7 +102,7 @@ func CheckDomain(caller access.Caller, domain catalog.Domain) error {
 		return nil
 	}
 	return fault.New(fault.DomainDisabled, "%s is switched off here.", domain.Title()).
-		Then("The domains in use are %s. MCP_DOMAINS and the address's ?domains= set them.", strings.Join(caller.Domains().Names(), ", "))
+		Then("The domains in use are %s. MCP_DOMAINS, the caller's token and the address's ?domains= set them.", strings.Join(caller.Domains().Names(), ", "))
 }
 
 func (e *Executor) unknown(caller access.Caller, name string) error {

@@ -45,7 +45,7 @@ func atLeast(minimum int) func(string) (int, error) {
 func parseDuration(text string) (time.Duration, error) {
 	duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
 	if err != nil || duration < 0 {
-		return 0, fmt.Errorf("%q is not a length of time with its unit, such as 500ms, 30s or 2m", text)
+		return 0, fmt.Errorf("%q is not a length of time with its unit, such as 500ms, 30s, 2m or 24h", text)
 	}
 	return duration, nil
 }

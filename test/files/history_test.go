@@ -238,6 +238,14 @@ func TestLosingAndFindingAClientsMatchIsNoChangeOfItsRecords(t *testing.T) {
 	}
 }
 
+func TestASnapshotCarriesOnAfterAPassingFailure(t *testing.T) {
+	t.Parallel()
+	upstream, env := harness.StartSandbox(t, sandbox.Options{Clients: 3, Devices: 500, RateLimit: sandbox.Unlimited})
+	a := account{upstream, env.With(harness.Env{"MCP_STATE_DIR": t.TempDir(), "SCALEPAD_RATE_LIMIT": "100000"})}
+	a.Inject(sandbox.Fault{Route: "/core/v1/assets/hardware", Skip: 1, Times: 4, Status: http.StatusBadGateway})
+	a.snapshot(t, 0)
+}
+
 func TestARecordThatOneReadMissesIsNotRemoved(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t, 1)

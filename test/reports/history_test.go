@@ -88,16 +88,34 @@ func TestAHistorySaysWhichDaysItCovers(t *testing.T) {
 	}
 }
 
-func TestAHistoryNamesATableThatWasNotRead(t *testing.T) {
+func TestAHistoryNamesATableThatWasNotReadWhole(t *testing.T) {
+	t.Parallel()
+	for name, failure := range map[string]sandbox.Fault{
+		"its rows":               {Route: "/core/v1/assets/hardware"},
+		"some columns":           {Route: "/app/v1/assets/hardware"},
+		"the read that confirms": {Route: "/core/v1/assets/hardware", Skip: 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := startHistory(t)
+			h.snapshots(t, h.addDevice, h.addDevice)
+			failure.Status = http.StatusForbidden
+			mend := h.Inject(failure)
+			h.snapshots(t, func(data *msp.MSP) { data.RemoveDevice(h.client.Devices[0]) })
+			mend()
+			h.backdate(t, 40, 20, 0)
+			wantAll(t, h.review(t), "Our record of devices is incomplete")
+			wantAll(t, h.ask(t, "SELECT count(*) FROM changes"), "Only the snapshots from "+h.ago(40)+" to "+h.ago(20)+" read all of", "devices")
+		})
+	}
+}
+
+func TestAHistoryNamesATableThatWasNeverRead(t *testing.T) {
 	t.Parallel()
 	h := startHistory(t)
+	h.Inject(sandbox.Fault{Route: "/core/v1/assets/hardware", Status: http.StatusBadRequest})
 	h.snapshots(t, h.addDevice, h.addDevice)
-	mend := h.Inject(sandbox.Fault{Route: "/core/v1/assets/hardware", Status: http.StatusForbidden})
-	h.snapshots(t, h.addDevice)
-	mend()
-	h.backdate(t, 40, 20, 0)
-	wantAll(t, h.review(t), "For devices, they are the changes from "+h.inWords(40)+" to "+h.inWords(20)+".")
-	wantAll(t, h.ask(t, "SELECT count(*) FROM changes"), "Only the snapshots from "+h.ago(40)+" to "+h.ago(20)+" read all of devices.")
+	wantAll(t, h.ask(t, "SELECT count(*) FROM changes"), "No snapshot read all of backups, devices.")
 }
 
 func TestWorkThatComesAndGoesBetweenSnapshotsCountsAsCompleted(t *testing.T) {
@@ -113,9 +131,14 @@ func TestWorkThatComesAndGoesBetweenSnapshotsCountsAsCompleted(t *testing.T) {
 		}
 	}, func(data *msp.MSP) {
 		task.Client, task.CompletedAt = h.client, data.Today
+		task.CreatedAt, fresh.CreatedAt = time.Now(), time.Now()
 		old.Status, old.Archived, fresh.Status = "Completed", true, "Completed"
 		data.ActionItems, data.Initiatives = append(data.ActionItems, task), append(data.Initiatives, fresh)
-	}, func(*msp.MSP) { old.Archived = false })
+	}, func(data *msp.MSP) { // an old project that is unarchived is not new work
+		unarchived := *fresh
+		unarchived.ID, unarchived.CreatedAt = "unarchived", data.Today.AddDate(-2, 0, 0)
+		old.Archived, data.Initiatives = false, append(data.Initiatives, &unarchived)
+	})
 	wantAll(t, h.review(t), "Projects completed 2", "Actions completed 1")
 }
 

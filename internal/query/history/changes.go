@@ -33,7 +33,7 @@ func Table() *tables.Table {
 			{Name: "record_id", Type: tables.ID, Meaning: "The record's id in that table"},
 			{Name: "name", Type: tables.Text, Meaning: "The record's latest name", Main: true},
 			{Name: "change", Type: tables.Text, Meaning: "A record that moves to another client is removed and added. One that is archived is removed", Main: true, Values: []string{added, removed, changed}},
-			{Name: "field", Type: tables.Text, Meaning: "The column that changed; for a new task or initiative, the one with its state", Main: true},
+			{Name: "field", Type: tables.Text, Meaning: "The column that changed; for a new task, initiative or risk, the one with its state", Main: true},
 			{Name: "before", Type: tables.Text, Meaning: "Its old value, as text", Main: true},
 			{Name: "after", Type: tables.Text, Meaning: "Its new value, as text", Main: true},
 			{Name: tables.PrivateColumn, Type: tables.Boolean, Meaning: "It concerns the MSP's own business, which a client must not see"},
@@ -46,11 +46,10 @@ func (h *History) Changes() query.Extra {
 	return query.Extra{Table: Table(), Open: h.changes, Snapshots: h.snapshotDays}
 }
 
-// selectReadings gives each tracked table with the days on which it was read whole, for a client or for all. A table without any has one empty day.
+// selectReadings gives each table with the days on which it was read whole, for a client or for all. For any other snapshot the day is empty.
 const selectReadings = `
-SELECT DISTINCT t.name, coalesce(s.seen_on, '') FROM tracked_tables t
-LEFT JOIN readings r ON r.table_name = t.name AND NOT EXISTS (SELECT 1 FROM json_each(r.refused) WHERE ? IN ('', value))
-LEFT JOIN snapshots s ON s.id = r.snapshot ORDER BY 2`
+SELECT DISTINCT r.table_name, iif(EXISTS (SELECT 1 FROM json_each(r.missed) WHERE value = '*' OR ? IN ('', value)), '', s.seen_on)
+FROM readings r JOIN snapshots s ON s.id = r.snapshot ORDER BY 2`
 
 func (h *History) snapshotDays(ctx context.Context, clientID string) (found query.Snapshots, _ error) {
 	if h.isGateway || !format().Exists(h.folder) {

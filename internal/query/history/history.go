@@ -43,12 +43,12 @@ CREATE TABLE changes (
 	new_value   TEXT
 ) STRICT`
 
-// format2 adds which tables each snapshot read. A snapshot of format 1 is taken to have read them all.
+// format2 adds how much of each table a snapshot read. A snapshot of format 1 is taken to have read them all.
 const format2 = `
 CREATE TABLE readings (
-	table_name TEXT NOT NULL REFERENCES tracked_tables,
+	table_name TEXT NOT NULL, -- a table of a product that the account lacks has no row
 	snapshot   INTEGER NOT NULL REFERENCES snapshots,
-	refused    TEXT NOT NULL, -- a JSON array of the ids of the clients whose records ScalePad refused
+	missed     TEXT NOT NULL, -- a JSON array of the ids of the clients whose records were not read whole; "*" is every client
 	PRIMARY KEY (table_name, snapshot)
 ) STRICT, WITHOUT ROWID;
 INSERT INTO readings SELECT t.name, s.id, '[]' FROM tracked_tables t, snapshots s`

@@ -47,6 +47,11 @@ func (h *History) store(ctx context.Context, read *reading, summary *Summary) er
 				return err
 			}
 		}
+		for name := range summary.Failed {
+			if err := writer.noteReading(ctx, name, []string{everyClient}); err != nil {
+				return err
+			}
+		}
 		return tx.Commit()
 	})
 }
@@ -72,6 +77,11 @@ func (r *recorder) begin(ctx context.Context, read *reading) error {
 		read.takenAt.UnixMilli(), read.takenAt.Format(time.DateOnly)).Scan(&r.snapshot)
 }
 
+func (r *recorder) noteReading(ctx context.Context, table string, missed []string) error {
+	_, err := r.ExecContext(ctx, "INSERT INTO readings VALUES (?, ?, ?)", table, r.snapshot, string(jsonvalue.Encode(missed)))
+	return err
+}
+
 // compare records how a table differs from what is stored. A table's first snapshot is its starting point, and no change.
 func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	inserted, err := r.ExecContext(ctx, "INSERT OR IGNORE INTO tracked_tables VALUES (?, ?)", table.Name, table.product.String())
@@ -83,7 +93,7 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	if isFirst {
 		r.summary.Started = append(r.summary.Started, table.Name)
 	}
-	if _, err := r.ExecContext(ctx, "INSERT INTO readings VALUES (?, ?, ?)", table.Name, r.snapshot, string(jsonvalue.Encode(table.refusedClients()))); err != nil {
+	if err := r.noteReading(ctx, table.Name, table.missedClients()); err != nil {
 		return err
 	}
 	stored, err := r.stored(ctx, table.Name)
@@ -96,6 +106,12 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	if err != nil {
 		return err
 	}
+	var millis int64
+	const lastRead = "SELECT coalesce(max(taken_at), 0) FROM readings JOIN snapshots ON id = snapshot WHERE table_name = ? AND missed = '[]' AND id < ?"
+	if err := r.QueryRowContext(ctx, lastRead, table.Name, r.snapshot).Scan(&millis); err != nil {
+		return err
+	}
+	table.lastReadAt = time.UnixMilli(millis).Truncate(time.Second) // as ScalePad's times may be
 	r.summary.Records += len(table.records)
 	for key, current := range table.records {
 		before := stored[key]
@@ -188,12 +204,6 @@ func (r *recorder) update(ctx context.Context, table *tableReading, key recordKe
 		return nil
 	}
 
-	var state *string
-	if before == nil && !isFirst {
-		if state, err = r.stateColumn(ctx, table, key); err != nil {
-			return err
-		}
-	}
 	var id int64
 	err = r.QueryRowContext(ctx, `INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 		SET client = excluded.client, name = excluded.name, is_internal = excluded.is_internal, fields = excluded.fields RETURNING id`,
@@ -203,24 +213,13 @@ func (r *recorder) update(ctx context.Context, table *tableReading, key recordKe
 		return err
 	case before == nil:
 		r.summary.Added++
-		if state != nil {
-			return r.note(ctx, id, added, state, now[*state])
+		if state := table.stateColumn(now); state != "" {
+			return r.note(ctx, id, added, &state, now[state])
 		}
 		return r.note(ctx, id, added, nil, nil)
 	default:
 		return r.noteFields(ctx, table, id, was, now)
 	}
-}
-
-// stateColumn returns the column that says whether a new record is finished, as work can be made and done between two snapshots.
-// It is nil for other kinds of record, and for one that has only come back or moved.
-func (r *recorder) stateColumn(ctx context.Context, table *tableReading, key recordKey) (column *string, _ error) {
-	name, isWork := map[string]string{"tasks": "is_done", "initiatives": "status"}[table.Name]
-	if !isWork {
-		return nil, nil
-	}
-	err := r.QueryRowContext(ctx, "SELECT iif(EXISTS (SELECT 1 FROM records WHERE table_name = ? AND record_id = ?), NULL, ?)", table.Name, key.id, name).Scan(&column)
-	return column, err
 }
 
 func (r *recorder) note(ctx context.Context, record int64, change string, field, value *string) error {

@@ -37,17 +37,11 @@ func writeChanges(q *reportQueries, answers []answer) (f finding) {
 		return f
 	}
 	snapshots := answers[0].snapshots
-	span := q.recordedSpan(snapshots.Days)
+	span, lastDay := q.recordedSpan(snapshots.Days), snapshots.Days[len(snapshots.Days)-1]
 	f.Lead = "These are the changes that we have recorded " + span + "."
 	for _, kind := range [][2]string{{"devices", "devices"}, {"contacts", "people"}, {"initiatives", "projects"}, {"tasks", "actions"}, {"risks", "risks"}} {
-		switch days, isTracked := snapshots.ByTable[kind[0]]; {
-		case !isTracked:
-		case len(days) < 2 || days[len(days)-1] < q.period.From.Format(time.DateOnly):
-			if len(days) < len(snapshots.Days) {
-				f.Lead += " We have no record of changes to " + kind[1] + "."
-			}
-		case q.recordedSpan(days) != span:
-			f.Lead += " For " + kind[1] + ", they are the changes " + q.recordedSpan(days) + "."
+		if days, isTracked := snapshots.ByTable[kind[0]]; isTracked && (len(days) == 0 || q.recordedSpan(days) != span || days[len(days)-1] != lastDay) {
+			f.Lead += " Our record of " + kind[1] + " is incomplete for that time."
 		}
 	}
 	f.add(page.Part{Figures: figures})
