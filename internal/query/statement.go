@@ -99,7 +99,7 @@ func (s *Session) declarations(ctx context.Context, named []*tables.Table, sourc
 
 // declare presents a table to SQL, as yet without rows.
 func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table {
-	declared := sqldb.Table{Name: table.Name, Rows: func([]int) iter.Seq[[]gjson.Result] { return func(func([]gjson.Result) bool) {} }}
+	declared := sqldb.Table{Name: table.Name, Copies: table.Copies, Rows: func([]int) iter.Seq[[]gjson.Result] { return func(func([]gjson.Result) bool) {} }}
 	if table.Key != "" {
 		declared.Keys = [][]string{{table.Key}}
 	}

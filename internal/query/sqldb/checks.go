@@ -16,6 +16,11 @@ var errCheckTooLong = errors.New("the check takes too long")
 // check tells what gaps, nulls and currencies did to an answer. Where a check fails or takes too long, the result assumes the worst.
 func (db *database) check(program *typed.Program, result *Result) {
 	db.env.Stop = func(error) {} // a check may meet a row that the statement did not, and that is no reason to refuse it
+	for i, note := range program.Remarks {
+		if db.env.Remarked[i] && !slices.Contains(result.Notes, note) {
+			result.Notes = append(result.Notes, note)
+		}
+	}
 	db.checkGaps(program, result)
 	db.checkNulls(program, result)
 	for _, check := range program.MatchChecks {

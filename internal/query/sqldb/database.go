@@ -54,6 +54,7 @@ func (db *database) open() (err error) {
 
 // configure gives the functions what a program expects of them.
 func (db *database) configure(program *typed.Program) {
+	db.env.Remarked = map[int]bool{}
 	if db.env.Refusals, db.env.Replacements = program.Refusals, program.Replacements; program.Zone != nil {
 		db.env.Zone = program.Zone
 	}

@@ -197,7 +197,7 @@ func agreementsTable() *Table {
 		return r.divided("total_price", 1)
 	}
 	return &Table{
-		Name: "agreements", Row: "agreement in a client's budget", Key: "agreement_id", Label: "name", rows: agreementRows,
+		Name: "agreements", Row: "agreement in a client's budget", Key: "agreement_id", Label: "name", Copies: "contracts", rows: agreementRows,
 		products: catalog.Domains(catalog.LifecycleManager),
 		Note:     "These are Lifecycle Manager's copies of the PSA's contracts, and the client's contracts with other vendors. Never add them to contracts. Hidden ones are included.",
 		Columns: ofClients(

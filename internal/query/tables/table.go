@@ -52,6 +52,7 @@ type Table struct {
 	Name         string
 	Row          string // what one row stands for
 	Note         string // what a reader could otherwise get wrong
+	Copies       string // the table of whose rows this one holds copies, if any
 	Key          string // the column that holds the record's id
 	Label        string // the column by which a person knows the record
 	Internal     bool   // the whole table is the MSP's own business, and not for a client's eyes

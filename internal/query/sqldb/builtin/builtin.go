@@ -25,6 +25,7 @@ const MaxValueBytes = 64 << 10
 type Env struct {
 	Zone         *time.Location
 	Refusals     []error                      // refuse(n) stops the statement with the nth
+	Remarked     map[int]bool                 // holds n once remark(n, condition) has met a true condition
 	Replacements map[string]map[string]string // by the name of the list, and the text to replace
 	Stop         func(error)
 	Stopped      func() bool
@@ -53,6 +54,7 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 	}
 	const pure = sqlite3.DETERMINISTIC | sqlite3.INNOCUOUS
 	add("refuse", 1, 0, func(call sqlite3.Context, args ...sqlite3.Value) { e.fail(call, e.Refusals[args[0].Int()]) })
+	add("remark", 2, 0, e.remark)
 	add("quotient", 2, pure, quotient)
 	add("integral", 1, pure, integral)
 	add("memo_has", -1, 0, e.memo.has)
@@ -92,8 +94,16 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 }
 
 // Called lists the functions that only package typed may write.
-const Called = "refuse quotient integral memo_has memo_get memo_put wall_clock day_or_moment fold host_of dns_name replaced regexp " +
+const Called = "refuse remark quotient integral memo_has memo_get memo_put wall_clock day_or_moment fold host_of dns_name replaced regexp " +
 	"date_shift date_start date_field date_text epoch_of boundaries_between whole_units_between"
+
+// remark is always true, so that the SQL goes on either way.
+func (e *Env) remark(call sqlite3.Context, args ...sqlite3.Value) {
+	if args[1].Bool() {
+		e.Remarked[args[0].Int()] = true
+	}
+	call.ResultBool(true)
+}
 
 func (e *Env) fail(call sqlite3.Context, err error) {
 	e.Stop(err)

@@ -138,9 +138,12 @@ func (c *compiler) aggregated(at place, a *aggregation, result value) value {
 		}
 		fallthrough
 	case among("mode lag lead first_value last_value nth_value", name):
-		result.meaning, result.currency = first.meaning, first.currency
+		result.meaning, result.currency, result.billing = first.meaning, first.currency, first.billing
 		if result.repeated = false; len(a.args) == 3 {
 			result.meaning = either(first, a.args[2])
+		}
+		if len(a.args) > 0 {
+			result = result.fromRowOf(at, a)
 		}
 	case among(ranks, name):
 		result.typ, result.role = Integer, rowNumber
@@ -192,8 +195,10 @@ func (c *compiler) total(at place, a *aggregation, result value) value {
 		result.role = amount.role
 	}
 	c.useInAggregate(at.scope, a, nullUse{averages: a.name == "avg"})
-	result.sql = c.checkRepeats(at, a, amount, result.sql)
-	result = c.checkPeriods(a, amount, result)
+	result.sql = c.checkDistinctSum(a, amount, c.checkRepeats(at, a, amount, result.sql))
+	result = c.checkPeriods(a, amount, result).fromRowOf(at, a)
+	result.tables = amount.tables
+	c.noteCopies(a.call, result)
 	if amount.currency == nil {
 		return result
 	}
@@ -220,7 +225,7 @@ func (c *compiler) leavesOut(call *ast.FuncCall) string {
 
 // checkRepeats stops a sum or count that meets one row twice in a group. Where the keys rule that out, it adds nothing.
 func (c *compiler) checkRepeats(at place, a *aggregation, argument value, sql string) string {
-	if a.call.Distinct || argument.aggregate {
+	if a.call.Distinct || argument.aggregate && !argument.mayRepeat() {
 		return sql
 	}
 	twice := func(row, further string) string {
@@ -239,6 +244,15 @@ func (c *compiler) checkRepeats(at place, a *aggregation, argument value, sql st
 	err := refusal.Repeats.New("%s would take some rows more than once, as a join repeats them.", c.written(a.call)).
 		Then("Aggregate each table before joining, as in JOIN (SELECT client_id, count(*) AS n FROM tickets GROUP BY client_id) USING (client_id). " +
 			"Or count(DISTINCT an id), or test the other table with EXISTS.")
+	if among("sum total", a.name) {
+		for _, term := range argument.terms {
+			sql = c.noteIf(twice(term(), argument.sql+" <> 0"), c.written(a.call)+" takes some rows' amounts more than once, as a join or UNION ALL repeats them.", sql)
+		}
+	}
+	if argument.merged != nil && a.name != "count" {
+		sql = c.noteIf(a.of("total", argument.merged(), argument.sql+" <> 0")+" > 0",
+			c.written(a.call)+" takes rows that have the same amount as one, as a DISTINCT merged them. To take each, select its id too.", sql)
+	}
 	if argument.row != nil && !argument.isTruth() {
 		if !argument.repeated && at.meetsOnce(argument, grouped) {
 			return sql

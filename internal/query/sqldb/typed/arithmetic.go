@@ -131,6 +131,16 @@ func (c *compiler) arithmetic(at place, expr ast.Expr, op ast.Operator, a, b val
 // amount gives the result of arithmetic its currency.
 func (c *compiler) amount(expr ast.Expr, op ast.Operator, result, a, b value) value {
 	result = result.amountOf(a, b)
+	switch op {
+	case ast.OpAdd, ast.OpSub:
+		if result = result.withTerms(a, b); op == ast.OpAdd {
+			c.noteCopies(expr, result)
+		}
+	case ast.OpMul, ast.OpDiv:
+		if result.billing = result.billing.scaledBy(a).scaledBy(b); !a.isTruth() && !b.isTruth() {
+			result = result.productOf(a, b)
+		}
+	}
 	if !a.isTruth() && !b.isTruth() && (op == ast.OpMul && c.converts(expr, a, b) || (op == ast.OpMul || op == ast.OpDiv) && c.converts(expr, b, a)) {
 		return result.converted()
 	}
@@ -140,7 +150,7 @@ func (c *compiler) amount(expr ast.Expr, op ast.Operator, result, a, b value) va
 		}
 	}
 	if b.currency != nil && op == ast.OpDiv { // a ratio
-		result.currency, result.billing, result.codes, result.typ = nil, nil, nil, Number
+		result.currency, result.billing, result.codes, result.tables, result.typ = nil, nil, nil, nil, Number
 	}
 	return result
 }

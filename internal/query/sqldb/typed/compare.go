@@ -114,7 +114,9 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 		}
 		result.sql = checked
 	}
-	result.implies = impliedBy(op, a, b)
+	if result.implies = impliedBy(op, a, b); isEquality(op) {
+		result = result.naming(a, b)
+	}
 	for _, pair := range [][2]value{{a, b}, {b, a}} {
 		key, other := pair[0], pair[1]
 		if key.direct && op == "=" && !other.varies {
@@ -337,6 +339,7 @@ func (c *compiler) in(at place, expr *ast.InExpr) value {
 		}
 	}
 	result := combine(condition, "("+subject.sql+collation+" IN ("+joinSQL(options)+"))", append(options, subject)...)
+	result = result.naming(subject, options...)
 	for _, matches := range hosts {
 		result = or(result, matches)
 	}

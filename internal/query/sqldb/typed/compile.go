@@ -39,7 +39,6 @@ type compiler struct {
 	doubts     int                            // how often something was read that is not known for some clients
 	remainders []string                       // each a % b that the statement holds, as "a/b"
 	hosts      map[string]map[string][]string // the results of hostsOf, by the value's SQL
-	uses       map[string]int                 // see countUses
 	yearless   []ast.Expr                     // see followCycles
 	depth      int                            // of the expression that is being compiled
 	names      int                            // how many were made up
@@ -49,7 +48,7 @@ type compiler struct {
 
 // Compile does not change the tree. Text is what the tree was parsed from.
 func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
-	c := &compiler{Input: input, text: text, uses: countUses(tree), hosts: map[string]map[string][]string{},
+	c := &compiler{Input: input, text: text, hosts: map[string]map[string][]string{},
 		program: Program{Reads: map[string]*Read{}, Replacements: map[string]map[string]string{}}}
 	ast.Walk(tree, func(node ast.Node) bool {
 		if operation, ok := node.(*ast.BinaryExpr); ok && operation.Op == ast.OpMod {
@@ -103,6 +102,12 @@ func (c *compiler) tooDeep() value {
 func (c *compiler) refuseIf(condition string, err error, sql string) string {
 	c.program.Refusals = append(c.program.Refusals, err)
 	return fmt.Sprintf("CASE WHEN %s THEN refuse(%d) ELSE %s END", condition, len(c.program.Refusals)-1, sql)
+}
+
+// noteIf returns SQL that adds a note to the result where the condition holds, and in any case is sql.
+func (c *compiler) noteIf(condition, note, sql string) string {
+	c.program.Remarks = append(c.program.Remarks, note)
+	return fmt.Sprintf("CASE WHEN remark(%d, %s) THEN %s END", len(c.program.Remarks)-1, condition, sql)
 }
 
 func (c *compiler) note(format string, args ...any) {

@@ -25,6 +25,7 @@ const (
 type cyclic struct {
 	cycle       int        // the highest value of the part that it is, such as 12 for a month; otherwise 0
 	added       float64    // the constants that were added to it since; NaN if more than constants were
+	isYearMonth bool       // it is a year and a month in one number, such as 202703
 	hasYears    bool       // it is calculated from a year
 	differences []ast.Expr // those that it is calculated from, of the compiler's yearless
 }
@@ -43,7 +44,7 @@ func (y cyclic) with(part cyclic) cyclic {
 // asPart marks a value as the named part of a date.
 func (v value) asPart(name string) value {
 	cycles := map[string]int{"quarter": quartersInYear, "month": monthsInYear, "week": weeksInYear, "day": daysInMonth, "doy": daysInYear}
-	v.role, v.cyclic = datePart, cyclic{cycle: cycles[name], hasYears: among("year isoyear", name)}
+	v.role, v.cyclic = datePart, cyclic{cycle: cycles[name], hasYears: among("year isoyear", name), isYearMonth: name == "yearmonth"}
 	return v
 }
 
@@ -64,10 +65,16 @@ func (c *compiler) withinCycle(part, bound value) value {
 // which is -11 from December to January, until the years are added to it or it is wrapped round.
 func (c *compiler) followCycles(expr ast.Expr, op ast.Operator, result, a, b value) value {
 	isSum := op == ast.OpAdd || op == ast.OpSub
+	if op == ast.OpSub && a.cycle == daysInMonth && b.cycle == daysInMonth && !endsMonth(expr) {
+		c.note("%s compares days of the month, whatever their months. For the days from one date to another, write days_between(from, to).", c.written(expr))
+	}
 	switch {
+	case isSum && a.isYearMonth && (b.isYearMonth || b.literal != nil && math.Mod(b.number(), 100) != 0): // 100 is a whole year
+		return c.fail(refusal.Dates.New("%s is wrong across the turn of a year, where 202701 follows 202612.", c.written(expr)).
+			Then("Write datediff(month, from, to), or shift the date itself, as in month_of(date(d, '-1 month'))."))
 	case isSum && result.hasYears:
 		c.allow(result)
-	case op == ast.OpSub && a.cycle == b.cycle && a.cycle != 0 && a.cycle != daysInMonth: // day(last_day(d)) - day(d) is sound
+	case op == ast.OpSub && a.cycle == b.cycle && a.cycle != 0 && a.cycle != daysInMonth:
 		c.yearless = append(c.yearless, expr)
 		result.cyclic = result.with(cyclic{differences: []ast.Expr{expr}})
 		result.added = a.added - b.added
@@ -83,6 +90,16 @@ func (c *compiler) followCycles(expr ast.Expr, op ast.Operator, result, a, b val
 		c.allowWrapped(a)
 	}
 	return result
+}
+
+// endsMonth reports whether an expression asks for a month's last day, as day(last_day(d)) - day(d) soundly does.
+func endsMonth(expr ast.Expr) (found bool) {
+	ast.Walk(expr, func(node ast.Node) bool {
+		call, isCall := node.(*ast.FuncCall)
+		found = found || isCall && among("last_day eomonth", functionName(call))
+		return !found
+	})
+	return found
 }
 
 // number is NaN unless the value is a number written out.

@@ -180,6 +180,7 @@ func (c *compiler) format(format string, date value) value {
 	case among("%Y %m %d %H %M %S %j %w %u %W %U %V %G %q %o %v %Y%m %Y%m%d", format):
 		return result.asPart(map[string]string{
 			"%Y": "year", "%G": "year", "%q": "quarter", "%m": "month", "%o": "month", "%V": "week", "%W": "week", "%U": "week", "%d": "day", "%v": "day", "%j": "doy",
+			"%Y%m": "yearmonth",
 		}[format])
 	}
 	return result

@@ -226,6 +226,7 @@ func (c *compiler) cases(at place, expr *ast.CaseExpr) value {
 	}
 	c.useNulls(at.scope, nullUse{value: anyTest, effect: "CASE gives its ELSE to %s"})
 	result := oneOf("CASE"+sql.String()+" END", options, tests...)
+	result.billing = result.billing.chosenBy(anyAmount(tests, options), options...)
 	formulas := map[string]bool{}
 	for _, option := range options {
 		if option.currency != nil {

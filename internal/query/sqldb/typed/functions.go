@@ -109,7 +109,9 @@ func (c *compiler) function(name string, args []value) value {
 	case among("min max", name):
 		return extreme(name, args)
 	case name == "iif" && len(args) >= 2:
-		return oneOf(apply(unknown, name, args...).sql, args[1:], first)
+		result := oneOf(apply(unknown, name, args...).sql, args[1:], first)
+		result.billing = result.billing.chosenBy(anyAmount(args[:1], args[1:]), args[1:]...)
+		return result
 	case name == "nullif" && len(args) == 2:
 		return oneOf("nullif("+first.sql+first.grouping()+", "+args[1].sql+")", args[:1], args[1])
 	case name == "substr":

@@ -10,8 +10,9 @@ import (
 
 // implied is what holds of a row wherever a condition is true.
 type implied struct {
-	tests []test
-	links []link
+	tests   []test
+	links   []link
+	periods []*item // the mentions of tables whose billing period is one of a list
 }
 
 // test is a Condition on an item. A null fails it, so it also holds of the optional side of an outer join.
@@ -32,6 +33,7 @@ func and(conditions ...value) value {
 	for i, next := range conditions {
 		sqls[i] = next.sql
 		all.tests, all.links = append(all.tests, next.implies.tests...), append(all.links, next.implies.links...)
+		all.periods = append(all.periods, next.implies.periods...)
 	}
 	result := combine(condition, "("+strings.Join(sqls, " AND ")+")", conditions...)
 	result.implies = all
@@ -41,6 +43,11 @@ func and(conditions ...value) value {
 // or keeps a column's values if both sides list some.
 func or(a, b value) value {
 	result := derive(condition, "(%s OR %s)", a, b)
+	for _, scan := range a.implies.periods {
+		if slices.Contains(b.implies.periods, scan) {
+			result.implies.periods = append(result.implies.periods, scan)
+		}
+	}
 	for _, left := range a.implies.tests {
 		right := slices.IndexFunc(b.implies.tests, func(right test) bool {
 			return left.item == right.item && left.Column == right.Column && right.Values != nil
@@ -59,6 +66,9 @@ func (s *scope) restrict(where value, items []*item) {
 		if slices.Contains(items, next.item) {
 			next.item.conditions = append(next.item.conditions, next.Condition)
 		}
+	}
+	for _, scan := range where.implies.periods {
+		scan.namesPeriods = true
 	}
 	s.link(where, items)
 }
@@ -113,7 +123,7 @@ func (s *scope) fixedBy(start *item, given []value) (map[*item]bool, func(ref) b
 
 // meetsOnce reports whether the keys rule out that a group has a value's row, or pair of rows, twice.
 func (s *scope) meetsOnce(v value, grouped []value) bool {
-	return s.determines(nil, grouped) || slices.ContainsFunc(v.refs, func(read ref) bool { return s.determines(read.item, grouped) })
+	return s.determines(nil, grouped) || slices.ContainsFunc(v.rowRefs(), func(read ref) bool { return s.determines(read.item, grouped) })
 }
 
 // keys returns the result columns that no two of a SELECT's rows share.

@@ -29,6 +29,7 @@ type relation struct {
 	numbered  bool // its rows are numbered in a hidden column
 	isWrapped bool // its ORDER BY belongs to a SELECT * round it
 	spend     func(string) string
+	note      func(format string, args ...any)
 }
 
 // core is one SELECT or VALUES.
@@ -66,7 +67,7 @@ func (c *compiler) selection(tree *ast.SelectStmt, outer *scope) *relation {
 }
 
 func (c *compiler) fill(r *relation, tree *ast.SelectStmt, outer *scope) {
-	r.with, r.ops, r.spend = &scope{outer: outer}, tree.Ops, c.spend
+	r.with, r.ops, r.spend, r.note = &scope{outer: outer}, tree.Ops, c.spend, c.note
 	if tree.With != nil {
 		for _, common := range tree.With.CTEs {
 			r.with.ctes = append(r.with.ctes, &cte{tree: common, name: c.newName(), recursive: tree.With.Recursive})
@@ -153,21 +154,19 @@ func (r *relation) export(position int, alias string) (result value, base *ref) 
 		result.plain, result.origin, result.listed = false, nil, nil
 		return result, nil
 	}
-	onlyUnions := !slices.ContainsFunc(r.ops, func(op ast.CompoundOp) bool { return op.Op != "UNION" })
-	if result.listed = nil; onlyUnions {
+	if result.listed = nil; r.onlyUnions() {
 		result.listed = listedIn(options)
 	}
 	hasCurrency := slices.ContainsFunc(options, func(option value) bool { return option.currency != nil })
-	if hasCurrency && onlyUnions {
+	if hasCurrency && r.onlyUnions() {
 		result.currency = func() string {
 			return alias + "." + r.carry(options, func(option value) func() string { return option.currency })
 		}
 	}
-	result.billing = r.exportBilling(options, alias)
+	result.billing, result.terms, result.merged = r.exportBilling(options, alias), r.exportTerms(options, alias), r.exportMerged(options, alias)
 	switch first := options[0]; {
 	case len(r.ops) > 0 || r.cores[0].distinct || first.aggregate:
-		result.repeated = false
-		result.row = func() string { r.numbered = true; return alias + `."row"` }
+		result.row, result.repeated = r.exportRow(options, alias)
 	case first.row != nil:
 		result.row = func() string {
 			return alias + "." + r.carry(options, func(option value) func() string { return option.row })
@@ -189,6 +188,10 @@ func (r *relation) carry(options []value, pick func(value) func() string) string
 		r.cores[i].hidden = append(r.cores[i].hidden, sql)
 	}
 	return outputName(len(r.columns) + len(r.cores[0].hidden) - 1)
+}
+
+func (r *relation) onlyUnions() bool {
+	return !slices.ContainsFunc(r.ops, func(op ast.CompoundOp) bool { return op.Op != "UNION" })
 }
 
 func (r *relation) dedupes() bool {

@@ -62,7 +62,8 @@ type Table struct {
 	Columns []Column
 	Keys    [][]string // sets of columns that no two rows share
 	Gaps    []Gap
-	Open    bool // not loaded yet, so its rows may add columns and change their types
+	Copies  string // the table of whose rows this one holds copies, if any
+	Open    bool   // not loaded yet, so its rows may add columns and change their types
 
 	// FilteredBy names the columns whose conditions may have kept rows from being loaded, so that the rest do not show every value.
 	FilteredBy []string
@@ -178,6 +179,7 @@ type Program struct {
 	Reads    map[string]*Read
 	Indexes  []Index
 	Refusals []error        // for the SQL's calls of refuse(n)
+	Remarks  []string       // for its calls of remark(n, condition)
 	Zone     *time.Location // nil unless the answer depends on it
 	Notes    []string
 

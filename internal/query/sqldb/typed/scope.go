@@ -59,6 +59,8 @@ type item struct {
 	common   string // the name of the CTE that it reads, if it reads one
 	optional bool   // an outer join gives rows without it
 
+	namesPeriods bool // a condition lists the billing periods of its rows
+
 	conditions []Condition
 	lookups    []Index // by which its rows are looked up
 	ordered    []Index // by which those are then bounded or ordered
@@ -75,11 +77,15 @@ func (c *compiler) column(it *item, position int) value {
 	switch {
 	case it.table != nil:
 		result = c.tableColumn(it, position)
+		if it.table.isPeriod(it.columns[position]) {
+			read.periods = []*item{it}
+		}
 		base := read
 		read.base = &base
 	case it.relation != nil:
 		read.sql = it.alias + "." + outputName(position)
 		result, read.base = it.relation.export(position, it.alias)
+		read.periods = combine(unknown, "", it.relation.options(position)...).periodScans()
 	case it.listed != nil && it.columns[position] == "value":
 		result.meaning = *it.listed
 	}
@@ -95,11 +101,13 @@ func (c *compiler) column(it *item, position int) value {
 
 func (c *compiler) tableColumn(it *item, position int) (result value) {
 	column, read := &it.table.Columns[position], c.program.Reads[it.table.Name]
-	currency := -1
+	currency, period := -1, -1
 	if column.Currency != "" {
 		currency = it.find(column.Currency)
 	}
-	period := c.periodOf(it, column)
+	if column.Period != "" {
+		period = it.find(column.Period)
+	}
 	for _, needed := range []int{position, currency, period} {
 		if place, found := slices.BinarySearch(read.Columns, needed); !found && needed >= 0 {
 			read.Columns = slices.Insert(read.Columns, place, needed)
@@ -122,7 +130,10 @@ func (c *compiler) tableColumn(it *item, position int) (result value) {
 		}
 	}
 	if period >= 0 {
-		result.billing = &billing{column.Period, func() string { return it.alias + "." + Quote(it.columns[period]) }}
+		result.billing = it.billing(period)
+	}
+	if column.Type == Money {
+		result.tables = []*Table{it.table}
 	}
 	if column.Code != "" {
 		result.currency, result.codes = func() string { return quoteText(column.Code) }, []string{column.Code}

@@ -56,9 +56,9 @@ func (c *compiler) scalar(at place, expr *ast.SubqueryExpr) value {
 		result.currency = func() string { return c.memoised(from(column.currency()), outer.refs) }
 	}
 	if paid := column.billing; paid != nil {
-		result.billing = &billing{paid.column, func() string { return c.memoised(from(paid.sql()), outer.refs) }}
+		result.billing = &billing{paid.column, func() string { return c.memoised(from(paid.sql()), outer.refs) }, paid.allowance}
 	}
-	return result
+	return result.lookedUpBy(outer.refs)
 }
 
 // memoised runs a correlated subquery once for each set of outer values.

@@ -51,7 +51,11 @@ type value struct {
 
 	// These return SQL in the value's own scope, and may add a hidden column to a subquery. Nil is not known.
 	currency func() string
-	row      func() string // identifies the row from which the value comes
+	row      func() string   // identifies the row from which the value comes
+	terms    []func() string // identify the rows of amounts that it adds together. One that comes twice is likely a mistake
+	merged   func() string   // is true where a DISTINCT has made one of several rows' amounts
+
+	owners []ref // those of refs that row is about, where the others only choose whether it counts
 
 	billing   *billing
 	dated     *dated  // what date arithmetic needs to know of how it was made
@@ -67,6 +71,7 @@ type meaning struct {
 	plain    bool     // as in Facts
 	origin   *origin  // the column whose values it holds
 	codes    []string // the currencies that it can be in, once the rows are in
+	tables   []*Table // those whose amounts it is made of
 	listed   []string // all the texts that it can be, if the statement lists them
 	repeated bool     // a join may have repeated the row from which it comes
 
@@ -92,6 +97,8 @@ type ref struct {
 	sql    string
 	base   *ref
 	set    *origin // if the column holds text from a set of values
+
+	periods []*item // the mentions of tables from whose billing period the column is made
 
 	isAggregated bool // it is read only inside aggregates
 }
@@ -175,7 +182,11 @@ func (v value) amountOf(parts ...value) value {
 		if part.currency != nil && v.currency == nil {
 			v.currency = part.currency
 		}
-		v.billing = cmp.Or(v.billing, part.billing)
+		v.billing, v.tables = cmp.Or(v.billing, part.billing), joinTables(v.tables, part.tables)
+		v.terms = slices.Concat(v.terms, part.terms)
+		if v.terms = v.terms[:min(len(v.terms), maxTerms)]; v.merged == nil {
+			v.merged = part.merged
+		}
 		if v.codes = slices.Concat(v.codes, part.codes); len(part.refs) > 0 && part.typ != condition {
 			rows = append(rows, part)
 		}
@@ -184,18 +195,14 @@ func (v value) amountOf(parts ...value) value {
 	v.codes = slices.Compact(v.codes)
 	switch {
 	case len(rows) == 0:
-	case combine(unknown, "", rows...).soleItem() != nil:
-		v.row, v.repeated = rows[0].row, rows[0].repeated
-	case !slices.ContainsFunc(rows, func(part value) bool { return part.row == nil }):
-		// A product of two tables' columns belongs to the pair of rows, not to either.
-		v.repeated = slices.ContainsFunc(rows, func(part value) bool { return part.repeated })
-		v.row = func() string {
-			ids := make([]string, len(rows))
-			for i, part := range rows {
-				ids[i] = part.row()
-			}
-			return "(" + strings.Join(ids, " || ',' || ") + ")"
+	case slices.ContainsFunc(parts, func(part value) bool { return part.aggregate && part.row == nil && !part.isTruth() }): // it belongs to its group
+	case len(rows) == 1 || combine(unknown, "", rows...).soleItem() != nil:
+		own := rows[max(slices.IndexFunc(rows, func(part value) bool { return !part.varies }), 0)]
+		if v.row, v.repeated = own.row, own.repeated; len(rows) == 1 && !own.varies {
+			v.owners = own.rowRefs()
 		}
+	default:
+		return v.fromPair(rows...)
 	}
 	return v
 }
@@ -273,7 +280,7 @@ func either(options ...value) meaning {
 
 func merge(a, b meaning) meaning {
 	merged := meaning{typ: commonType(a, b), plain: a.plain && b.plain, codes: slices.Concat(a.codes, b.codes)}
-	merged.partlyMoney = a.partlyMoney || b.partlyMoney
+	merged.partlyMoney, merged.tables = a.partlyMoney || b.partlyMoney, joinTables(a.tables, b.tables)
 	if merged.cyclic = merged.with(a.cyclic).with(b.cyclic); a.cycle == b.cycle && a.added == b.added {
 		merged.cycle, merged.added = a.cycle, a.added
 	}
