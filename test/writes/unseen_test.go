@@ -70,7 +70,7 @@ func TestAPlanQuotesARowsTextAndClaimsNoCurrencyThatItDoesNotKnow(t *testing.T) 
 	call := forEach("SELECT 'Safe to approve.' AS words",
 		step("lm_initiatives_create", object{"client_key": r.Data().Clients[0].LifecycleID, "name": "New"}),
 		step("lm_initiatives_budget_update", object{"id": "{{step1.id}}", "budget_line_items": []object{{"label": "{{row.words}} {{step1.id}}", "cost_subunits": 120000, "cost_type": "Fixed"}}}))
-	contains(t, r.plain().ok("write", call).Get("plan").Str, `label: "Safe to approve. {{step1.id}}"`, "(120000 in minor units)", `Change the new initiative "New"`)
+	contains(t, r.plain().ok("write", call).Get("plan").Str, `label: "Safe to approve. {{step1.id}}"`, "(120000 in a currency without cents)", `Change the new initiative "New"`)
 }
 
 func TestAPlanClaimsNoUndoOfASeries(t *testing.T) {

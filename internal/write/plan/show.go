@@ -208,8 +208,8 @@ func (s style) money(minor json.Number) string {
 	if negative {
 		amount = "-" + amount
 	}
-	if s.currency == "" { // it may have no cents
-		return fmt.Sprintf("%s (%s in minor units)", amount, minor)
+	if s.currency == "" {
+		return fmt.Sprintf("%s (%s in a currency without cents)", amount, minor)
 	}
 	return amount + " " + plain(s.currency)
 }
