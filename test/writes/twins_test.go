@@ -26,7 +26,7 @@ func TestANameBesideAnIDFieldIsResolved(t *testing.T) {
 	r.requests()
 	s.fails("quoter_items_update", object{"id": item, "category": "Parts"}, fault.InvalidArguments, first, second, "Desks", "Racks")
 	s.fails("quoter_categories_create", object{"name": "Screws", "parent_category": "Parts"}, fault.InvalidArguments, "Desks", "Racks")
-	s.fails("quoter_items_update", object{"id": item, "manufacturer": "Nobody"}, fault.NotFound, "No manufacturer")
+	contains(t, s.ok("write", object{"dry_run": true, "steps": []object{step("quoter_items_update", object{"id": item, "manufacturer": "Nobody"})}}).Raw, "No manufacturer is called")
 	s.fails("write", batch(step("quoter_categories_create", object{"name": "Desks"}), step("quoter_items_update", object{"id": item, "category": "Desks"})),
 		fault.InvalidArguments, "{{step1.id}}")
 	r.expectWrites(0)

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -59,7 +60,7 @@ func spelledIn(given map[string]any, name string) string {
 // chooseTwin returns the record that the step's own record has already, if that has the name, and else the only one that has it.
 // The id is sent only where it is required or the name is shared, as the contract does not confirm every id field.
 func (n *namer) chooseTwin(ctx context.Context, kind *catalog.Record, asked string) (choice record.Choice, needsID bool, err error) {
-	all, _ := n.choices(ctx) // choose reports a list that cannot be read
+	all, listErr := n.choices(ctx) // choose reports a list that cannot be read
 	isRequired := slices.Contains(n.step.Op.Input.Required, n.lookup.Argument)
 	found, isWhole := record.Choose(all, asked)
 	if earlier, isNamed := n.namedEarlier(kind, asked); isNamed {
@@ -67,6 +68,10 @@ func (n *namer) chooseTwin(ctx context.Context, kind *catalog.Record, asked stri
 			return choice, false, fault.Invalid("Step %d gives a %s the name %s, so this step needs the id of the one that is meant.", earlier+1, kind.Noun, jsonvalue.Quote(asked)).
 				Then("Give %s, such as {{step%d.id}}.", n.lookup.Argument, earlier+1)
 		}
+		return record.Choice{Name: asked}, false, nil
+	}
+	if listErr == nil && !isRequired && (!isWhole || len(found) == 0) { // ScalePad decides whether to make one of this name
+		note(n.w, fmt.Sprintf("No %s is called %s yet.", kind.Noun, jsonvalue.Quote(asked)))
 		return record.Choice{Name: asked}, false, nil
 	}
 	if len(found) > 1 && isWhole {
