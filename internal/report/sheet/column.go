@@ -37,51 +37,6 @@ func (c *cellColumn) distinct() (texts []string) {
 	return texts
 }
 
-// convention says which of the two readings are known to be in use: 13/2/2027 shows that the day comes first.
-type convention [2]bool
-
-func (c convention) isSettled() bool { return c[0] != c[1] }
-
-// conventionsOf returns how the whole file writes its numbers and its dates.
-func conventionsOf(columns []*cellColumn, separator rune) map[Kind]convention {
-	conventions := map[Kind]convention{}
-	for _, column := range columns {
-		own, file := column.convention(), conventions[column.kind]
-		conventions[column.kind] = convention{own[0] || file[0], own[1] || file[1]}
-	}
-	// Where the comma is the decimal mark, Excel separates fields with something else, so "1,234" among commas is 1234.
-	// That settles nothing about 1.234: Google Sheets uses commas in every locale, and writes 1234 that way in German.
-	if separator == ',' && conventions[Number] == (convention{}) && !slices.ContainsFunc(columns, (*cellColumn).hasAmbiguousPoint) {
-		conventions[Number] = convention{true, false}
-	}
-	return conventions
-}
-
-// hasAmbiguousPoint reports whether a number's point could mark either decimals or thousands.
-func (c *cellColumn) hasAmbiguousPoint() bool {
-	for i, read := range c.readings {
-		if c.kind == Number && read.isAmbiguous() && strings.Contains(c.cell(i).text, ".") {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *cellColumn) convention() (seen convention) {
-	switch {
-	case c.kind == Number && c.format == decimalPoint, c.kind == Day && c.format == monthFirst:
-		return convention{true, false}
-	case c.kind == Number && c.format == decimalComma, c.kind == Day && c.format == dayFirst:
-		return convention{false, true}
-	}
-	for _, read := range c.readings {
-		for i := range seen {
-			seen[i] = seen[i] || read[i] != "" && read[1-i] == ""
-		}
-	}
-	return seen
-}
-
 func (c *cellColumn) cell(row int) cell { return c.rows[row].at(c.position) }
 
 func (c *cellColumn) classify() {
@@ -113,6 +68,7 @@ func (c *cellColumn) classify() {
 	}
 	if c.kind == Day {
 		c.checkSwapped()
+		c.checkYearFirst()
 	}
 	if c.kind == Number {
 		c.checkPercents()

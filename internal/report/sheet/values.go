@@ -38,17 +38,6 @@ func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Loc
 	}}
 }
 
-func (c *cellColumn) checkSettled(inUse convention) error {
-	switch row := slices.IndexFunc(c.readings, readings.isAmbiguous); {
-	case row < 0 || inUse.isSettled():
-		return nil
-	case c.kind == Number:
-		return c.refusal(row, "could be "+c.readings[row][0]+" or "+c.readings[row][1], decimalPoint, decimalComma)
-	default:
-		return c.refusal(row, "could be month/day or day/month", monthFirst, dayFirst)
-	}
-}
-
 func hasZone(reading string) bool {
 	_, clock, _ := strings.Cut(reading, "T")
 	return strings.ContainsAny(clock, "Z+-")
