@@ -88,7 +88,7 @@ type Extra struct {
 	Open func(context.Context, access.Caller) (iter.Seq[[]any], error)
 
 	// Snapshots says when the rows were recorded, of one client or, for "", of all. It is nil for a table that is always current.
-	Snapshots func(ctx context.Context, clientID string) (Snapshots, error)
+	Snapshots func(ctx context.Context, caller access.Caller, clientID string) (Snapshots, error)
 }
 
 // AddTable offers another table to SQL. Call it before the first query runs.

@@ -14,6 +14,7 @@ import (
 type Snapshots struct {
 	Days    []string
 	ByTable map[string][]string // for each table that it tracks, the days on which all of that was read
+	Lacking []string            // the tables of products that the account or the caller lacks
 }
 
 // addSnapshots says which days a history covers, so that a time without snapshots is not taken for one without changes.
@@ -22,7 +23,7 @@ func (s *Session) addSnapshots(ctx context.Context, result *Result, named []*tab
 		if extra.Snapshots == nil || !slices.Contains(named, extra.Table) {
 			continue
 		}
-		found, err := extra.Snapshots(ctx, s.clientID)
+		found, err := extra.Snapshots(ctx, s.caller, s.clientID)
 		if err != nil || len(found.Days) == 0 {
 			return err
 		}
@@ -32,23 +33,30 @@ func (s *Session) addSnapshots(ctx context.Context, result *Result, named []*tab
 	return nil
 }
 
-// limits ends a sentence with the first and last day, and names each table whose days are fewer at either end.
+// limits ends a sentence with the first and last day, and names each table that is not covered on all of them.
 func (s Snapshots) limits() string {
 	first, last := s.Days[0], s.Days[len(s.Days)-1]
 	sentences := []string{fmt.Sprintf("before its first snapshot, on %s, or since its latest, on %s.", first, last)}
 	bySpan := map[string][]string{}
 	for _, table := range slices.Sorted(maps.Keys(s.ByTable)) {
-		span := "No snapshot read all of"
-		if days := s.ByTable[table]; len(days) > 0 {
-			if days[0] == first && days[len(days)-1] == last {
-				continue
-			}
+		var span string
+		switch days := s.ByTable[table]; {
+		case len(days) == len(s.Days):
+			continue
+		case len(days) == 0:
+			span = "No snapshot read all of"
+		case days[0] == first && days[len(days)-1] == last:
+			span = "A change may show on a later day than it should, as some snapshots did not read all of"
+		default:
 			span = fmt.Sprintf("Only the snapshots from %s to %s read all of", days[0], days[len(days)-1])
 		}
 		bySpan[span] = append(bySpan[span], table)
 	}
 	for _, span := range slices.Sorted(maps.Keys(bySpan)) {
 		sentences = append(sentences, span+" "+strings.Join(bySpan[span], ", ")+".")
+	}
+	if len(s.Lacking) > 0 {
+		sentences = append(sentences, "It does not cover "+strings.Join(s.Lacking, ", ")+", nor other tables' columns from their products, which the account or the caller lacks.")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -118,6 +118,26 @@ func TestAHistoryNamesATableThatWasNeverRead(t *testing.T) {
 	wantAll(t, h.ask(t, "SELECT count(*) FROM changes"), "No snapshot read all of backups, devices.")
 }
 
+func TestAHistoryNamesTheProductsThatItLacks(t *testing.T) {
+	t.Parallel()
+	h := startHistory(t)
+	h.Inject(sandbox.Unsubscribed("quoter"))
+	h.snapshots(t, h.addDevice, h.addDevice)
+	h.env["MCP_DOMAINS"] = "core,lifecycle-manager,controlmap,quoter"
+	wantAll(t, h.ask(t, "SELECT count(*) FROM changes"), "It does not cover backups, quotes, catalog_items,")
+}
+
+func TestAnotherTimeZoneIsNoChange(t *testing.T) {
+	t.Parallel()
+	h := startHistory(t)
+	for _, h.env["MCP_TIME_ZONE"] = range []string{"Pacific/Kiritimati", "Pacific/Pago_Pago"} {
+		h.snapshots(t, func(*msp.MSP) {})
+	}
+	if got := h.ask(t, "SELECT count(*) FROM changes"); gjson.Get(got, "rows").Raw != "[[0]]" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestWorkThatComesAndGoesBetweenSnapshotsCountsAsCompleted(t *testing.T) {
 	t.Parallel()
 	h := startHistory(t)

@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"iter"
 	"slices"
 
@@ -43,35 +42,7 @@ func Table() *tables.Table {
 
 // Changes returns the table changes, for an engine to offer.
 func (h *History) Changes() query.Extra {
-	return query.Extra{Table: Table(), Open: h.changes, Snapshots: h.snapshotDays}
-}
-
-// selectReadings gives each table with the days on which it was read whole, for a client or for all. For any other snapshot the day is empty.
-const selectReadings = `
-SELECT DISTINCT r.table_name, iif(EXISTS (SELECT 1 FROM json_each(r.missed) WHERE value = '*' OR ? IN ('', value)), '', s.seen_on)
-FROM readings r JOIN snapshots s ON s.id = r.snapshot ORDER BY 2`
-
-func (h *History) snapshotDays(ctx context.Context, clientID string) (found query.Snapshots, _ error) {
-	if h.isGateway || !format().Exists(h.folder) {
-		return found, nil
-	}
-	found.ByTable = map[string][]string{}
-	err := h.withFile(ctx, func(db *sql.DB) error {
-		var table, day string
-		err := eachRow(ctx, db, "SELECT DISTINCT seen_on FROM snapshots ORDER BY seen_on", nil, []any{&day}, func() error {
-			found.Days = append(found.Days, day)
-			return nil
-		})
-		return errors.Join(err, eachRow(ctx, db, selectReadings, []any{clientID}, []any{&table, &day}, func() error {
-			days := found.ByTable[table]
-			if day != "" {
-				days = append(days, day)
-			}
-			found.ByTable[table] = days
-			return nil
-		}))
-	})
-	return found, err
+	return query.Extra{Table: Table(), Open: h.changes, Snapshots: h.coverage}
 }
 
 // selectChanges gives the columns of Table, for the products in a JSON array.

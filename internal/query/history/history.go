@@ -49,9 +49,10 @@ CREATE TABLE readings (
 	table_name TEXT NOT NULL, -- a table of a product that the account lacks has no row
 	snapshot   INTEGER NOT NULL REFERENCES snapshots,
 	missed     TEXT NOT NULL, -- a JSON array of the ids of the clients whose records were not read whole; "*" is every client
+	zone       TEXT NOT NULL, -- the offsets in winter and summer of the time zone of its days; empty if not known
 	PRIMARY KEY (table_name, snapshot)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO readings SELECT t.name, s.id, '[]' FROM tracked_tables t, snapshots s`
+INSERT INTO readings SELECT t.name, s.id, '[]', '' FROM tracked_tables t, snapshots s`
 
 func format() state.Format {
 	return state.Format{File: "history.db", Title: "The history", Versions: []string{format1, format2}}

@@ -24,10 +24,11 @@ type tableReading struct {
 	gaps    []tables.Gap
 
 	lastReadAt time.Time // when an earlier snapshot last read all of it
+	hasNewZone bool      // its days are in another time zone than when it was last read
 
-	archived      map[recordKey]*record // they count as removed, but may have changed first
-	overlooked    map[string]bool       // the ids that are not among records, but are not known to be gone
-	isUnconfirmed bool                  // the read that confirms removals failed
+	archived     map[recordKey]*record // they count as removed, but may have changed first
+	overlooked   map[string]bool       // the ids that are not among records, but are not known to be gone
+	isIncomplete bool                  // some changes of any client could not be recorded
 }
 
 type recordKey struct{ id, clientID string }
@@ -103,7 +104,7 @@ const everyClient = "*"
 
 // missedClients returns the ids of the clients whose records were not read whole.
 func (t *tableReading) missedClients() []string {
-	if t.isUnconfirmed {
+	if t.isIncomplete {
 		return []string{everyClient}
 	}
 	ids := []string{}

@@ -31,7 +31,7 @@ func (h *History) confirmRemovals(ctx context.Context, caller access.Caller, rea
 			isListed[fmt.Sprint(row[0])] = true
 			return nil
 		})
-		if table.isUnconfirmed = err != nil; table.isUnconfirmed {
+		if table.isIncomplete = err != nil; table.isIncomplete {
 			summary.Partial[table.Name] = "Its removals could not be confirmed, and wait for the next snapshot. " + fault.From(err).Message
 		}
 		table.overlooked = map[string]bool{}

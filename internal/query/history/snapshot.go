@@ -64,7 +64,7 @@ func (h *History) read(ctx context.Context, caller access.Caller, progress query
 		session.Close()
 	}()
 	read := &reading{takenAt: session.Today(ctx)}
-	var err error
+	var err, failure error
 	if read.clients, err = readClients(ctx, session); err != nil {
 		return nil, err
 	}
@@ -88,9 +88,12 @@ func (h *History) read(ctx context.Context, caller access.Caller, progress query
 			case fault.KindOf(err) == fault.NotSubscribed, fault.KindOf(err) == fault.DomainDisabled:
 				summary.Absent = append(summary.Absent, name)
 			default:
-				summary.Failed[name] = fault.From(err).Message
+				summary.Failed[name], failure = fault.From(err).Message, err
 			}
 		}
+	}
+	if len(read.tables) == 0 && failure != nil {
+		return nil, failure
 	}
 	return read, nil
 }

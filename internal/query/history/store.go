@@ -21,6 +21,7 @@ type recorder struct {
 	snapshot int64
 	summary  *Summary
 	clients  clientNames
+	zone     string
 
 	matchesAreInDoubt bool // so no record is taken to have moved to another client
 }
@@ -38,7 +39,7 @@ func (h *History) store(ctx context.Context, read *reading, summary *Summary) er
 			return err
 		}
 		defer func() { _ = tx.Rollback() }()
-		writer := &recorder{Tx: tx, summary: summary, clients: read.clients}
+		writer := &recorder{Tx: tx, summary: summary, clients: read.clients, zone: offsetsOf(read.takenAt.Location())}
 		if err := writer.begin(ctx, read); err != nil {
 			return err
 		}
@@ -48,7 +49,7 @@ func (h *History) store(ctx context.Context, read *reading, summary *Summary) er
 			}
 		}
 		for name := range summary.Failed {
-			if err := writer.noteReading(ctx, name, []string{everyClient}); err != nil {
+			if err := writer.noteReading(ctx, name, []string{everyClient}, ""); err != nil {
 				return err
 			}
 		}
@@ -77,11 +78,6 @@ func (r *recorder) begin(ctx context.Context, read *reading) error {
 		read.takenAt.UnixMilli(), read.takenAt.Format(time.DateOnly)).Scan(&r.snapshot)
 }
 
-func (r *recorder) noteReading(ctx context.Context, table string, missed []string) error {
-	_, err := r.ExecContext(ctx, "INSERT INTO readings VALUES (?, ?, ?)", table, r.snapshot, string(jsonvalue.Encode(missed)))
-	return err
-}
-
 // compare records how a table differs from what is stored. A table's first snapshot is its starting point, and no change.
 func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	inserted, err := r.ExecContext(ctx, "INSERT OR IGNORE INTO tracked_tables VALUES (?, ?)", table.Name, table.product.String())
@@ -93,9 +89,6 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	if isFirst {
 		r.summary.Started = append(r.summary.Started, table.Name)
 	}
-	if err := r.noteReading(ctx, table.Name, table.missedClients()); err != nil {
-		return err
-	}
 	stored, err := r.stored(ctx, table.Name)
 	if err != nil {
 		return err
@@ -106,12 +99,9 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	if err != nil {
 		return err
 	}
-	var millis int64
-	const lastRead = "SELECT coalesce(max(taken_at), 0) FROM readings JOIN snapshots ON id = snapshot WHERE table_name = ? AND missed = '[]' AND id < ?"
-	if err := r.QueryRowContext(ctx, lastRead, table.Name, r.snapshot).Scan(&millis); err != nil {
+	if err := r.recall(ctx, table); err != nil {
 		return err
 	}
-	table.lastReadAt = time.UnixMilli(millis).Truncate(time.Second) // as ScalePad's times may be
 	r.summary.Records += len(table.records)
 	for key, current := range table.records {
 		before := stored[key]
@@ -136,7 +126,7 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 			}
 		}
 	}
-	return nil
+	return r.noteReading(ctx, table.Name, table.missedClients(), r.zone)
 }
 
 func (r *recorder) remove(ctx context.Context, table *tableReading, key recordKey, gone *storedRecord) error {
@@ -234,6 +224,10 @@ func (r *recorder) noteFields(ctx context.Context, table *tableReading, record i
 		before, wasKnown := was[column.Name]
 		after, isKnown := now[column.Name]
 		if !wasKnown || !isKnown || before == after || before != nil && after != nil && *before == *after {
+			continue
+		}
+		if column.IsZoned() && table.hasNewZone { // the record may have stayed as it was
+			table.isIncomplete = true
 			continue
 		}
 		var product *string

@@ -9,3 +9,6 @@ func (c Column) LinkedProduct() catalog.Domain {
 	}
 	return c.link.product
 }
+
+// IsZoned reports whether a column's values depend on the caller's time zone.
+func (c Column) IsZoned() bool { return c.zoned }
