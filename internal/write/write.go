@@ -273,10 +273,7 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 	}
 	switch {
 	case request.Undo != "":
-		var earlier *journal.Write
-		if earlier, err = p.journal.StandingUndo(basis.ID); err == nil {
-			planned, err = planner.Undo(ctx, basis, cmp.Or(earlier, &journal.Write{}), w)
-		}
+		planned, err = p.planUndo(ctx, planner, basis, w)
 	case request.Resume != "":
 		planned, err = replan(ctx, planner, basis, request)
 	default:
@@ -299,6 +296,18 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 		planned.Basis = &plan.Basis{ID: basis.ID, Key: basis.Key, Updated: basis.Updated}
 	}
 	return planned, nil
+}
+
+func (p *Pipeline) planUndo(ctx context.Context, planner *plan.Planner, original, w *journal.Write) (*plan.Plan, error) {
+	earlier, err := p.journal.StandingUndo(original.ID)
+	if err != nil {
+		return nil, err
+	}
+	targeted, err := p.journal.Targeted(original)
+	if err != nil {
+		return nil, err
+	}
+	return planner.Undo(ctx, original, cmp.Or(earlier, &journal.Write{}), w, targeted)
 }
 
 // addRows gives w a row, with its own copy of the steps, for each row of the query, which reads fresh data.

@@ -119,3 +119,16 @@ func TestAPlanAndItsUndoNameWhatOnlyScalePadCanSet(t *testing.T) {
 		contains(t, s.undo(receipt).Get("notes").Raw, "does not bring back the old "+c.lost+",")
 	}
 }
+
+func TestALostCreateDoesNotClaimWhatAnotherToolMade(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.unasked()
+	meeting := object{"client_key": r.Data().Clients[0].LifecycleID, "title": "Kickoff", "starts_at": "2027-03-01T10:00:00Z", "ends_at": "2027-03-01T11:00:00Z"}
+	r.failNext(http.MethodPost)
+	lost := s.fails("lm_meetings_create", meeting, fault.OutcomeUnknown)
+	again := batch(step("lm_meetings_create_v2", meeting))
+	again["again"] = true
+	s.ok("write", again)
+	s.fails("write", object{"undo": lost.Get("details.write_id").Str}, fault.InvalidArguments, "it is not known whether")
+}

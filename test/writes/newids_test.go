@@ -99,3 +99,14 @@ func TestAFailedUndoAdvisesOnlyWhatItAccepts(t *testing.T) {
 	r.unasked().ok("write", object{"resume": failure.Get("details.resume").Str})
 	s.expectItem(item, `["Old","10"]`)
 }
+
+func TestUndoSendsNoIDThatALaterWriteDeleted(t *testing.T) {
+	t.Parallel()
+	s := newRig(t, 3).unasked()
+	old := s.category("Old", nil)
+	item := s.ok("quoter_items_create", object{"name": "Ours", "category_id": old, "price_decimal": "10"}).Get("id").Str
+	moved := s.ok("quoter_items_update", object{"id": item, "category_id": s.category("New", nil), "price_decimal": "99"})
+	s.undo(s.ok("quoter_categories_delete", object{"id": old}))
+	contains(t, s.undo(moved).Raw, "its old category_id was deleted by a later write")
+	s.expectItem(item, `["New","10"]`)
+}

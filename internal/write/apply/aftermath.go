@@ -20,22 +20,24 @@ func (r *run) noteAftermath(ctx context.Context, step plan.Step) {
 	if slices.ContainsFunc(row, func(step plan.Step) bool { return step.Confidential }) {
 		return
 	}
-	first := r.noteInitial(ctx, reader, step)
+	r.noteInitial(ctx, reader, step)
 	if r.w.Rows[step.At.Row].Status() == journal.Done {
-		r.noteCreated(ctx, reader, row, step, first)
+		r.noteCreated(ctx, reader, row)
 	}
 }
 
-// noteInitial notes and returns the values of a record that the step has just created. Its row may stop, and someone may edit it before that goes on.
-func (r *run) noteInitial(ctx context.Context, reader *record.Reader, step plan.Step) map[string]any {
+// noteInitial notes the values of a record that the step has just created. Its row may stop, and someone may edit it before that goes on.
+func (r *run) noteInitial(ctx context.Context, reader *record.Reader, step plan.Step) {
 	if step.NewID == "" || step.Write.Record == nil || !step.Write.Reversible() {
-		return nil
+		return
 	}
-	values := valuesNow(ctx, reader, step, step.NewID)
-	if values != nil {
-		r.save(step, func(s *journal.Step) { s.Initial, s.ReadBack = values, true })
+	if made := readMade(ctx, reader, step, step.NewID); made.Err == nil {
+		target := new(*step.Targets[0])
+		target.AtFirst = made.Contents()
+		r.save(step, func(s *journal.Step) {
+			s.Initial, s.ReadBack, s.Targets = made.Values(step.Write.Record.Watch), true, []*journal.Target{target}
+		})
 	}
-	return values
 }
 
 // noteChanged notes what an update has left, where ScalePad may word that otherwise than the request.
@@ -59,40 +61,36 @@ func (r *run) noteChanged(ctx context.Context, reader *record.Reader, step plan.
 }
 
 // noteCreated notes the whole of each record that a finished row has created, as an undo deletes the whole.
-// first is what noteInitial has read of the row's last step.
-func (r *run) noteCreated(ctx context.Context, reader *record.Reader, row []plan.Step, last plan.Step, first map[string]any) {
+func (r *run) noteCreated(ctx context.Context, reader *record.Reader, row []plan.Step) {
 	for i, step := range row {
 		switch {
 		case step.Write.Record == nil || !step.Write.Reversible():
 		case step.NewID != "":
-			left := first
-			if step.At != last.At {
-				left = valuesNow(ctx, reader, step, step.NewID)
-			}
-			target := withLeft(step.Targets[0], left)
+			target := r.withLeft(ctx, reader, step, step.Targets[0], step.NewID)
 			r.save(step, func(s *journal.Step) { s.Targets = []*journal.Target{target} })
 		case step.Made != nil && i < len(row)-1: // the last step's answer has shown its records
 			made := make([]*journal.Target, len(step.Made))
 			for n, target := range step.Made {
-				made[n] = withLeft(target, valuesNow(ctx, reader, step, target.ID))
+				made[n] = r.withLeft(ctx, reader, step, target, target.ID)
 			}
 			r.save(step, func(s *journal.Step) { s.Made = made })
 		}
 	}
 }
 
-// valuesNow reads the writable values of a record that the step created, or returns nil if it cannot.
-func valuesNow(ctx context.Context, reader *record.Reader, step plan.Step, id string) map[string]any {
-	made := reader.One(ctx, record.Ref{Kind: step.Write.Record, ID: id, Arguments: step.Arguments})
-	if made.Err != nil {
-		return nil
-	}
-	return made.Values(step.Write.Record.Watch)
+func readMade(ctx context.Context, reader *record.Reader, step plan.Step, id string) record.Record {
+	return reader.One(ctx, record.Ref{Kind: step.Write.Record, ID: id, Arguments: step.Arguments})
 }
 
-func withLeft(target *journal.Target, left map[string]any) *journal.Target {
+// withLeft returns a copy of a created record's target, with what the record holds now if it can be read.
+func (r *run) withLeft(ctx context.Context, reader *record.Reader, step plan.Step, target *journal.Target, id string) *journal.Target {
 	target = new(*target)
-	target.Left = left
+	if made := readMade(ctx, reader, step, id); made.Err == nil {
+		target.Left, target.Contents = made.Values(step.Write.Record.Watch), made.Contents()
+		if step.SentAt.After(r.Began) { // otherwise the row has stood still, and Contents may hold someone's work
+			target.AtFirst = nil
+		}
+	}
 	return target
 }
 

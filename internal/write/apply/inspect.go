@@ -20,6 +20,9 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 		return current, workedOn{fault.New(fault.NotConfirmed, "This was not sent, because it may replace %s, which was not in the plan.", link).
 			Then("Make a new call for it, to see it as it is now.")}
 	}
+	if err := r.recheckLaterDeletes(ctx, reader, step); err != nil {
+		return current, err
+	}
 	ref, readable := step.Ref(target)
 	if !readable {
 		return current, r.recheckMatches(ctx, step, target)
@@ -56,6 +59,9 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	}
 	if err := recheckDependents(ctx, reader, target, ref); err != nil {
 		return current, err
+	}
+	if rechecks && r.holdsMore(target, current) {
+		return current, errChanged
 	}
 	members := func(ctx context.Context, op *catalog.Operation, ref record.Ref, given []any) ([]any, error) {
 		if op.Write.Member == op.Write.Target { // one set for all records, such as the archive, is read once

@@ -65,7 +65,7 @@ func (r *run) recheckListed(ctx context.Context) error {
 			return fault.From(current.Err).In("reading the records again")
 		}
 		left := !current.Listed && !r.touched[wanted[i].Key()] // it is no longer in the list: deleted, archived or hidden
-		if left || fault.KindOf(current.Err) == fault.NotFound || current.Err == nil && r.hasChanged(ctx, step, target, wanted[i].Ref, current) {
+		if left || fault.KindOf(current.Err) == fault.NotFound || current.Err == nil && (r.hasChanged(ctx, step, target, wanted[i].Ref, current) || r.holdsMore(target, current)) {
 			r.holdBack(step, errChanged)
 		}
 	}
@@ -92,6 +92,36 @@ func (r *run) recheckLaterSteps(ctx context.Context, reader *record.Reader, step
 		}
 	}
 	return nil
+}
+
+// recheckLaterDeletes compares the whole of each record that the row deletes later, before a step that names it is sent.
+// After that, others' changes to it cannot be told from the write's own.
+func (r *run) recheckLaterDeletes(ctx context.Context, reader *record.Reader, step plan.Step) error {
+	if !r.recheck {
+		return nil
+	}
+	named := step.Named()
+	for _, later := range r.steps[step.At.Row][step.At.Step+1:] {
+		for _, target := range later.Targets {
+			ref, readable := later.Ref(target)
+			if !readable || target.Contents == nil || target.Listed || !isToSend(later) || !slices.Contains(named, strings.ToLower(target.ID)) {
+				continue
+			}
+			if current := reader.One(ctx, ref); current.Err != nil && fault.KindOf(current.Err) != fault.NotFound {
+				return fault.From(current.Err).In("reading the record first")
+			} else if r.holdsMore(target, current) {
+				return errChanged
+			}
+		}
+	}
+	return nil
+}
+
+// holdsMore reports whether a record to delete holds anything that the plan did not read, and that the write's own steps do not explain.
+func (r *run) holdsMore(target *journal.Target, current record.Record) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return current.Listed == target.Listed && current.Changes(target.ID, target.Contents, r.named) != nil
 }
 
 // targetAt returns the step's target that is this record, or nil, and the step's own ref to it.

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/plan"
 	"scalepad-mcp/internal/write/record"
@@ -48,6 +50,7 @@ type run struct {
 	mu       sync.Mutex
 	touched  map[string]bool // the records to which the write has sent something
 	sentNow  map[string]bool // the records to which this run has sent something
+	named    map[string]bool // the ids, in lower case, of the records that what it has sent may have changed
 	lost     []lostStep      // for settleEarlier
 	queue    []int
 	parents  [][]string      // by row: the records to which it adds
@@ -82,7 +85,7 @@ func (r *run) take(ctx context.Context, w *journal.Write, stored bool) error {
 	r.w, r.recheck, r.shared = w, stored, record.NewReader(r.exec, r.Caller)
 	r.undone = sync.OnceValues(func() (*journal.Write, error) { return r.journal.Load(w.Undoes) })
 	r.steps, r.touched, r.sentNow = make([][]plan.Step, len(w.Rows)), map[string]bool{}, map[string]bool{}
-	r.parents, r.adding = make([][]string, len(w.Rows)), map[string]bool{}
+	r.parents, r.adding, r.named = make([][]string, len(w.Rows)), map[string]bool{}, map[string]bool{}
 	for at := range w.Steps() {
 		step, err := plan.Bind(ctx, r.exec, r.Caller, w, at)
 		if err != nil {
@@ -91,6 +94,9 @@ func (r *run) take(ctx context.Context, w *journal.Write, stored bool) error {
 		r.steps[at.Row] = append(r.steps[at.Row], step)
 		if parent := step.Parent(); parent != "" {
 			r.parents[at.Row] = append(r.parents[at.Row], parent)
+		}
+		if step.MayHaveChanged() {
+			r.markNamed(step)
 		}
 		// A delete that did not get through has changed nothing, so its record is still compared as a whole.
 		if !step.SentAt.IsZero() && (step.MayHaveChanged() || !step.Destroys()) {
@@ -107,6 +113,15 @@ func markTouched(touched map[string]bool, step plan.Step) {
 	for _, target := range step.Targets {
 		if ref, readable := step.Ref(target); readable {
 			touched[ref.Key()] = true
+		}
+	}
+}
+
+// markNamed leaves out what the step deletes, as that record is either gone or unchanged.
+func (r *run) markNamed(step plan.Step) {
+	for _, id := range step.Named() {
+		if step.Write.Action != catalog.Deletes || !slices.ContainsFunc(step.Targets, func(target *journal.Target) bool { return strings.EqualFold(target.ID, id) }) {
+			r.named[id] = true
 		}
 	}
 }

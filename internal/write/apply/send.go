@@ -62,6 +62,7 @@ func (r *run) send(ctx context.Context, stored plan.Step) bool {
 	r.mu.Lock()
 	markTouched(r.touched, step)
 	markTouched(r.sentNow, step)
+	r.markNamed(step)
 	r.mu.Unlock()
 
 	// Neither a cancel nor the deadline cuts the request off, as that would leave its outcome unknown.
@@ -150,7 +151,7 @@ func madeAmong(step plan.Step, answer string) (made []*journal.Target) {
 			}
 		}
 		for _, found := range own {
-			made = append(made, &journal.Target{ID: found.ID().String(), Name: found.Name(), Seen: found.Hash()})
+			made = append(made, &journal.Target{ID: found.ID().String(), Name: found.Name(), Seen: found.Hash(), AtFirst: found.Contents()})
 		}
 	}
 	return made

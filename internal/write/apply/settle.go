@@ -276,7 +276,7 @@ func (r *run) findCreated(ctx context.Context, steps []plan.Step) {
 	for i, step := range steps {
 		for _, found := range alikes[i].SameName {
 			id := found.ID().String()
-			if !claimed[journal.NewRecord{Tool: step.Tool.Name, ID: id}] && !slices.Contains(step.Existing, id) && mayHaveMade(ctx, reader, step, found) {
+			if !r.isClaimed(step, claimed[id]) && !slices.Contains(step.Existing, id) && mayHaveMade(ctx, reader, step, found) {
 				matches[i] = append(matches[i], found)
 				stepsMatching[id]++
 			}
@@ -287,6 +287,19 @@ func (r *run) findCreated(ctx context.Context, steps []plan.Step) {
 			r.markApplied(ctx, step, &matches[i][0])
 		}
 	}
+}
+
+// isClaimed reports whether a record that the step may have made is the one with its id that any of these tools made.
+// ControlMap's ids are small numbers, which records of different kinds share.
+func (r *run) isClaimed(step plan.Step, makers []string) bool {
+	return slices.ContainsFunc(makers, func(name string) bool {
+		tool, err := r.exec.Find(r.Caller, name)
+		if err != nil || step.Tool.Domain != catalog.ControlMap {
+			return true
+		}
+		kind := tool.Operation().Write.Record
+		return kind == nil || step.Write.Record == nil || kind.Identity() == step.Write.Record.Identity()
+	})
 }
 
 // mayHaveMade reports whether a listed record has a create's values, its file's name, and the values that only the record's own read shows.

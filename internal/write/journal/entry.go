@@ -149,6 +149,12 @@ type Target struct {
 	Listed   bool   `json:"listed,omitempty"`   // the plan read it from a list
 	Edited   string `json:"edited,omitempty"`   // when that list said that a record to delete was last edited
 
+	// Contents digests a whole record: one to delete as the plan read it, or a created one after its row's last step.
+	// AtFirst digests a created one before the row's later steps. It is dropped if the same call has noted Contents.
+	// Older versions wrote neither.
+	Contents map[string]string `json:"contents,omitempty"`
+	AtFirst  map[string]string `json:"at_first,omitempty"`
+
 	Holds map[string]int `json:"holds,omitempty"` // the sizes of the dependent lists of a record to delete, as far as the plan read them
 	// Matched counts, by name, the records that the plan showed a write's filters to choose. It is nil if they were not read.
 	Matched map[string]int `json:"matched,omitzero"`

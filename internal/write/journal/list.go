@@ -101,25 +101,34 @@ func (j *Journal) Unknown(since time.Time, except string) (steps []*Step, err er
 	return steps, err
 }
 
-// NewRecord is the id that a step with this tool created.
-type NewRecord struct{ Tool, ID string }
+// Created returns, by id, the tools that made a record with that id in the writes that have gone on since this time.
+func (j *Journal) Created(since time.Time) (map[string][]string, error) {
+	return j.toolsByID(`SELECT s.tool, s.new_id FROM writes w JOIN steps s ON s.write_id = w.id
+		WHERE w.account = ?1 AND w.updated >= ?2 AND s.new_id != ''
+		UNION SELECT s.tool, made.value ->> 'id' FROM writes w JOIN steps s ON s.write_id = w.id, json_each(s.detail, '$.made') made
+		WHERE w.account = ?1 AND w.updated >= ?2 AND made.value ->> 'id' IS NOT NULL`, since.UnixNano())
+}
 
-// Created returns the records made by the writes that have gone on since this time.
-func (j *Journal) Created(since time.Time) (map[NewRecord]bool, error) {
-	created := map[NewRecord]bool{}
-	return created, j.transact(readOnly, func(tx *sql.Tx) error {
-		rows, err := tx.Query(`SELECT s.tool, s.new_id FROM writes w JOIN steps s ON s.write_id = w.id
-			WHERE w.account = ? AND w.updated >= ? AND s.new_id != ''`, j.account, since.UnixNano())
+// Targeted returns, by id, the tools that other writes have applied to a record with that id since this one began.
+func (j *Journal) Targeted(after *Write) (map[string][]string, error) {
+	return j.toolsByID(`SELECT DISTINCT s.tool, target.value ->> 'id' FROM writes w JOIN steps s ON s.write_id = w.id, json_each(s.detail, '$.targets') target
+		WHERE w.account = ? AND w.updated >= ? AND w.id != ? AND s.status = 'done' AND target.value ->> 'id' IS NOT NULL`, after.Started.UnixNano(), after.ID)
+}
+
+func (j *Journal) toolsByID(query string, values ...any) (map[string][]string, error) {
+	tools := map[string][]string{}
+	return tools, j.transact(readOnly, func(tx *sql.Tx) error {
+		rows, err := tx.Query(query, append([]any{j.account}, values...)...)
 		if err != nil {
 			return err
 		}
 		defer rows.Close()
 		for rows.Next() {
-			var made NewRecord
-			if err := rows.Scan(&made.Tool, &made.ID); err != nil {
+			var tool, id string
+			if err := rows.Scan(&tool, &id); err != nil {
 				return err
 			}
-			created[made] = true
+			tools[id] = append(tools[id], tool)
 		}
 		return rows.Err()
 	})

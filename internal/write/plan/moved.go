@@ -4,10 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"scalepad-mcp/internal/scalepad/catalog"
-	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/write/record"
 )
 
@@ -22,7 +19,7 @@ func (p *Plan) movedFrom(step Step, id string) (moved []string) {
 	at := slices.IndexFunc(p.steps, func(other Step) bool { return other.At.Row == step.At.Row })
 	for ; p.steps[at].At != step.At; at++ {
 		earlier := p.steps[at]
-		named := record.IDsIn(gjson.ParseBytes(jsonvalue.Encode(earlier.Arguments)))
+		named := earlier.Named()
 		namesIt := slices.Contains(named, id)
 		if earlier.Write.Action == catalog.Unlinks && namesIt {
 			moved = append(moved, named...)

@@ -43,6 +43,24 @@ func (r *reversal) push(request journal.Request) *journal.Step {
 // namesGone reports whether a value holds the id of a record that the write deleted, and that this undo does not make again.
 func (r *reversal) namesGone(value any) bool { return len(idsAmong(r.gone, value)) > 0 }
 
+const deletedByAnother = " was deleted by a later write, and has a new id if it was made again"
+
+// namesDeletedSince reports whether a value holds the id of a record that another write has deleted.
+func (r *reversal) namesDeletedSince(value any) bool { return len(idsAmong(r.deletedSince, value)) > 0 }
+
+// deletedAmong returns the ids, as deletedID gives them, to which one of the tools that were applied is a delete.
+func (p *Planner) deletedAmong(targeted map[string][]string) map[string]bool {
+	deleted := map[string]bool{}
+	for id, names := range targeted {
+		for _, name := range names {
+			if tool, err := p.exec.Find(p.caller, name); err == nil && tool.Operation().Write.Action == catalog.Deletes && tool.Domain != catalog.ControlMap {
+				deleted[strings.ToLower(id)] = true
+			}
+		}
+	}
+	return deleted
+}
+
 // withNewIDs returns a copy of a value in which each old id is replaced by what its reference stands for.
 func (s scope) withNewIDs(value any, references map[string]string) (_ any, err error) {
 	switch value := value.(type) {

@@ -265,6 +265,9 @@ func (p *Plan) describe(step Step, target *journal.Target, current record.Record
 	target.ClientID = cmp.Or(current.Get(kind.ClientID).String(), target.ClientID)
 	target.Client = cmp.Or(current.Get(kind.ClientName).Str, target.Client)
 	target.Seen, target.Listed, target.Edited = current.Hash(), current.Listed, current.Edited()
+	if step.Write.Action == catalog.Deletes && step.Reverses == nil { // an undo compares with what its write left
+		target.Contents = current.Contents()
+	}
 	step.NoteBefore(target, current)
 	p.noteLabels(step, current)
 }

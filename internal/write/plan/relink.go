@@ -211,11 +211,15 @@ func (r *reversal) relink(c *listChange) {
 	}
 	back := map[record.Presence][]any{}
 	for _, move := range c.moves {
-		if key, now := c.list.now.Find(move.key); move.from == record.Unsure || move.to == record.Unsure {
+		wasRemoved := move.from == record.Present && move.to != move.from
+		switch key, now := c.list.now.Find(move.key); {
+		case move.from == record.Unsure || move.to == record.Unsure:
 			back[record.Unsure] = append(back[record.Unsure], key)
-		} else if move.from == record.Present && move.to != move.from && r.namesGone(key) {
+		case wasRemoved && r.namesGone(key):
 			r.leave(c.done, show(key)+" was deleted, and is not made again")
-		} else if move.from != move.to && (isRemade || now != move.from) {
+		case wasRemoved && r.namesDeletedSince(key):
+			r.leave(c.done, show(key)+deletedByAnother)
+		case move.from != move.to && (isRemade || now != move.from):
 			back[move.from] = append(back[move.from], key)
 		}
 	}

@@ -62,6 +62,8 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 			r.leave(d, "its "+field.Name()+" cannot be cleared again")
 		case r.namesGone(before):
 			r.leave(d, "its old "+field.Name()+" was deleted, and is not made again")
+		case r.namesDeletedSince(before):
+			r.leave(d, "its old "+field.Name()+deletedByAnother)
 		default:
 			r.restored[key], r.restored[twinKey] = d.target.Before[field.Path], before
 			if fields = append(fields, twin); d.unread && !isHeld {

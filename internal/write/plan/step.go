@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"scalepad-mcp/internal/access"
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/fault"
@@ -175,6 +177,9 @@ func (s Step) RecordKeys(exec *call.Executor, caller access.Caller) []string {
 	}
 	return keys
 }
+
+// Named returns, in lower case, the ids in the step's arguments.
+func (s Step) Named() []string { return record.IDsIn(gjson.ParseBytes(jsonvalue.Encode(s.Arguments))) }
 
 // Created reports whether the step made the record that is this target of another step.
 func (s Step) Created(other Step, target *journal.Target) bool {

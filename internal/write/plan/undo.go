@@ -19,7 +19,8 @@ const namedLeft = 20
 
 // Undo plans the reversal of a write, as w. It leaves, and names, what cannot be reversed or has been changed since.
 // earlier is an undo of the same write that still stands, or an empty write.
-func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write) (*Plan, error) {
+// targeted holds, by id, the tools that other writes have applied to a record since.
+func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write, targeted map[string][]string) (*Plan, error) {
 	var reversals []*reversal
 	for row := range original.Rows {
 		more, err := p.reversals(ctx, original, row)
@@ -33,8 +34,9 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write)
 		return nil, err
 	}
 	p.followMembers(ctx, reversals)
+	deleted := p.deletedAmong(targeted)
 	record.Each(len(reversals), func(i int) {
-		reversals[i].readsLists = len(reversals) <= maxInspected
+		reversals[i].readsLists, reversals[i].deletedSince = len(reversals) <= maxInspected, deleted
 		reversals[i].build(ctx, earlier.ID)
 	})
 	var left, unchecked []string
@@ -92,6 +94,8 @@ type reversal struct {
 	*Planner
 	done       []*done // in the order in which they were sent
 	readsLists bool    // the undo is small enough for its plan to read every dependent list
+
+	deletedSince map[string]bool // the ids, in lower case, of the records that other writes have deleted
 
 	workedOn  []*done // the created records that are left for someone's later work
 	steps     []*journal.Step
@@ -274,6 +278,10 @@ func (r *reversal) remake(d *done) {
 	}
 	if r.namesGone(d.target.Remake[0].Literal) {
 		r.leave(d, "a record that it belonged to is not made again")
+		return
+	}
+	if r.namesDeletedSince(d.target.Remake[0].Literal) {
+		r.leave(d, "a record that it belonged to"+deletedByAnother)
 		return
 	}
 	r.noteStamps(d)

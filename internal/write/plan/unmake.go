@@ -127,18 +127,62 @@ func (r *reversal) laterWork(ctx context.Context, d *done) (work string, err err
 			own.IDs = append(own.IDs, r.ownByID(ctx, d, own.IDs)...)
 			added, err = r.reader.Dependents(ctx, ref, lists, own)
 		}
-		if added == nil {
+		if added != nil {
+			work = "added " + list(added) + " to it"
+		} else if changed = r.changedContents(d); changed != nil {
+			work = "changed its " + list(changed)
+		} else {
 			return "", err
 		}
-		work = "added " + list(added) + " to it"
+		if lost := r.lostAddition(d); added != nil && lost != nil {
+			r.workedOn = append(r.workedOn, d)
+			return "it has gained " + list(added) + ", which may be someone's work or that of this write's " + catalog.ShortName(lost.Tool.Name) + ", whose answer was lost", nil
+		}
 	}
 	r.workedOn = append(r.workedOn, d)
 	return "someone has since " + work, nil
 }
 
+// lostAddition returns a step of the row that may have added to a created record, and whose outcome is unknown, or nil.
+func (r *reversal) lostAddition(made *done) *done {
+	for _, d := range r.done {
+		if d.Status == journal.Unknown && d.adds() && d.mentions(made.madeID()) {
+			return d
+		}
+	}
+	return nil
+}
+
+// changedContents compares the whole of a created record with what its row left. It names what the checks of its writable values do not cover.
+func (r *reversal) changedContents(made *done) (changed []string) {
+	if made.current.Listed && made.Write.Record.One != nil {
+		return nil
+	}
+	ours := map[string]bool{}
+	for _, d := range r.done {
+		if d.At.Step > made.At.Step {
+			for _, id := range d.Named() {
+				ours[id] = true
+			}
+		}
+	}
+	id := made.madeID()
+	for _, path := range slices.Concat(made.current.Changes(id, made.target.Contents, nil), made.current.Changes(id, made.target.AtFirst, ours)) {
+		// The other checks allow for spelling, and for the new ids in a list that was changed and put back.
+		// They do not know what a create of several records began with.
+		if made.Write.Several || !slices.ContainsFunc(slices.Collect(maps.Keys(made.target.Left)), func(left string) bool { return strings.HasPrefix(path+".", left+".") }) {
+			if strings.HasPrefix(path, "totals.") && made.current.Get("quantity_decimal").Exists() {
+				path = "recurring_interval" // only a line's totals show it
+			}
+			changed = append(changed, nameOf(path))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(changed)))
+}
+
 // mentions reports whether any of the step's arguments names this record.
 func (d *done) mentions(id string) bool {
-	return slices.Contains(record.IDsIn(gjson.ParseBytes(jsonvalue.Encode(d.Arguments))), strings.ToLower(id))
+	return slices.Contains(d.Named(), strings.ToLower(id))
 }
 
 // own returns what the row itself attached to a record that it created.
@@ -147,7 +191,7 @@ func (r *reversal) own(made *done) (own record.Own) {
 		if own.IDs = append(own.IDs, strings.ToLower(d.madeID())); d != made && !d.mentions(made.madeID()) {
 			continue
 		}
-		own.IDs = append(own.IDs, record.IDsIn(gjson.ParseBytes(jsonvalue.Encode(d.Arguments)))...)
+		own.IDs = append(own.IDs, d.Named()...)
 		if d.Write.Action != catalog.Updates && !d.Write.Several { // those answer with the whole record, and others' work in it
 			own.IDs = append(own.IDs, record.IDsIn(gjson.Parse(d.Answer))...)
 		}
@@ -277,7 +321,8 @@ func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string
 			written[field.From] = true
 		}
 	}
-	if made.Write.Several && !hasChildren && len(written) == 0 && made.current.Hash() != made.target.Seen {
+	isOld := made.target.AtFirst == nil && made.target.Contents == nil // an older version stored only the hash
+	if made.Write.Several && isOld && !hasChildren && len(written) == 0 && made.current.Hash() != made.target.Seen {
 		changed = append(changed, "contents")
 	}
 	fresh := made.Write.Record.Fresh

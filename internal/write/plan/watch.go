@@ -30,11 +30,12 @@ func (p *Planner) Watch(ctx context.Context, plan *Plan) {
 		if target.Seen == "" {
 			return
 		}
-		// Work inside a record, such as on a quote's lines, need not move the date in its list. Where no such record
-		// can be made again, each is read by itself, as far as there is time.
-		if !step.Write.Reversible() && target.Edited != "" && ctx.Err() == nil {
+		// Work inside a record, such as on a quote's lines, need not move the date in its list. So in a small plan,
+		// and where no such record can be made again, each is read by itself, as far as there is time.
+		isWorthIt := plan.uninspected == "" || !step.Write.Reversible() && target.Edited != ""
+		if target.Listed && ref.Kind.One != nil && isWorthIt && ctx.Err() == nil {
 			if current := p.reader.One(ctx, ref); current.Err == nil {
-				target.Seen, target.Listed, target.Edited = current.Hash(), false, ""
+				target.Seen, target.Contents, target.Listed, target.Edited = current.Hash(), current.Contents(), false, ""
 			}
 		}
 		// Only the lists that have been read anyway count.

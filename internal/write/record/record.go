@@ -154,7 +154,7 @@ func (r Record) IsInSeries() bool {
 // ID returns the id of a record that was found among others.
 func (r Record) ID() gjson.Result { return r.Get(cmp.Or(r.kind.All, r.kind.One).Key) }
 
-// Hash changes with any value that a write can change.
+// Hash changes with any value that a write can change. Before a delete, Contents is compared too.
 func (r Record) Hash() string {
 	hash := sha256.New()
 	for _, path := range r.kind.Watch {
