@@ -13,8 +13,14 @@ import (
 // Snapshots holds the days on which a history was recorded, in order.
 type Snapshots struct {
 	Days    []string
-	ByTable map[string][]string // for each table that it tracks, the days on which all of that was read
+	ByTable map[string][]string // for each table that it tracks, the days whose last snapshot read all of that
 	Lacking []string            // the tables of products that the account or the caller lacks
+}
+
+// IsBehind reports whether the latest snapshot missed some of a table.
+func (s Snapshots) IsBehind(table string) bool {
+	days, isTracked := s.ByTable[table]
+	return isTracked && (len(days) == 0 || days[len(days)-1] != s.Days[len(s.Days)-1])
 }
 
 // addSnapshots says which days a history covers, so that a time without snapshots is not taken for one without changes.
@@ -44,11 +50,11 @@ func (s Snapshots) limits() string {
 		case len(days) == len(s.Days):
 			continue
 		case len(days) == 0:
-			span = "No snapshot read all of"
+			span = "On no day did the last snapshot read all of"
 		case days[0] == first && days[len(days)-1] == last:
 			span = "A change may show on a later day than it should, as some snapshots did not read all of"
 		default:
-			span = fmt.Sprintf("Only the snapshots from %s to %s read all of", days[0], days[len(days)-1])
+			span = fmt.Sprintf("It is whole only from %s to %s for", days[0], days[len(days)-1])
 		}
 		bySpan[span] = append(bySpan[span], table)
 	}

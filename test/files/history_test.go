@@ -126,7 +126,7 @@ func expectOpens(t *testing.T, path string) {
 	}
 	expectRecordedChanges(t, a)
 	a.snapshot(t, 0)
-	if got := harness.Run(t, a.env, "", "call", "scalepad_query", `{"sql":"SELECT count(*) FROM changes"}`).Stdout; strings.Contains(got, "read all of") {
+	if got := harness.Run(t, a.env, "", "call", "scalepad_query", `{"sql":"SELECT count(*) FROM changes"}`).Stdout; strings.Contains(got, "read all of") || strings.Contains(got, "whole only") {
 		t.Errorf("the stored snapshots should cover every table: %s", got)
 	}
 

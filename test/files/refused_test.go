@@ -62,6 +62,18 @@ func TestARefusedReadLeavesNoChanges(t *testing.T) {
 	}
 }
 
+func TestAChangeKeepsItsNameWhileThatCannotBeRead(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t, 1)
+	a.snapshot(t, 0)
+	a.Edit(func(m *msp.MSP) { m.Seats[0].MFA = !m.Seats[0].MFA })
+	a.Inject(sandbox.Fault{Route: "/core/v1/contacts", Status: http.StatusForbidden})
+	a.snapshot(t, 1)
+	if got := a.changes(t, nil); gjson.Get(got, `#(3=="has_mfa").1`).Str == "" {
+		t.Errorf("got the changes %s", got)
+	}
+}
+
 func TestADeviceThatGoesDuringASnapshotHasNoOtherChange(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t, 1)

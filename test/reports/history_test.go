@@ -105,7 +105,12 @@ func TestAHistoryNamesATableThatWasNotReadWhole(t *testing.T) {
 			mend()
 			h.backdate(t, 40, 20, 0)
 			wantAll(t, h.review(t), "Our record of devices is incomplete")
-			wantAll(t, h.ask(t, "SELECT count(*) FROM changes"), "Only the snapshots from "+h.ago(40)+" to "+h.ago(20)+" read all of", "devices")
+			wantAll(t, h.ask(t, "SELECT count(*) FROM changes"), "It is whole only from "+h.ago(40)+" to "+h.ago(20)+" for", "devices")
+
+			h.backdate(t, 40, 0, 0) // a good snapshot earlier that day does not make up for it
+			blocks := []object{{"heading": "Changes", "sql": "SELECT count(*) AS changes FROM changes"}}
+			_, words := report(t, harness.StartStdio(t, h.env, harness.Client{}), object{"client": h.client.ID, "blocks": blocks})
+			wantAll(t, words, "some figures may be missing")
 		})
 	}
 }
@@ -115,7 +120,7 @@ func TestAHistoryNamesATableThatWasNeverRead(t *testing.T) {
 	h := startHistory(t)
 	h.Inject(sandbox.Fault{Route: "/core/v1/assets/hardware", Status: http.StatusBadRequest})
 	h.snapshots(t, h.addDevice, h.addDevice)
-	wantAll(t, h.ask(t, "SELECT count(*) FROM changes"), "No snapshot read all of backups, devices.")
+	wantAll(t, h.ask(t, "SELECT count(*) FROM changes"), "did the last snapshot read all of backups, devices.")
 }
 
 func TestAHistoryNamesTheProductsThatItLacks(t *testing.T) {

@@ -37,9 +37,11 @@ func (r *recorder) recall(ctx context.Context, table *tableReading) error {
 	return err
 }
 
-// selectReadings gives each table with the days on which it was read whole, for a client or for all. For any other snapshot the day is empty.
+// selectReadings gives each table with the days that it covers, for a client or for all: those whose last snapshot read it whole.
+// For any other snapshot the day is empty.
 const selectReadings = `
-SELECT DISTINCT r.table_name, iif(EXISTS (SELECT 1 FROM json_each(r.missed) WHERE value = '*' OR ? IN ('', value)), '', s.seen_on)
+SELECT DISTINCT r.table_name, iif(s.id IN (SELECT max(id) FROM snapshots GROUP BY seen_on)
+	AND NOT EXISTS (SELECT 1 FROM json_each(r.missed) WHERE value = '*' OR ? IN ('', value)), s.seen_on, '')
 FROM readings r JOIN snapshots s ON s.id = r.snapshot ORDER BY 2`
 
 func (h *History) coverage(ctx context.Context, caller access.Caller, clientID string) (found query.Snapshots, _ error) {

@@ -194,6 +194,9 @@ func (r *recorder) update(ctx context.Context, table *tableReading, key recordKe
 		return nil
 	}
 
+	if before != nil && slices.Contains(unknown, table.Label) {
+		current.name = before.name
+	}
 	var id int64
 	err = r.QueryRowContext(ctx, `INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 		SET client = excluded.client, name = excluded.name, is_internal = excluded.is_internal, fields = excluded.fields RETURNING id`,

@@ -2,6 +2,8 @@ package review
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -65,9 +67,10 @@ func (q *reportQueries) block(ctx context.Context, block Block, zone *time.Locat
 	}
 	parts, err := newBlockResult(block.SQL, shown.result, zone, q.engine.Tables()).show(block.Show)
 	shown.section.Parts = append(shown.section.Parts, parts...)
+	history := shown.result.Snapshots
 	if _, isFailed := failedGap(shown.result.Gaps); isFailed {
 		shown.section.Parts = append(shown.section.Parts, page.Part{Warning: "Some of the records behind this could not be read."})
-	} else if len(shown.result.Gaps) > 0 {
+	} else if len(shown.result.Gaps) > 0 || slices.ContainsFunc(slices.Collect(maps.Keys(history.ByTable)), history.IsBehind) {
 		shown.section.Parts = append(shown.section.Parts, page.Part{Note: "Our records do not cover everything here, so some figures may be missing."})
 	}
 	return shown, err

@@ -37,10 +37,10 @@ func writeChanges(q *reportQueries, answers []answer) (f finding) {
 		return f
 	}
 	snapshots := answers[0].snapshots
-	span, lastDay := q.recordedSpan(snapshots.Days), snapshots.Days[len(snapshots.Days)-1]
+	span := q.recordedSpan(snapshots.Days)
 	f.Lead = "These are the changes that we have recorded " + span + "."
 	for _, kind := range [][2]string{{"devices", "devices"}, {"contacts", "people"}, {"initiatives", "projects"}, {"tasks", "actions"}, {"risks", "risks"}} {
-		if days, isTracked := snapshots.ByTable[kind[0]]; isTracked && (len(days) == 0 || q.recordedSpan(days) != span || days[len(days)-1] != lastDay) {
+		if days, isTracked := snapshots.ByTable[kind[0]]; snapshots.IsBehind(kind[0]) || isTracked && q.recordedSpan(days) != span {
 			f.Lead += " Our record of " + kind[1] + " is incomplete for that time."
 		}
 	}
