@@ -67,10 +67,12 @@ func (s *Session) planRows(ctx context.Context, src *source) (err error) {
 }
 
 // declareAmount says in which currency and for which billing period a file's amount is. A sum over several of either is then refused.
+// It also says whether a column of text holds amounts or dates.
 func (src *source) declareAmount(declared *sqldb.Column) {
 	for _, read := range src.sheet.Columns {
 		if read.Name == declared.Name {
 			declared.Currency, declared.Code, declared.Period = read.Currency, read.Code, read.Period
+			declared.HoldsFigures = read.HoldsFigures
 		}
 	}
 }

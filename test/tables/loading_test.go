@@ -36,7 +36,7 @@ func TestOnlyWhatIsAskedForIsLoaded(t *testing.T) {
 		{fmt.Sprintf("SELECT count(*) FROM tickets WHERE opened_at >= '%s' AND opened_at < '%s'", day(from), day(to)), 2, "timeline.created_at"},
 		{fmt.Sprintf("SELECT count(*) FROM tickets WHERE closed_at >= '%s' AND closed_at < '%s'", day(from), day(to)), 2, "timeline.resolved_at"},
 		{"SELECT summary FROM tickets LIMIT 5", 3, "client.id"},
-		{"SELECT what FROM attention WHERE kind = 'task_overdue'", 3, "is_completed"},
+		{"SELECT what FROM attention WHERE kind = 'task_overdue'", 3, "tasks"},
 		{"SELECT name FROM risks WHERE client = " + quoted(r.data.Clients[0].Name), 3, "risks/search"},
 		{"SELECT sum(good_jobs) FROM backup_days WHERE backed_up_on >= date(today(), '-30 days') AND client = " + name, 2, "history_days:[35]"},
 	} {

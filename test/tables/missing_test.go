@@ -196,3 +196,28 @@ func TestALookupMayListWhatTheRowsLack(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordWithoutTheFilteredFieldIsTold(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 3, Devices: 60}, nil)
+	r.box.Edit(func(m *msp.MSP) {
+		m.AddDevice(m.Clients[0], m.Today).Type = ""
+		for _, contract := range m.Contracts {
+			contract.Status = ""
+		}
+		m.Tickets[0].Status = ""
+	})
+	for sql, want := range map[string]string{
+		"SELECT count(*) FROM contracts WHERE is_active":                   "has no is_active",
+		"SELECT count(*) FROM contracts WHERE status = 'active'":           "has no status",
+		"SELECT count(*) FROM devices WHERE type IN ('server', 'virtual')": "up to 1 rows of devices",
+		"SELECT count(*) FROM tickets WHERE status = 'new'":                "has no familiar status",
+	} {
+		if got := r.askAfresh(t, sql).Get("notes").Raw; !strings.Contains(got, want) {
+			t.Errorf("%s: notes are %s, want %q", sql, got, want)
+		}
+	}
+	if got := r.OK(t, "scalepad_client_brief", map[string]any{"client": r.data.Contracts[0].Client.Name}); !strings.Contains(got, "not_known_if_active") {
+		t.Errorf("the brief does not count the contracts without a status: %s", got)
+	}
+}

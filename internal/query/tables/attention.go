@@ -138,7 +138,7 @@ func riskSurvey() survey {
 func contractSurvey() survey {
 	return survey{
 		product: catalog.Core, table: contractsTable,
-		request: Request{Columns: []string{"name", "status", "ends_on", "auto_renews"}, Filters: []Filter{isTrue("is_active")}},
+		request: Request{Columns: []string{"name", "status", "ends_on", "auto_renews"}},
 		checks: []check{{kind: "contract_ending", find: func(contract cells, days *calendar) finding {
 			ends := contract.text("ends_on")
 			lapses := contract.get("status") == "active" && contract.get("auto_renews") != true && ends != "" && ends <= days.inDays(lapsingDays)
@@ -163,7 +163,7 @@ func quoteSurvey() survey {
 func taskSurvey() survey {
 	return survey{
 		product: catalog.LifecycleManager, table: tasksTable,
-		request: Request{Columns: []string{"title", "due_on", "is_overdue"}, Filters: []Filter{{Column: "is_done", OneOf: []string{"false"}}}},
+		request: Request{Columns: []string{"title", "due_on", "is_overdue"}},
 		checks: []check{{kind: "task_overdue", find: func(task cells, days *calendar) finding {
 			due := task.text("due_on")
 			return when(task.get("is_overdue") == true, either(due < days.inDays(-longOverdueDays), high, normal), due, "An action item is overdue: %s", task.text("title"))

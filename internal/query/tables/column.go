@@ -127,9 +127,11 @@ func (c Column) via(link *link) Column { c.link = link; return c }
 // then adjusts a linked column's value, with the table's own record as a second input.
 func (c Column) then(finish func(own *row, linked any) any) Column { c.finish = finish; return c }
 
-// passedAs names the filter of ScalePad's that holds this column's value.
+// passedAs names the filter of ScalePad's that holds this column's value. A filter also drops the records that lack the field,
+// so only long lists have one, and listNotingLacks counts what it dropped.
 func (c Column) passedAs(field string) Column {
 	typ, known := c.Type, c.Values
+	c.field = field
 	c.pass = func(filter Filter) (string, any) {
 		switch {
 		case typ == Moment:

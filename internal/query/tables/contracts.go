@@ -156,9 +156,8 @@ func contractsTable() *Table {
 			id("contract_id", "id", "Core's id"),
 			text("name", "name", "Its name in the PSA").main(),
 			label("type", "type", "The kind of contract", "managed_services", "block", "3rd_party", "unassigned"),
-			label("status", "status", "As Core maps the PSA's", append([]string{"active"}, inactive...)...).passedAs("status").main(),
-			computed("is_active", Boolean, "Its status is active, and its term has begun and has not run out without renewing", isActive).
-				inZone().passedWhenTrue("status", anyOf([]string{"active"})).main(),
+			label("status", "status", "As Core maps the PSA's", append([]string{"active"}, inactive...)...).nullIs(Untold).main(),
+			computed("is_active", Boolean, "Its status is active, and its term has begun and has not run out without renewing", isActive).inZone().main(),
 			dueDay("starts_on", "term.starts_at", "Its first day").main(),
 			dueDay("ends_on", "term.ends_at", "Its last day; null if it runs until cancelled").nullIs(Endless).main(),
 			flag("auto_renews", "term.is_auto_renew", "Whether it renews by itself").main(),
@@ -185,7 +184,7 @@ func contractsTable() *Table {
 }
 
 func agreementRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
-	return l.allAgreements(ctx, l.passed())
+	return l.allAgreements(ctx)
 }
 
 func agreementsTable() *Table {
@@ -203,11 +202,11 @@ func agreementsTable() *Table {
 		Columns: ofClients(
 			id("agreement_id", "id", "Lifecycle Manager's id"),
 			computed("name", Text, "As shown to the client", func(r *row) any { return orNull(r.text("display_name", "name")) }).main(),
-			label("status", "status", "Whether it is in force", "active", "inactive").passedAs("status"),
+			label("status", "status", "Whether it is in force", "active", "inactive").nullIs(Untold),
 			computed("is_active", Boolean, "Its status is active, and it has not ended, or else renews or stays in the budget", func(r *row) any {
 				continues := r.flag("is_auto_renew") == true || r.flag("should_budget_past_end_date") == true
 				return inTerm(r, decide(r.word("status"), []string{"active"}, []string{"inactive"}), "", r.dueDay("end_at"), continues)
-			}).inZone().passedWhenTrue("status", anyOf([]string{"active"})).main(),
+			}).inZone().main(),
 			flag("is_third_party", "is_third_party", "With another vendor").main(),
 			label("source", "source", "Where it came from", "psa_sync", "manual"),
 			dueDay("starts_on", "start_at", "Its first day"),

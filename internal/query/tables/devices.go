@@ -27,7 +27,7 @@ func devicesTable() *Table {
 		Columns: ofClients(
 			id("device_id", "id", "Core's id"),
 			text("name", "name", "Its host name").hosts().main(),
-			label("type", "type", "The kind of device", "workstation", "server", "virtual", "network", "imaging", "mobile").passedAs("type").main(),
+			label("type", "type", "The kind of device", "workstation", "server", "virtual", "network", "imaging", "mobile").nullIs(Untold).passedAs("type").main(),
 			text("serial", "serial_number", "As reported; may be blank, shared or a filler").main(),
 			text("manufacturer", "manufacturer.name", "Who made it").brands().main(),
 			computed("model", Text, "Its model number. LIKE searches model_name too", func(r *row) any { return orNull(r.text("model.number", "model.description")) }).

@@ -88,16 +88,16 @@ func hiddenContractColumn() Column {
 		}
 	}
 	return hiddenBy("Its agreement is hidden from the client's budget", byTerm("term.starts_at"), func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {
-		agreements, err := l.allAgreements(ctx, nil)
+		agreements, err := l.allAgreements(ctx)
 		return func() *hiddenIndex { return indexHidden(byTerm("start_at"), agreements) }, err
 	})
 }
 
 // allAgreements takes two reads, as the plain list leaves out the hidden agreements.
-func (l *loading) allAgreements(ctx context.Context, filter map[string]any) (iter.Seq[*row], error) {
+func (l *loading) allAgreements(ctx context.Context) (iter.Seq[*row], error) {
 	plain := lifecycleList("scalepad_lm_agreements_list")
 	var shown, hidden iter.Seq[*row]
-	err := l.together(ctx, l.listInto(&shown, plain, filter), l.listInto(&hidden, plain.flagged("is_hidden"), filter))
+	err := l.together(ctx, l.listInto(&shown, plain, nil), l.listInto(&hidden, plain.flagged("is_hidden"), nil))
 	return func(yield func(*row) bool) {
 		isSeen := map[string]bool{} // one that was hidden between the two reads is in both
 		for r := range concatRows(hidden, shown) {

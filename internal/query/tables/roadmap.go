@@ -221,7 +221,7 @@ func tasksTable() *Table {
 				return orNull(first)
 			}).main(),
 			dueDay("due_on", "due_at", "Null if it has no due date").nullIs(NotApplicable).main(),
-			flag("is_done", "is_completed", "Marked complete").passedAs("is_completed").main(),
+			flag("is_done", "is_completed", "Marked complete").main(),
 			computed("is_overdue", Boolean, "Not done, and due before today", func(r *row) any {
 				return r.isOverdue(r.dueDay("due_at"), r.flag("is_completed") == true)
 			}).inZone().main(),

@@ -251,7 +251,7 @@ func opportunitiesTable() *Table {
 			text("title", "title", "What may be sold").main(),
 			text("stage", "source_stage", "In the PSA's own words").main(),
 			text("status", "source_status", "In the PSA's own words"),
-			flag("is_open", "is_active", "Neither won nor lost").passedAs("is_active").main(),
+			flag("is_open", "is_active", "Neither won nor lost").main(),
 			integer("probability", "probability", "Percent").main(),
 			computed("owner", Text, "Who at the MSP has it", staffName).via(byID(members(), "id", "responsible_member.id")).then(formerStaff("responsible_member.id")).main(),
 			moment("updated_at", "record_updated_at", "When ScalePad last saw it change").drifts(),

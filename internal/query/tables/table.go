@@ -99,6 +99,7 @@ type Column struct {
 	link      *link // value reads the linked record, not the table's own
 	readsMore bool  // than the other columns of its table or link
 	finish    func(own *row, linked any) any
+	field     string                                 // by which ScalePad filters on its value
 	pass      func(Filter) (field string, value any) // a filter of ScalePad's that keeps every row that this one keeps
 }
 

@@ -41,7 +41,8 @@ func ticketsTable() *Table {
 			id("ticket_id", "id", "Core's id"),
 			text("number", "record_lineage.0.source_record_id", "Its number in the PSA").numbered().main(),
 			text("summary", "summary", "Its subject").main(),
-			label("status", ticketStatus, "As Core maps the PSA's", slices.Concat(open, closed)...).withSynonyms("completed", "closed").passedAs(ticketStatus).main(),
+			label("status", ticketStatus, "As Core maps the PSA's", slices.Concat(open, closed)...).withSynonyms("completed", "closed").
+				nullIs(Untold).passedAs(ticketStatus).main(),
 			computed("is_open", Boolean, "Not completed, closed or cancelled; null if neither its status nor its dates tell", isOpen).
 				passedWhenTrue(ticketStatus, anyOf(open)).main(),
 			integer("priority", "priority.current", "1 is the most urgent and 5 the least; null if unassigned").nullIs(NotApplicable).main(),
@@ -101,7 +102,7 @@ func ticketRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	case filter[closedField] != nil:
 		return l.closedTickets(ctx, filter)
 	default:
-		return l.list(ctx, ticketList(), filter)
+		return l.listNotingLacks(ctx, ticketList(), l.ifAsked("status")...)
 	}
 }
 

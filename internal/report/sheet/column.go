@@ -23,6 +23,7 @@ type cellColumn struct {
 	doubt    error
 	note     string
 
+	holdsFigures    bool // although it is text
 	namesCurrencies bool // by its heading or by its values
 }
 
@@ -42,7 +43,7 @@ func (c *cellColumn) cell(row int) cell { return c.rows[row].at(c.position) }
 func (c *cellColumn) classify() {
 	c.spellUnits()
 	if c.format == asText {
-		c.noteFigures()
+		c.findFigures()
 		return
 	}
 	if c.checkFormulas(); c.doubt != nil {
@@ -64,7 +65,7 @@ func (c *cellColumn) classify() {
 		}
 	}
 	if c.kind == Text {
-		c.noteFigures()
+		c.findFigures()
 	}
 	if c.kind == Day {
 		c.checkSwapped()
@@ -121,20 +122,35 @@ func (c *cellColumn) checkPercents() {
 	}
 }
 
-// measure matches what has an order but is no number or date: any text with a time or a date in it, $900/mo, 500 GB, 12 months, 03/2027 and Mar-27.
-var measure = lazyPatterns(`(?i)^(?:(?:.* )?\d+:\d\d(?::\d\d)?(?:[ap ].*)?|(?:.* )?\d\d?/\d\d?/\d\d.*|[a-z]{0,2}\p{Sc} ?\d.*|\d[\d.,]* ?(?:[kmgt]i?b|h|(?:min|minute|hr|hour|day|week|month|year)s?)|\d\d?/\d{4}|` +
+// measure matches a time, date or amount that was not read as one: any text with a time or a date in it, $900/mo, 03/2027 and Mar-27.
+var measure = lazyPatterns(`(?i)^(?:(?:.* )?\d+:\d\d(?::\d\d)?(?:[ap ].*)?|(?:.* )?\d\d?/\d\d?/\d\d.*|[a-z]{0,2}\p{Sc} ?\d.*|\d\d?/\d{4}|` +
 	`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d\d(?:\d\d)?)$`)
 
-// noteFigures tells of dates or amounts in a column of text, where 9 comes after 10.
-func (c *cellColumn) noteFigures() {
+// findFigures looks for dates or amounts in a column of text. Their digits alone do not show their order.
+func (c *cellColumn) findFigures() {
 	const sampled = 200
-	for i := 0; i < len(c.rows) && !isCodeHeading(c.name); i += 1 + len(c.rows)/sampled {
+	for i := 0; i < len(c.rows) && !isCodeHeading(c.name) && !c.holdsFigures; i += 1 + len(c.rows)/sampled {
 		next := c.cell(i)
-		if number := readNumber(next); number.isValid() && (number.isAmount || c.format == asText || isQuantityHeading(c.name)) || readDate(next).isValid() ||
-			measure()[0].MatchString(next.text) || isQuantityHeading(c.name) && strings.ContainsFunc(next.text, unicode.IsDigit) {
-			c.note = "is text, so ORDER BY, min and max take values such as " + jsonvalue.Quote(next.text) + " letter by letter"
-			return
+		number := readNumber(next)
+		c.holdsFigures = number.isValid() && (number.isAmount || c.format == asText || isQuantityHeading(c.name)) || readDate(next).isValid() || measure()[0].MatchString(next.text)
+	}
+}
+
+// noteUnits tells of numbers whose unit is in the next column, and is not the same in every row.
+func (c *cellColumn) noteUnits(columns []*cellColumn) {
+	const units = " kb mb gb tb kib mib gib tib kbps mbps gbps minute hour day week month year "
+	at := slices.Index(columns, c) + 1
+	if c.kind != Number || at == len(columns) || !endsIn(columns[at].name, "unit units uom measure") {
+		return
+	}
+	found := map[string]bool{}
+	for _, text := range columns[at].distinct() {
+		if unit := strings.ToLower(text); isAmong(unit, units) || isAmong(strings.TrimSuffix(unit, "s"), units) {
+			found[strings.TrimSuffix(unit, "s")] = true
 		}
+	}
+	if len(found) > 1 {
+		c.addNote("is in units that differ from row to row, which a sum or an order would mix: see " + columns[at].name)
 	}
 }
 

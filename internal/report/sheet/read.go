@@ -50,6 +50,8 @@ type ReadColumn struct {
 	Doubt error
 	// Note is what a reader of the column could not tell from an answer. It follows the column's name.
 	Note string
+	// HoldsFigures says that a column of text has dates or amounts in it.
+	HoldsFigures bool
 	Denomination
 	// Value returns one row's value, of the type that the column's Kind names.
 	Value func(row int) any
@@ -216,6 +218,7 @@ func (b *body) table(options Options) (*Table, error) {
 	conventions, period := conventionsOf(columns, b.separator), findPeriods(columns)
 	for _, column := range columns {
 		denomination := column.denominate(columns, period)
+		column.noteUnits(columns)
 		read := column.read(conventions, options.Zone)
 		if read.Kind == Number {
 			read.Denomination = denomination

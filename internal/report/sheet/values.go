@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"scalepad-mcp/internal/value/dates"
+	"scalepad-mcp/internal/value/jsonvalue"
 )
 
 // This file turns a column whose kind is known into typed values.
@@ -16,13 +17,14 @@ import (
 func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Location) ReadColumn {
 	inUse := cmp.Or(c.convention(), conventions[c.kind])
 	if doubt := cmp.Or(c.doubt, c.checkSettled(inUse)); doubt != nil || c.kind == Text {
-		return ReadColumn{Column: Column{c.name, Text}, Doubt: doubt, Note: c.note, Value: func(row int) any {
+		return ReadColumn{Column: Column{c.name, Text}, Doubt: doubt, Note: c.note, HoldsFigures: c.holdsFigures, Value: func(row int) any {
 			if text := c.cell(row).text; text != "" {
 				return text
 			}
 			return nil
 		}}
 	}
+	c.noteLastCentury(inUse)
 	kind, location := c.kind, time.UTC
 	if kind == Day && slices.ContainsFunc(c.readings, func(r readings) bool { return hasTimeOfDay(r.by(inUse)) }) {
 		kind = Moment
@@ -36,6 +38,16 @@ func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Loc
 	return ReadColumn{Column: Column{c.name, kind}, Note: c.note, Value: func(row int) any {
 		return typedValue(kind, c.readings[row].by(inUse), location)
 	}}
+}
+
+// noteLastCentury tells of a year of two digits that was read as 19xx. People write 12/31/99 for "never".
+func (c *cellColumn) noteLastCentury(inUse convention) {
+	for i := 0; i < len(c.readings) && c.kind == Day && c.format != dayNumbers; i++ {
+		if date := c.readings[i].by(inUse); strings.HasPrefix(date, "19") && !strings.Contains(c.cell(i).text, date[:len("1999")]) {
+			c.addNote("has " + jsonvalue.Quote(c.cell(i).text) + ", whose year was read as " + date[:len("1999")])
+			return
+		}
+	}
 }
 
 func hasZone(reading string) bool {

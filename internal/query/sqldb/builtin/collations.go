@@ -73,11 +73,11 @@ func (e *Env) compareBrands(a, b []byte) int {
 }
 
 func (e *Env) compareNumerals(a, b []byte) int {
-	return cmp.Or(strings.Compare(e.numerals.get(a, padNumbers), e.numerals.get(b, padNumbers)), e.compareNames(a, b))
+	return cmp.Or(strings.Compare(e.numerals.get(a, PadNumbers), e.numerals.get(b, PadNumbers)), e.compareNames(a, b))
 }
 
-// padNumbers folds a text, and gives its runs of digits one width.
-func padNumbers(text string) string {
+// PadNumbers folds a text, and gives its runs of digits one width.
+func PadNumbers(text string) string {
 	const width = 20
 	var padded strings.Builder
 	for rest := names.Fold(text); rest != ""; {

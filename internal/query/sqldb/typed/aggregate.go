@@ -128,6 +128,9 @@ func (c *compiler) aggregated(at place, a *aggregation, result value) value {
 		if ranks, isExtreme := map[string]Null{"min": Never, "max": Endless}[name]; isExtreme && len(a.args) == 1 && first.typ != Text {
 			c.useInAggregate(at.scope, a, nullUse{ranks: ranks})
 		}
+		if name != "any_value" {
+			c.noteLetterOrder(first)
+		}
 		orderBy(first, first.order())
 		result.sql = a.of(strings.Replace(name, "any_value", "min", 1), first.sorted(), "")
 		if first.isRanked() && name != "any_value" {

@@ -222,6 +222,9 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 	if a.typ == Text && !a.direct && b.isNumeric() && b.literal != nil { // no column's affinity would convert either
 		a = derive(Number, "CASE WHEN CAST(%[1]s AS NUMERIC) = CAST(%[1]s AS TEXT) THEN CAST(%[1]s AS NUMERIC) ELSE %[1]s END", a)
 	}
+	if isOrdering(op) && (!b.isString() || *b.literal != "") {
+		c.noteLetterOrder(a, b)
+	}
 	switch {
 	case a.typ == ID && b.typ == ID:
 		return a, b, ""

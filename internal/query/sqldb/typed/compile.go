@@ -39,6 +39,7 @@ type compiler struct {
 	doubts     int                            // how often something was read that is not known for some clients
 	remainders []string                       // each a % b that the statement holds, as "a/b"
 	hosts      map[string]map[string][]string // the results of hostsOf, by the value's SQL
+	folded     map[*Column][]string           // the results of foldedTexts
 	yearless   []ast.Expr                     // see followCycles
 	depth      int                            // of the expression that is being compiled
 	names      int                            // how many were made up
@@ -48,7 +49,7 @@ type compiler struct {
 
 // Compile does not change the tree. Text is what the tree was parsed from.
 func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
-	c := &compiler{Input: input, text: text, hosts: map[string]map[string][]string{},
+	c := &compiler{Input: input, text: text, hosts: map[string]map[string][]string{}, folded: map[*Column][]string{},
 		program: Program{Reads: map[string]*Read{}, Replacements: map[string]map[string]string{}}}
 	ast.Walk(tree, func(node ast.Node) bool {
 		if operation, ok := node.(*ast.BinaryExpr); ok && operation.Op == ast.OpMod {

@@ -55,15 +55,15 @@ func (c *compiler) modified(args []value) value {
 		return c.now()
 	}
 	date, modifiers := args[0], args[1:]
-	switch {
-	case !date.isNumeric() && (len(modifiers) == 0 || !modifiers[0].isString() || *modifiers[0].literal != "unixepoch"):
-		date = c.date(date)
-	case len(modifiers) > 0 && modifiers[0].isString() && among("unixepoch auto", *modifiers[0].literal):
-		date, modifiers = derive(Moment, "strftime('%%FT%%TZ', %s, %s)", date, modifiers[0]), modifiers[1:]
-	case date.role == julianDay || date.literal == nil || len(*date.literal) >= len("2451545") && len(*date.literal) != len("20270331"):
-		date = apply(Moment, "datetime", date)
-	default:
-		date = c.date(date)
+	scale := ""
+	if len(modifiers) > 0 && modifiers[0].isString() && among("unixepoch julianday auto", strings.ToLower(*modifiers[0].literal)) {
+		scale, modifiers = strings.ToLower(*modifiers[0].literal), modifiers[1:]
+	}
+	isDateInDigits := date.literal != nil && (len(*date.literal) < len("2451545") || len(*date.literal) == len("20270331"))
+	if scale == "unixepoch" || date.isNumeric() && (scale != "" || !isDateInDigits) {
+		date = c.numberAsDate(date, scale)
+	} else {
+		date = c.date(c.digitsAsDate(date))
 	}
 
 	typ, role := date.typ, date.role
@@ -94,6 +94,44 @@ func (c *compiler) modified(args []value) value {
 		return combine(Day, "date("+c.wallClock(date).sql+", "+joinSQL(applied)+")", append(applied, date)...).as(role)
 	}
 	return combine(Moment, "datetime("+c.wallClock(date).sql+", "+joinSQL(applied)+")", append(applied, date)...)
+}
+
+// numberAsDate reads Unix seconds or a Julian day. SQLite takes any bare number for a Julian day, which makes 46000 a day
+// in 4587 BC and 20260115 null. So a number whose scale is not known must be the Julian day of a year from 1900 to 2199.
+func (c *compiler) numberAsDate(number value, scale string) value {
+	const isJulian, lastSecond = "%[1]s BETWEEN 2415020 AND 2524594", "253402300799" // of the year 9999
+	if number.role == unixTime {
+		scale = "unixepoch"
+	}
+	date, fits := apply(Moment, "datetime", number), isJulian
+	switch {
+	case scale == "unixepoch":
+		fits = "CAST(%[1]s AS REAL) <= " + lastSecond
+	case scale == "julianday", number.role == julianDay:
+		return date
+	case scale == "auto":
+		fits += " OR %[1]s BETWEEN 1e8 AND " + lastSecond
+	}
+	if scale != "" {
+		date = derive(Moment, "strftime('%%FT%%TZ', %s, %s)", number, textValue(scale))
+	}
+	date.sql = c.refuseIf(derive(condition, "NOT ("+fits+")", number).sql, errNumberAsDate(), date.sql)
+	return date
+}
+
+// digitsAsDate refuses a text that is only a number, unless it is a year or a day such as 20270331. A cast may have added .0 to those.
+func (c *compiler) digitsAsDate(text value) value {
+	if text.typ != Text || text.literal != nil || text.role == datePart {
+		return text
+	}
+	isNumber := derive(condition, "%[1]s GLOB '[0-9]*' AND %[1]s NOT GLOB '*[^0-9.]*' AND %[1]s NOT GLOB '*.*.*'", text).sql
+	whole := derive(Text, "CAST(CAST(%s AS INTEGER) AS TEXT)", text).sql
+	return combine(Text, "CASE WHEN "+isNumber+" THEN "+c.refuseIf("length("+whole+") NOT IN (4, 8)", errNumberAsDate(), whole)+" ELSE "+text.sql+" END", text)
+}
+
+func errNumberAsDate() error {
+	return refusal.Dates.New("The SQL takes a number for a date.").Then("For Unix seconds write date(n, 'unixepoch'), and for milliseconds date(n / 1000, 'unixepoch'). " +
+		"For 20270331 write date(CAST(n AS TEXT)). For a spreadsheet's 46461 write date('1899-12-30', n || ' days').")
 }
 
 // needsFloor reports whether a modifier may step by months, with no word after it on what to do at a month's end.

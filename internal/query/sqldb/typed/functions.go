@@ -107,7 +107,7 @@ func (c *compiler) function(name string, args []value) value {
 	case among("coalesce ifnull", name):
 		return choice(name, args...)
 	case among("min max", name):
-		return extreme(name, args)
+		return c.extreme(name, args)
 	case name == "iif" && len(args) >= 2:
 		result := oneOf(apply(unknown, name, args...).sql, args[1:], first)
 		result.billing = result.billing.chosenBy(anyAmount(args[:1], args[1:]), args[1:]...)
@@ -158,10 +158,11 @@ func (c *compiler) function(name string, args []value) value {
 	return c.fail(unknownFunction(name))
 }
 
-func extreme(name string, args []value) value {
+func (c *compiler) extreme(name string, args []value) value {
 	if len(args) == 0 {
 		return apply(unknown, name)
 	}
+	c.noteLetterOrder(args...)
 	ordered := slices.Clone(args)
 	ordered[0].sql += either(args...).order()
 	return oneOf(name+"("+joinSQL(ordered)+")", args)
@@ -210,7 +211,7 @@ func (c *compiler) habit(name string, args []value) (value, bool) {
 		for i := range args {
 			options[i] = choice("coalesce", slices.Concat(args[i:], args[:i])...)
 		}
-		return extreme(map[string]string{"greatest": "max", "least": "min"}[name], options), true
+		return c.extreme(map[string]string{"greatest": "max", "least": "min"}[name], options), true
 	case name == "left" && count == 2:
 		return c.substring([]value{args[0], numberValue("1"), args[1]}), true
 	case name == "right" && count == 2:

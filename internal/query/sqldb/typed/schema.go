@@ -135,6 +135,9 @@ type Column struct {
 	// Handwritten says that the column is a spreadsheet's, whose text may hold numbers and dates in any spelling.
 	Handwritten bool
 
+	// HoldsFigures says that some of that text is dates or amounts, which the alphabet does not put in order.
+	HoldsFigures bool
+
 	// Eager builds the column with its table although the statement does not read it, so that a follow-up finds it.
 	Eager bool
 

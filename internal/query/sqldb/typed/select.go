@@ -227,6 +227,11 @@ func (c *compiler) finish(r *relation, s *scope, tree *ast.SelectQuery) {
 			terms[i] += c.nullsLast(term, key)
 		}
 		c.useAmount(key)
+		if position >= 0 {
+			c.noteLetterOrder(r.options(position)...)
+		} else {
+			c.noteLetterOrder(key)
+		}
 		switch {
 		case len(r.cores) > 1: // SQLite orders a compound only by whole columns, so a rank needs a SELECT round it
 			if merged := either(r.options(position)...); merged.isRanked() && !r.recursive {
@@ -277,6 +282,7 @@ func (c *compiler) orderTerms(at place, terms []*ast.OrderingTerm) value {
 	var sqls []string
 	for _, term := range terms {
 		key := c.expr(at, term.Expr)
+		c.noteLetterOrder(key)
 		if keys = append(keys, key); key.isRanked() {
 			sqls = append(sqls, c.byRank(key, term))
 		} else {
