@@ -68,19 +68,26 @@ func mend(w *journal.Write, request Request) error {
 	if w.Undoes != "" {
 		return fault.Invalid("An undo has no steps to mend.").Then("Give resume alone.")
 	}
-	sent := 0
+	sent, unsent := 0, make([]int, len(request.Steps)) // by step: the rows that may have sent it with other arguments
+	isUsed := make([]bool, len(request.Steps))         // by step: a row has sent it as given, or is still to send it
 	for _, row := range w.Rows {
 		steps := newSteps(request.Steps)
 		if len(steps) < len(row.Steps) {
 			return fault.Invalid("%s has %d steps, and only %d are given.", w.ID, len(row.Steps), len(steps)).
 				Then("Give all the steps in their order. Those that are done are not sent again.")
 		}
-		for n, old := range row.Steps {
-			if old.Status != journal.Done && old.Status != journal.Unknown {
+		for n := range steps {
+			if n >= len(row.Steps) || row.Steps[n].Status != journal.Done && row.Steps[n].Status != journal.Unknown {
+				isUsed[n] = isUsed[n] || n >= len(row.Steps) || row.Steps[n].Status != journal.Skipped || row.Steps[n].When != steps[n].When
 				continue
 			}
+			old := row.Steps[n]
 			if catalog.ShortName(old.Tool) != catalog.ShortName(steps[n].Tool) {
 				return fault.Invalid("Step %d has been sent as %s, so it cannot be another tool.", n+1, old.Tool).Then("Give all the steps in their order.")
+			}
+			isUsed[n] = isUsed[n] || old.TemplateKey == steps[n].TemplateKey || old.TemplateKey == "" // without a key, only a note can warn
+			if old.TemplateKey != steps[n].TemplateKey {
+				unsent[n]++
 			}
 			steps[n] = old
 			sent++
@@ -90,6 +97,16 @@ func mend(w *journal.Write, request Request) error {
 	w.StepsKey, w.Single, w.Notes = request.stepsKey(), false, nil
 	if sent > 0 {
 		w.Notes = []string{fmt.Sprintf("The requests that had been sent (%d) stay as they were: mended steps apply only to the rest.", sent)}
+	}
+	for n, rows := range unsent {
+		switch {
+		case rows == 0:
+		case isUsed[n]:
+			w.Notes = append(w.Notes, fmt.Sprintf("Step %d is not sent as now given in %d of the %d rows, which had sent their step %d before.", n+1, rows, len(w.Rows), n+1))
+		default:
+			return fault.Invalid("Step %d has already been sent with other arguments, so the step given in its place would never be sent. Nothing was sent.", n+1).
+				Then("Give all the steps in their order, with those that were sent unchanged, and new ones after them. To replace a step whose outcome is unknown, check ScalePad and add again.")
+		}
 	}
 	if request.ForEach != nil {
 		w.Notes = append(w.Notes, "for_each was not run again: the rows are those of the first call.")

@@ -345,7 +345,8 @@ func (p *Pipeline) addRows(ctx context.Context, caller access.Caller, request Re
 
 func newSteps(given []Step) (steps []*journal.Step) {
 	for _, step := range given {
-		steps = append(steps, &journal.Step{Request: journal.Request{Tool: step.Tool, Template: step.Arguments, When: step.When}, Status: journal.NotTried})
+		request := journal.Request{Tool: step.Tool, Template: step.Arguments, TemplateKey: hash(maps.Collect(maps.All(step.Arguments))), When: step.When}
+		steps = append(steps, &journal.Step{Request: request, Status: journal.NotTried})
 	}
 	return steps
 }

@@ -240,14 +240,16 @@ func (r *run) next(ctx context.Context) (row int, ok bool) {
 
 func (r *run) work(ctx context.Context) {
 	for row, ok := r.next(ctx); ok; row, ok = r.next(ctx) {
+		unsure, after := r.reopenCreated(ctx, row), record.NewReader(r.exec, r.Caller)
 		for _, step := range r.steps[row][r.w.Rows[row].Next():] {
 			if step.Status == journal.Skipped || step.Status == journal.Done { // a mended step can stand before one that was sent
 				continue
 			}
-			if ctx.Err() != nil || step.Status == journal.Unknown || !r.send(ctx, step) {
+			if after = record.NewReader(r.exec, r.Caller); ctx.Err() != nil || step.Status == journal.Unknown || !r.send(ctx, step, after) {
 				break
 			}
 		}
+		r.noteCreated(ctx, after, row, func(id string) bool { return unsure[id] })
 		r.finished(ctx, row)
 	}
 }

@@ -37,7 +37,8 @@ type workedOn struct{ why *fault.Error }
 func (w workedOn) Error() string { return w.why.Message }
 
 // send takes one step from its last reads to its recorded answer, and reports whether it is done.
-func (r *run) send(ctx context.Context, stored plan.Step) bool {
+// after is a new reader for what the step leaves.
+func (r *run) send(ctx context.Context, stored plan.Step, after *record.Reader) bool {
 	step := stored // a copy, which may be changed without the lock
 	step.Step = new(*stored.Step)
 	prepared, unlock, err := r.ready(ctx, step)
@@ -79,7 +80,7 @@ func (r *run) send(ctx context.Context, stored plan.Step) bool {
 		r.noteLost(stored)
 		return false
 	}
-	r.noteAftermath(ctx, stored)
+	r.noteAftermath(ctx, after, stored)
 	return true
 }
 
@@ -151,7 +152,10 @@ func madeAmong(step plan.Step, answer string) (made []*journal.Target) {
 			}
 		}
 		for _, found := range own {
-			made = append(made, &journal.Target{ID: found.ID().String(), Name: found.Name(), Seen: found.Hash(), AtFirst: found.Contents()})
+			target := &journal.Target{ID: found.ID().String(), Name: found.Name(), Seen: found.Hash(), AtFirst: found.Contents()}
+			if made = append(made, target); !step.Confidential {
+				target.Initial = found.Values(step.Write.Record.Watch)
+			}
 		}
 	}
 	return made

@@ -83,7 +83,11 @@ func (r *run) markApplied(ctx context.Context, step plan.Step, made *record.Reco
 		}
 	})
 	if saved && step.SentAt.After(r.Began) { // what an earlier call sent may have been worked on since
-		r.noteAftermath(ctx, step)
+		reader := record.NewReader(r.exec, r.Caller)
+		r.noteAftermath(ctx, reader, step)
+		if r.w.Rows[step.At.Row].Status() == journal.Done {
+			r.noteCreated(ctx, reader, step.At.Row, func(id string) bool { return id != step.NewID }) // the others were not watched meanwhile
+		}
 	}
 }
 

@@ -51,6 +51,8 @@ type Request struct {
 	Template map[string]any `json:"template,omitempty"` // arguments that may hold references
 	Literal  map[string]any `json:"literal,omitempty"`  // arguments that came from a record, in which braces are only text
 	When     string         `json:"when,omitempty"`     // a reference to the column that says whether a row runs it
+	// TemplateKey is a hash of Template, which is not stored once the step is done. Older versions wrote none.
+	TemplateKey string `json:"template_key,omitempty"`
 
 	// NewIDs is set on a step of an undo whose Literal names records that its row makes again.
 	// It maps their old ids, in lower case, to the references to their new ones.
@@ -149,11 +151,15 @@ type Target struct {
 	Listed   bool   `json:"listed,omitempty"`   // the plan read it from a list
 	Edited   string `json:"edited,omitempty"`   // when that list said that a record to delete was last edited
 
-	// Contents digests a whole record: one to delete as the plan read it, or a created one after its row's last step.
-	// AtFirst digests a created one before the row's later steps. It is dropped if the same call has noted Contents.
-	// Older versions wrote neither.
+	// Contents digests a whole record: one to delete as the plan read it, or a created one when its row ended or stopped.
+	// AtFirst digests a created one before the row's later steps. It is dropped once Contents accounts for all that has
+	// happened since, so where it remains, someone's edit may hide among the row's own. Older versions wrote neither.
 	Contents map[string]string `json:"contents,omitempty"`
 	AtFirst  map[string]string `json:"at_first,omitempty"`
+	// Theirs holds the paths in a created record that someone changed while its row was stopped.
+	Theirs []string `json:"theirs,omitempty"`
+	// Initial is the Step's Initial for one of the records of a create that makes several.
+	Initial map[string]any `json:"born,omitempty"`
 
 	Holds map[string]int `json:"holds,omitempty"` // the sizes of the dependent lists of a record to delete, as far as the plan read them
 	// Matched counts, by name, the records that the plan showed a write's filters to choose. It is nil if they were not read.
@@ -166,7 +172,7 @@ type Target struct {
 
 	Before map[string]any `json:"before,omitempty"` // the values that an update replaces, by field path
 	After  map[string]any `json:"-"`                // the lists that replace those, with people named by id as in Before; only a plan needs this
-	Left   map[string]any `json:"left,omitempty"`   // all the writable values of a created record after its row's last step, by their path in it
+	Left   map[string]any `json:"left,omitempty"`   // all the writable values of a created record when its row ended or stopped, by their path in it
 	Remake []Request      `json:"remake,omitempty"` // the create and the writes after it that make a deleted record again
 	Final  bool           `json:"final,omitempty"`  // the plan said that its deletion or creation cannot be undone
 }

@@ -168,6 +168,9 @@ func detail(step *Step) string {
 	if stored.Status == Done || stored.Status == Skipped || stored.HasCredentials {
 		stored.Template, stored.Literal = nil, nil
 	}
+	if stored.HasCredentials {
+		stored.TemplateKey = ""
+	}
 	return string(jsonvalue.Encode(stored))
 }
 

@@ -56,7 +56,7 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write,
 		left = append(left[:namedLeft], fmt.Sprintf("Left as they are: %d more.", len(left)-namedLeft))
 	}
 	if len(unchecked) > namedLeft {
-		unchecked = append(unchecked[:namedLeft], fmt.Sprintf("Not read back either: %d more.", len(unchecked)-namedLeft))
+		unchecked = append(unchecked[:namedLeft], fmt.Sprintf("Not fully checked either: %d more.", len(unchecked)-namedLeft))
 	}
 	// What an unfinished undo has changed so far looks like someone else's work, and only that undo can finish it.
 	if earlier.HasRowsToSend() {
@@ -69,6 +69,9 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write,
 		}
 	}
 	if w.Rows == nil {
+		if left == nil && slices.ContainsFunc(reversals, func(r *reversal) bool { return r.foundDeleted }) {
+			left = []string{"What it created has been deleted. If an undo of that delete made it again, the new record has another id, and stays until it is deleted by that id."}
+		}
 		return nil, fault.Invalid("There is nothing of %s to undo. %s", original.ID, cmp.Or(strings.Join(left, " "), "It changed nothing that still stands."))
 	}
 	if w.Undoes, w.ForEach, w.Notes, w.Leaves = original.ID, len(w.Rows) > 1, slices.Concat(left, unchecked), left != nil; len(losses) > 0 {
@@ -96,6 +99,7 @@ type reversal struct {
 	readsLists bool    // the undo is small enough for its plan to read every dependent list
 
 	deletedSince map[string]bool // the ids, in lower case, of the records that other writes have deleted
+	foundDeleted bool            // a record that the row created no longer exists
 
 	workedOn  []*done // the created records that are left for someone's later work
 	steps     []*journal.Step

@@ -25,7 +25,10 @@ func (r *reversal) delete(ctx context.Context, d *done) {
 	_, known := d.ref()
 	inside := r.goesWithParent(d)
 	switch {
-	case fault.KindOf(d.current.Err) == fault.NotFound, inside && (!known || d.current.Err != nil):
+	case inside && (!known || d.current.Err != nil):
+		return
+	case fault.KindOf(d.current.Err) == fault.NotFound:
+		r.foundDeleted = true
 		return
 	case !known:
 		r.leave(d, "ScalePad did not give its id")
@@ -45,9 +48,15 @@ func (r *reversal) delete(ctx context.Context, d *done) {
 	}
 }
 
-// noteUnchecked shows the values of a created record that its row did not set, if nothing tells whether the record started with them.
+// noteUnchecked warns of a created record that may hold an edit which no check would see.
+// If nothing tells what the record started with, it shows the values that its row did not set.
 func (r *reversal) noteUnchecked(ctx context.Context, made *done) {
 	if !made.lacksReadBack() {
+		isUnread := made.target.AtFirst != nil || made.target.Contents == nil && made.target.Left == nil
+		if isUnread && r.namedAfter(made)[strings.ToLower(made.madeID())] {
+			r.unchecked = append(r.unchecked, "Check "+cmp.Or(made.subject(made.target), "a record")+
+				" first: the write was interrupted, so later edits to it could not all be checked, and may be deleted with it.")
+		}
 		return
 	}
 	note := "Check " + cmp.Or(made.subject(made.target), "a record") + " first: it was not read back when it was made, so a colleague's edit may be deleted with it."
@@ -68,8 +77,9 @@ func (r *reversal) noteUnchecked(ctx context.Context, made *done) {
 		}
 	}
 	if values != nil {
-		r.unchecked = append(r.unchecked, note+" The write did not set "+list(slices.Compact(values))+".")
+		note += " The write did not set " + list(slices.Compact(values)) + "."
 	}
+	r.unchecked = append(r.unchecked, note)
 }
 
 // lacksReadBack reports whether the step created one record, and did not read it just afterwards.
@@ -131,8 +141,10 @@ func (r *reversal) laterWork(ctx context.Context, d *done) (work string, err err
 			work = "added " + list(added) + " to it"
 		} else if changed = r.changedContents(d); changed != nil {
 			work = "changed its " + list(changed)
+		} else if archived, unread := r.isArchivedSince(ctx, d); archived {
+			work = "archived it"
 		} else {
-			return "", err
+			return "", cmp.Or(err, unread)
 		}
 		if lost := r.lostAddition(d); added != nil && lost != nil {
 			r.workedOn = append(r.workedOn, d)
@@ -141,6 +153,20 @@ func (r *reversal) laterWork(ctx context.Context, d *done) (work string, err err
 	}
 	r.workedOn = append(r.workedOn, d)
 	return "someone has since " + work, nil
+}
+
+// isArchivedSince reports whether a created record is archived, though its row did not leave it so.
+func (r *reversal) isArchivedSince(ctx context.Context, made *done) (bool, error) {
+	isOurs := false
+	for _, d := range r.done {
+		if archives := strings.HasSuffix(d.Tool.Path, "/archive"); d.isUnder(made) && (archives || strings.HasSuffix(d.Tool.Path, "/restore")) {
+			isOurs = archives
+		}
+	}
+	if isOurs || made.current.Listed { // the usual list leaves out what is archived
+		return false, nil
+	}
+	return r.reader.IsArchived(ctx, made.madeID(), made.current)
 }
 
 // lostAddition returns a step of the row that may have added to a created record, and whose outcome is unknown, or nil.
@@ -158,26 +184,35 @@ func (r *reversal) changedContents(made *done) (changed []string) {
 	if made.current.Listed && made.Write.Record.One != nil {
 		return nil
 	}
-	ours := map[string]bool{}
+	id, ours := made.madeID(), r.namedAfter(made)
+	paths := slices.Clone(made.target.Theirs)
+	for _, path := range slices.Concat(made.current.Changes(id, made.target.Contents, nil), made.current.Changes(id, made.target.AtFirst, ours)) {
+		// The other checks allow for spelling, and for the new ids in a list that was changed and put back.
+		// They know only part of what a create of several records began with.
+		if made.Write.Several || !slices.ContainsFunc(slices.Collect(maps.Keys(made.target.Left)), func(left string) bool { return strings.HasPrefix(path+".", left+".") }) {
+			paths = append(paths, path)
+		}
+	}
+	for _, path := range paths {
+		if strings.HasPrefix(path, "totals.") && made.current.Get("quantity_decimal").Exists() {
+			path = "recurring_interval" // only a line's totals show it
+		}
+		changed = append(changed, nameOf(path))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(changed)))
+}
+
+// namedAfter returns, in lower case, the ids that the row's steps name after a create.
+func (r *reversal) namedAfter(made *done) map[string]bool {
+	named := map[string]bool{}
 	for _, d := range r.done {
 		if d.At.Step > made.At.Step {
 			for _, id := range d.Named() {
-				ours[id] = true
+				named[id] = true
 			}
 		}
 	}
-	id := made.madeID()
-	for _, path := range slices.Concat(made.current.Changes(id, made.target.Contents, nil), made.current.Changes(id, made.target.AtFirst, ours)) {
-		// The other checks allow for spelling, and for the new ids in a list that was changed and put back.
-		// They do not know what a create of several records began with.
-		if made.Write.Several || !slices.ContainsFunc(slices.Collect(maps.Keys(made.target.Left)), func(left string) bool { return strings.HasPrefix(path+".", left+".") }) {
-			if strings.HasPrefix(path, "totals.") && made.current.Get("quantity_decimal").Exists() {
-				path = "recurring_interval" // only a line's totals show it
-			}
-			changed = append(changed, nameOf(path))
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(changed)))
+	return named
 }
 
 // mentions reports whether any of the step's arguments names this record.
@@ -325,10 +360,18 @@ func (r *reversal) notWritten(ctx context.Context, made *done) (changed []string
 	if made.Write.Several && isOld && !hasChildren && len(written) == 0 && made.current.Hash() != made.target.Seen {
 		changed = append(changed, "contents")
 	}
-	fresh := made.Write.Record.Fresh
-	for _, path := range slices.Sorted(maps.Keys(made.Initial)) {
+	fresh, initial := made.Write.Record.Fresh, made.Initial
+	if made.Write.Several {
+		// Its lists are checked item by item, and the records that it names may be renamed.
+		initial = maps.Clone(made.target.Initial)
+		maps.DeleteFunc(initial, func(path string, _ any) bool {
+			held := made.current.Get(path)
+			return held.IsArray() || held.Get("id").Exists() || strings.Contains(path, ".") && !strings.HasSuffix(path, ".id")
+		})
+	}
+	for _, path := range slices.Sorted(maps.Keys(initial)) {
 		_, isFresh := fresh[path]
-		if held, _ := made.current.Decoded(path); !written[path] && !isFresh && !record.IsBlank(held) && record.Differs(made.Initial[path], held) {
+		if held, _ := made.current.Decoded(path); !written[path] && !isFresh && !record.IsBlank(held) && record.Differs(initial[path], held) {
 			changed = append(changed, nameOf(path))
 		}
 	}
@@ -351,6 +394,13 @@ func (d *done) setsListAt(path string, made *done) bool {
 // nameOf words a path in a record. An inner id goes by the name of what it identifies.
 func nameOf(path string) string {
 	path, _, _ = strings.Cut(path, "|")
+	if outer, inner, isBuilt := strings.Cut(path, "{"); isBuilt { // an object put together from several fields
+		if path = strings.TrimRight(outer, ".#"); path == "" {
+			first, _, _ := strings.Cut(strings.TrimSuffix(inner, "}"), ",")
+			key, field, _ := strings.Cut(first, ":")
+			path = cmp.Or(strings.TrimSuffix(field, "_"+strings.Trim(key, `"`)), key)
+		}
+	}
 	path = strings.TrimSuffix(strings.TrimSuffix(path, ".id"), ".#")
 	return strings.TrimSuffix(path[strings.LastIndexByte(path, '.')+1:], "_json")
 }
