@@ -47,8 +47,8 @@ func TestServersWithoutBackupOverTheWholeBusiness(t *testing.T) {
 
 	pages := func(records int) int { return (records + pageSize - 1) / pageSize }
 	servers := count(data.Devices, func(d *msp.Device) bool { return d.Type == msp.Server || d.Type == msp.Virtual })
-	// Backups have no dates, so all their pages but the last are read twice.
-	fewest := pages(len(data.Clients)) + pages(servers) + 2*pages(len(data.Backups)) - 1
+	// Backups have no dates, so all their pages but the last are read twice. Two counts tell of devices without a type.
+	fewest := pages(len(data.Clients)) + pages(servers) + 2*pages(len(data.Backups)) - 1 + 2
 	if len(data.Devices) != 12_000 || box.RequestCount() != fewest || len(answer.Raw) > maxBytes {
 		t.Errorf("%d devices took %d requests and %d bytes; want 12,000, %d and at most %d", len(data.Devices), box.RequestCount(), len(answer.Raw), fewest, maxBytes)
 	}

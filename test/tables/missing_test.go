@@ -208,10 +208,11 @@ func TestARecordWithoutTheFilteredFieldIsTold(t *testing.T) {
 		m.Tickets[0].Status = ""
 	})
 	for sql, want := range map[string]string{
-		"SELECT count(*) FROM contracts WHERE is_active":                   "has no is_active",
-		"SELECT count(*) FROM contracts WHERE status = 'active'":           "has no status",
-		"SELECT count(*) FROM devices WHERE type IN ('server', 'virtual')": "up to 1 rows of devices",
-		"SELECT count(*) FROM tickets WHERE status = 'new'":                "has no familiar status",
+		"SELECT count(*) FROM contracts WHERE is_active":                     "has no is_active",
+		"SELECT count(*) FROM contracts WHERE status = 'active'":             "has no status",
+		"SELECT count(*) FROM devices WHERE type IN ('server', 'virtual')":   "up to 1 rows of devices",
+		"SELECT name FROM devices WHERE type = 'server' AND backup = 'none'": "up to 1 rows of devices",
+		"SELECT count(*) FROM tickets WHERE status = 'new'":                  "has no familiar status",
 	} {
 		if got := r.askAfresh(t, sql).Get("notes").Raw; !strings.Contains(got, want) {
 			t.Errorf("%s: notes are %s, want %q", sql, got, want)

@@ -10,11 +10,7 @@ import (
 
 // deviceRows reads Core's devices. Where Core is out of reach it reads Lifecycle Manager's, so that ages and warranties still answer.
 func deviceRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
-	counted := l.ifAsked("type")
-	if slices.ContainsFunc(l.columns, func(c *Column) bool { return c.link != nil }) { // a question across products keeps to its budget of requests
-		counted = nil
-	}
-	rows, coreErr := l.listNotingLacks(ctx, coreHardware(), counted...)
+	rows, coreErr := l.listNotingLacks(ctx, coreHardware(), l.ifAsked("type")...)
 	if reason := outOfReach(coreErr); reason != NotSubscribed && reason != DomainOff {
 		return rows, coreErr
 	}

@@ -43,7 +43,8 @@ func queryClient(c *call) (*msp.Client, error) {
 
 // deviceType is Lifecycle Manager's spelling of Core's type.
 func deviceType(d *msp.Device) string {
-	return d.Type[:1] + strings.ToLower(d.Type[1:])
+	first := min(1, len(d.Type))
+	return d.Type[:first] + strings.ToLower(d.Type[first:])
 }
 
 // dueStatus picks a status by whether the date is unknown, past, soon or later.
