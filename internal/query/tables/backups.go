@@ -299,6 +299,10 @@ func protectionLink() *link {
 		},
 		load: func(ctx context.Context, l *loading) (indexer, error) {
 			jobs, err := l.backupJobs(ctx)
+			if err == nil && l.uses("backup") {
+				l.noteLongPending(jobs)
+				l.afterReads(func(own iter.Seq[*row], version string) { l.noteStrayJobs(jobs, own, version) })
+			}
 			return func(own iter.Seq[*row], columns linked) finder {
 				found := newFleet(own).protections(jobs.rows(l))
 				uncovered, bare := columns.of(&row{extra: &protection{statuses: []string{unknown}}}), columns.of(&row{extra: &protection{}})

@@ -125,6 +125,9 @@ func jobRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	if err != nil {
 		return nil, err
 	}
+	if l.uses("status") {
+		l.noteLongPending(jobs)
+	}
 	if l.uses("days_failing") {
 		l.note("Where last_good_on is null, days_failing stops at %d, and the job may have failed for longer.", jobHistoryDays)
 	}

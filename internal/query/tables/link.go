@@ -22,6 +22,11 @@ type link struct {
 	load func(ctx context.Context, l *loading) (indexer, error)
 }
 
+// afterReads puts off a step until the table's own rows are in, so that a link can add a note about them. Version is that of those rows.
+func (l *loading) afterReads(step func(own iter.Seq[*row], version string)) {
+	l.lastSteps = append(l.lastSteps, step)
+}
+
 // indexer prepares a link's records for the table's own rows, which it may pass over first.
 type indexer func(own iter.Seq[*row], columns linked) finder
 

@@ -84,6 +84,8 @@ type loading struct {
 	serves   []string // the columns that a gap found here would affect; nil for all
 	calendar *calendar
 
+	lastSteps []func(own iter.Seq[*row], version string) // see afterReads
+
 	isAttributed bool // each row must know its client
 	forOutsiders bool
 	onlyArchived bool
@@ -214,8 +216,10 @@ func (l *loading) open(ctx context.Context, table *Table, request Request) (*ope
 		return err
 	}}
 	found.indexers = make([]indexer, len(found.links))
+	var linkings []*loading
 	for i, next := range found.links {
 		linking := l.apart(isAsked)
+		linkings = append(linkings, linking)
 		found.bases = append(found.bases, linking.basis)
 		if next.allows != nil {
 			l.filters = next.allows(l.filters)
@@ -225,7 +229,15 @@ func (l *loading) open(ctx context.Context, table *Table, request Request) (*ope
 			return err
 		})
 	}
-	return found, l.together(ctx, steps...)
+	if err := l.together(ctx, steps...); err != nil {
+		return nil, err
+	}
+	for _, linking := range linkings {
+		for _, step := range linking.lastSteps {
+			step(found.own, fmt.Sprint(l.version(), l.filters))
+		}
+	}
+	return found, nil
 }
 
 // apart returns a copy of l. With isOwn, the copy's reads change only the versions of its own columns, so the cached rows of the others stay valid.

@@ -39,8 +39,10 @@ func (b *basis) dependsOn(fact string) {
 	b.facts = append(b.facts, fact)
 }
 
-// version hashes the facts. Call it only after the load has ended.
+// version hashes the facts. It covers only the reads that have ended.
 func (b *basis) version() string {
+	b.lock.Lock()
+	defer b.lock.Unlock()
 	slices.Sort(b.facts)
 	b.facts = slices.Compact(b.facts)
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", b.facts)))

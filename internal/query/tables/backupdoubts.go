@@ -1,0 +1,104 @@
+package tables
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"scalepad-mcp/internal/query/load"
+	"scalepad-mcp/internal/value/jsonvalue"
+	"scalepad-mcp/internal/value/names"
+)
+
+// This file tells where the state of a backup may not be what it seems.
+
+// noteStrayJobs names the clients that have both a server without a job, and a server's job without a server. The two may be one machine.
+func (l *loading) noteStrayJobs(jobs *backupJobs, devices iter.Seq[*row], version string) {
+	type strays struct {
+		clients []string
+		example string
+	}
+	found, _ := remember(l.memo, fmt.Sprint("stray jobs ", l.scope.ids(), version), []*load.Set{jobs.set, jobs.known.set}, func() (found strays, _ error) {
+		servers, hasJob, stray := newFleet(rowsWhere(devices, isServer)), map[int]bool{}, map[string][]string{}
+		unclassed := map[string][]string{}
+		servers.place(jobs.rows(l), func(job *row, placed placement) {
+			for _, device := range placed.perhaps {
+				hasJob[device] = true
+			}
+			switch id, class := job.client.ID, job.word("br_backup_classification"); {
+			case placed.by != none:
+				hasJob[placed.device] = true
+			case placed.perhaps != nil || id == "":
+			case strings.Contains(class, "server"):
+				stray[id] = append(stray[id], job.text("device_name", "br_device_name"))
+			case class == "": // often of a cloud service, so it counts only if it holds a server's name
+				unclassed[id] = append(unclassed[id], job.text("device_name", "br_device_name"))
+			}
+		})
+		for device, client := range servers.owners {
+			if hasJob[device] {
+				continue
+			}
+			host, candidates := names.Host(servers.names[device]), slices.Concat(stray[client.ID], unclassed[client.ID])
+			if at := slices.IndexFunc(candidates, func(name string) bool { return host != "" && strings.Contains(names.Fold(name), host) }); at >= 0 {
+				found.example = strings.Clone(candidates[at])
+			} else if stray[client.ID] == nil {
+				continue
+			}
+			found.example = cmp.Or(found.example, strings.Clone(candidates[0]))
+			if !slices.Contains(found.clients, client.Name) {
+				found.clients = append(found.clients, strings.Clone(client.Name))
+			}
+		}
+		return found, nil
+	})
+	if found.clients == nil {
+		return
+	}
+	example := ""
+	if found.example != "" && !l.forOutsiders { // its device may be hidden
+		example = ", such as " + jsonvalue.Quote(found.example)
+	}
+	l.note("A server with no backup job may have one under another name: jobs at %s match no server%s.", firstNames(found.clients), example)
+}
+
+// noteLongPending names the clients with a job whose last verdict is good, but old.
+func (l *loading) noteLongPending(jobs *backupJobs) {
+	const days = 7
+	clients, _ := remember(l.memo, fmt.Sprint("long pending ", l.scope.ids()), []*load.Set{jobs.set, jobs.known.set}, func() (clients []string, _ error) {
+		for job := range jobs.rows(l) {
+			if l.scope.has(job.client) && daysPending(job) >= days && healthOf(job).status == protected {
+				clients = append(clients, strings.Clone(job.client.Name))
+			}
+		}
+		return clients, nil
+	})
+	if clients != nil {
+		l.note("Jobs at %s count as protected, but have been pending for %d days or more.", firstNames(clients), days)
+	}
+}
+
+// daysPending counts the days since a job's last verdict.
+func daysPending(job *row) int {
+	var judgedOn string
+	var waiting []string
+	for _, entry := range job.record.Get("history").Array() {
+		if day, verdict := verdictOf(entry); verdict == pending {
+			waiting = append(waiting, day)
+		} else if verdict != "" {
+			judgedOn = max(judgedOn, day)
+		}
+	}
+	return len(slices.DeleteFunc(waiting, func(day string) bool { return day <= judgedOn }))
+}
+
+func firstNames(all []string) string {
+	const most = 3
+	all = slices.Compact(slices.Sorted(slices.Values(all)))
+	if len(all) > most {
+		return fmt.Sprintf("%s and %d more clients", strings.Join(all[:most], ", "), len(all)-most)
+	}
+	return strings.Join(all, ", ")
+}
