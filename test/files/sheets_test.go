@@ -123,7 +123,7 @@ func TestNumbersWithAUnitAreNotLeftOutUnseen(t *testing.T) {
 	session := harness.StartStdio(t, env, harness.Client{})
 	source := object{"name": "list", "text": "Host,RAM,Seats\nA,8 GB,9\nB,16 GB,call us\nC,4 GB,20", "formats": object{"seats": "text"}}
 	for condition, want := range map[string]string{
-		"ram < 16": "more than a number",
+		"ram < 16": "more than a plain number",
 		"CAST(replace(ram, ' GB', '') AS REAL) < 16": `"rows":[["A"],["C"]]`,
 		"seats < 10": `"rows":[["A"]]`,
 	} {

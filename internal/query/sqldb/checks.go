@@ -21,6 +21,7 @@ func (db *database) check(program *typed.Program, result *Result) {
 			result.Notes = append(result.Notes, note)
 		}
 	}
+	result.Notes = append(result.Notes, db.env.ConversionNotes()...)
 	db.checkGaps(program, result)
 	db.checkNulls(program, result)
 	for _, check := range program.MatchChecks {

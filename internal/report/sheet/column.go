@@ -1,6 +1,8 @@
 package sheet
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -118,7 +120,7 @@ func (c *cellColumn) checkPercents() {
 	if hasSign && bare >= 0 {
 		c.doubt = c.refusal(bare, "has no percent sign, unlike others", asText)
 	} else if hasSign {
-		c.note = "holds percentages as fractions: 15% is 0.15"
+		c.addNote("holds percentages as fractions: 15% is 0.15")
 	}
 }
 
@@ -234,12 +236,15 @@ func (c *cellColumn) mayBe(read func(cell) figure) bool {
 
 // tryKind gives the column this kind if all its cells fit, or a doubt if most do. It returns false if it did neither.
 func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
-	if !c.mayBe(read) {
+	formats := map[Kind][]string{Number: {decimalPoint, decimalComma}, Day: {monthFirst, dayFirst}}[kind]
+	isGiven := slices.Contains(formats, c.format) // the caller knows the kind, so a word such as "Never" is no value
+	if !isGiven && !c.mayBe(read) {
 		return false
 	}
 	all := make([]readings, len(c.rows))
 	valid, invalid, firstInvalid, hasAmounts, hasWords := 0, 0, 0, false, false
 	var units []string
+	words, firstWord, hasDigits := 0, "", false
 	for i := range c.rows {
 		text := c.cell(i).text
 		switch found := read(c.cell(i)); {
@@ -248,7 +253,11 @@ func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 			if found.unit != "" && len(units) < 2 && !slices.Contains(units, found.unit) {
 				units = append(units, found.unit)
 			}
-		case !isPlaceholder(text):
+		case isPlaceholder(text):
+		case isGiven && isWord(text):
+			words, firstWord = words+1, cmp.Or(firstWord, text)
+		default:
+			hasDigits = hasDigits || !isWord(text)
 			hasWords = hasWords || !isCode(text) && !isDigits(text)
 			if invalid++; invalid == 1 {
 				firstInvalid = i
@@ -262,14 +271,25 @@ func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 	case valid == 0, invalid >= valid && !isQuantity, invalid > 0 && (kind == Boolean || isLabels):
 		return false
 	case invalid > 0:
-		c.doubt = c.refusal(firstInvalid, "is not a "+map[Kind]string{Number: "number", Day: "date"}[kind]+", unlike the rest", asText)
+		if hasDigits {
+			formats = nil
+		}
+		c.doubt = c.refusal(firstInvalid, "is not a "+map[Kind]string{Number: "number", Day: "date"}[kind]+", unlike the rest", append([]string{asText}, formats...)...)
 	case len(units) > 1:
 		c.doubt = fault.Invalid("The column %s holds amounts in %s.", c.name, strings.Join(units, " and ")).
 			Then(`Put the currency in a column of its own, or add "formats":{%q:%q} to the source.`, c.name, asText)
 	default:
 		c.kind, c.readings, c.unit = kind, all, strings.Join(units, "")
+		if words > 0 {
+			c.addNote(fmt.Sprintf("is null where the file has a word such as %s (%d of %d rows)", jsonvalue.Quote(firstWord), words, len(c.rows)))
+		}
 	}
 	return true
+}
+
+// isWord recognises text without a digit, but not a spreadsheet's #REF!, which stands for a value that is lost.
+func isWord(text string) bool {
+	return !strings.ContainsFunc(text, unicode.IsNumber) && !strings.HasPrefix(text, "#")
 }
 
 // isCodeHeading reports whether a heading is that of a serial number or the like, which is text even if it is all digits.

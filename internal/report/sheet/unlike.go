@@ -30,11 +30,29 @@ func (b *body) unlikeRecords(columns []*cellColumn) []string {
 	b.nameAfterTotal(named)
 	b.nameLabels(named, &records)
 	b.nameTail(named)
+	b.nameSwallowing(named, len(columns))
 	var lines lineList
 	for _, line := range named {
 		lines = append(lines, line)
 	}
 	return lines.texts()
+}
+
+// nameSwallowing names the rows whose lines would each be a whole record but for a quote, as when a later 24" closes one that was left open.
+func (b *body) nameSwallowing(named doubts, width int) {
+	for _, next := range b.rows {
+		for position, c := range next.cells {
+			if width < 2 || !strings.Contains(c.text, "\n") {
+				continue
+			}
+			for _, separator := range []string{",", ";", "\t"} {
+				whole := strings.Repeat(separator, position) + c.text + strings.Repeat(separator, max(width-1-position, 0))
+				if !slices.ContainsFunc(strings.Split(whole, "\n"), func(line string) bool { return strings.Count(line, separator) != width-1 }) {
+					named.add(next, "a quote may have joined several records into it")
+				}
+			}
+		}
+	}
 }
 
 // runningSums holds at each index the sum of a column's rows above it, and how many of them are not zero.

@@ -36,6 +36,8 @@ type Env struct {
 	folded   cache[string]
 	pattern  *regexp.Regexp
 	memo     memo
+
+	notNumbers, notDates words
 }
 
 type (
@@ -61,7 +63,8 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 	add("memo_get", -1, 0, e.memo.get)
 	add("memo_put", -1, 0, e.memo.put)
 	add("wall_clock", 1, pure, e.wallClock)
-	add("day_or_moment", 1, pure, dayOrMoment)
+	add("day_or_moment", 1, pure, e.dayOrMoment)
+	add("number_in", 1, pure, e.numberIn)
 
 	trimWith := func(trim func(text, cutset string) string) textFunction {
 		return func(call sqlite3.Context, args []string) { call.ResultText(trim(args[0], args[1])) }
@@ -94,7 +97,7 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 }
 
 // Called lists the functions that only package typed may write.
-const Called = "refuse remark quotient integral memo_has memo_get memo_put wall_clock day_or_moment fold host_of dns_name replaced regexp " +
+const Called = "refuse remark quotient integral memo_has memo_get memo_put wall_clock day_or_moment number_in fold host_of dns_name replaced regexp " +
 	"date_shift date_start date_field date_text epoch_of boundaries_between whole_units_between"
 
 // remark is always true, so that the SQL goes on either way.

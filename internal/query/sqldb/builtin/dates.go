@@ -113,16 +113,6 @@ func MidnightDay(text string) (day string, ok bool) {
 	return day, len(day) == len(time.DateOnly) && (!found || zone == "" || zone == "Z" || zone == "+00:00")
 }
 
-func dayOrMoment(call sqlite3.Context, args ...sqlite3.Value) {
-	if args[0].Type() == sqlite3.TEXT {
-		if day, ok := MidnightDay(args[0].Text()); ok {
-			call.ResultText(day)
-			return
-		}
-	}
-	call.ResultValue(args[0])
-}
-
 // dated reads the first argument as a date. A blank gives null, and other text stops the statement.
 func (e *Env) dated(work func(call sqlite3.Context, date clock, args []string)) textFunction {
 	return func(call sqlite3.Context, args []string) {

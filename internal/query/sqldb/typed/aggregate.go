@@ -95,7 +95,7 @@ func (c *compiler) aggregate(at place, call *ast.FuncCall) value {
 // aggregated fills in the result's SQL and meaning.
 func (c *compiler) aggregated(at place, a *aggregation, result value) value {
 	if len(a.args) > 0 && among("sum total avg "+statistics, a.name) && !a.args[0].isWords() {
-		a.args[0] = c.calculable(a.args[0])
+		a.args[0] = calculable(a.args[0])
 	}
 	first, arguments := null(), joinSQL(a.args)
 	if len(a.args) > 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sqlc-dev/meyer/ast"
 
+	"scalepad-mcp/internal/query/sqldb/builtin"
 	"scalepad-mcp/internal/query/sqldb/refusal"
 )
 
@@ -80,6 +81,19 @@ func (v value) isWords() bool {
 	return v.origin.Names != nil || len(values) > 0 && !slices.ContainsFunc(values, func(text string) bool { return !textValue(text).isWords() })
 }
 
+// calculable takes a value for a number. Whatever may be text is converted whole as the statement runs, or refused.
+func calculable(v value) value {
+	switch {
+	case v.isNumeric() || v.isDate() || v.typ == nothing || v.role == datePart:
+		return v
+	case v.isString() && builtin.IsNumber(*v.literal):
+		return numberValue(*v.literal)
+	}
+	v.sql, v.typ = "number_in("+v.sql+")", Number
+	v.literal, v.direct, v.origin, v.madeOf, v.listed = nil, false, nil, nil, nil
+	return v
+}
+
 func (c *compiler) arithmetic(at place, expr ast.Expr, op ast.Operator, a, b value) value {
 	isText := func(v value) bool { return (v.typ == Text || v.typ == ID) && v.role != datePart }
 	if op == ast.OpAdd || op == ast.OpSub {
@@ -100,7 +114,7 @@ func (c *compiler) arithmetic(at place, expr ast.Expr, op ast.Operator, a, b val
 		return scaled(a, b)
 	}
 
-	a, b = c.calculable(a), c.calculable(b)
+	a, b = calculable(a), calculable(b)
 	typ := commonType(toInteger(a).meaning, toInteger(b).meaning)
 	if typ == Boolean || typ == condition {
 		typ = Integer
@@ -190,7 +204,7 @@ func (c *compiler) cast(at place, expr ast.Expr, name string, size []string) val
 		if operand.isDate() {
 			return c.fail(refusal.Dates.New("A cast of %s to a number would keep only its year.", c.written(expr)).Then(dateAdvice))
 		}
-		result.sql, result.cyclic = c.checkCast(operand, result.sql), operand.cyclic
+		result.cyclic = operand.cyclic
 		if operand.role == datePart && result.typ == Integer || slices.Contains([]role{rowNumber, julianDay, unixTime, duration}, operand.role) {
 			result.role = operand.role
 		}
@@ -210,6 +224,7 @@ func (c *compiler) cast(at place, expr ast.Expr, name string, size []string) val
 	case "time":
 		return apply(Text, "time", c.wallClock(c.date(operand)))
 	case "int", "integer", "bigint", "smallint", "tinyint", "int2", "int4", "int8", "int64", "signed", "unsigned":
+		operand = calculable(operand)
 		// Postgres and MySQL round where SQLite and T-SQL cut. But Postgres has cut a quotient of integers before its cast.
 		rounds := among("signed unsigned int64", typ) || among("int2 int4 int8", typ) && operand.role != quotient
 		if rounds && (operand.typ == Number || operand.typ == Money) {
@@ -217,7 +232,7 @@ func (c *compiler) cast(at place, expr ast.Expr, name string, size []string) val
 		}
 		return toNumber(derive(Integer, "CAST(%s AS INTEGER)", operand))
 	case "real", "float", "float4", "float8", "float64", "double", "money", "decimal", "numeric", "number":
-		if len(size) == 2 {
+		if operand = calculable(operand); len(size) == 2 {
 			return toNumber(derive(Number, "round(%s, %s)", operand, numberValue(size[1])))
 		} else if typ == "numeric" || typ == "decimal" {
 			return toNumber(derive(Number, "CAST(%s AS NUMERIC)", operand))

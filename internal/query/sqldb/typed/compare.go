@@ -216,8 +216,9 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		// A JSON true comes out of ->> as 1.
 		a = derive(unknown, "CASE %[1]s WHEN 1 THEN 'true' WHEN 0 THEN 'false' ELSE %[1]s END", a)
 	}
-	if a.typ == Text && a.direct && b.isNumeric() && b.literal != nil && isOrdering(op) { // as text, 10 would come before 9
-		return c.plainNumber(a), b, ""
+	mayBeText := func(v value) bool { return v.typ == Text || v.typ == unknown }
+	if isOrdering(op) && (mayBeText(a) && b.isNumeric() || a.isNumeric() && mayBeText(b)) { // as text, 10 would come before 9
+		return calculable(a), calculable(b), ""
 	}
 	if a.typ == Text && !a.direct && b.isNumeric() && b.literal != nil { // no column's affinity would convert either
 		a = derive(Number, "CASE WHEN CAST(%[1]s AS NUMERIC) = CAST(%[1]s AS TEXT) THEN CAST(%[1]s AS NUMERIC) ELSE %[1]s END", a)
@@ -238,19 +239,6 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		return a, b, " COLLATE " + builtin.Numerals
 	}
 	return a, b, meaning{typ: Text, plain: (a.plain || a.isNumeric()) && (b.plain || b.isNumeric())}.order()
-}
-
-// plainNumber reads a text column as numbers. A word is null. A text such as 8 GB is refused, as its row would be left out unseen.
-func (c *compiler) plainNumber(column value) value {
-	err := refusal.Value.New("The SQL compares text with a number, and some of that text is more than a number, as 8 GB is.").
-		Then("Look at its values. Match them with LIKE, or take the number out, as in CAST(replace(the_column, ' GB', '') AS REAL).")
-	return c.numberIn(column, err)
-}
-
-func (c *compiler) numberIn(column value, err error) value {
-	number := derive(Number, "CASE WHEN CAST(%[1]s AS NUMERIC) = CAST(%[1]s AS TEXT) THEN CAST(%[1]s AS NUMERIC) END", column)
-	number.sql = c.refuseIf(number.sql+" IS NULL AND "+column.sql+" GLOB '*[0-9]*'", err, number.sql)
-	return number
 }
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

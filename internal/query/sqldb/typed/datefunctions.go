@@ -82,6 +82,8 @@ func (c *compiler) modified(args []value) value {
 			}
 		} else if modifier.isNumeric() {
 			return c.fail(refusal.Dates.New("A date's modifier is text, and a number would give null.").Then("Write date(d, '+30 days'), or date(d, n || ' days')."))
+		} else {
+			modifier = c.checkModifier(modifier)
 		}
 		if applied = append(applied, modifier); needsFloor(modifier, modifiers[i+1:]) {
 			applied = append(applied, textValue("floor"))
@@ -94,6 +96,14 @@ func (c *compiler) modified(args []value) value {
 		return combine(Day, "date("+c.wallClock(date).sql+", "+joinSQL(applied)+")", append(applied, date)...).as(role)
 	}
 	return combine(Moment, "datetime("+c.wallClock(date).sql+", "+joinSQL(applied)+")", append(applied, date)...)
+}
+
+// checkModifier holds a modifier that is made of a row's text, as term || ' months' is, to the rule for other conversions.
+func (c *compiler) checkModifier(modifier value) value {
+	unread := derive(condition, "%[1]s IS NOT NULL AND date('5000-01-01', %[1]s) IS NULL", modifier).sql
+	err := refusal.Dates.New("In some rows a date's modifier is not a plain number with a unit, and would give null.").Then("Look at its values. It must read like '12 months'.")
+	modifier.sql = c.refuseIf(unread+" AND "+modifier.sql+" GLOB '*[0-9]*'", err, c.noteIf(unread, "A date is null where its modifier has no number.", modifier.sql))
+	return modifier
 }
 
 // numberAsDate reads Unix seconds or a Julian day. SQLite takes any bare number for a Julian day, which makes 46000 a day

@@ -260,7 +260,7 @@ func (c *compiler) shift(date value, steps []step) value {
 		if months > 0 {
 			role = date.role
 		}
-		date = c.zoned(apply(typ, "date_shift", date, next.amount, textValue(next.unit))).as(role)
+		date = c.zoned(apply(typ, "date_shift", date, calculable(next.amount), textValue(next.unit))).as(role)
 	}
 	return date
 }
@@ -280,7 +280,7 @@ func interval(steps []step) value {
 func scaled(length, factor value) value {
 	steps := make([]step, len(length.dated.steps))
 	for i, next := range length.dated.steps {
-		steps[i] = step{derive(Number, "(%s * %s)", next.amount, factor), next.unit}
+		steps[i] = step{derive(Number, "(%s * %s)", next.amount, calculable(factor)), next.unit}
 	}
 	return interval(steps)
 }

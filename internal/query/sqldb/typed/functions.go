@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -133,10 +134,12 @@ func (c *compiler) function(name string, args []value) value {
 		return result
 	case among(roundings, name):
 		if len(args) > 0 {
-			args[0] = c.calculable(first)
+			args[0] = calculable(first)
 			first = args[0]
 		}
 		return rounding(name, first, args)
+	case among("printf format", name) && first.isString():
+		return apply(textType(args...), name, printed(args)...)
 	case among(textFunctions, name):
 		return apply(textType(args...), name, args...)
 	case among(integerFunctions, name):
@@ -147,6 +150,9 @@ func (c *compiler) function(name string, args []value) value {
 		if name == "mod" {
 			c.allowWrapped(first)
 		}
+		for i := range args {
+			args[i] = calculable(args[i])
+		}
 		return apply(Number, name, args...)
 	case among(otherFunctions, name):
 		result := apply(unknown, name, args...)
@@ -156,6 +162,19 @@ func (c *compiler) function(name string, args []value) value {
 		return c.fail(refusal.Function.New("%s() has the wrong number of arguments.", name))
 	}
 	return c.fail(unknownFunction(name))
+}
+
+var printVerb = regexp.MustCompile(`%[^a-zA-Z]*l*[a-zA-Z]`)
+
+// printed takes for numbers the arguments that printf's pattern does. A * takes an argument of its own.
+func printed(args []value) []value {
+	position := 0
+	for _, verb := range printVerb.FindAllString(strings.ReplaceAll(*args[0].literal, "%%", ""), -1) {
+		if position += 1 + strings.Count(verb, "*"); position < len(args) && strings.ContainsAny(verb[len(verb)-1:], "diufeEgG") {
+			args[position] = calculable(args[position])
+		}
+	}
+	return args
 }
 
 func (c *compiler) extreme(name string, args []value) value {
@@ -225,7 +244,7 @@ func (c *compiler) habit(name string, args []value) (value, bool) {
 	case name == "regexp_like" && count == 2:
 		return derive(condition, "(%s REGEXP %s)", args...), true
 	case name == "truncate" && count == 2:
-		return rounding("trunc", args[0], args), true
+		return c.function("trunc", args), true
 	case name == "lpad" && count == 3:
 		return derive(Text, "(substr(replace(printf('%%*s', %[2]s, ''), ' ', %[3]s), 1, max(%[2]s - length(%[1]s), 0)) || substr(%[1]s, 1, %[2]s))", args...), true
 	case name == "field" && count > 1:

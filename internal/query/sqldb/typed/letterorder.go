@@ -30,7 +30,7 @@ func (c *compiler) noteLetterOrder(values ...value) {
 		if levels := levelsIn(c.foldedTexts(from)); levels != nil {
 			c.note(start+", not by rank. For the highest first, write ORDER BY field(%[2]s, %s); for a range, list the values with IN.", from.table.Name, from.Name, quoted(levels, len(levels)))
 		} else if pair := misordered(c.foldedTexts(from), bounds); pair != nil {
-			c.note(start+": %.60s comes before %.60s. Take the number out to order by it, as in CAST(%[2]s AS REAL).", from.table.Name, from.Name, quoteText(pair[0]), quoteText(pair[1]))
+			c.note(start+": %.60s comes before %.60s. To order by number, write CAST(%[2]s AS REAL), with any units worked out first.", from.table.Name, from.Name, quoteText(pair[0]), quoteText(pair[1]))
 		} else if from.HoldsFigures {
 			c.note(start+", although it holds dates or numbers.", from.table.Name, from.Name)
 		}
