@@ -36,8 +36,11 @@ func replan(ctx context.Context, planner *plan.Planner, w *journal.Write, reques
 	if err := apply.CheckOpen(w); err != nil {
 		return nil, err
 	}
-	resent := 0
-	for _, step := range w.Steps() {
+	resent, earlier := 0, map[journal.Position][]*journal.Target{}
+	for at, step := range w.Steps() {
+		if !step.MayHaveChanged() && w.Undoes == "" { // an undo has Expects for this
+			earlier[at] = step.Targets
+		}
 		resends := step.Status == journal.Unknown && request.Again
 		if resends {
 			resent++
@@ -60,6 +63,7 @@ func replan(ctx context.Context, planner *plan.Planner, w *journal.Write, reques
 		return nil, err
 	}
 	planned.Resent = resent
+	planned.NoteOvertaken(earlier)
 	return planned, nil
 }
 

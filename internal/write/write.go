@@ -284,13 +284,11 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 	if err != nil {
 		return nil, err
 	}
-	if !request.Again && !request.DryRun {
-		unknown, err := p.journal.Unknown(c.Began.Add(-apply.RepeatWindow), planned.Write.ID)
-		if err != nil {
-			return nil, fault.From(err).Also("Nothing was sent.")
-		}
-		planner.NoteResent(planned, unknown)
+	sent, err := p.journal.SentSince(c.Began.Add(-apply.RepeatWindow), planned.Write.ID, planned.AddingTools())
+	if err != nil && !request.DryRun { // a dry run needs no journal
+		return nil, fault.From(err).Also("Nothing was sent.")
 	}
+	planner.NoteResent(planned, sent)
 	planned.Token, planned.Call, planned.Began, planned.Again = token, request.key(), c.Began, request.Again
 	if basis != nil {
 		planned.Basis = &plan.Basis{ID: basis.ID, Key: basis.Key, Updated: basis.Updated}

@@ -168,7 +168,10 @@ func TestUndoOfAResumedLinkLeavesWhatAColleagueMovedMeanwhile(t *testing.T) {
 			l.set(c.start)
 			id := r.lose(s, []object{c.link}, 0, false, false)
 			l.set(c.meanwhile)
-			s.undo(s.ok("write", object{"resume": id}))
+			// A list that the record itself shows has changed since the plan, so the link is held back.
+			if resumed := s.Call(t, "scalepad_write", object{"resume": id}); resumed.Note != fault.NotConfirmed {
+				s.undo(gjson.Parse(resumed.Text))
+			}
 			l.expect(t, encode(c.link), c.want)
 		}
 	}

@@ -143,8 +143,10 @@ func (r *run) adopt(ctx context.Context, key string) (bool, error) {
 		if wasDone {
 			return false, nil
 		}
-		return false, fault.Invalid("The file has changed since the same call began %s, which is not finished.", earlier.ID).
-			Then(`For a new plan from the file as it is now, add "again": true. To finish with the old rows, call scalepad_write with {"resume":%q}.`, earlier.ID)
+		return false, fault.Invalid("The file has changed since the same call began %s, which is not finished: %d of its %d rows are already written, or may be, in whole or in part.",
+			earlier.ID, earlier.RowsBegun(), len(earlier.Rows)).
+			Then(`To finish with the old rows, call scalepad_write with {"resume":%q}. `+
+				`Or add "again": true, which plans every row of the file as it is now, so first take out those that are written, or undo them.`, earlier.ID)
 	}
 	if wasDone && !overlaps && earlier.Undoes == "" && r.isRepeatable() {
 		// Another write may have changed the value since, and then it must be set again.

@@ -23,7 +23,7 @@ func (r *run) reopenCreated(ctx context.Context, row int) (unsure map[string]boo
 		if last == nil { // the row was cut off, so its later steps have changed the record in ways that were not read
 			last = target.AtFirst
 			for _, later := range r.steps[row][step.At.Step+1:] {
-				if later.SentBefore || !later.SentAt.IsZero() {
+				if later.SentBefore || later.MayHaveArrived() {
 					for _, named := range later.Named() {
 						ours[named] = true
 					}

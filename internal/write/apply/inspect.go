@@ -42,7 +42,9 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	}
 	rechecks := r.recheck && target.Seen != "" && !target.Listed
 	backsUp := step.Write.Action == catalog.Deletes && step.Write.Reverse != "" && (!target.Final || target.Seen == "")
-	needsOldValues := step.Write.Action == catalog.Updates && step.Write.Reversible() && target.Seen == "" && !isNew
+	// Where only the step's own fields were checked in a list, someone may have given them the planned values, which an undo must leave.
+	mayBeStale := r.recheck && target.Listed && (!r.w.ForEach || r.wasBegunEarlier(step))
+	needsOldValues := step.Write.Action == catalog.Updates && step.Write.Reversible() && (target.Seen == "" || mayBeStale) && !isNew
 	if rechecks || backsUp || needsOldValues || step.NeedsRecord() {
 		current = reader.One(ctx, ref)
 		switch kind := fault.KindOf(current.Err); {
@@ -53,7 +55,7 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 		case current.Err == nil && (r.hasChanged(ctx, step, target, ref, current) || step.ListHasChanged(ctx, reader, target, current)):
 			return current, errChanged
 		}
-		if step.SentAt.IsZero() || target.Before == nil { // an earlier attempt may have arrived, and its values are not the old ones
+		if !step.MayHaveArrived() || target.Before == nil { // else the values may be those of an earlier attempt
 			step.NoteBefore(target, current)
 		}
 	}
@@ -77,6 +79,17 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 		step.Members, _ = members(ctx, step.Op, ref, step.LinkKeys()) // without them, an undo leaves the link
 	}
 	return current, err
+}
+
+// wasBegunEarlier reports whether an earlier call has sent a step of the row to one of this step's records.
+func (r *run) wasBegunEarlier(step plan.Step) bool {
+	return slices.ContainsFunc(r.steps[step.At.Row][:step.At.Step], func(earlier plan.Step) bool {
+		return earlier.MayHaveChanged() && earlier.SentAt.Before(r.Began) && slices.ContainsFunc(step.Targets, func(target *journal.Target) bool {
+			ref, readable := step.Ref(target)
+			same, _ := targetAt(earlier, ref)
+			return readable && same != nil
+		})
+	})
 }
 
 // checkFilledIn stops a step on a record that an earlier call made in this row, if it would replace what someone has since put there.
@@ -133,17 +146,16 @@ func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Ta
 		// A query chose the record, or it goes as a whole, so any of its values may matter.
 		return current.Hash() != target.Seen || target.Edited != "" && current.Edited() != target.Edited
 	}
-	fields := step.Replaced()
-	if touched { // the write's own request may have changed a value's other forms
-		fields = step.Given()
-	}
-	return slices.ContainsFunc(fields, func(field catalog.WriteField) bool {
+	return slices.ContainsFunc(step.Replaced(), func(field catalog.WriteField) bool {
 		before, known := target.Before[field.Path]
 		held, isHeld := current.Value(step.Op, field)
 		if !known || !isHeld || !record.Differs(held, before) && !record.Differs(before, held) {
 			return false
 		}
 		after, isGiven := call.Value(step.Arguments, field.Path)
+		if !slices.ContainsFunc(step.Given(), func(given catalog.WriteField) bool { return given.Path == field.Path }) && r.isTouched(fieldKey(ref, field)) {
+			return false // the write's own request may have changed this other form of the value
+		}
 		isAsWanted := isGiven && step.Matches(field, held, r.shared.WithIDs(ctx, step.Write, field, current, after))
 		return !isAsWanted && !r.isSetFirst(step, ref, field) && !r.isLinkedFirst(ctx, step, ref, field, record.Items(before), record.Items(held))
 	})

@@ -12,6 +12,7 @@ import (
 	"scalepad-mcp/internal/call"
 	"scalepad-mcp/internal/call/page"
 	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/plan"
@@ -107,6 +108,11 @@ func (r *run) remarks(room int) (notes []string) {
 	for _, step := range r.w.Steps() {
 		settled = settled || step.Settled
 		withheld = withheld || step.Confidential && step.Status == journal.Done && step.Answer == "" && r.repeated
+	}
+	if r.w.ForEach && r.w.Undoes == "" && slices.ContainsFunc(slices.Concat(r.steps...), func(step plan.Step) bool {
+		return step.Write.Action == catalog.Updates && step.MayHaveChanged() && step.SentAt.After(r.Began) && r.wasBegunEarlier(step)
+	}) {
+		notes = append(notes, "Rows that were partly done were finished with the values that for_each first gave. In their records, only the fields to be set were checked for later edits.")
 	}
 	if settled {
 		notes = append(notes, "An answer was lost, and reading ScalePad showed that the change was made.")

@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -35,12 +36,50 @@ func (r *run) recheckCreates(ctx context.Context) {
 			steps, creates = append(steps, step), append(creates, step.Create())
 		}
 	}
+	isOurs := func(step plan.Step, found record.Record) bool {
+		if id := found.ID().String(); id != "" {
+			return ours[step.Tool.Name+id]
+		}
+		return slices.ContainsFunc(slices.Concat(r.steps...), func(own plan.Step) bool {
+			return own.Tool.Name == step.Tool.Name && own.MayHaveChanged() && own.Create().Fits(found)
+		})
+	}
 	for i, alike := range record.NewReader(r.exec, r.Caller).Alikes(ctx, creates) {
 		step := steps[i]
-		if slices.ContainsFunc(alike.IDs(), func(id string) bool { return !ours[step.Tool.Name+id] && !slices.Contains(step.Existing, id) }) {
+		if slices.ContainsFunc(slices.Concat(alike.SameName, alike.SameCode), func(found record.Record) bool {
+			return !slices.Contains(step.Existing, found.Label()) && !isOurs(step, found)
+		}) {
 			r.holdBack(step, errMadeMeanwhile)
 		}
 	}
+}
+
+// recheckJournal holds back the rows that would add what another write has added since the plan. ScalePad lists only some kinds of record.
+func (r *run) recheckJournal(ctx context.Context) error {
+	adding, tools := map[string]plan.Step{}, map[string]bool{}
+	for _, step := range slices.Concat(r.steps...) {
+		if !isToSend(step) || !step.AddsAgain() {
+			continue
+		}
+		request := *step.Step
+		if step.Deferred != nil && r.w.Rows[step.At.Row].Next() > 0 { // the steps that are done may have given the ids that it waits for
+			if prepared, err := step.Prepare(ctx, r.exec, r.Caller, r.w); err == nil {
+				request.Arguments = prepared.Arguments()
+			}
+		}
+		adding[plan.RequestKey(&request)], tools[step.Tool.Name] = step, true
+	}
+	if len(adding) == 0 {
+		return nil
+	}
+	sent, err := r.journal.SentSince(r.planned, r.w.ID, slices.Collect(maps.Keys(tools)))
+	for _, other := range sent {
+		if step, repeats := adding[plan.RequestKey(other.Step)]; repeats && isToSend(step) {
+			r.holdBack(step, fault.New(fault.NotConfirmed, "This was not sent, because %s has sent the same request since the plan was made.", other.WriteID).
+				Then("If a second one is wanted, make a new call for it."))
+		}
+	}
+	return err
 }
 
 // recheckListed reads again the lists from which the plan took its records, and holds back the rows whose records have changed.

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,7 @@ type run struct {
 	steps    [][]plan.Step   // by row
 	replaces string          // an earlier write of the same call that must not be carried on
 	repeated bool            // the call is the same as the one that began the write
+	planned  time.Time       // when the plan looked at the journal, or soon after
 	recheck  bool            // time has passed since the plan read the records
 	mixed    map[string]bool // the records on which several rows work, and more than one tool
 	shared   *record.Reader
@@ -48,7 +50,7 @@ type run struct {
 
 	// mu guards the fields below. It also guards the steps, as a receipt may be written while they are being sent.
 	mu       sync.Mutex
-	touched  map[string]bool // the records to which the write has sent something
+	touched  map[string]bool // the records, and their fields, that the write may have changed
 	sentNow  map[string]bool // the records to which this run has sent something
 	named    map[string]bool // the ids, in lower case, of the records that what it has sent may have changed
 	lost     []lostStep      // for settleEarlier
@@ -83,6 +85,9 @@ func (r *run) release() {
 // take makes w the run's write. If it was stored earlier, its unknown outcomes are looked up, and its records are read again before they are changed.
 func (r *run) take(ctx context.Context, w *journal.Write, stored bool) error {
 	r.w, r.recheck, r.shared = w, stored, record.NewReader(r.exec, r.Caller)
+	if r.planned = r.Began; stored {
+		r.planned = w.Started
+	}
 	r.undone = sync.OnceValues(func() (*journal.Write, error) { return r.journal.Load(w.Undoes) })
 	r.steps, r.touched, r.sentNow = make([][]plan.Step, len(w.Rows)), map[string]bool{}, map[string]bool{}
 	r.parents, r.adding, r.named = make([][]string, len(w.Rows)), map[string]bool{}, map[string]bool{}
@@ -95,26 +100,41 @@ func (r *run) take(ctx context.Context, w *journal.Write, stored bool) error {
 		if parent := step.Parent(); parent != "" {
 			r.parents[at.Row] = append(r.parents[at.Row], parent)
 		}
+	}
+	if r.mixed = r.mixedRecords(); stored {
+		if err := r.settle(ctx, true); err != nil {
+			return err
+		}
+	}
+	// This comes after settle, so that a step which is known not to have been applied counts as never tried.
+	for _, step := range slices.Concat(r.steps...) {
 		if step.MayHaveChanged() {
 			r.markNamed(step)
-		}
-		// A delete that did not get through has changed nothing, so its record is still compared as a whole.
-		if !step.SentAt.IsZero() && (step.MayHaveChanged() || !step.Destroys()) {
 			markTouched(r.touched, step)
 		}
 	}
-	if r.mixed = r.mixedRecords(); !stored {
-		return nil
-	}
-	return r.settle(ctx, true)
+	return nil
 }
 
 func markTouched(touched map[string]bool, step plan.Step) {
 	for _, target := range step.Targets {
 		if ref, readable := step.Ref(target); readable {
 			touched[ref.Key()] = true
+			for _, field := range step.Replaced() {
+				touched[fieldKey(ref, field)] = true
+			}
 		}
 	}
+}
+
+func fieldKey(ref record.Ref, field catalog.WriteField) string {
+	return ref.Key() + "\n" + cmp.Or(field.From, field.Listed)
+}
+
+func (r *run) isTouched(key string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.touched[key]
 }
 
 // markNamed leaves out what the step deletes, as that record is either gone or unchanged.
@@ -173,7 +193,7 @@ func (r *run) halt(why error) {
 func (r *run) sendAll(ctx context.Context) {
 	if r.recheck {
 		r.recheckCreates(ctx)
-		if err := r.recheckListed(ctx); err != nil {
+		if err := cmp.Or(r.recheckJournal(ctx), r.recheckListed(ctx)); err != nil {
 			r.halt(err)
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -49,7 +50,7 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 		case retry && (found == notApplied || found == invisible && !r.Undoing):
 			r.save(others[i], func(s *journal.Step) {
 				if s.Status, s.Failure = journal.NotTried, nil; found == notApplied {
-					s.Members = nil // a link's list is read again before it is resent
+					s.SentAt, s.Members = time.Time{}, nil // it is as if never tried, so its record and a link's list are read again
 				}
 			})
 		case found == overtaken && !r.Undoing:
@@ -77,6 +78,7 @@ func canLookUp(step plan.Step) bool {
 // markApplied records that a read has shown the step's change. made is the record that it created, or nil.
 func (r *run) markApplied(ctx context.Context, step plan.Step, made *record.Record) {
 	saved := r.save(step, func(s *journal.Step) {
+		s.SettledLater = step.SentAt.Before(r.Began)
 		if s.Status, s.Failure, s.Settled = journal.Done, nil, true; made != nil {
 			id, _ := jsonvalue.Decode([]byte(made.ID().Raw))
 			s.NewID, s.Answer, s.Initial = record.Identity(id), plan.AnswerWith(step.Write, id), made.Values(step.Op.Paths())
@@ -279,7 +281,7 @@ func (r *run) findCreated(ctx context.Context, steps []plan.Step) {
 	matches, stepsMatching := make([][]record.Record, len(steps)), map[string]int{}
 	for i, step := range steps {
 		for _, found := range alikes[i].SameName {
-			id := found.ID().String()
+			id := found.Label()
 			if !r.isClaimed(step, claimed[id]) && !slices.Contains(step.Existing, id) && mayHaveMade(ctx, reader, step, found) {
 				matches[i] = append(matches[i], found)
 				stepsMatching[id]++
@@ -287,7 +289,8 @@ func (r *run) findCreated(ctx context.Context, steps []plan.Step) {
 		}
 	}
 	for i, step := range steps {
-		if len(matches[i]) == 1 && stepsMatching[matches[i][0].ID().String()] == 1 {
+		// Nothing tells whether another write made a record that has no id.
+		if len(matches[i]) == 1 && matches[i][0].ID().String() != "" && stepsMatching[matches[i][0].ID().String()] == 1 {
 			r.markApplied(ctx, step, &matches[i][0])
 		}
 	}

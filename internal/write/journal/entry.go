@@ -127,6 +127,9 @@ type Step struct {
 	// SentBefore says that the step was sent with no known outcome, and then planned anew.
 	SentBefore bool `json:"sent_before,omitempty"`
 
+	// SettledLater says that only a later call found the step's change, which someone else may have made meanwhile.
+	SettledLater bool `json:"settled_later,omitempty"`
+
 	SentAt       time.Time    `json:"sent_at,omitzero"`
 	FailedAt     time.Time    `json:"failed_at,omitzero"`
 	Settled      bool         `json:"settled,omitempty"` // its answer was lost, and a read showed that it was applied
@@ -216,9 +219,22 @@ func (w *Write) HasRowsToSend() bool {
 // MayHaveChanged reports whether the step was applied, or may have been, to any record.
 func (s *Step) MayHaveChanged() bool { return s.Status == Done || s.Status == Unknown || s.Partly }
 
+// MayHaveArrived also holds for a step that is to be sent again because no read could tell whether it was applied.
+func (s *Step) MayHaveArrived() bool {
+	return s.MayHaveChanged() || s.Status == NotTried && !s.SentAt.IsZero()
+}
+
 // MayHaveChanged reports whether any step has changed a record, or may have.
-func (w *Write) MayHaveChanged() bool {
-	return slices.ContainsFunc(w.Rows, func(row *Row) bool { return slices.ContainsFunc(row.Steps, (*Step).MayHaveChanged) })
+func (w *Write) MayHaveChanged() bool { return w.RowsBegun() > 0 }
+
+// RowsBegun counts the rows that have changed a record, or may have.
+func (w *Write) RowsBegun() (rows int) {
+	for _, row := range w.Rows {
+		if slices.ContainsFunc(row.Steps, (*Step).MayHaveChanged) {
+			rows++
+		}
+	}
+	return rows
 }
 
 // LastChange returns when the write last sent a step that may have been applied, or else when it started.

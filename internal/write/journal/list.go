@@ -3,6 +3,8 @@ package journal
 import (
 	"database/sql"
 	"time"
+
+	"scalepad-mcp/internal/value/jsonvalue"
 )
 
 // Listing is one write in brief.
@@ -73,28 +75,47 @@ func (j *Journal) List() (list []Listing, err error) {
 	return list, err
 }
 
-// Unknown returns the steps whose outcome is unknown, of the open writes that were worked on since that time, apart from one write.
-func (j *Journal) Unknown(since time.Time, except string) (steps []*Step, err error) {
+// Sent is a step of another write that was applied, or may have been.
+type Sent struct {
+	*Step
+	WriteID    string
+	Unfinished bool // its write has steps that are not done, and has been neither undone nor replaced
+}
+
+const listSent = `
+WITH recent AS MATERIALIZED (
+	SELECT w.id, w.started, w.closed_by = '' AND EXISTS (SELECT 1 FROM steps WHERE write_id = w.id AND status NOT IN ('done', 'skipped')) AS unfinished
+	FROM writes w WHERE w.account = ?1 AND w.updated > ?2 AND w.id != ?3
+	AND NOT EXISTS (SELECT 1 FROM writes u WHERE u.id = w.closed_by AND u.undoes = w.id AND u.closed_by = '' AND u.detail ->> 'leaves' IS NULL
+		AND NOT EXISTS (SELECT 1 FROM steps WHERE write_id = u.id AND status != 'done')))
+SELECT w.id, w.unfinished, s.status, s.detail FROM recent w JOIN steps s ON s.write_id = w.id
+WHERE s.status = 'unknown' OR s.status = 'done' AND (w.unfinished OR s.tool IN (SELECT value FROM json_each(?4)))
+ORDER BY w.started`
+
+// SentSince returns what the writes that are not wholly undone, apart from one, have sent since that time, the earliest write first.
+// Of a finished write, it returns only the steps of these tools. It does not make the file.
+func (j *Journal) SentSince(since time.Time, except string, tools []string) (steps []Sent, err error) {
 	if !Format().Exists(j.folder) {
 		return nil, nil
 	}
 	err = j.transact(readOnly, func(tx *sql.Tx) error {
-		rows, err := tx.Query(`SELECT s.detail FROM writes w JOIN steps s ON s.write_id = w.id
-			WHERE w.account = ? AND w.updated > ? AND w.id != ? AND w.closed_by = '' AND NOT w.answered AND s.status = 'unknown'`, j.account, since.UnixNano(), except)
+		rows, err := tx.Query(listSent, j.account, since.UnixNano(), except, string(jsonvalue.Encode(tools)))
 		if err != nil {
 			return err
 		}
 		defer rows.Close()
 		for rows.Next() {
 			var detail []byte
-			step := &Step{Status: Unknown}
-			if err := rows.Scan(&detail); err != nil {
+			sent := Sent{Step: &Step{}}
+			if err := rows.Scan(&sent.WriteID, &sent.Unfinished, &sent.Status, &detail); err != nil {
 				return err
 			}
-			if err := decode(detail, step); err != nil {
+			if err := decode(detail, sent.Step); err != nil {
 				return err
 			}
-			steps = append(steps, step)
+			if sent.SentAt.After(since) {
+				steps = append(steps, sent)
+			}
 		}
 		return rows.Err()
 	})

@@ -43,6 +43,7 @@ type Plan struct {
 
 	steps      []Step // those to send
 	duplicates map[*journal.Step][]string
+	doubts     map[*journal.Step]string // a remark on each step that other work since makes doubtful
 	unread     map[*journal.Target]error
 	zone       *time.Location
 
@@ -81,6 +82,7 @@ func (p *Planner) Make(ctx context.Context, w *journal.Write) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, labels: map[string]string{}, zone: zone}
+	plan.doubts = map[*journal.Step]string{}
 	for _, stage := range []func(context.Context, *Plan) error{p.check, p.editLists, refuseClashes, p.read, p.findDisplaced, p.findDuplicates, p.noteCurrencies} {
 		if err := cmp.Or(stage(ctx, plan), ctx.Err()); err != nil {
 			return nil, fault.From(err).Also("Nothing was sent.")
@@ -332,17 +334,24 @@ func (p *Planner) findDuplicates(ctx context.Context, plan *Plan) error {
 		}
 		step.Existing = alike.IDs()
 		for _, same := range alike.SameCode[:min(len(alike.SameCode), 1)] {
-			plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the code "+show(creates[i].Code())+" of "+show(same.Name())+", id "+plain(same.ID().String()))
+			plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the code "+show(creates[i].Code())+" of "+show(same.Name())+", "+idOf(same))
 		}
 		what, repeated := "name", alike.SameName
 		if creates[i].Name() == "" { // such as a quote, which does not repeat every named one to the same contact
 			what, repeated = "values", slices.DeleteFunc(slices.Clone(repeated), func(same record.Record) bool { return same.Name() != "" })
 		}
 		if len(repeated) > 0 {
-			plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the "+what+" of the existing "+step.noun()+" with id "+plain(repeated[0].ID().String()))
+			plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the "+what+" of the existing "+step.noun()+" with "+idOf(repeated[0]))
 		}
 	}
 	return nil
+}
+
+func idOf(found record.Record) string {
+	if id := found.ID().String(); id != "" {
+		return "id " + plain(id)
+	}
+	return "no id"
 }
 
 // Requests returns the requests of the plan's first rows as they would be sent, with the credentials hidden.
@@ -386,7 +395,7 @@ func (p *Plan) OnlyFetches() bool {
 	return !slices.ContainsFunc(p.steps, func(step Step) bool { return step.Tool.Method != http.MethodGet })
 }
 
-// IsRisky reports whether the plan deletes, erases, sends, mints a secret or may repeat an existing record.
+// IsRisky reports whether the plan deletes, erases, sends, mints a secret, or may repeat a record or overwrite other work.
 func (p *Plan) IsRisky() bool {
-	return p.Resent+len(p.duplicates) > 0 || len(p.erasures()) > 0 || slices.ContainsFunc(p.steps, func(step Step) bool { return step.Tool.Effect.Destructive() })
+	return p.Resent+len(p.duplicates)+len(p.doubts) > 0 || len(p.erasures()) > 0 || slices.ContainsFunc(p.steps, func(step Step) bool { return step.Tool.Effect.Destructive() })
 }

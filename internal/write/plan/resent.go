@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -11,31 +13,142 @@ import (
 	"scalepad-mcp/internal/write/record"
 )
 
-// NoteResent counts the steps that would do again what one of these steps of other writes may have done, however their calls were worded:
-// the same request, or one that makes a record of the same kind, client, parent and name.
-func (p *Planner) NoteResent(plan *Plan, unknown []*journal.Step) {
-	if len(unknown) == 0 {
-		return
+// namedWrites is how many earlier writes a note names.
+const namedWrites = 3
+
+// AddsAgain reports whether sending the step twice makes a second record, item or message.
+func (s Step) AddsAgain() bool {
+	return s.Tool.Method != http.MethodGet &&
+		(s.adds() || s.Tool.Effect == catalog.Send || slices.ContainsFunc(s.Given(), func(field catalog.WriteField) bool { return field.Adds }))
+}
+
+// AddingTools returns the tools of the steps that would add again if they had been sent before.
+func (p *Plan) AddingTools() (tools []string) {
+	for _, step := range p.steps {
+		if !slices.Contains(tools, step.Tool.Name) && step.AddsAgain() {
+			tools = append(tools, step.Tool.Name)
+		}
 	}
-	request := func(step *journal.Step) string {
-		return step.Tool + step.File + string(jsonvalue.Encode(step.Arguments))
-	}
-	sent, makers := map[string]bool{}, map[string][]Step{}
-	for _, stored := range unknown {
-		sent[request(stored)] = true
-		if tool, err := p.exec.Find(p.caller, stored.Tool); err == nil { // a tool that is switched off is in no plan
-			step := Step{Step: stored, Tool: tool, Op: tool.Operation(), Write: tool.Operation().Write}
+	return tools
+}
+
+// RequestKey is the same for steps with the same tool, file and arguments, apart from the secrets that the journal does not keep.
+func RequestKey(step *journal.Step) string {
+	arguments := maps.Clone(step.Arguments)
+	maps.DeleteFunc(arguments, func(name string, _ any) bool { return slices.Contains(step.Withheld, name) })
+	return step.Tool + step.File + string(jsonvalue.Encode(arguments))
+}
+
+// earlierStep is a step of another write.
+type earlierStep struct {
+	Step
+	writeID string
+}
+
+// history indexes what other writes have sent.
+type history struct {
+	requests map[string][]earlierStep // by RequestKey
+	makers   map[string][]earlierStep // by newRecordKeys, for the records that a read of ScalePad may miss
+	setters  map[string]string        // the unfinished writes, by setKeys
+}
+
+func (p *Planner) historyOf(sent []journal.Sent) history {
+	h := history{map[string][]earlierStep{}, map[string][]earlierStep{}, map[string]string{}}
+	for _, stored := range sent {
+		tool, err := p.exec.Find(p.caller, stored.Tool)
+		if err != nil { // a tool that is switched off is in no plan
+			continue
+		}
+		step := earlierStep{Step{Step: stored.Step, Tool: tool, Op: tool.Operation(), Write: tool.Operation().Write}, stored.WriteID}
+		request := RequestKey(stored.Step)
+		h.requests[request] = append(h.requests[request], step)
+		if step.Status == journal.Unknown || stored.Unfinished && !step.Create().CanBeFound() {
 			for _, key := range step.newRecordKeys() {
-				makers[key] = append(makers[key], step)
+				h.makers[key] = append(h.makers[key], step)
+			}
+		}
+		if stored.Unfinished {
+			for _, key := range step.setKeys() {
+				h.setters[key] = stored.WriteID
 			}
 		}
 	}
-	for _, step := range plan.steps {
-		makesAgain := slices.ContainsFunc(step.newRecordKeys(), func(key string) bool { return slices.ContainsFunc(makers[key], step.mayShareClient) })
-		if makesAgain || !step.IsRepeatable() && step.Tool.Method != http.MethodGet && sent[request(step.Step)] {
-			plan.Resent++
+	return h
+}
+
+// repeatedBy returns the steps that this one would do again, however their calls were worded:
+// the same request, or one that makes a record of the same kind, client, parent and name.
+func (h history) repeatedBy(step Step) (repeated []earlierStep) {
+	if !step.IsRepeatable() && step.Tool.Method != http.MethodGet {
+		repeated = slices.Clone(h.requests[RequestKey(step.Step)])
+	}
+	for _, key := range step.newRecordKeys() {
+		for _, maker := range h.makers[key] {
+			if step.mayShareClient(maker.Step) {
+				repeated = append(repeated, maker)
+			}
 		}
 	}
+	return repeated
+}
+
+// NoteResent points out the steps that would add again what other writes have sent, or change again what an unfinished one has changed.
+// It notes them in the write, so that the result says so even if nobody is shown the plan.
+func (p *Planner) NoteResent(plan *Plan, sent []journal.Sent) {
+	if len(sent) == 0 {
+		return
+	}
+	h, isUndo := p.historyOf(sent), plan.Write.Undoes != "" // an undo means to put back what was there
+	var added, changed []string                             // for each such step, the other write
+	for _, step := range plan.steps {
+		repeated := h.repeatedBy(step)
+		switch unknown := slices.IndexFunc(repeated, func(earlier earlierStep) bool { return earlier.Status == journal.Unknown }); {
+		case unknown >= 0:
+			if plan.doubts[step.Step] = "may have been applied by " + repeated[unknown].writeID; !step.SentBefore { // else it is counted already
+				plan.Resent++
+			}
+		case repeated != nil && step.AddsAgain() && !isUndo:
+			id := repeated[len(repeated)-1].writeID
+			added, plan.doubts[step.Step] = append(added, id), "already sent by "+id
+		}
+		keys := step.setKeys()
+		if at := slices.IndexFunc(keys, func(key string) bool { return h.setters[key] != "" }); at >= 0 && !isUndo {
+			// Only a query can work a new value out from the old one, as in a price rise.
+			if changed = append(changed, h.setters[keys[at]]); plan.Write.ForEach {
+				plan.doubts[step.Step] = "already changed by " + h.setters[keys[at]]
+			}
+		}
+	}
+	if added != nil {
+		note(plan.Write, "Sent before: "+count(len(added), "request")+" in the last 24 hours, by "+someOf(added)+". Sending again adds the same a second time.")
+	}
+	if changed != nil {
+		note(plan.Write, "Changed before: "+count(len(changed), "update")+" of values already set by the unfinished "+someOf(changed)+
+			". A value worked out from the present one is changed twice. A resume of that write sends only its other rows.")
+	}
+}
+
+func someOf(writeIDs []string) string {
+	ids := slices.Compact(slices.Sorted(slices.Values(writeIDs)))
+	if len(ids) > namedWrites {
+		ids = append(ids[:namedWrites], count(len(ids)-namedWrites, "other write"))
+	}
+	return list(ids)
+}
+
+// setKeys identifies each value of an existing record that the step sets.
+func (s Step) setKeys() (keys []string) {
+	if !s.overwrites() {
+		return nil
+	}
+	for _, target := range s.Targets {
+		if ref, readable := s.Ref(target); readable {
+			for _, field := range s.Replaced() {
+				keys = append(keys, ref.Key()+"\n"+cmp.Or(field.From, field.Listed, field.Path))
+			}
+		}
+	}
+	return keys
 }
 
 // newRecordKeys identifies each named record that the step makes, by its kind, parent and name.

@@ -208,6 +208,9 @@ func (p *Plan) erasures() map[string]int {
 
 func (p *Plan) remarks(step Step, target *journal.Target) []string {
 	remarks := p.duplicates[step.Step]
+	if doubt := p.doubts[step.Step]; doubt != "" {
+		remarks = append(slices.Clip(remarks), doubt)
+	}
 	if step.IfDifferent {
 		remarks = append(slices.Clip(remarks), "sent only if the synced value differs")
 	}

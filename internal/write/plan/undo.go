@@ -246,6 +246,10 @@ func (r *reversal) build(ctx context.Context, earlierUndo string) {
 		}
 	}
 	r.restoreDates(earlierUndo)
+	if at := slices.IndexFunc(r.done, func(d *done) bool { return d.SettledLater && !r.goesWithParent(d) }); at >= 0 && r.steps != nil {
+		r.unchecked = append(r.unchecked, "The answer for "+cmp.Or(r.done[at].subject(r.done[at].target), "a record")+
+			" was lost, and the change was found only later. If someone else made it, this reverses their work.")
+	}
 }
 
 func (r *reversal) leave(d *done, why string) {

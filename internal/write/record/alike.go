@@ -37,11 +37,19 @@ type Alike struct {
 	SameCode []Record
 }
 
-// IDs returns the ids of all those records, first those of the same name. The result is not nil.
+// Label is the record's id or, if it has none, a hash of its values. Quoter lists the contacts that its API made without an id.
+func (r Record) Label() string {
+	if id := r.ID().String(); id != "" {
+		return id
+	}
+	return "#" + r.Hash()
+}
+
+// IDs returns the labels of all those records, first those of the same name. The result is not nil.
 func (a Alike) IDs() []string {
 	ids := []string{}
 	for _, record := range slices.Concat(a.SameName, a.SameCode) {
-		ids = append(ids, record.ID().String())
+		ids = append(ids, record.Label())
 	}
 	return ids
 }
@@ -252,7 +260,7 @@ func (r *Reader) index(ctx context.Context, c Create, maxPages int, reads ...map
 	for _, arguments := range reads {
 		err := r.scan(ctx, c.list(), arguments, maxPages, func(row gjson.Result) bool {
 			record := Record{kind: kind, Listed: kind.All != nil, own: row}
-			if id := record.ID().String(); id != "" && !seen[id] {
+			if id := record.Label(); !seen[id] {
 				name, code := names.Fold(record.Name()), foldCode(row.Get("code").String())
 				seen[id], found.all = true, append(found.all, record)
 				found.byName[name], found.byCode[code] = append(found.byName[name], record), append(found.byCode[code], record)
