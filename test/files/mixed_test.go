@@ -23,6 +23,8 @@ func TestFiguresInTextAreNeverMisread(t *testing.T) {
 		"SELECT price * 2 FROM l":                                                         "more than a plain number",
 		"SELECT round(price) FROM l":                                                      "more than a plain number",
 		"SELECT sum(disk) FROM l":                                                         "more than a plain number",
+		"SELECT replace(price, '$', '') + replace(price, '$', '') FROM l":                 "could add two numbers or join two texts",
+		"SELECT upper(name) + lower(name) FROM l WHERE name = 'A'":                        `[["Aa"]]`,
 		"SELECT sum(replace(replace(price, '$', ''), ',', '')) FROM l":                    `[[2100]]`,
 		"SELECT sum(seats), avg(seats), sum(seats * 2) FROM l":                            `[[12,6,24]]`,
 		"SELECT max(seats) FROM l":                                                        "l.seats is text",

@@ -91,3 +91,17 @@ func TestAReviewGivesNoAllClearForWhatIsNotKnown(t *testing.T) {
 		t.Errorf("the page asks about risks that are accepted:\n%s", words)
 	}
 }
+
+func TestAReviewTellsTheMSPOfAJobThatMayBeAServersBackup(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 200})
+	client := inEveryProduct(box.Data())
+	box.Edit(func(data *msp.MSP) {
+		for _, job := range data.Backups {
+			if job.Client == client && job.Device != nil {
+				job.Matched, job.DeviceName, job.CompanyName = false, job.DeviceName+" (SQL)", client.Name
+			}
+		}
+	})
+	wantAll(t, harness.StartStdio(t, env, harness.Client{}).OK(t, "scalepad_report", object{"client": client.ID}), "may have one under another name")
+}

@@ -24,6 +24,7 @@ func backupsTopic() topic {
 
 func writeBackups(q *reportQueries, answers []answer) (f finding) {
 	trend, devices := answers[0], answer{rows: slices.Concat(answers[1].rows, answers[2].rows)}
+	f.doubts = answers[1].notes
 	servers := devices.where("is_server", "1")
 	judged, safe := len(servers.where("backup", "protected", "failing", "none").rows), len(servers.where("backup", "protected").rows)
 	failing, unprotected := devices.where("backup", "failing"), devices.where("backup", "none")

@@ -41,6 +41,7 @@ type finding struct {
 	decisions   []decision
 	hasUnknowns bool     // some of what it checks has no result, so it may miss a decision
 	failure     string   // why it could not be read, or not all of it; for the MSP, and not on the page
+	doubts      []string // for the MSP to check, and not on the page
 	listed      []string // the records in its table, which the result names for the assistant
 }
 
@@ -113,8 +114,9 @@ func literal(day time.Time) string { return day.Format("'2006-01-02'") }
 
 // answer is the result of one statement. It has no rows if the account lacks the table's product.
 type answer struct {
-	rows []row
-	gaps []tables.Gap
+	rows  []row
+	gaps  []tables.Gap
+	notes []string
 
 	snapshots query.Snapshots // the days of the history, if it was read
 
@@ -132,7 +134,7 @@ func (q *reportQueries) ask(ctx context.Context, sql string) (answer, error) {
 	if result.Total > len(result.Rows) { // the rows were cut short, so their sums would be too low
 		return answer{}, fault.New(fault.LimitExceeded, "It has %d rows to add up; the limit is %d.", result.Total, query.MaxRows)
 	}
-	found := answer{gaps: result.Gaps, snapshots: result.Snapshots, isCovered: !slices.ContainsFunc(result.Gaps, func(gap tables.Gap) bool { return len(gap.Columns) == 0 })}
+	found := answer{gaps: result.Gaps, notes: result.Notes, snapshots: result.Snapshots, isCovered: !slices.ContainsFunc(result.Gaps, func(gap tables.Gap) bool { return len(gap.Columns) == 0 })}
 	for _, values := range result.Rows {
 		next := row{}
 		for i, column := range result.Columns {

@@ -105,7 +105,7 @@ func (c *compiler) arithmetic(at place, expr ast.Expr, op ast.Operator, a, b val
 	case a.isDate() || b.isDate():
 		return c.fail(refusal.Dates.New("%s calculates with a date as if it were a number.", c.written(expr)).Then(dateAdvice))
 	case op == ast.OpAdd && (a.isWords() || b.isWords() || isText(a) && isText(b) && (a.origin == nil || b.origin == nil)) && !a.isNumeric() && !b.isNumeric():
-		return c.concatenate(a, b) // as in T-SQL
+		return c.joinWithPlus(expr, a, b)
 	case a.isWords() || b.isWords():
 		return c.fail(refusal.Value.New("%s calculates with text.", c.written(expr)).Then("Join text with ||."))
 	case op == ast.OpMul && b.dated != nil && b.dated.steps != nil:
@@ -253,4 +253,16 @@ func (c *compiler) cast(at place, expr ast.Expr, name string, size []string) val
 		return derive(unknown, "CAST(%s AS BLOB)", operand)
 	}
 	return c.fail(refusal.Syntax.New("There is no type %.40s.", name).Then("Cast to INTEGER, REAL, TEXT, DATE or TIMESTAMP."))
+}
+
+// joinWithPlus joins text, as T-SQL does. Two functions that both give numbers, as in replace(a, '$', '') + replace(b, '$', ''), may mean a sum.
+func (c *compiler) joinWithPlus(expr ast.Expr, a, b value) value {
+	joined := c.concatenate(a, b)
+	isCall := func(operand ast.Expr) bool { _, is := bare(operand).(*ast.FuncCall); return is }
+	if sum, isOperator := expr.(*ast.BinaryExpr); isOperator && isCall(sum.X) && isCall(sum.Y) {
+		isNumber := func(v value) string { return "(" + v.sql + ") REGEXP '^ *-?[0-9][0-9.,]* *$'" }
+		err := refusal.Value.New("%s could add two numbers or join two texts.", c.written(expr)).Then("CAST each AS REAL to add them, or join them with ||.")
+		joined.sql = c.refuseIf(isNumber(a)+" AND "+isNumber(b), err, joined.sql)
+	}
+	return joined
 }
