@@ -255,7 +255,7 @@ func (c *compiler) cast(at place, expr ast.Expr, name string, size []string) val
 	return c.fail(refusal.Syntax.New("There is no type %.40s.", name).Then("Cast to INTEGER, REAL, TEXT, DATE or TIMESTAMP."))
 }
 
-// joinWithPlus joins text, as T-SQL does. Two functions that both give numbers, as in replace(a, '$', '') + replace(b, '$', ''), may mean a sum.
+// joinWithPlus joins text, as T-SQL does. Where two functions such as replace both give numbers, a sum may be meant.
 func (c *compiler) joinWithPlus(expr ast.Expr, a, b value) value {
 	joined := c.concatenate(a, b)
 	isCall := func(operand ast.Expr) bool { _, is := bare(operand).(*ast.FuncCall); return is }
