@@ -114,7 +114,7 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 		next.Brands, next.Numbered, next.Periods, next.Fiscal, next.Period = column.Brands, column.Numbered, column.Periods, column.Fiscal, column.Period
 		next.Listed, next.Synonyms, next.Hosts, next.AlsoIn = column.Listed, column.Synonyms, column.Hosts, column.AlsoIn
 		if s.explains && !s.engine.isExtra(table) {
-			next.Null = sqlNull(column)
+			next.Null, next.Unmatched = sqlNull(column), column.Unmatched
 		}
 		switch {
 		case column.Type == tables.Money:

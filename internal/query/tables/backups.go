@@ -125,7 +125,7 @@ func backupsTable() *Table {
 		Columns: ofClients(
 			computed("backup_id", ID, "Backup Radar's id of the device, with the job's name", func(r *row) any { return backupID(r) }),
 			text("job", "br_job_name", "Its name").main(),
-			computed("device_id", ID, "Core's id of the device; null if it matches none", ofDevice(func(p placement) any { return orNull(p.deviceID) })).via(devices).main(),
+			computed("device_id", ID, "Core's id of the device; null if it matches none", ofDevice(func(p placement) any { return orNull(p.deviceID) })).via(devices).mayBeUnmatched().main(),
 			computed("device", Text, "The device's name, as Backup Radar has it", func(r *row) any { return orNull(r.text("device_name", "br_device_name")) }).hosts().main(),
 			state("matched_by", "How its device was found in Core", ofDevice(func(p placement) any { return p.by }), "id", "name", none).via(devices).main(),
 			state("status", "By its latest day that is not pending. failing includes at risk, and no results",

@@ -110,6 +110,8 @@ func (c Column) drifts() Column   { c.Drifts = true; return c }
 func (c Column) costly() Column   { c.readsMore = true; return c }
 func (c Column) inZone() Column   { c.zoned = true; return c }
 
+func (c Column) mayBeUnmatched() Column { c.Unmatched = true; return c }
+
 func (c Column) brands() Column { c.Brands = true; return c }
 
 func (c Column) alsoIn(name string) Column { c.AlsoIn = name; return c }

@@ -62,7 +62,7 @@ func duplicateDeviceSurvey() survey {
 		checks: []check{
 			{
 				kind:    "duplicate_serial",
-				twinKey: func(device cells) string { return within(device, serialKey(device.text("serial"))) },
+				twinKey: func(device cells) string { return within(device, names.SerialKey(device.text("serial"))) },
 				find: func(device cells, _ *calendar) finding {
 					return gap(true, "%s shares its serial number %s with another device", device.text("name"), device.text("serial"))
 				},
@@ -75,7 +75,7 @@ func duplicateDeviceSurvey() survey {
 				},
 			},
 			{kind: "no_serial", find: func(device cells, _ *calendar) finding {
-				return gap(device.get("type") != "virtual" && serialKey(device.text("serial")) == "", "%s has no real serial number", device.text("name"))
+				return gap(device.get("type") != "virtual" && names.SerialKey(device.text("serial")) == "", "%s has no real serial number", device.text("name"))
 			}},
 		},
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"scalepad-mcp/internal/value/names"
 )
 
 const initiativeColumn = "initiative"
@@ -79,7 +81,7 @@ func (l *loading) olderPlans(ctx context.Context, hardware batches, shown shownI
 			assets, err := l.list(ctx, list{tool: "scalepad_lm_initiatives_assets_list", arguments: map[string]any{"initiative_id": id}}, nil)
 			if err == nil {
 				for asset := range assets {
-					own[groupedKey{client, asset.text("id")}], own[groupedKey{client, serialKey(asset.text("unique_key.serial_number"))}] = name, name
+					own[groupedKey{client, asset.text("id")}], own[groupedKey{client, names.SerialKey(asset.text("unique_key.serial_number"))}] = name, name
 				}
 			}
 			return err

@@ -83,26 +83,6 @@ func deviceIdentity(r *row) identity {
 	if r.client.isStranger { // nothing says that two such records are one client's, so only an id will do
 		return identity{keys: keys{strings.Clone(r.text("id"))}}
 	}
-	serial, name := serialKey(r.text("serial_number")), names.Fold(r.text("name"))
+	serial, name := names.SerialKey(r.text("serial_number")), names.Fold(r.text("name"))
 	return identity{group: r.client, serial: serial, keys: keys{strings.Clone(r.text("id")), serial, name, names.Host(name)}}
-}
-
-// serialKey is empty for the fillers that firmware reports in place of a serial number.
-func serialKey(serial string) string {
-	key := strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" .-_/", r) {
-			return -1
-		}
-		return r
-	}, names.Fold(serial))
-	switch key {
-	case "", "tobefilledbyoem", "defaultstring", "systemserialnumber", "chassisserialnumber", "serialnumber", "serial", "oem", "default",
-		"none", "null", "na", "unknown", "invalid", "empty", "notspecified", "notavailable", "notapplicable", "notpresent", "tbd",
-		"1234567", "12345678", "123456789", "0123456789", "1234567890":
-		return ""
-	}
-	if strings.Trim(key, key[:1]) == "" { // 0000000, XXXXXXX
-		return ""
-	}
-	return key
 }

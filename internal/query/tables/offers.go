@@ -25,7 +25,7 @@ func warrantyOffersTable() *Table {
 		rows:     lifecycleList("scalepad_lm_warranty_pricing_list").narrowed(onlyByClient).rows,
 		Columns: ofClients(
 			id("offer_id", "id", "Lifecycle Manager's id"),
-			id("device_id", "hardware_asset_id", "Core's id of the device, where the offer names it"),
+			id("device_id", "hardware_asset_id", "Core's id of the device, where the offer names it").mayBeUnmatched(),
 			text("device", "name", "Its host name").hosts().main(),
 			label("type", "device_type", "The kind of device", "workstation", "server", "network"),
 			text("serial", "serial_number", "Its serial number"),

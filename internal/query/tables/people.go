@@ -123,7 +123,7 @@ func saasUsersTable() *Table {
 		Note:     "A person with two products has two rows: count people with count(DISTINCT contact_id).",
 		Columns: ofClients(
 			id("seat_id", "id", "Core's id"),
-			id("contact_id", "contact.id", "The person; null if Core has matched no contact"),
+			id("contact_id", "contact.id", "The person; null if Core has matched no contact").mayBeUnmatched(),
 			computed("name", Text, "Their full name", personName).via(contact).main(),
 			text("email", "contact_info.email", "Their email address").via(contact).main(),
 			text("product", "product.name", "Such as Microsoft 365 Business Premium").main(),

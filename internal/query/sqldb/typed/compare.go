@@ -22,7 +22,16 @@ func (c *compiler) comparison(at place, op string, left, right ast.Expr) value {
 			return and(pairs...)
 		}
 	}
+	against := strings.ToLower(nameOf(right))
+	if literal, ok := right.(*ast.Literal); ok {
+		against = strings.ToLower(literal.Raw)
+	}
+	asksForNone := isEquality(op) && slices.Contains([]string{"null", "0", "false"}, against) || op == "<" && against == "1"
+	at.negated = at.negated != asksForNone
 	a := c.expr(at, left)
+	if asksForNone && (against == "null" || a.aggregate) {
+		c.seekJoined(at, a)
+	}
 	at.whole = at.whole || a.role == rowNumber
 	b := c.operand(at, right)
 	// In backup = "none" the text is meant, even if a column has that name.
@@ -183,7 +192,8 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 	if a, b = c.alignClientIDs(a, withoutNoCase(a, b)); isOrdering(op) {
 		a, b = periodLike(c.datedLike(a, b), b), timeOfDay(a, b)
 	} else {
-		a, b = c.alignClientNames(a, b)
+		c.noteFillers(a, b)
+		a, b = c.alignClientNames(a, c.calendarName(a, c.periodAsWritten(a, b)))
 	}
 	switch {
 	case a.role == exact || b.role == exact || a.typ == nothing || b.typ == nothing:

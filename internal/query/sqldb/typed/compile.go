@@ -34,6 +34,7 @@ type compiler struct {
 	scopes     []*scope
 	ctes       []*cte
 	nullUses   []nullUse
+	sought     []ref                          // see antijoins.go
 	amounts    []value                        // those that order or choose rows
 	texts      []string                       // each string literal of the statement, folded
 	doubts     int                            // how often something was read that is not known for some clients

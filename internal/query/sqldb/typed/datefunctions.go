@@ -217,6 +217,9 @@ func (c *compiler) format(format string, date value) value {
 		return textValue("")
 	}
 	result := combine(Text, "("+strings.Join(parts, " || ")+")", date)
+	if result.calendarNames = namesOf(format); !keepsOrder(format) && len(format) > len("%o") || len(result.calendarNames) > 0 {
+		result.formats = formattedDate
+	}
 	switch {
 	case format == "%Y-%m" || format == "%Y-Q%q":
 		result.typ, result.months = period, map[string]int{"%Y-%m": 1, "%Y-Q%q": 3}[format]

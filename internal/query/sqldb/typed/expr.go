@@ -48,10 +48,14 @@ func (c *compiler) dispatch(at place, expr ast.Expr) value {
 		}
 		return c.comparison(at, "IS", expr.X, expr.Y)
 	case *ast.NullCheckExpr:
-		return negate(derive(condition, "(%s IS NULL)", c.expr(at, expr.X)), expr.Test != ast.TestIsNull)
+		at.negated = at.negated != (expr.Test == ast.TestIsNull)
+		subject := c.expr(at, expr.X)
+		c.seekJoined(at, subject)
+		return negate(derive(condition, "(%s IS NULL)", subject), expr.Test != ast.TestIsNull)
 	case *ast.BetweenExpr:
 		return negate(and(c.comparison(at, ">=", expr.X, expr.Lo), c.comparison(at, "<=", expr.X, expr.Hi)), expr.Not)
 	case *ast.InExpr:
+		at.negated = at.negated != expr.Not
 		return negate(c.in(at, expr), expr.Not)
 	case *ast.LikeExpr:
 		at.hedged = at.hedged || expr.Not
@@ -121,7 +125,7 @@ func (c *compiler) condition(at place, expr ast.Expr) value {
 
 func (c *compiler) unary(at place, expr *ast.UnaryExpr) value {
 	if expr.Op == ast.OpNot {
-		at.hedged = true
+		at.hedged, at.negated = true, !at.negated
 		operand := c.condition(at, expr.X)
 		result := negate(operand, true)
 		if operand.typ == Boolean && operand.direct {
@@ -175,7 +179,11 @@ func (c *compiler) concatenate(a, b value) value {
 	if result, ok := constantText("||", a, b); ok {
 		return result
 	}
-	return derive(textType(a, b), "(%s || %s)", a, b)
+	result := derive(textType(a, b), "(%s || %s)", a, b)
+	if result.formats = formatOf(a); a.isConstant() {
+		result.formats = formatOf(b)
+	}
+	return result
 }
 
 // textType is the type of text that is made of these values. With an id in it, it compares exactly.

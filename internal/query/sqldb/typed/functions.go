@@ -123,6 +123,7 @@ func (c *compiler) function(name string, args []value) value {
 		result := apply(textType(first), name, args...)
 		if len(args) == 1 && first.typ == Text { // which folds to the same
 			result.origin, result.isReworded = first.origin, first.isReworded
+			result.formats, result.calendarNames = first.formats, first.calendarNames
 			for _, text := range first.listed {
 				if tidied, ok := constantText(name, textValue(text)); ok {
 					result.listed = append(result.listed, *tidied.literal)
@@ -139,7 +140,10 @@ func (c *compiler) function(name string, args []value) value {
 		}
 		return rounding(name, first, args)
 	case among("printf format", name) && first.isString():
-		return apply(textType(args...), name, printed(args)...)
+		formats := printedFormat(args)
+		result := apply(textType(args...), name, printed(args)...)
+		result.formats = formats
+		return result
 	case among(textFunctions, name):
 		return apply(textType(args...), name, args...)
 	case among(integerFunctions, name):

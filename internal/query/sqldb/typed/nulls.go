@@ -143,6 +143,7 @@ func (c *compiler) nullChecks() (checks []NullCheck) {
 			}
 		}
 	}
+	checks = c.antiJoinChecks()
 	for _, use := range append(uses, c.nullUses...) {
 		if check := c.nullCheck(use); check.Columns != nil && len(checks) < maxNullChecks {
 			checks = append(checks, check)

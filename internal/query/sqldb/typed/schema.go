@@ -101,6 +101,9 @@ type Column struct {
 	// Hosts says that the values are host names, which people write with or without their domain.
 	Hosts bool
 
+	// Unmatched says that a null id may stand for a record that exists, but was not recognised.
+	Unmatched bool
+
 	// AlsoIn names a column that says the same in other words, and that a LIKE on this one searches too.
 	AlsoIn string
 

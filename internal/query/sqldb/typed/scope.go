@@ -39,6 +39,7 @@ type place struct {
 	hedged      bool // under an OR or NOT, where a pattern may well match nothing
 	whole       bool // a whole number is wanted, so a division drops its fraction
 	fraction    bool // it is about to be rounded, so even a date's part keeps its fraction
+	negated     bool // the statement asks where it is false, null or 0
 	inWindow    bool
 	afterGroups bool // in HAVING or ORDER BY, outside any aggregate
 }

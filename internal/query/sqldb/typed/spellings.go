@@ -35,6 +35,10 @@ func (c *compiler) checkCompound(r *relation) {
 		for position := range r.columns {
 			options := r.options(position)
 			left, right := options[0], options[i+1]
+			c.noteFillers(left, right)
+			if op.Op == "EXCEPT" {
+				c.seekIn(right)
+			}
 			if a, b := c.alignClientNames(left, right); a.sql != left.sql || b.sql != right.sql || c.matchByHost(left, right) {
 				c.fail(refusal.Value.New("%s would not match the names that its two sides spell differently.", op.Op).
 					Then("Write WHERE name IN (SELECT …) or NOT IN, which match them."))

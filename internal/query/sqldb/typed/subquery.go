@@ -15,6 +15,9 @@ func (c *compiler) subquery(at place, tree *ast.SelectStmt) (*relation, value) {
 	boundary := &scope{outer: at.scope, wholeNumbers: at.whole}
 	result := c.selection(tree, boundary)
 	result.mention = &mention{scope: at.scope}
+	if at.negated {
+		c.seekCorrelated(result)
+	}
 	return result, combine(unknown, "", value{refs: boundary.outerRefs, varies: true})
 }
 
@@ -96,6 +99,9 @@ func (c *compiler) inSubquery(at place, subject ast.Expr, tree *ast.SelectStmt) 
 		// Where the subquery's table lacks the column, SQL takes the outer row's, and the IN is true of every row.
 		if own := inner.options(i)[0]; own.direct && own.sql == subjects[i].sql && len(columns) == 1 && !c.readsUnloaded() {
 			return c.fail(refusal.Column.New("The table in the subquery has no column %s.", c.written(exprs[i])).Then("Select one of its own columns."))
+		}
+		if at.negated {
+			c.seekIn(inner.options(i)...)
 		}
 		columns[i].sql = alias + "." + outputName(i)
 		present = append(present, columns[i].sql+" IS NOT NULL")

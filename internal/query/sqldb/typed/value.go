@@ -79,6 +79,9 @@ type meaning struct {
 	isReworded  bool      // a function has changed their texts
 	partlyMoney bool      // one side of a UNION gives amounts, and another gives other numbers
 
+	formats       string   // formattedDate or formattedNumber, if it is text that is not in the order of that
+	calendarNames []string // all that it can be, if it is the name of a date's month or day
+
 	cyclic
 }
 
@@ -285,6 +288,7 @@ func merge(a, b meaning) meaning {
 		merged.cycle, merged.added = a.cycle, a.added
 	}
 	merged.madeOf, merged.isReworded = joinOrigins(a.madeOf, b.madeOf), a.isReworded || b.isReworded
+	merged.formats = cmp.Or(a.formats, b.formats)
 	merged.plain = merged.plain && merged.typ != Moment && merged.typ != Time
 	slices.Sort(merged.codes)
 	if merged.codes = slices.Compact(merged.codes); a.role == b.role {
