@@ -288,7 +288,7 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 	if err != nil && !request.DryRun { // a dry run needs no journal
 		return nil, fault.From(err).Also("Nothing was sent.")
 	}
-	planner.NoteResent(planned, sent)
+	planner.NoteResent(ctx, planned, sent)
 	planned.Token, planned.Call, planned.Began, planned.Again = token, request.key(), c.Began, request.Again
 	if basis != nil {
 		planned.Basis = &plan.Basis{ID: basis.ID, Key: basis.Key, Updated: basis.Updated}

@@ -84,7 +84,7 @@ func TestARecordMadeMeanwhileIsNotMadeAgain(t *testing.T) {
 	r := newRig(t, 3)
 	s := r.plain()
 	offer := s.ok("write", r.creates("Meanwhile", 3))
-	s.ok("lm_initiatives_create", object{"client_key": r.Data().Clients[0].LifecycleID, "name": "Meanwhile 2"})
+	s.ok("lm_initiatives_create", object{"client_key": r.Data().Clients[0].LifecycleID, "name": "Meanwhile 2", "executive_summary": "Another request"})
 	s.fails("write", object{"confirm": offer.Get("confirm").Str}, fault.NotConfirmed, "was made after the plan")
 	if byName, _ := r.made("Meanwhile"); len(byName) != 3 || twice(byName) != nil {
 		t.Error(byName)

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/jsonvalue"
 	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/plan"
@@ -24,16 +27,26 @@ func isToSend(step plan.Step) bool {
 }
 
 // recheckCreates holds back the rows that would repeat a record which someone else has made since the plan.
+// It notes the tools for which no read can tell.
 func (r *run) recheckCreates(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, r.cfg.CallTimeout/duplicatesShare)
 	defer cancel()
 	var steps []plan.Step
 	var creates []record.Create
-	ours := map[string]bool{}
+	var known [][]string // for each, the records that were there before
+	ours, unchecked, isResume := map[string]bool{}, map[string]bool{}, r.w.Started.Before(r.Began)
 	for _, step := range slices.Concat(r.steps...) {
 		ours[step.Tool.Name+step.NewID] = true
-		if isToSend(step) && step.Existing != nil && step.Create().CanBeFound() {
-			steps, creates = append(steps, step), append(creates, step.Create())
+		for _, made := range step.Made {
+			ours[step.Tool.Name+made.ID] = true
+		}
+		if !isToSend(step) || step.Write.Action != catalog.Creates {
+			continue
+		}
+		if create, existing := r.baseline(ctx, step); existing != nil && create.CanBeFound() {
+			steps, creates, known = append(steps, step), append(creates, create), append(known, existing)
+		} else if isResume && (step.Deferred == nil || r.w.Rows[step.At.Row].Next() > 0) { // else it adds to a record that is still to be made
+			unchecked[step.Tool.Name] = true
 		}
 	}
 	isOurs := func(step plan.Step, found record.Record) bool {
@@ -46,12 +59,43 @@ func (r *run) recheckCreates(ctx context.Context) {
 	}
 	for i, alike := range record.NewReader(r.exec, r.Caller).Alikes(ctx, creates) {
 		step := steps[i]
+		if alike.Err != nil {
+			unchecked[step.Tool.Name] = true
+		}
 		if slices.ContainsFunc(slices.Concat(alike.SameName, alike.SameCode), func(found record.Record) bool {
-			return !slices.Contains(step.Existing, found.Label()) && !isOurs(step, found)
+			return !slices.Contains(known[i], found.Label()) && !isOurs(step, found)
 		}) {
 			r.holdBack(step, errMadeMeanwhile)
 		}
 	}
+	if len(unchecked) > 0 {
+		r.w.Notes = append(r.w.Notes, "It could not be checked whether someone has made the same in ScalePad since the plan, for "+
+			strings.Join(slices.Sorted(maps.Keys(unchecked)), ", ")+".")
+	}
+}
+
+// baseline returns a create, and the ids of the records that were there before it. They are nil if that is not known.
+// The plan could not read a quote that the row was still to make, so there the answers of the row's earlier steps tell.
+func (r *run) baseline(ctx context.Context, step plan.Step) (record.Create, []string) {
+	row := r.w.Rows[step.At.Row]
+	if step.Existing != nil || !step.Write.Several || step.Deferred == nil || row.Next() == 0 {
+		return step.Create(), step.Existing
+	}
+	prepared, err := step.Prepare(ctx, r.exec, r.Caller, r.w)
+	if err != nil {
+		return step.Create(), nil
+	}
+	step.Step = &journal.Step{Arguments: prepared.Arguments()}
+	var existing []string
+	for _, earlier := range row.Steps[:row.Next()] {
+		if quote := record.Identity(step.Arguments[step.Create().Parent()]); step.Parent() != "" && gjson.Get(earlier.Answer, "id").Str == quote {
+			existing = append(existing, quote)
+			for _, found := range record.Within(step.Write.Record, earlier.Answer) {
+				existing = append(existing, found.Label())
+			}
+		}
+	}
+	return step.Create(), existing
 }
 
 // recheckJournal holds back the rows that would add what another write has added since the plan. ScalePad lists only some kinds of record.

@@ -192,8 +192,9 @@ func (r *run) halt(why error) {
 
 func (r *run) sendAll(ctx context.Context) {
 	if r.recheck {
+		err := r.recheckJournal(ctx) // first, as it can name the other write
 		r.recheckCreates(ctx)
-		if err := cmp.Or(r.recheckJournal(ctx), r.recheckListed(ctx)); err != nil {
+		if err := cmp.Or(err, r.recheckListed(ctx)); err != nil {
 			r.halt(err)
 			return
 		}

@@ -41,6 +41,7 @@ func (w workedOn) Error() string { return w.why.Message }
 func (r *run) send(ctx context.Context, stored plan.Step, after *record.Reader) bool {
 	step := stored // a copy, which may be changed without the lock
 	step.Step = new(*stored.Step)
+	existing := step.Existing
 	prepared, unlock, err := r.ready(ctx, step)
 	defer unlock()
 	var worked workedOn
@@ -76,7 +77,11 @@ func (r *run) send(ctx context.Context, stored plan.Step, after *record.Reader) 
 	if err == nil && r.w.Single {
 		r.keepResult(prepared, response)
 	}
-	if !r.save(stored, func(s *journal.Step) { r.conclude(step, s, response, err) }) || stored.Status != journal.Done {
+	if !r.save(stored, func(s *journal.Step) {
+		if r.conclude(step, s, response, err); s.Status == journal.Failed && s.Existing == nil {
+			s.Existing = existing // the read before sending failed too, and a resume needs something to compare with
+		}
+	}) || stored.Status != journal.Done {
 		r.noteLost(stored)
 		return false
 	}

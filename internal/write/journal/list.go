@@ -79,21 +79,27 @@ func (j *Journal) List() (list []Listing, err error) {
 type Sent struct {
 	*Step
 	WriteID    string
-	Unfinished bool // its write has steps that are not done, and has been neither undone nor replaced
+	Undoes     string // the write that its own reverses
+	Unfinished bool   // only a part of its write stands: it has stopped and not been replaced, or is partly undone
+	Closed     bool   // its write cannot be resumed
 }
 
 const listSent = `
 WITH recent AS MATERIALIZED (
-	SELECT w.id, w.started, w.closed_by = '' AND EXISTS (SELECT 1 FROM steps WHERE write_id = w.id AND status NOT IN ('done', 'skipped')) AS unfinished
-	FROM writes w WHERE w.account = ?1 AND w.updated > ?2 AND w.id != ?3
+	SELECT w.id, w.started, w.undoes, w.closed_by != '' AS closed,
+		(w.closed_by = '' OR undo.id IS NOT NULL) AND EXISTS (SELECT 1 FROM steps WHERE write_id = w.id AND status NOT IN ('done', 'skipped'))
+		OR EXISTS (SELECT 1 FROM writes u JOIN steps ON write_id = u.id
+			WHERE undo.id IS NOT NULL AND u.undoes = w.id AND (u.closed_by = '' OR undo.closed_by = '') AND status IN ('done', 'unknown')) AS unfinished
+	FROM writes w LEFT JOIN writes undo ON undo.id = w.closed_by AND undo.undoes = w.id
+	WHERE w.account = ?1 AND w.updated > ?2 AND w.id != ?3
 	AND NOT EXISTS (SELECT 1 FROM writes u WHERE u.id = w.closed_by AND u.undoes = w.id AND u.closed_by = '' AND u.detail ->> 'leaves' IS NULL
 		AND NOT EXISTS (SELECT 1 FROM steps WHERE write_id = u.id AND status != 'done')))
-SELECT w.id, w.unfinished, s.status, s.detail FROM recent w JOIN steps s ON s.write_id = w.id
-WHERE s.status = 'unknown' OR s.status = 'done' AND (w.unfinished OR s.tool IN (SELECT value FROM json_each(?4)))
+SELECT w.id, w.undoes, w.unfinished, w.closed, s.status, s.new_id, s.detail FROM recent w JOIN steps s ON s.write_id = w.id
+WHERE s.status = 'unknown' OR s.status = 'done' AND (w.unfinished OR w.undoes != '' OR s.tool IN (SELECT value FROM json_each(?4)))
 ORDER BY w.started`
 
 // SentSince returns what the writes that are not wholly undone, apart from one, have sent since that time, the earliest write first.
-// Of a finished write, it returns only the steps of these tools. It does not make the file.
+// Of a finished write that is no undo, it returns only the steps of these tools. It does not make the file.
 func (j *Journal) SentSince(since time.Time, except string, tools []string) (steps []Sent, err error) {
 	if !Format().Exists(j.folder) {
 		return nil, nil
@@ -107,13 +113,13 @@ func (j *Journal) SentSince(since time.Time, except string, tools []string) (ste
 		for rows.Next() {
 			var detail []byte
 			sent := Sent{Step: &Step{}}
-			if err := rows.Scan(&sent.WriteID, &sent.Unfinished, &sent.Status, &detail); err != nil {
+			if err := rows.Scan(&sent.WriteID, &sent.Undoes, &sent.Unfinished, &sent.Closed, &sent.Status, &sent.NewID, &detail); err != nil {
 				return err
 			}
 			if err := decode(detail, sent.Step); err != nil {
 				return err
 			}
-			if sent.SentAt.After(since) {
+			if sent.SentAt.After(since) || sent.Undoes != "" && sent.SentAt.IsZero() { // an undo does not send a value that is back already
 				steps = append(steps, sent)
 			}
 		}

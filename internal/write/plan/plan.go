@@ -336,6 +336,12 @@ func (p *Planner) findDuplicates(ctx context.Context, plan *Plan) error {
 		for _, same := range alike.SameCode[:min(len(alike.SameCode), 1)] {
 			plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the code "+show(creates[i].Code())+" of "+show(same.Name())+", "+idOf(same))
 		}
+		if step.Write.Several {
+			for _, same := range alike.SameName {
+				plan.duplicates[step.Step] = append(plan.duplicates[step.Step], "repeats the name "+show(same.Name())+" of the existing "+step.noun()+" with "+idOf(same))
+			}
+			continue
+		}
 		what, repeated := "name", alike.SameName
 		if creates[i].Name() == "" { // such as a quote, which does not repeat every named one to the same contact
 			what, repeated = "values", slices.DeleteFunc(slices.Clone(repeated), func(same record.Record) bool { return same.Name() != "" })

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"net/http"
 	"slices"
@@ -39,37 +40,26 @@ func RequestKey(step *journal.Step) string {
 	return step.Tool + step.File + string(jsonvalue.Encode(arguments))
 }
 
-// earlierStep is a step of another write.
-type earlierStep struct {
-	Step
-	writeID string
-}
-
-// history indexes what other writes have sent.
+// history indexes the steps of other writes that still stand.
 type history struct {
 	requests map[string][]earlierStep // by RequestKey
 	makers   map[string][]earlierStep // by newRecordKeys, for the records that a read of ScalePad may miss
-	setters  map[string]string        // the unfinished writes, by setKeys
+	setters  map[string]earlierStep   // of the unfinished writes, by setKeys
 }
 
-func (p *Planner) historyOf(sent []journal.Sent) history {
-	h := history{map[string][]earlierStep{}, map[string][]earlierStep{}, map[string]string{}}
-	for _, stored := range sent {
-		tool, err := p.exec.Find(p.caller, stored.Tool)
-		if err != nil { // a tool that is switched off is in no plan
-			continue
-		}
-		step := earlierStep{Step{Step: stored.Step, Tool: tool, Op: tool.Operation(), Write: tool.Operation().Write}, stored.WriteID}
-		request := RequestKey(stored.Step)
+func historyOf(standing []earlierStep) history {
+	h := history{map[string][]earlierStep{}, map[string][]earlierStep{}, map[string]earlierStep{}}
+	for _, step := range standing {
+		request := RequestKey(step.Step.Step)
 		h.requests[request] = append(h.requests[request], step)
-		if step.Status == journal.Unknown || stored.Unfinished && !step.Create().CanBeFound() {
+		if step.Status == journal.Unknown || step.sent.Unfinished && !step.Create().CanBeFound() {
 			for _, key := range step.newRecordKeys() {
 				h.makers[key] = append(h.makers[key], step)
 			}
 		}
-		if stored.Unfinished {
-			for _, key := range step.setKeys() {
-				h.setters[key] = stored.WriteID
+		if step.sent.Unfinished && step.sent.Undoes == "" { // what an undo has put back is no change
+			for _, key := range step.sets {
+				h.setters[key] = step
 			}
 		}
 	}
@@ -94,28 +84,31 @@ func (h history) repeatedBy(step Step) (repeated []earlierStep) {
 
 // NoteResent points out the steps that would add again what other writes have sent, or change again what an unfinished one has changed.
 // It notes them in the write, so that the result says so even if nobody is shown the plan.
-func (p *Planner) NoteResent(plan *Plan, sent []journal.Sent) {
+func (p *Planner) NoteResent(ctx context.Context, plan *Plan, sent []journal.Sent) {
 	if len(sent) == 0 {
 		return
 	}
-	h, isUndo := p.historyOf(sent), plan.Write.Undoes != "" // an undo means to put back what was there
-	var added, changed []string                             // for each such step, the other write
+	h, isUndo := historyOf(p.standing(sent)), plan.Write.Undoes != "" // an undo means to put back what was there
+	var added, changed []string                                       // for each such step, the other write
+	isGone, canResume := p.goneAmong(ctx, plan, h), false
 	for _, step := range plan.steps {
-		repeated := h.repeatedBy(step)
+		repeated := slices.DeleteFunc(h.repeatedBy(step), isGone)
 		switch unknown := slices.IndexFunc(repeated, func(earlier earlierStep) bool { return earlier.Status == journal.Unknown }); {
 		case unknown >= 0:
-			if plan.doubts[step.Step] = "may have been applied by " + repeated[unknown].writeID; !step.SentBefore { // else it is counted already
+			if plan.doubts[step.Step] = "may have been applied by " + repeated[unknown].sent.WriteID; !step.SentBefore { // else it is counted already
 				plan.Resent++
 			}
-		case repeated != nil && step.AddsAgain() && !isUndo:
-			id := repeated[len(repeated)-1].writeID
+		case len(repeated) > 0 && step.AddsAgain() && !isUndo:
+			id := repeated[len(repeated)-1].sent.WriteID
 			added, plan.doubts[step.Step] = append(added, id), "already sent by "+id
 		}
 		keys := step.setKeys()
-		if at := slices.IndexFunc(keys, func(key string) bool { return h.setters[key] != "" }); at >= 0 && !isUndo {
+		if at := slices.IndexFunc(keys, func(key string) bool { return h.setters[key].sets != nil }); at >= 0 && !isUndo {
+			setter := h.setters[keys[at]].sent
+			canResume = canResume || !setter.Closed
 			// Only a query can work a new value out from the old one, as in a price rise.
-			if changed = append(changed, h.setters[keys[at]]); plan.Write.ForEach {
-				plan.doubts[step.Step] = "already changed by " + h.setters[keys[at]]
+			if changed = append(changed, setter.WriteID); plan.Write.ForEach {
+				plan.doubts[step.Step] = "already changed by " + setter.WriteID
 			}
 		}
 	}
@@ -123,8 +116,12 @@ func (p *Planner) NoteResent(plan *Plan, sent []journal.Sent) {
 		note(plan.Write, "Sent before: "+count(len(added), "request")+" in the last 24 hours, by "+someOf(added)+". Sending again adds the same a second time.")
 	}
 	if changed != nil {
-		note(plan.Write, "Changed before: "+count(len(changed), "update")+" of values already set by the unfinished "+someOf(changed)+
-			". A value worked out from the present one is changed twice. A resume of that write sends only its other rows.")
+		state, advice := "partly undone", ""
+		if canResume {
+			state, advice = "unfinished", " A resume of that write sends only its other rows."
+		}
+		note(plan.Write, "Changed before: "+count(len(changed), "update")+" of values already set by the "+state+" "+someOf(changed)+
+			". A value worked out from the present one is changed twice."+advice)
 	}
 }
 

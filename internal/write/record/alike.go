@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -76,7 +77,7 @@ func (c Create) list() *catalog.Source {
 }
 
 // CanBeFound reports whether ScalePad lists the kind of record that is made.
-func (c Create) CanBeFound() bool { return c.list() != nil && !c.Op.Write.Several }
+func (c Create) CanBeFound() bool { return c.list() != nil }
 
 // text returns the argument that a record holds at this path.
 func (c Create) text(path string) string {
@@ -213,9 +214,9 @@ type index struct {
 
 // Alikes finds what resembles each create. It reads a whole list, or the parts of it that matter, whichever takes fewer requests.
 func (r *Reader) Alikes(ctx context.Context, creates []Create) []Alike {
-	groups := map[string][]int{}
+	groups := map[string][]int{} // by the list that holds them
 	for i, c := range creates {
-		key := c.list().Tool + string(jsonvalue.Encode(Ref{Arguments: c.Arguments}.fill(c.list().Arguments)))
+		key := c.list().Tool + c.list().At + string(jsonvalue.Encode(Ref{Arguments: c.Arguments}.fill(c.list().Arguments)))
 		groups[key] = append(groups[key], i)
 	}
 	alikes, keys := make([]Alike, len(creates)), slices.Collect(maps.Keys(groups))
@@ -226,6 +227,12 @@ func (r *Reader) Alikes(ctx context.Context, creates []Create) []Alike {
 func (r *Reader) alikesInList(ctx context.Context, creates []Create, places []int, alikes []Alike) {
 	first := creates[places[0]]
 	whole := Ref{Arguments: first.Arguments}.fill(first.list().Arguments)
+	if first.Op.Write.Several {
+		for _, i := range places {
+			alikes[i] = r.alikeOfItems(ctx, creates[i], whole)
+		}
+		return
+	}
 	reads, distinct, allExact, allNarrowed := map[int][]map[string]any{}, map[string]bool{}, true, true
 	for _, i := range places {
 		var exact bool
@@ -252,6 +259,24 @@ func (r *Reader) alikesInList(ctx context.Context, creates []Create, places []in
 		found, err := r.index(ctx, creates[i], maxListPages, reads[i]...)
 		alikes[i] = found.alike(creates[i], err)
 	})
+}
+
+// alikeOfItems finds the records that have the name of one of a create's items: a quote's sections, or the lines of one section.
+func (r *Reader) alikeOfItems(ctx context.Context, c Create, arguments map[string]any) (alike Alike) {
+	source, sent := *c.list(), map[string]bool{}
+	if section, given := c.Arguments["section_id"]; given { // several sections may each have a line such as "Labour"
+		source.At = strings.Replace(source.At, "sections.#.", "sections.#(id=="+strconv.Quote(Identity(section))+")#.", 1)
+	}
+	for _, item := range Items(c.Arguments[catalog.ItemsArg]) {
+		sent[names.Fold(Identity(item))] = true
+	}
+	alike.Err = r.scan(ctx, &source, arguments, 1, func(row gjson.Result) bool {
+		if found := (Record{kind: c.Op.Write.Record, own: row}); sent[names.Fold(found.Name())] {
+			alike.SameName = append(alike.SameName, found)
+		}
+		return true
+	})
+	return alike
 }
 
 func (r *Reader) index(ctx context.Context, c Create, maxPages int, reads ...map[string]any) (index, error) {
