@@ -81,7 +81,7 @@ func (c *compiler) calendarName(v, sought value) value {
 	if len(v.calendarNames) == 0 || !sought.isString() || *sought.literal == "" {
 		return sought
 	}
-	for _, name := range strings.Fields(monthNames + " " + dayNames) {
+	for name := range strings.FieldsSeq(monthNames + " " + dayNames) {
 		at := slices.IndexFunc(v.calendarNames, func(given string) bool { return strings.HasPrefix(name, given) })
 		if at >= 0 && abbreviates(names.Fold(*sought.literal), name) {
 			return textValue(v.calendarNames[at])
