@@ -66,6 +66,9 @@ func (c *cellColumn) classify() {
 			break
 		}
 	}
+	if c.kind == Number && c.format == "" && c.isNumbering() {
+		c.kind, c.readings = Text, nil
+	}
 	if c.kind == Text {
 		c.findFigures()
 	}
@@ -80,6 +83,22 @@ func (c *cellColumn) classify() {
 	if c.kind == Number && c.format == "" && isDateHeading(c.name) {
 		c.checkDayNumbers()
 	}
+}
+
+// isNumbering recognises sections and versions, where 3.10 follows 3.9 and is not 3.1. A program pads all its decimals or none.
+func (c *cellColumn) isNumbering() bool {
+	if c.unit != "" || hasWord(moneyWords+measureWords, c.words()...) {
+		return false
+	}
+	hasShort, hasPadded := false, false
+	for i, read := range c.readings {
+		whole, part, hasPoint := strings.Cut(c.cell(i).text, ".")
+		if read.isValid() && (c.cell(i).plain || !isDigits(whole) || hasPoint && !isDigits(part)) {
+			return false
+		}
+		hasShort, hasPadded = hasShort || len(part) == 1, hasPadded || len(part) == 2 && part[0] != '0' && part[1] == '0'
+	}
+	return hasShort && hasPadded
 }
 
 func isDateHeading(name string) bool {
