@@ -121,6 +121,7 @@ func (r *run) conclude(step plan.Step, s *journal.Step, response *scalepad.Respo
 	if s.NewID != "" && step.Write.Record != nil && !s.Confidential {
 		s.Initial = record.InitialValues(step.Op, s.Answer)
 	}
+	s.Stored = step.StoredValues(s.Answer)
 	if s.Failure = failuresWithin(step.Write, s); s.Failure != nil {
 		s.Status, s.Partly = journal.Failed, true
 	}

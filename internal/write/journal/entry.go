@@ -123,6 +123,9 @@ type Step struct {
 	// Held holds the values that an update left, by field path. They are read just after the step,
 	// and only where ScalePad may word them otherwise than the request does, or a cleared override shows the synced value.
 	Held map[string]any `json:"held,omitempty"`
+	// Stored holds, by field path, the numbers that an update's own answer showed, and the other values that it showed otherwise than they were sent.
+	// Older versions wrote none.
+	Stored map[string]any `json:"stored,omitempty"`
 
 	// SentBefore says that the step was sent with no known outcome, and then planned anew.
 	SentBefore bool `json:"sent_before,omitempty"`

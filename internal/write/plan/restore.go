@@ -43,6 +43,9 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		}
 		after, _ := d.merged(field, d.target)
 		sent := r.reader.WithIDs(ctx, d.Write, field, d.current, after)
+		if isHeld && d.isAsStored(field, held, sent) {
+			sent = held
+		}
 		now, isKnownNow := held, isHeld
 		if field.Twin != "" {
 			if now, isKnownNow = r.restored[twinKey]; !isKnownNow && isCurrent {
@@ -68,6 +71,9 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 			r.restored[key], r.restored[twinKey] = d.target.Before[field.Path], before
 			if fields = append(fields, twin); d.unread && !isHeld {
 				expects[field.Path] = after
+				if stored, isShown := d.stored(field); isShown {
+					expects[field.Path] = stored
+				}
 				maps.Copy(expects, d.noted(field))
 			}
 		}

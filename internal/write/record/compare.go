@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"math/big"
 	"slices"
 	"strings"
 	"time"
@@ -43,6 +44,31 @@ func Identical(a, b any) bool {
 
 // Differs reports whether a record surely holds another value than the one that was sent.
 func Differs(held, sent any) bool { return compare(held, sent) == different }
+
+// IsRounded reports whether held is the number that was sent, rounded to held's places. A half may go either way.
+// It counts at least two places, as 170 in the place of 170.4 is more likely someone's edit.
+func IsRounded(held, sent any) bool {
+	heldNumber, sentNumber := Number(held), Number(sent)
+	if heldNumber == nil || sentNumber == nil {
+		return false
+	}
+	text, _ := schema.Text(held)
+	_, fraction, _ := strings.Cut(text, ".")
+	half, _ := new(big.Rat).SetString("0." + strings.Repeat("0", max(len(fraction), 2)) + "5")
+	gap := heldNumber.Sub(heldNumber, sentNumber)
+	return gap.Abs(gap).Cmp(half) <= 0
+}
+
+// Number returns the number that a value is or spells, or nil.
+func Number(value any) *big.Rat {
+	text, _ := schema.Text(value)
+	digits, isNumber := schema.Digits(text)
+	if !isNumber {
+		return nil
+	}
+	number, _ := new(big.Rat).SetString(digits)
+	return number
+}
 
 // IsBlank reports whether a value holds nothing. Rich text without words is blank too.
 func IsBlank(value any) bool {

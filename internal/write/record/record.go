@@ -77,6 +77,18 @@ func Within(kind *catalog.Record, answer string) (records []Record) {
 	return records
 }
 
+// InAnswer finds a record in the answer of a write, and reports false if the answer does not show it.
+func InAnswer(ref Ref, answer string) (Record, bool) {
+	source, whole := cmp.Or(ref.Kind.One, ref.Kind.All), gjson.Parse(answer)
+	for _, own := range append(whole.Get(source.At).Array(), whole) {
+		found := Record{kind: ref.Kind, own: own, Listed: ref.Kind.One == nil}
+		if (source.Key == "" || own.Get(source.Key).String() == ref.ID) && found.isRecognised() {
+			return found, true
+		}
+	}
+	return Record{}, false
+}
+
 // InitialValues returns a new record's writable values by path, from the answer of its create.
 // An answer that holds only an id, as standalone Quoter's does for a quote, tells none of them.
 func InitialValues(op *catalog.Operation, answer string) map[string]any {
