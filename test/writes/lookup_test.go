@@ -142,3 +142,19 @@ func TestARefusalHoldsWhatTheNextCallNeeds(t *testing.T) {
 	s.fails("write", batch(step("quoter_quotes_update_line_item", object{"quote_id": "q1", "section_id": "s1", "id": "a1", "name": "x"})), fault.InvalidArguments, "Unknown argument")
 	r.expectWrites(0)
 }
+
+func TestAQuoteLinesSupplierAndManufacturerAreFoundByName(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s := r.unasked()
+	line, update := r.quoteLine(s)
+	s.ok("quoter_suppliers_create", object{"name": "Pax8"})
+	s.ok("quoter_manufacturers_create", object{"name": "HP"})
+	s.ok("write", batch(update(object{"supplier": "Pax8", "manufacturer": "HP"})))
+	if line.Supplier["name"] != "Pax8" || line.Manufacturer["name"] != "HP" {
+		t.Error(line.Supplier, line.Manufacturer)
+	}
+	for _, unknown := range []string{"Ingram", "ingram", "Pax9"} {
+		s.fails("write", batch(update(object{"supplier": unknown})), fault.NotFound, "No supplier is called")
+	}
+}

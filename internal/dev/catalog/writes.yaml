@@ -243,6 +243,16 @@ lookups:
     name: name
     key: id
     for: {quoter_quotes_: [category.id], quoter_items_: [category_id]}
+  - noun: supplier
+    tool: quoter_suppliers_list
+    name: name
+    key: id
+    for: {quoter_quotes_: [supplier.id]}
+  - noun: manufacturer
+    tool: quoter_manufacturers_list
+    name: name
+    key: id
+    for: {quoter_quotes_: [manufacturer.id]}
   - noun: catalogue item
     tool: quoter_items_list
     name: name

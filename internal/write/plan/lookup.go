@@ -148,10 +148,15 @@ func (n *namer) valueOf(ctx context.Context, asked string) (string, error) {
 		n.replaced = true
 		return strings.TrimSuffix(rest, ")"), nil // the tables tell namesakes apart in this way
 	}
-	if !mayBeName(asked) {
+	// Quoter's ids have an underscore, so Pax8 and HP are names. Sent as an id, a name may be dropped without an error.
+	isNoID := n.step.Tool.Domain == catalog.Quoter && n.lookup.Key == "id" && !strings.ContainsAny(asked, "_=") && strings.ContainsFunc(asked, unicode.IsLetter)
+	if !mayBeName(asked) && !isNoID {
 		return asked, nil
 	}
 	choice, err := n.choose(ctx, asked)
+	if isNoID && len(n.lists[n.lookup.Noun]) > 0 {
+		return choice.Value, err
+	}
 	if err != nil && fault.KindOf(err) != fault.InvalidArguments && !strings.ContainsFunc(asked, func(r rune) bool { return unicode.IsUpper(r) || r == ' ' }) {
 		return asked, nil
 	}
