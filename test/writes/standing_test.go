@@ -112,3 +112,23 @@ func TestADeletedRecordIsNotSaidToBeAddedTwice(t *testing.T) {
 		t.Error(plan)
 	}
 }
+
+func TestARiseIsStillMarkedAfterItsReplacementFails(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, items := r.unasked(), r.Data().Quoter["items"]
+	rise := func(again bool) object {
+		call := reprice("price_decimal + 1", items[0]["id"], items[1]["id"])
+		call["again"] = again
+		return call
+	}
+	id := r.stopped(s, rise(false), sandbox.Fault{Method: http.MethodPatch, PathContains: items[1]["id"].(string), Status: http.StatusBadRequest})
+	for range 2 {
+		r.stopped(s, rise(true), sandbox.Fault{Method: http.MethodPatch, Status: http.StatusBadRequest})
+		contains(t, s.dryRun(rise(false)), "Changed before: 1 update", "the unfinished "+id)
+	}
+	s.ok("write", rise(true))
+	if plan := s.dryRun(rise(false)); strings.Contains(plan, "Changed before") {
+		t.Error(plan)
+	}
+}

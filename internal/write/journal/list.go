@@ -80,21 +80,25 @@ type Sent struct {
 	*Step
 	WriteID    string
 	Undoes     string // the write that its own reverses
-	Unfinished bool   // only a part of its write stands: it has stopped and not been replaced, or is partly undone
+	Unfinished bool   // only a part of its write stands: it has stopped and no later write of the same call is done, or is partly undone
 	Closed     bool   // its write cannot be resumed
+	Undone     bool   // an undo has closed its write
 }
 
 const listSent = `
 WITH recent AS MATERIALIZED (
-	SELECT w.id, w.started, w.undoes, w.closed_by != '' AS closed,
-		(w.closed_by = '' OR undo.id IS NOT NULL) AND EXISTS (SELECT 1 FROM steps WHERE write_id = w.id AND status NOT IN ('done', 'skipped'))
+	SELECT w.id, w.started, w.undoes, w.closed_by != '' AS closed, undo.id IS NOT NULL AS undone,
+		(w.closed_by = '' OR undo.id IS NOT NULL OR w.undoes = '' AND NOT EXISTS (
+			SELECT 1 FROM writes later WHERE later.account = ?1 AND later.call_key = w.call_key AND later.started > w.started AND later.closed_by = ''
+			AND NOT EXISTS (SELECT 1 FROM steps WHERE write_id = later.id AND status NOT IN ('done', 'skipped'))))
+		AND EXISTS (SELECT 1 FROM steps WHERE write_id = w.id AND status NOT IN ('done', 'skipped'))
 		OR EXISTS (SELECT 1 FROM writes u JOIN steps ON write_id = u.id
 			WHERE undo.id IS NOT NULL AND u.undoes = w.id AND (u.closed_by = '' OR undo.closed_by = '') AND status IN ('done', 'unknown')) AS unfinished
 	FROM writes w LEFT JOIN writes undo ON undo.id = w.closed_by AND undo.undoes = w.id
 	WHERE w.account = ?1 AND w.updated > ?2 AND w.id != ?3
 	AND NOT EXISTS (SELECT 1 FROM writes u WHERE u.id = w.closed_by AND u.undoes = w.id AND u.closed_by = '' AND u.detail ->> 'leaves' IS NULL
 		AND NOT EXISTS (SELECT 1 FROM steps WHERE write_id = u.id AND status != 'done')))
-SELECT w.id, w.undoes, w.unfinished, w.closed, s.status, s.new_id, s.detail FROM recent w JOIN steps s ON s.write_id = w.id
+SELECT w.id, w.undoes, w.unfinished, w.closed, w.undone, s.status, s.new_id, s.detail FROM recent w JOIN steps s ON s.write_id = w.id
 WHERE s.status = 'unknown' OR s.status = 'done' AND (w.unfinished OR w.undoes != '' OR s.tool IN (SELECT value FROM json_each(?4)))
 ORDER BY w.started`
 
@@ -113,7 +117,7 @@ func (j *Journal) SentSince(since time.Time, except string, tools []string) (ste
 		for rows.Next() {
 			var detail []byte
 			sent := Sent{Step: &Step{}}
-			if err := rows.Scan(&sent.WriteID, &sent.Undoes, &sent.Unfinished, &sent.Closed, &sent.Status, &sent.NewID, &detail); err != nil {
+			if err := rows.Scan(&sent.WriteID, &sent.Undoes, &sent.Unfinished, &sent.Closed, &sent.Undone, &sent.Status, &sent.NewID, &detail); err != nil {
 				return err
 			}
 			if err := decode(detail, sent.Step); err != nil {

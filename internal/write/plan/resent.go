@@ -90,7 +90,7 @@ func (p *Planner) NoteResent(ctx context.Context, plan *Plan, sent []journal.Sen
 	}
 	h, isUndo := historyOf(p.standing(sent)), plan.Write.Undoes != "" // an undo means to put back what was there
 	var added, changed []string                                       // for each such step, the other write
-	isGone, canResume := p.goneAmong(ctx, plan, h), false
+	isGone, canResume, state := p.goneAmong(ctx, plan, h), false, "partly undone"
 	for _, step := range plan.steps {
 		repeated := slices.DeleteFunc(h.repeatedBy(step), isGone)
 		switch unknown := slices.IndexFunc(repeated, func(earlier earlierStep) bool { return earlier.Status == journal.Unknown }); {
@@ -105,7 +105,9 @@ func (p *Planner) NoteResent(ctx context.Context, plan *Plan, sent []journal.Sen
 		keys := step.setKeys()
 		if at := slices.IndexFunc(keys, func(key string) bool { return h.setters[key].sets != nil }); at >= 0 && !isUndo {
 			setter := h.setters[keys[at]].sent
-			canResume = canResume || !setter.Closed
+			if canResume = canResume || !setter.Closed; !setter.Undone {
+				state = "unfinished"
+			}
 			// Only a query can work a new value out from the old one, as in a price rise.
 			if changed = append(changed, setter.WriteID); plan.Write.ForEach {
 				plan.doubts[step.Step] = "already changed by " + setter.WriteID
@@ -116,9 +118,9 @@ func (p *Planner) NoteResent(ctx context.Context, plan *Plan, sent []journal.Sen
 		note(plan.Write, "Sent before: "+count(len(added), "request")+" in the last 24 hours, by "+someOf(added)+". Sending again adds the same a second time.")
 	}
 	if changed != nil {
-		state, advice := "partly undone", ""
+		advice := ""
 		if canResume {
-			state, advice = "unfinished", " A resume of that write sends only its other rows."
+			advice = " A resume of that write sends only its other rows."
 		}
 		note(plan.Write, "Changed before: "+count(len(changed), "update")+" of values already set by the "+state+" "+someOf(changed)+
 			". A value worked out from the present one is changed twice."+advice)
