@@ -104,3 +104,19 @@ func TestANullMemberAloneLeavesTheRestOfItsObject(t *testing.T) {
 		t.Errorf("the estimate is %s, want only the minimum of 4", hours.Raw)
 	}
 }
+
+func TestARepeatedUndoSaysThatItDidNotLookAgain(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	s, first, second := r.unasked(), r.Data().Initiatives[0], r.Data().Initiatives[1]
+	rename := func(id, name string) object { return step("lm_initiatives_update", object{"id": id, "name": name}) }
+	old := second.Name
+	ours := s.ok("write", batch(rename(first.ID, "A"), rename(second.ID, "B")))
+	theirs := s.ok("write", batch(rename(second.ID, "C")))
+	s.undo(ours)
+	s.undo(theirs)
+	contains(t, s.undo(ours).Get("notes.0").Str, "result of the earlier undo", `To look again, add "again": true`)
+	if s.ok("write", object{"undo": ours.Get("write_id").Str, "again": true}); second.Name != old {
+		t.Errorf("the name is %q, want %q", second.Name, old)
+	}
+}

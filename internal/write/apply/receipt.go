@@ -99,9 +99,12 @@ func (r *run) receipt(ctx context.Context) (call.Result, error) {
 // remarks returns the notes of the receipt, as many as fit.
 func (r *run) remarks(room int) (notes []string) {
 	const carriesOn = "The same call was made before, so this carries on that write and sends nothing twice. "
-	if r.repeated && r.w.ForEach && r.w.Undoes == "" {
+	switch {
+	case r.repeated && r.w.ForEach && r.w.Undoes == "":
 		notes = append(notes, carriesOn+`The query of for_each was not run again, so any new rows are left out. To take them in, add "again": true: that plans every row that the query then gives, even one that is done.`)
-	} else if r.repeated {
+	case r.repeated && r.w.Undoes != "" && (r.w.Leaves || r.w.Has(journal.Changed)):
+		notes = append(notes, `This is the result of the earlier undo, and nothing is sent twice. What it left was not looked at again, so the reasons may be out of date. To look again, add "again": true.`)
+	case r.repeated:
 		notes = append(notes, carriesOn+`For a new write, add "again": true.`)
 	}
 	var settled, withheld bool
