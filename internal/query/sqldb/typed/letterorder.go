@@ -91,7 +91,7 @@ func orderAdvice(column string, texts []string) string {
 	if slices.ContainsFunc(texts, severalNumbers.MatchString) {
 		return "Order by each part in turn, as in CAST(split_part(" + column + ", its separator, 1) AS INTEGER)."
 	}
-	return "To order by number, write CAST(" + column + " AS REAL), with any units worked out first."
+	return "To order by number, write CAST(" + column + " AS REAL), with any units worked out first. Order versions by each split_part."
 }
 
 var (
