@@ -191,3 +191,23 @@ func TestBriefOnRecordsThatTheSandboxLacks(t *testing.T) {
 		t.Errorf("got %s, want it to say whose list lacks the client", result.Text)
 	}
 }
+
+func TestTicketsThatADateFilterDropsAreCounted(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		page := `{"data":[],"total_count":0}`
+		switch {
+		case r.URL.Path == "/core/v1/clients":
+			page = `{"data":[{"id":"c1","name":"Acme"}],"total_count":1}`
+		case strings.HasSuffix(r.URL.Path, "/tickets") && !strings.Contains(r.URL.RawQuery, "filter%5Btimeline.created_at"):
+			page = `{"data":[{"id":"t","client":{"id":"c1"}}],"total_count":1}`
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, page)
+	}))
+	t.Cleanup(server.Close)
+	session := harness.StartStdio(t, harness.Env{"SCALEPAD_API_KEY": "key", "SCALEPAD_BASE_URL": server.URL, "QUOTER_BASE_URL": server.URL}, harness.Client{})
+	want := []string{"Tickets that have no opened_at, and so fall in no period: up to 1."}
+	expect(t, ask(t, session, map[string]string{"sql": "SELECT tickets_90_days FROM clients"}), map[string]any{"notes": want})
+	expect(t, briefOf(t, session, "Acme"), map[string]any{"sections.tickets.notes": want})
+}

@@ -33,7 +33,7 @@ func TestOnlyWhatIsAskedForIsLoaded(t *testing.T) {
 		{"SELECT name, os FROM devices WHERE client = " + name, 2, client.ID},
 		{"SELECT name, warranty, age_years, backup FROM devices WHERE client = " + name, 4, client.ID},
 		{"SELECT client, name FROM devices WHERE type = 'server' AND backup = 'none'", 5, "SERVER"},
-		{fmt.Sprintf("SELECT count(*) FROM tickets WHERE opened_at >= '%s' AND opened_at < '%s'", day(from), day(to)), 2, "timeline.created_at"},
+		{fmt.Sprintf("SELECT count(*) FROM tickets WHERE opened_at >= '%s' AND opened_at < '%s'", day(from), day(to)), 4, "timeline.created_at"},
 		{fmt.Sprintf("SELECT count(*) FROM tickets WHERE closed_at >= '%s' AND closed_at < '%s'", day(from), day(to)), 2, "timeline.resolved_at"},
 		{"SELECT summary FROM tickets LIMIT 5", 3, "client.id"},
 		{"SELECT what FROM attention WHERE kind = 'task_overdue'", 3, "tasks"},

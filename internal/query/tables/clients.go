@@ -20,7 +20,7 @@ func clientsTable() *Table {
 		if ticket.get("is_open") == true {
 			*count++
 		}
-	})
+	}, doubt{"open_tickets", unclearTickets, func(ticket cells) bool { return ticket.get("is_open") == nil }})
 	return &Table{
 		Name: "clients", Row: "client", Key: ClientIDColumn, Label: ClientColumn, OnePerClient: true, rows: clientRows,
 		Columns: ofClients(
@@ -178,14 +178,20 @@ type workload struct {
 
 func recentTicketsLink() *link {
 	const days = 90
+	isRecent := func(ticket cells) bool {
+		age, isKnown := ticket.get("age_days").(int64)
+		return isKnown && age <= days
+	}
 	return perClient(catalog.Core, ticketsTable, func(ctx context.Context, l *loading) Request {
 		today := l.useCalendar(ctx)
 		from := dates.In(parseDay(today.inDays(-days)), today.zone)
 		return Request{Columns: []string{"age_days", "hours_worked"}, Filters: []Filter{{Column: "opened_at", From: from}}}
 	}, func(total *workload, ticket cells) {
-		if age, isKnown := ticket.get("age_days").(int64); isKnown && age <= days {
+		if isRecent(ticket) {
 			hours, _ := ticket.get("hours_worked").(float64)
 			total.tickets, total.hours = total.tickets+1, total.hours+hours
 		}
-	})
+	}, doubt{"hours_90_days", "Tickets of the last 90 days that have no hours_worked, and add nothing to hours_90_days: %d.", func(ticket cells) bool {
+		return isRecent(ticket) && ticket.get("hours_worked") == nil
+	}})
 }

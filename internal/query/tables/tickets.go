@@ -23,9 +23,12 @@ func closedStatuses() []string { return []string{"completed", "closed", "cancell
 
 const (
 	ticketStatus  = "status.current"
+	openedField   = "timeline.created_at"
 	closedField   = "timeline.closed_at"
 	resolvedField = "timeline.resolved_at"
 )
+
+const unclearTickets = "%d more tickets have a missing or unknown status, and are not counted as open. WHERE is_open IS NULL lists those that may be."
 
 func ticketsTable() *Table {
 	open, closed := openStatuses(), closedStatuses()
@@ -54,7 +57,7 @@ func ticketsTable() *Table {
 			computed("contact", Text, "Who at the client it is for", personName).via(byID(contactList(), "id", "contact.id")).
 				unlessWithheld(contactsTable, "contact.id").main(),
 			id("contract_id", "contract.id", "The contract that it falls under").unlessWithheld(contractsTable, "contract.id"),
-			moment("opened_at", "timeline.created_at", "When it was opened").passedAs("timeline.created_at").main(),
+			moment("opened_at", openedField, "When it was opened").passedAs(openedField).main(),
 			moment("updated_at", "timeline.updated_at", "Its last change").passedAs("timeline.updated_at").drifts(),
 			computed("closed_at", Moment, "When it was closed, or else resolved; null while it is open", func(r *row) any {
 				if isOpen(r) == true {
@@ -63,7 +66,7 @@ func ticketsTable() *Table {
 				return momentText(closedAt(r))
 			}).nullIs(NotApplicable).passedAs(closedField).main(),
 			computed("age_days", Integer, "Days since it was opened", func(r *row) any {
-				if opened := r.localDay("timeline.created_at"); opened != "" {
+				if opened := r.localDay(openedField); opened != "" {
 					return int64(r.daysSince(opened))
 				}
 				return nil
@@ -94,6 +97,38 @@ func closedAt(r *row) time.Time { return r.moment(closedField, resolvedField) }
 func ticketList() list { return coreList("scalepad_core_tickets_list") }
 
 func ticketRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
+	tickets, err := l.readTickets(ctx)
+	if filter := l.passed(); err == nil && filter[openedField] != nil {
+		err = l.noteUndated(ctx, tickets, filter)
+	}
+	return tickets, err
+}
+
+// noteUndated counts the tickets that a question about a period misses. It asks ScalePad only if its filter may have dropped them.
+func (l *loading) noteUndated(ctx context.Context, tickets iter.Seq[*row], filter map[string]any) error {
+	from := ticketList()
+	found, err := l.readList(ctx, from, filter) // from the cache, for its version
+	if err != nil {
+		return err
+	}
+	undated, err := remember(l.memo, fmt.Sprint("undated tickets ", l.scope.ids(), filter), found.sets(), func() (count int, _ error) {
+		for r := range tickets {
+			if r.moment(openedField).IsZero() {
+				count++
+			}
+		}
+		if count > 0 || l.isCachedForAll(ctx, from, nil) && !l.account.Loaded(ctx, from.tool, from.argumentsFor(filter, l.scope.ids()...)) {
+			return count, nil
+		}
+		return l.countLacking(ctx, from, filter, openedField, anyMoment())
+	})
+	if undated > 0 {
+		l.note("Tickets that have no opened_at, and so fall in no period: up to %d.", undated)
+	}
+	return err
+}
+
+func (l *loading) readTickets(ctx context.Context) (iter.Seq[*row], error) {
 	filter := l.passed()
 	switch {
 	case slices.Equal(l.wanted("is_open"), []string{"true"}):
@@ -120,10 +155,10 @@ func pressingTicketRows(ctx context.Context, l *loading) (iter.Seq[*row], error)
 	}
 	since, isOpen := l.now.Add(-recent).Truncate(time.Hour), ticketOpenness()
 	l.dependsOn(fmt.Sprint(since.Unix()))
-	urgent, err := l.list(ctx, ticketList(), map[string]any{"priority.current": anyOf(priorities), "timeline.created_at": bounds(Filter{From: since})})
+	urgent, err := l.list(ctx, ticketList(), map[string]any{"priority.current": anyOf(priorities), openedField: bounds(Filter{From: since})})
 	return unionRows(
 		rowsWhere(open, func(r *row) bool { return isOpen(r) == true }),
-		rowsWhere(urgent, func(r *row) bool { return isOpen(r) == nil && !r.moment("timeline.created_at").Before(since) }),
+		rowsWhere(urgent, func(r *row) bool { return isOpen(r) == nil && !r.moment(openedField).Before(since) }),
 	), err
 }
 
@@ -159,7 +194,7 @@ func (l *loading) openTickets(ctx context.Context, filter map[string]any) (iter.
 		return all - closed, err
 	})
 	if unclear > 0 {
-		l.note("%d more tickets have a missing or unknown status, and are not counted as open. WHERE is_open IS NULL lists those that may be.", unclear)
+		l.note(unclearTickets, unclear)
 	}
 	return l.records(found), unclear, err
 }

@@ -57,7 +57,8 @@ func tickets() topic {
 	service := func(prefix, when string) string {
 		var columns strings.Builder
 		columns.WriteString(`count(*) FILTER (WHERE ` + when + `) AS "` + prefix + `opened_in_period",
-			round(sum(hours_worked) FILTER (WHERE ` + when + `)) AS "` + prefix + `hours_worked_on_those"`)
+			round(sum(hours_worked) FILTER (WHERE ` + when + `)) AS "` + prefix + `hours_worked_on_those",
+			nullif(count(*) FILTER (WHERE ` + when + ` AND hours_worked IS NULL), 0) AS "` + prefix + `of_those_without_hours"`)
 		for _, sla := range []string{"response", "resolution"} {
 			count := func(result, field string) string {
 				return `count(*) FILTER (WHERE ` + when + ` AND ` + sla + `_in_sla IS ` + result + `) AS "` + prefix + sla + `_sla.` + field + `"`
