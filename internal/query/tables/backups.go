@@ -246,6 +246,7 @@ func (l *loading) backupRoster(ctx context.Context, from list) ([]member, error)
 	}
 	l.useRoster(known)
 	l.notEnrolled(known.product, known.absent)
+	l.noteLookalikeMembers(known, "histories")
 	return known.members, nil
 }
 

@@ -31,6 +31,9 @@ type Gap struct {
 
 	// Empty holds those of Clients whose records were read, and are none. They are named only as the product may not cover them.
 	Empty []*Client
+
+	// HasLookalikes says that the product has unmatched records that may be those of a client that was asked about.
+	HasLookalikes bool
 }
 
 // outOfReach returns why a product cannot be read, or "" for any other outcome.

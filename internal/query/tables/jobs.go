@@ -41,6 +41,9 @@ func (l *loading) backupJobs(ctx context.Context) (*backupJobs, error) {
 	}
 	jobs.jobOwners, _ = remember(l.memo, "owners of jobs", []*load.Set{jobs.set, jobs.known.set}, jobs.findOwners)
 	l.foundEmpty(catalog.BackupRadar, slices.DeleteFunc(slices.Clone(jobs.known.clients), func(c *Client) bool { return jobs.enrolled[c.ID] }))
+	l.noteLookalikes(catalog.BackupRadar, "jobs", []*load.Set{jobs.set, jobs.known.set}, ownersOfUnmatched(jobs.rows(l), func(job *row) unmatchedOwner {
+		return unmatchedOwner{name: job.text("client.name"), otherName: job.text("client.br_company_name")}
+	}))
 	return jobs, nil
 }
 

@@ -54,6 +54,9 @@ func (s *Session) Load(ctx context.Context, table *Table, request Request) (*Loa
 		return nil, err
 	}
 	loaded := &Loaded{Oldest: l.oldest, Zone: l.zone, Gaps: mergeGaps(l.gaps), Notes: slices.Compact(slices.Sorted(slices.Values(l.notes)))}
+	for i, gap := range loaded.Gaps {
+		loaded.Gaps[i].HasLookalikes = l.hasLookalikes.Has(gap.Product)
+	}
 	l.dependsOn(fmt.Sprint(l.scope.ids()))
 	loaded.Version, loaded.Columns = l.version(), found.versions()
 	loaded.Rows = func(columns []string) iter.Seq[[]any] {

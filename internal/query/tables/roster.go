@@ -23,13 +23,15 @@ type roster struct {
 	members []member
 	byOwnID map[string]*Client
 
+	withoutID []string // the names of its clients that have no id, and so are no members
+
 	absent     []*Client // the directory's clients that the product lacks
 	unlicensed []*Client // and those that it has without a licence, of which it may withhold some data
 }
 
 // member is a client as one product knows it.
 type member struct {
-	id         string
+	id, name   string
 	client     *Client
 	unlicensed bool
 	record     gjson.Result
@@ -40,6 +42,9 @@ func (l *loading) roster(ctx context.Context, product catalog.Domain) (*roster, 
 	found, err := l.matchedClients(ctx, product)
 	if err == nil {
 		l.foundEmpty(product, found.absent)
+		if product == catalog.ControlMap {
+			l.noteLookalikeMembers(found, "tenants")
+		}
 	}
 	return found, err
 }
@@ -131,8 +136,10 @@ func (s *Session) readRoster(ctx context.Context, from list) (*roster, error) {
 		if id != "" {
 			theirs = append(theirs, clientIdentity(id, name))
 			found.members = append(found.members, member{
-				id: id, client: found.stranger(from.product, id, name), record: record, unlicensed: licence.Exists() && licence.Type == gjson.Null,
+				id: id, name: name, client: found.stranger(from.product, id, name), record: record, unlicensed: licence.Exists() && licence.Type == gjson.Null,
 			})
+		} else {
+			found.withoutID = append(found.withoutID, name)
 		}
 	}
 	for i, match := range found.match(theirs) {

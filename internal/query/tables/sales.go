@@ -158,7 +158,14 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 			"Those with a shared or different name count for no client, and their matched_by is null.")
 		return rows, nil
 	}
-	lookalikes, _ := remember(l.memo, "unmatched quotes", sets, func() (map[string]int, error) {
+	// Quotes that bear a client's very name have their own note, below.
+	otherNames := rowsWhere(rows, func(r *row) bool {
+		return r.client.isStranger && !slices.ContainsFunc(known.byKey[clients.Key(quoteClient(r))], l.scope.has)
+	})
+	l.noteLookalikes(catalog.Quoter, "quotes", sets, ownersOfUnmatched(otherNames, func(r *row) unmatchedOwner {
+		return unmatchedOwner{name: r.text("client.name"), otherName: r.text("billing_organization")}
+	}))
+	namesakes, _ := remember(l.memo, "unmatched quotes", sets, func() (map[string]int, error) {
 		byKey := map[string]int{}
 		for r := range rows {
 			if key := clients.Key(quoteClient(r)); r.client.ID == "" && known.byKey[key] != nil {
@@ -168,7 +175,7 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 		return byKey, nil
 	})
 	doubtful := 0
-	for key, count := range lookalikes {
+	for key, count := range namesakes {
 		if slices.ContainsFunc(known.byKey[key], l.scope.has) {
 			doubtful += count
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"scalepad-mcp/internal/query/load"
+	"scalepad-mcp/internal/scalepad/catalog"
 )
 
 // trail collects what a result must say about a load: its age, zone, gaps and notes.
@@ -19,6 +20,8 @@ type trail struct {
 	zone   *time.Location
 	gaps   []Gap
 	notes  []string
+
+	hasLookalikes catalog.Domains // see noteLookalikes
 }
 
 func (t *trail) note(format string, args ...any) {

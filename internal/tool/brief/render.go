@@ -82,7 +82,7 @@ func (d document) encode(sections []section, items int) []byte {
 			}
 		}
 		if next.status == leftOut || len(d.Shortened) > 0 {
-			d.Next = "Counts cover every record. For what was shortened or left out, use scalepad_query with this client's id."
+			d.Next = "Counts cover every record, except as notes say. For what was shortened or left out, use scalepad_query with this client's id."
 		}
 		d.Sections[next.name] = shownSection{Status: next.status, Kind: next.kind, Message: clipTo(next.message, maxMessageRunes), Notes: next.notes, Data: data}
 	}

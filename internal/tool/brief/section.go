@@ -117,7 +117,7 @@ func (q clientQueries) ask(ctx context.Context, sql string) ([]item, *query.Resu
 // buildSection runs a topic's statements in turn, so that the later ones find loaded what the first has read.
 func (q clientQueries) buildSection(ctx context.Context, subject topic) (section, error) {
 	found := section{status: hasData, counts: item{}, lists: map[string]list{}}
-	mayBeAbsent := subject.ifNone != ""
+	mayBeAbsent, ifNone := subject.ifNone != "", subject.ifNone
 	for _, next := range subject.parts {
 		rows, result, err := q.ask(ctx, next.sql)
 		if err != nil {
@@ -126,7 +126,9 @@ func (q clientQueries) buildSection(ctx context.Context, subject topic) (section
 		for _, gap := range result.Gaps {
 			switch {
 			case gap.Product == subject.product && gap.Reason == tables.NotEnrolled:
-				mayBeAbsent = true
+				if mayBeAbsent = true; gap.HasLookalikes {
+					ifNone = "Nothing in " + subject.product.Title() + " is matched to this client, but some of its records may be this client's."
+				}
 			case gap.Product == subject.product && gap.Reason == tables.NotSubscribed:
 				return section{status: notSubscribed}, nil
 			case gap.Product == subject.product:
@@ -147,8 +149,8 @@ func (q clientQueries) buildSection(ctx context.Context, subject topic) (section
 	switch {
 	case err != nil || count.Rows[0][0] != json.Number("0"):
 		return found, err
-	case subject.ifNone != "":
-		return section{status: unmatched, message: subject.ifNone, notes: found.notes, age: found.age}, nil
+	case ifNone != "":
+		return section{status: unmatched, message: ifNone, notes: found.notes, age: found.age}, nil
 	default:
 		return section{status: notEnrolled, age: found.age}, nil
 	}
