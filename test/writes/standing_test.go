@@ -1,12 +1,16 @@
 package writes_test
 
 import (
+	"context"
 	"maps"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"scalepad-mcp/internal/fault"
+
 	"scalepad-mcp/internal/sandbox"
 	"scalepad-mcp/internal/sandbox/msp"
 )
@@ -131,4 +135,20 @@ func TestARiseIsStillMarkedAfterItsReplacementFails(t *testing.T) {
 	if plan := s.dryRun(rise(false)); strings.Contains(plan, "Changed before") {
 		t.Error(plan)
 	}
+}
+
+func TestARiseWhoseReceiptWasNeverDeliveredIsMarked(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, item := r.unasked(), r.Data().Quoter["items"][0]["id"]
+	ctx, cancel := context.WithCancel(t.Context())
+	mend := r.Inject(sandbox.Fault{Method: http.MethodPatch, Edit: func(*msp.MSP) { cancel() }, Drip: 20 * time.Millisecond})
+	if _, err := s.CallTool(ctx, &mcp.CallToolParams{Name: "scalepad_write", Arguments: reprice("price_decimal + 1", item)}); err == nil {
+		t.Fatal("the call was not cancelled")
+	}
+	mend()
+	for !strings.Contains(s.ok("query", object{"sql": "SELECT DISTINCT status FROM writes"}).Raw, `[["done"]]`) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	contains(t, s.dryRun(reprice("1 + price_decimal", item)), "Changed before: 1 update")
 }

@@ -58,6 +58,7 @@ func (a *Applier) noteDelivery(id string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.delivered[id] == nil {
+		a.journal.NoteReturned(id)
 		a.delivered[id] = time.AfterFunc(deliveryDelay, func() { a.recordDelivery(id) })
 	}
 }

@@ -44,6 +44,8 @@ func Format() state.Format {
 // Journal is one account's part of the file, which it opens when first needed. It is safe for concurrent use.
 // Its methods take no context: what was sent must be recorded, even for a call that has ended.
 type Journal struct {
+	returned sync.Map // the ids of the writes whose receipts are on their way, and not yet marked as answered
+
 	folder  string
 	account string
 
@@ -194,8 +196,16 @@ func (j *Journal) Save(id string, at Position, step *Step) error {
 	})
 }
 
+// NoteReturned says that this process has returned a write's receipt. MarkAnswered stores that.
+func (j *Journal) NoteReturned(id string) { j.returned.Store(id, true) }
+
 // MarkAnswered records that the caller has these writes' receipts.
 func (j *Journal) MarkAnswered(ids []string) error {
+	defer func() {
+		for _, id := range ids {
+			j.returned.Delete(id)
+		}
+	}()
 	return j.transact(crash, func(tx *sql.Tx) error {
 		_, err := tx.Exec(`UPDATE writes SET answered = 1 WHERE id IN (SELECT value FROM json_each(?))`, string(jsonvalue.Encode(ids)))
 		return err

@@ -80,7 +80,7 @@ type Sent struct {
 	*Step
 	WriteID    string
 	Undoes     string // the write that its own reverses
-	Unfinished bool   // only a part of its write stands: it has stopped and no later write of the same call is done, or is partly undone
+	Unfinished bool   // its write has stopped and no later one of the same call is done, or is partly undone, or its receipt never reached the caller
 	Closed     bool   // its write cannot be resumed
 	Undone     bool   // an undo has closed its write
 }
@@ -92,6 +92,7 @@ WITH recent AS MATERIALIZED (
 			SELECT 1 FROM writes later WHERE later.account = ?1 AND later.call_key = w.call_key AND later.started > w.started AND later.closed_by = ''
 			AND NOT EXISTS (SELECT 1 FROM steps WHERE write_id = later.id AND status NOT IN ('done', 'skipped'))))
 		AND EXISTS (SELECT 1 FROM steps WHERE write_id = w.id AND status NOT IN ('done', 'skipped'))
+		OR NOT w.answered AND w.closed_by = '' AND w.id NOT IN (SELECT value FROM json_each(?5))
 		OR EXISTS (SELECT 1 FROM writes u JOIN steps ON write_id = u.id
 			WHERE undo.id IS NOT NULL AND u.undoes = w.id AND (u.closed_by = '' OR undo.closed_by = '') AND status IN ('done', 'unknown')) AS unfinished
 	FROM writes w LEFT JOIN writes undo ON undo.id = w.closed_by AND undo.undoes = w.id
@@ -108,8 +109,12 @@ func (j *Journal) SentSince(since time.Time, except string, tools []string) (ste
 	if !Format().Exists(j.folder) {
 		return nil, nil
 	}
+	returned := []any{}
+	for id := range j.returned.Range {
+		returned = append(returned, id)
+	}
 	err = j.transact(readOnly, func(tx *sql.Tx) error {
-		rows, err := tx.Query(listSent, j.account, since.UnixNano(), except, string(jsonvalue.Encode(tools)))
+		rows, err := tx.Query(listSent, j.account, since.UnixNano(), except, string(jsonvalue.Encode(tools)), string(jsonvalue.Encode(returned)))
 		if err != nil {
 			return err
 		}
