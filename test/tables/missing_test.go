@@ -222,3 +222,21 @@ func TestARecordWithoutTheFilteredFieldIsTold(t *testing.T) {
 		t.Errorf("the brief does not count the contracts without a status: %s", got)
 	}
 }
+
+func TestAMissingCurrencyOrMemoryIsTold(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 3, Devices: 60}, nil)
+	r.box.Edit(func(m *msp.MSP) { m.Clients[0].Currency = "" })
+	for sql, want := range map[string]string{
+		"SELECT sum(monthly_revenue) FROM contracts WHERE currency = 'USD'": "has no currency",
+		"SELECT client, monthly_revenue FROM clients":                       "name no currency",
+	} {
+		if got := r.askAfresh(t, sql).Get("notes").Raw; !strings.Contains(got, want) {
+			t.Errorf("%s: notes are %s, want %q", sql, got, want)
+		}
+	}
+	zeros := startRewritten(t, "UTC", rewrites{"/core/v1/assets/hardware": everyRecord(func(device object) { device["configuration"] = object{"ram_bytes": 0} })})
+	zeros.want(t, "SELECT count(ram_gb) FROM devices", []any{0})
+	zeros.wantRefusal(t, object{"sql": "SELECT datepart(week, '2027-01-01')"}, "iso_week")
+	zeros.want(t, "SELECT datepart(iso_week, '2027-01-01')", []any{53})
+}

@@ -167,7 +167,10 @@ func revenueLink() *link {
 				total.currency = mixedCurrencies
 			}
 		}
-	})
+	}, doubt{"monthly_revenue", "Contracts that name no currency, whose amounts count in their client's: %d.", func(contract cells) bool {
+		amount, _ := contract.get(amounts[0]).(float64)
+		return amount != 0 && contract.text(CurrencyColumn) == ""
+	}})
 }
 
 // workload is a client's recent tickets.

@@ -177,7 +177,7 @@ func contractsTable() *Table {
 				}
 				return nil
 			}).inZone().internal().main(),
-			computed(CurrencyColumn, Text, "ISO code of the row's amounts", func(r *row) any { return orNull(contractCurrency(r)) }).main(),
+			computed(CurrencyColumn, Text, "ISO code of the row's amounts", func(r *row) any { return orNull(contractCurrency(r)) }).nullIs(Untold).main(),
 			hiddenContractColumn(),
 		),
 	}
@@ -221,7 +221,7 @@ func agreementsTable() *Table {
 					return orNull(r.currency(codes[1], codes[0]))
 				}
 				return orNull(r.currency(codes...))
-			}),
+			}).nullIs(Untold),
 			flag("hidden", "is_hidden", "Hidden from the client's budget").main(),
 		),
 	}

@@ -93,7 +93,7 @@ func roundedOrNull(value any, digits int) any {
 // installedMemory rounds up to the usual size that is just above, since agents often report only the memory that the system can use.
 func installedMemory(r *row) any {
 	reported, isKnown := roundedOrNull(r.divided("configuration.ram_bytes", gigabyte), 1).(float64)
-	if !isKnown {
+	if bytes, _ := r.number("configuration.ram_bytes"); !isKnown || bytes <= 0 { // an agent with no inventory reports 0
 		return nil
 	}
 	for _, size := range []float64{2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512} {

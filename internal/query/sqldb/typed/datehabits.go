@@ -92,6 +92,10 @@ func (d dateCall) ofOne(name string) (value, bool) {
 }
 
 func (d dateCall) ofTwo(name string) (value, bool) {
+	if among("datepart datename", name) && d.word(0) == "week" && !strings.Contains(strings.ToLower(d.written(d.call.Args[0])), "iso") {
+		return d.fail(refusal.Dates.New("%s counts weeks in a way that depends on a server's settings.", d.written(d.call)).
+			Then("Write date_trunc('week', d) for its Monday, or datepart(iso_week, d) for its ISO number.")), true
+	}
 	switch name {
 	case "interval":
 		return scaled(interval([]step{{numberValue("1"), d.word(1)}}), d.value(0)), d.isUnit(1)
