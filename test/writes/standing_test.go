@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"scalepad-mcp/internal/fault"
 
 	"scalepad-mcp/internal/sandbox"
