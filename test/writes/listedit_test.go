@@ -252,3 +252,17 @@ func TestABlankBesideAChangeOfAnItemIsIgnored(t *testing.T) {
 	contains(t, receipt.Get("notes").Raw, "keeps its unit_count")
 	r.expectBudget("Switch 450, Labour 200")
 }
+
+func TestAResumeDoesNotReverseALaterCorrection(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	priority := func(value string) object {
+		return batch(step("lm_initiatives_priority_update", object{"id": r.Data().Initiatives[0].ID, "priority": value}))
+	}
+	r.colleague().ok("write", priority("Low"))
+	s, undo := r.loseUnread(priority("High"))
+	s.ok("write", priority("Low"))
+	r.requests()
+	s.fails("write", object{"resume": undo["undo"]}, fault.OutcomeUnknown)
+	r.expectWrites(0)
+}

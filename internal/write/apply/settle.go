@@ -47,6 +47,7 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 		switch found := judge(ctx, reader, others[i]); {
 		case found == applied:
 			r.markApplied(ctx, others[i], nil)
+		case retry && found == notApplied && r.mayHaveBeenReversed(others[i]): // it stays unknown
 		case retry && (found == notApplied || found == invisible && !r.Undoing):
 			r.save(others[i], func(s *journal.Step) {
 				if s.Status, s.Failure = journal.NotTried, nil; found == notApplied {
@@ -64,6 +65,15 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 		return r.stop
 	}
 	return nil
+}
+
+// mayHaveBeenReversed reports whether another write has changed the step's record since it was sent.
+// A record that looks as it did before may then have been put back on purpose.
+func (r *run) mayHaveBeenReversed(step plan.Step) bool {
+	return slices.ContainsFunc(step.Targets, func(target *journal.Target) bool {
+		isNamed, err := r.journal.NamedSince(step.SentAt, r.w.ID, target.ID)
+		return target.ID != "" && (isNamed || err != nil)
+	})
 }
 
 // canLookUp reports whether a read can show that a step was applied.

@@ -169,3 +169,13 @@ func (j *Journal) toolsByID(query string, values ...any) (map[string][]string, e
 		return rows.Err()
 	})
 }
+
+// NamedSince reports whether a write, apart from one, has sent a step that names this id, and was active after that time.
+func (j *Journal) NamedSince(since time.Time, except, id string) (isNamed bool, err error) {
+	err = j.transact(readOnly, func(tx *sql.Tx) error {
+		return tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM writes w JOIN steps s ON s.write_id = w.id
+			WHERE w.account = ? AND w.id != ? AND w.updated > ? AND s.status IN ('done', 'unknown') AND instr(s.detail, ?))`,
+			j.account, except, since.UnixNano(), string(jsonvalue.Encode(id))).Scan(&isNamed)
+	})
+	return isNamed, err
+}
