@@ -34,7 +34,7 @@ func TestOnlyWhatIsAskedForIsLoaded(t *testing.T) {
 		{"SELECT name, warranty, age_years, backup FROM devices WHERE client = " + name, 4, client.ID},
 		{"SELECT client, name FROM devices WHERE type = 'server' AND backup = 'none'", 5, "SERVER"},
 		{fmt.Sprintf("SELECT count(*) FROM tickets WHERE opened_at >= '%s' AND opened_at < '%s'", day(from), day(to)), 4, "timeline.created_at"},
-		{fmt.Sprintf("SELECT count(*) FROM tickets WHERE closed_at >= '%s' AND closed_at < '%s'", day(from), day(to)), 2, "timeline.resolved_at"},
+		{fmt.Sprintf("SELECT count(*) FROM tickets WHERE closed_at >= '%s' AND closed_at < '%s'", day(from), day(to)), 6, "timeline.resolved_at"},
 		{"SELECT summary FROM tickets LIMIT 5", 3, "client.id"},
 		{"SELECT what FROM attention WHERE kind = 'task_overdue'", 3, "tasks"},
 		{"SELECT name FROM risks WHERE client = " + quoted(r.data.Clients[0].Name), 3, "risks/search"},

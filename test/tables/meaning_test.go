@@ -64,7 +64,7 @@ func TestAContractEarnsOnlyWithinItsTerm(t *testing.T) {
 	}
 	r := startRewritten(t, "UTC", rewrites{"/contracts": only(t, "["+strings.Join(contracts, ",")+"]")})
 	r.want(t, "SELECT name, is_active, monthly_revenue FROM contracts ORDER BY name",
-		[]any{"future", false, 0}, []any{"lapsed", false, 0}, []any{"open", true, 100}, []any{"renewed", true, 100}, []any{"unsaid", false, 0})
+		[]any{"future", false, 0}, []any{"lapsed", false, 0}, []any{"open", true, 100}, []any{"renewed", true, 100}, []any{"unsaid", nil, nil})
 	r.want(t, "SELECT what FROM attention WHERE kind = 'contract_ending' AND record_id = 'lapsed'", []any{"lapsed ended on 2020-01-31, and is not set to renew"})
 	r.want(t, "SELECT what FROM attention WHERE kind = 'contract_ending' AND record_id = 'unsaid'", []any{"unsaid ended on 2020-01-31, and whether it renews is not known"})
 }

@@ -240,3 +240,20 @@ func TestAMissingCurrencyOrMemoryIsTold(t *testing.T) {
 	zeros.wantRefusal(t, object{"sql": "SELECT datepart(week, '2027-01-01')"}, "iso_week")
 	zeros.want(t, "SELECT datepart(iso_week, '2027-01-01')", []any{53})
 }
+
+func TestAnUnknownRenewalOrClosingDateIsTold(t *testing.T) {
+	t.Parallel()
+	r := startRewritten(t, "UTC", rewrites{
+		"/core/v1/service/contracts": everyRecord(func(contract object) {
+			contract["status"], contract["term"] = "ACTIVE", object{"starts_at": "2020-01-01T00:00:00Z", "ends_at": "2021-01-01T00:00:00Z"}
+		}),
+		"/core/v1/service/tickets": everyRecord(func(ticket object) {
+			ticket["status"], ticket["timeline"] = object{"current": "CLOSED"}, object{"created_at": "2026-01-01T00:00:00Z"}
+		}),
+	})
+	r.want(t, "SELECT count(is_active) FROM contracts", []any{0})
+	r.ask(t, "SELECT max(summary) FROM tickets")
+	if got := r.ask(t, "SELECT count(*) FROM tickets WHERE closed_at >= '2026-01-01'").Get("notes").Raw; !strings.Contains(got, "have no closed_at") {
+		t.Errorf("the notes are %s", got)
+	}
+}

@@ -129,7 +129,11 @@ func (l *loading) noteUncountedLines(contracts iter.Seq[*row]) {
 func contractsTable() *Table {
 	inactive := []string{"suspended", "expired", "cancelled", "draft", "sent", "signed", "not_executed"}
 	isActive := func(r *row) any {
-		return inTerm(r, decide(r.word("status"), []string{"active"}, inactive), r.dueDay("term.starts_at"), r.dueDay("term.ends_at"), r.flag("term.is_auto_renew") == true)
+		status, ends, renews := decide(r.word("status"), []string{"active"}, inactive), r.dueDay("term.ends_at"), r.flag("term.is_auto_renew")
+		if status == true && renews == nil && ends != "" && ends < r.today { // it may have renewed
+			return nil
+		}
+		return inTerm(r, status, r.dueDay("term.starts_at"), ends, renews == true)
 	}
 	whileActive := func(r *row, amount any) any {
 		switch isActive(r) {

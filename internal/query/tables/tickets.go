@@ -100,6 +100,8 @@ func ticketRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	tickets, err := l.readTickets(ctx)
 	if filter := l.passed(); err == nil && filter[openedField] != nil {
 		err = l.noteUndated(ctx, tickets, filter)
+	} else if err == nil && filter[closedField] != nil {
+		err = l.noteClosedUndated(ctx, filter)
 	}
 	return tickets, err
 }
@@ -124,6 +126,34 @@ func (l *loading) noteUndated(ctx context.Context, tickets iter.Seq[*row], filte
 	})
 	if undated > 0 {
 		l.note("Tickets that have no opened_at, and so fall in no period: up to %d.", undated)
+	}
+	return err
+}
+
+// noteClosedUndated counts the closed tickets that a question about a period misses, as they have neither date of their end.
+func (l *loading) noteClosedUndated(ctx context.Context, filter map[string]any) error {
+	from, ended := ticketList(), []string{"completed", "closed"}
+	found, err := l.readList(ctx, from, filter) // from the cache, for its version
+	if err != nil {
+		return err
+	}
+	undated, err := remember(l.memo, fmt.Sprint("closed undated tickets ", l.scope.ids()), found.sets(), func() (count int, _ error) {
+		if l.isCachedForAll(ctx, from, nil) {
+			all, err := l.list(ctx, from, nil)
+			for range rowsWhere(all, func(r *row) bool { return slices.Contains(ended, r.word(ticketStatus)) && closedAt(r).IsZero() }) {
+				count++
+			}
+			return count, err
+		}
+		unclosed, err := l.countLacking(ctx, from, map[string]any{ticketStatus: anyOf(ended)}, closedField, anyMoment())
+		if err != nil || unclosed == 0 {
+			return 0, err
+		}
+		resolved, err := l.countLacking(ctx, from, map[string]any{ticketStatus: anyOf(ended), resolvedField: anyMoment()}, closedField, anyMoment())
+		return unclosed - resolved, err
+	})
+	if undated > 0 {
+		l.note("Closed tickets that have no closed_at, and so fall in no period: up to %d.", undated)
 	}
 	return err
 }
