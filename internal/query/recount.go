@@ -18,8 +18,6 @@ import (
 const (
 	// maxValuesAtOnce keeps a filter's list of values well within the length of an address.
 	maxValuesAtOnce = 100
-	// maxLoneCounts is how many one-page reads are counted one by one with no sign of a move. All would double a long load.
-	maxLoneCounts = 16
 	// clockSlack allows for ScalePad's clock differing from ours.
 	clockSlack = time.Minute
 )
@@ -28,8 +26,7 @@ const (
 // It compares the reads with ScalePad's count, and loads again those that have grown.
 type recount struct {
 	*Reader
-	alone map[*read]bool // the parts that are worth a count of their own
-	after string         // when the last of the parts ended
+	after string // when the last of the parts ended
 }
 
 // settle leaves each record in the right one of the parts of a list, although edits moved it while they were read.
@@ -38,7 +35,7 @@ func (r *Reader) settle(ctx context.Context, parts []*read) error {
 	if parts[0].pageSize() == 0 { // a list without pages has no count
 		return nil
 	}
-	c := recount{Reader: r, alone: worthCounting(parts), after: strconv.FormatInt(slices.MaxFunc(parts, byEnd).set.Ended.UnixNano(), 10)}
+	c := recount{Reader: r, after: strconv.FormatInt(slices.MaxFunc(parts, byEnd).set.Ended.UnixNano(), 10)}
 	if err := c.findGrownClients(ctx, parts); err != nil {
 		return err
 	}
@@ -46,10 +43,11 @@ func (r *Reader) settle(ctx context.Context, parts []*read) error {
 		return err
 	}
 	// A record that is still in two parts matches both, or has moved by a value that it does not show.
-	if c.alone = worthCounting(withCopies(parts)); len(c.alone) == 0 {
+	doubled := withCopies(parts)
+	if len(doubled) == 0 {
 		return nil
 	}
-	err := c.each(ctx, c.singly(parts), c.reloadIfShrunk)
+	err := c.each(ctx, singly(doubled), c.reloadIfShrunk)
 	markOlderCopies(parts)
 	return err
 }
@@ -65,47 +63,23 @@ func (c recount) each(ctx context.Context, groups [][]*read, work func(context.C
 	return group.Wait()
 }
 
-// worthCounting picks the long parts, and the oldest of the others, which have had the most time to change.
-func worthCounting(parts []*read) map[*read]bool {
-	picked, short := map[*read]bool{}, 0
-	for _, part := range slices.SortedStableFunc(slices.Values(parts), byEnd) {
-		if part.set.Rows > part.pageSize() {
-			picked[part] = true
-		} else if short++; short <= maxLoneCounts {
-			picked[part] = true
-		}
-	}
-	return picked
-}
-
-// singly returns the parts that are worth a count of their own, each as a group.
-func (c recount) singly(parts []*read) (groups [][]*read) {
-	for i, part := range parts {
-		if c.alone[part] {
-			groups = append(groups, parts[i:i+1])
-		}
-	}
-	return groups
-}
+// singly returns each part as a group of its own.
+func singly(parts []*read) [][]*read { return slices.Collect(slices.Chunk(parts, 1)) }
 
 // findGrownClients runs findGrown client by client, as a client_id argument takes only one. It first counts the whole list.
-// If the parts hold that many records, none is missing. If they hold nearly as many, any client may have gained one.
+// If the parts hold that many records, none is missing.
 func (c recount) findGrownClients(ctx context.Context, parts []*read) error {
-	clients, isNearlyWhole := byOwner(parts), false
+	clients := byOwner(parts)
 	union, _ := unionOf(parts)
 	if whole, canSend := union.WithoutClientID(); canSend && len(clients) > 1 {
 		count, err := c.count(ctx, whole)
-		held := countRecords(parts)
-		if load.IsTransient(err) || err == nil && count == held {
+		if load.IsTransient(err) || err == nil && count == countRecords(parts) {
 			return err
 		}
-		isNearlyWhole = err == nil && count >= 0 && count-held <= parts[0].pageSize()
 	}
 	var groups [][]*read
 	for _, own := range clients {
-		if len(own) > 1 || isNearlyWhole || c.alone[own[0]] {
-			groups = slices.AppendSeq(groups, slices.Chunk(own, maxValuesAtOnce))
-		}
+		groups = slices.AppendSeq(groups, slices.Chunk(own, maxValuesAtOnce))
 	}
 	return c.each(ctx, groups, c.findGrown)
 }
@@ -126,7 +100,7 @@ func (c recount) findGrown(ctx context.Context, parts []*read) error {
 	case err == nil && isExact:
 		return c.each(ctx, [][]*read{parts[:len(parts)/2], parts[len(parts)/2:]}, c.findGrown)
 	}
-	return c.each(ctx, c.singly(parts), c.findGrown)
+	return c.each(ctx, singly(parts), c.findGrown)
 }
 
 // findReplaced checks again each part whose record has just turned up in another. If its count is the same, it has gained one too.

@@ -91,9 +91,7 @@ func (s *Session) loadSource(ctx context.Context, src *source) (err error) {
 				return nil
 			}
 			next.err = s.engine.Contain(ctx, func() (err error) {
-				read := s.reader.describe(next.call)
-				read.Others = len(src.reads) - 1
-				next.set, err = s.reader.job.Load(ctx, read)
+				next.set, err = s.reader.job.Load(ctx, s.reader.describe(next.call))
 				return err
 			})
 			if next.err != nil && ctx.Err() == nil { // once the call has ended, the rest only count as not begun

@@ -48,7 +48,8 @@ func (b *board) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func TestARecordThatMovesBetweenTheReadsOfAForEachCountsOnceInItsNewPlace(t *testing.T) {
 	t.Parallel()
-	const tickets, ticket = "scalepad_core_tickets_list", `{"id":"%d","board":{"name":%q}}`
+	const tickets, ticket = "scalepad_core_tickets_list",
+		`{"id":"%d","board":{"name":%q},"record_created_at":"2020-01-01T00:00:00Z","record_updated_at":"2020-01-01T00:00:00Z"}`
 	const devices, device = "scalepad_lm_hardware_list", `{"id":"%[1]d"}`
 	for name, test := range map[string]struct {
 		tool, filter, record string
@@ -107,6 +108,7 @@ func TestARecordThatMovesBetweenTheClientsOfAForEachCountsOnceInItsNewPlace(t *t
 		"a ticket, which names no client, into one":       {tickets, 1, 25, 0},
 		"a ticket, out of the last of many":               {tickets, 20, 19, 25},
 		"a price, which has no list of all clients, into": {prices, 1, 25, 0},
+		"a price, into the last of many cached clients":   {prices, 20, 25, 19},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

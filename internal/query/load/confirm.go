@@ -10,26 +10,26 @@ import (
 	"scalepad-mcp/internal/fault"
 )
 
-// maxConfirmedPages is the longest list that can be read twice within one window of ScalePad's rate limit.
-// Cursors are opaque, so pages cannot be made to overlap, and each boundary between two costs a request.
+// maxConfirmedPages is the longest list with dates that is confirmed after any change. It can be read twice within one
+// window of ScalePad's rate limit. A longer one is read again only if its dates and counts disagree.
 const maxConfirmedPages = 25
 
 // errStartOver says that records without a key have changed. An edited one would count twice, so the set must be dropped.
 var errStartOver = errors.New("the list must be read into a new set")
 
-// canConfirm reports whether the list is cheap enough to confirm. Reads that are loaded together share the allowance,
-// but two pages are always confirmed, as that costs only half as much again.
-func (l *loader) canConfirm(c *chain) bool {
-	most := max(maxConfirmedPages/(l.read.Others+1), 2)
-	return l.total <= most*l.pageSize && c.mostPages <= most
+// datesSuffice reports whether the records' dates would have shown a change that hides a record.
+func (c *chain) datesSuffice() bool {
+	// Dates show that nothing has joined only to a chain that passes every place where a new record can be.
+	isStill := (c.ended() || c.part.Field != "") && c.changes.drift()+c.changes.created == 0
+	isLong := max(c.loader.total/max(c.loader.pageSize, 1), c.mostPages) > maxConfirmedPages
+	return c.changes.isDated && (isStill || isLong)
 }
 
 // confirm makes sure that no record hid between two pages. A record that joins while another leaves changes no count,
 // but can move a third to a page that was already read.
+// Cursors are opaque, so pages cannot be made to overlap, and each boundary between two costs a request.
 func (c *chain) confirm(ctx context.Context) error {
-	// Dates show that nothing has joined, but only to a chain that passes every place where a new record can be.
-	isStill := c.changes.isDated && (c.ended() || c.part.Field != "") && c.changes.drift()+c.changes.created == 0
-	if isStill || c.pages < 2 || !c.loader.canConfirm(c) {
+	if c.pages < 2 || c.datesSuffice() {
 		return nil
 	}
 	var read cover

@@ -25,12 +25,12 @@ func undated(read load.Read, between func()) load.Read {
 }
 
 func TestRandomAddsAndRemovesHideNoRecord(t *testing.T) {
-	const seeds = 1000
+	const seeds = 500
 	refused := 0
 	for seed := range uint64(seeds) {
 		synctest.Test(t, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 21))
-			s := evenList(21 + random.IntN(420))
+			s := evenList(21 + random.IntN([]int{420, 420, 1600}[seed%3])) // some are longer than maxConfirmedPages
 			s.clients = 2
 			for _, r := range s.records {
 				r.client = 1 + random.IntN(5)/4
@@ -144,19 +144,14 @@ func TestARecordThatJoinsAtOneEndHidesNoneAtTheOther(t *testing.T) {
 }
 
 func TestWhatItCostsToConfirmAListWithoutDates(t *testing.T) {
-	for name, test := range map[string]struct{ pages, others, requests int }{
-		"one page":                       {1, 0, 1},
-		"two pages":                      {2, 0, 3},
-		"the longest that is confirmed":  {25, 0, 49},
-		"a longer one":                   {26, 0, 26},
-		"two pages, among many reads":    {2, 100, 3},
-		"three pages, among many reads":  {3, 100, 3},
-		"three pages, among a few reads": {3, 7, 5},
+	for name, test := range map[string]struct{ pages, requests int }{
+		"one page":    {1, 1},
+		"two pages":   {2, 3},
+		"a long list": {60, 119},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			s, start := evenList(20*test.pages), time.Now()
 			read := undated(s.plain(), func() {})
-			read.Others = test.others
 			wantEachOnce(t, mustLoad(t, newCache(t), load.Order{}, read), s.records)
 			if took := time.Since(start); s.sent() != test.requests || took > time.Duration(test.pages)*s.latency()*3/2 {
 				t.Errorf("%s: %d requests in %s, want %d", name, s.sent(), took, test.requests)

@@ -14,7 +14,6 @@ type Read struct {
 	Account  string // which of the tenant's credentials it uses
 	Identity string // the path of a record's own key, or [several,paths]; "id" if empty
 	Filtered bool   // an edit can move a record into the list, or out of it
-	Others   int    // how many more reads of its source are loaded with it
 	Page     func(ctx context.Context, part Part, cursor string) (Page, error)
 
 	Times     []TimeField // the most promising first
