@@ -12,11 +12,13 @@ import (
 	"scalepad-mcp/internal/query/tables"
 )
 
-func (e *Engine) isExtra(table *tables.Table) bool { return !slices.Contains(e.declared(), table) }
+func (e *Engine) isExtra(table *tables.Table) bool {
+	return slices.ContainsFunc(e.extras, func(extra Extra) bool { return extra.Table == table })
+}
 
 // loadTable loads what a statement uses of a table, with only the rows that this session may see.
 func (s *Session) loadTable(ctx context.Context, table *tables.Table, use sqldb.Use) (*tables.Loaded, error) {
-	request := tables.Request{Columns: slices.Clone(use.Columns), ForOutsiders: s.outsiders, Archived: s.archived}
+	request := tables.Request{Columns: slices.Clone(use.Columns), ForOutsiders: s.outsiders}
 	var withheld []tables.Mark
 	if s.outsiders {
 		withheld = table.Withheld()

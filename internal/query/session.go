@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"scalepad-mcp/internal/access"
+	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query/sqldb"
 	"scalepad-mcp/internal/query/tables"
 	"scalepad-mcp/internal/scalepad/catalog"
@@ -35,12 +36,12 @@ type Session struct {
 
 	mayResume bool // the same call is expected again if a statement is left unfinished
 
-	clientID  string // if set, every table holds only this client's rows
-	outsiders bool
-	archived  bool
-	explains  bool     // the SQL is a user's, so its result says which gaps and nulls bear on it
-	sources   []Source // of the query that is running
-	seen      seenValues
+	clientID    string // if set, every table holds only this client's rows
+	outsiders   bool
+	replacement *tables.Table // if set, SQL reads it in place of the table of its name
+	explains    bool          // the SQL is a user's, so its result says which gaps and nulls bear on it
+	sources     []Source      // of the query that is running
+	seen        seenValues
 }
 
 // Open begins a session. The caller must Close it.
@@ -51,6 +52,26 @@ func (e *Engine) Open(caller access.Caller, options Options) *Session {
 		session.sweep = newSweep()
 	}
 	return session
+}
+
+// InSession runs work in a session of its own. After an error, a call with the same Options.Key goes on from there.
+// Where ctx has no deadline, InSession makes that call itself for as long as the loads make progress, so work may run several times.
+func (e *Engine) InSession(ctx context.Context, caller access.Caller, options Options, work func(*Session) error) error {
+	try := func() error {
+		session := e.Open(caller, options)
+		defer session.Close()
+		err := work(session)
+		if err == nil {
+			session.Answered()
+		}
+		return err
+	}
+	_, hasDeadline := ctx.Deadline()
+	for {
+		if err := try(); err == nil || hasDeadline || ctx.Err() != nil || !fault.From(err).Resumable {
+			return err
+		}
+	}
 }
 
 // OpenFor begins a session for one query. If the same query ran out of time before, this one goes on from there.
@@ -97,11 +118,11 @@ func (s *Session) ForOutsiders() *Session {
 	return &narrowed
 }
 
-// Archived returns the session in which the table initiatives has the archived ones, and no others.
-func (s *Session) Archived() *Session {
-	archived := *s
-	archived.archived = true
-	return &archived
+// WithTable returns the session in which SQL reads this table in place of the one of its name.
+func (s *Session) WithTable(table *tables.Table) *Session {
+	replaced := *s
+	replaced.replacement = table
+	return &replaced
 }
 
 // Explaining returns the session for SQL that a user wrote. Its results name only the

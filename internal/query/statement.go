@@ -33,7 +33,11 @@ func (s *Session) sqlCaller(ctx context.Context) sqldb.Caller {
 
 // visible returns the tables that this session may use. A source hides a table of its name.
 func (s *Session) visible() []*tables.Table {
-	return slices.DeleteFunc(s.engine.Tables(), func(table *tables.Table) bool {
+	all := s.engine.Tables()
+	if s.replacement != nil {
+		all[slices.IndexFunc(all, func(table *tables.Table) bool { return table.Name == s.replacement.Name })] = s.replacement
+	}
+	return slices.DeleteFunc(all, func(table *tables.Table) bool {
 		return s.outsiders && (table.Internal || !table.IsAboutClients()) ||
 			slices.ContainsFunc(s.sources, func(src Source) bool { return strings.EqualFold(src.Name, table.Name) })
 	})

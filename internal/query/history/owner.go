@@ -35,8 +35,7 @@ func keysByID(stored map[recordKey]*storedRecord) map[string]recordKey {
 
 // keepClients puts a record back with the client that it was stored under, if it now matches none or all matches are in doubt.
 // A client that is renamed in one product matches none until the other follows.
-func (t *tableReading) keepClients(stored map[recordKey]*storedRecord, areInDoubt bool) {
-	storedKeys := keysByID(stored)
+func (t *tableReading) keepClients(stored map[recordKey]*storedRecord, storedKeys map[string]recordKey, areInDoubt bool) {
 	for key, current := range t.records {
 		if old, isStored := storedKeys[key.id]; isStored && (current.isUnmatched(key) || areInDoubt && stored[key] == nil) && t.records[old] == nil {
 			delete(t.records, key)
@@ -47,8 +46,8 @@ func (t *tableReading) keepClients(stored map[recordKey]*storedRecord, areInDoub
 
 // rematched maps a record's key to the one that it was stored under, where it has stayed with its client but the client has another id.
 // Either the client was unmatched, or it had the same name under an id that is listed no more, such as another product's.
-func (t *tableReading) rematched(stored map[recordKey]*storedRecord, listed clientNames) map[recordKey]recordKey {
-	storedKeys, oldKeys := keysByID(stored), map[recordKey]recordKey{}
+func (t *tableReading) rematched(stored map[recordKey]*storedRecord, storedKeys map[string]recordKey, listed clientNames) map[recordKey]recordKey {
+	oldKeys := map[recordKey]recordKey{}
 	for key, current := range t.records {
 		for _, old := range []recordKey{{id: key.id}, storedKeys[key.id]} {
 			earlier := stored[old]

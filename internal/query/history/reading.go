@@ -65,8 +65,9 @@ func (t *tableReading) selectAll(ctx context.Context, session *query.Session) (m
 }
 
 func (t *tableReading) read(ctx context.Context, session *query.Session) (err error) {
-	if t.records, t.gaps, err = t.selectAll(ctx, session); err == nil && t.Name == "initiatives" {
-		t.archived, _, err = t.selectAll(ctx, session.Archived())
+	t.records, t.gaps, err = t.selectAll(ctx, session)
+	if archive := t.Archive(); err == nil && archive != nil {
+		t.archived, _, err = t.selectAll(ctx, session.WithTable(archive))
 	}
 	if err != nil {
 		return err

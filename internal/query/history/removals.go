@@ -16,18 +16,19 @@ func (h *History) confirmRemovals(ctx context.Context, caller access.Caller, rea
 	if !format().Exists(h.folder) {
 		return nil
 	}
+	missingByTable, err := h.missingFrom(ctx, read.tables)
+	if err != nil {
+		return err
+	}
 	session := h.engine.Open(caller, query.Options{Refresh: true})
 	defer session.Close()
 	for _, table := range read.tables {
-		missing, err := h.missingFrom(ctx, table)
-		if err != nil {
-			return err
-		}
+		missing := missingByTable[table.Name]
 		if len(missing) == 0 {
 			continue
 		}
 		isListed := map[string]bool{}
-		_, err = session.Stream(ctx, query.Query{SQL: fmt.Sprintf(`SELECT "%s" FROM %s`, table.Key, table.Name)}, func(_ []query.ResultColumn, row []any) error {
+		_, err := session.Stream(ctx, query.Query{SQL: fmt.Sprintf(`SELECT "%s" FROM %s`, table.Key, table.Name)}, func(_ []query.ResultColumn, row []any) error {
 			isListed[fmt.Sprint(row[0])] = true
 			return nil
 		})
@@ -42,17 +43,21 @@ func (h *History) confirmRemovals(ctx context.Context, caller access.Caller, rea
 	return ctx.Err()
 }
 
-// missingFrom returns the ids of the stored records that a table no longer has.
-func (h *History) missingFrom(ctx context.Context, table *tableReading) (missing []string, _ error) {
-	isRead := make(map[string]bool, len(table.records))
-	for key := range table.records {
-		isRead[key.id] = true
+// missingFrom returns, by the name of each table, the ids of the stored records that it no longer has.
+func (h *History) missingFrom(ctx context.Context, read []*tableReading) (map[string][]string, error) {
+	isRead := map[string]map[string]bool{}
+	for _, table := range read {
+		isRead[table.Name] = make(map[string]bool, len(table.records))
+		for key := range table.records {
+			isRead[table.Name][key.id] = true
+		}
 	}
+	missing := map[string][]string{}
 	err := h.withFile(ctx, func(db *sql.DB) error {
-		var id string
-		return eachRow(ctx, db, "SELECT record_id FROM records WHERE table_name = ? AND fields IS NOT NULL", []any{table.Name}, []any{&id}, func() error {
-			if !isRead[id] {
-				missing = append(missing, id)
+		var table, id string
+		return eachRow(ctx, db, "SELECT table_name, record_id FROM records WHERE fields IS NOT NULL", nil, []any{&table, &id}, func() error {
+			if ids := isRead[table]; ids != nil && !ids[id] {
+				missing[table] = append(missing[table], id)
 			}
 			return nil
 		})

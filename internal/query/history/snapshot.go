@@ -57,43 +57,45 @@ func (h *History) Snapshot(ctx context.Context, caller access.Caller, progress q
 }
 
 func (h *History) read(ctx context.Context, caller access.Caller, progress query.Progress, summary *Summary) (*reading, error) {
-	options := query.Options{Refresh: true, Progress: progress, Key: "snapshot " + rand.Text()}
-	session := h.engine.Open(caller, options)
-	defer func() {
-		session.Answered()
-		session.Close()
-	}()
-	read := &reading{takenAt: session.Today(ctx)}
-	var err, failure error
-	if read.clients, err = readClients(ctx, session); err != nil {
-		return nil, err
-	}
+	var unread []*tableReading
 	for product := range catalog.AllDomains.All() {
 		for _, name := range tracked()[product] {
-			table := &tableReading{Table: tables.Find(h.engine.Tables(), name), product: product}
-			err := table.read(ctx, session)
-			for err != nil && ctx.Err() == nil && fault.From(err).Resumable { // it made progress, which a session with the same key keeps
-				session.Close()
-				session = h.engine.Open(caller, options)
-				err = table.read(ctx, session)
+			unread = append(unread, &tableReading{Table: tables.Find(h.engine.Tables(), name), product: product})
+		}
+	}
+	read := &reading{}
+	var failure error
+	options := query.Options{Refresh: true, Progress: progress, Key: "snapshot " + rand.Text()}
+	err := h.engine.InSession(ctx, caller, options, func(session *query.Session) (err error) {
+		if read.takenAt.IsZero() {
+			today := session.Today(ctx)
+			if read.clients, err = readClients(ctx, session); err != nil {
+				return err
 			}
-			switch {
+			read.takenAt = today
+		}
+		for ; len(unread) > 0; unread = unread[1:] {
+			table := unread[0]
+			switch err := table.read(ctx, session); {
 			case ctx.Err() != nil:
-				return nil, ctx.Err()
+				return ctx.Err()
 			case err == nil:
 				read.tables = append(read.tables, table)
 				if refused := table.refusals(); refused != "" {
-					summary.Partial[name] = refused
+					summary.Partial[table.Name] = refused
 				}
+			case fault.From(err).Resumable: // the next session starts with this table
+				return err
 			case fault.KindOf(err) == fault.NotSubscribed, fault.KindOf(err) == fault.DomainDisabled:
-				summary.Absent = append(summary.Absent, name)
+				summary.Absent = append(summary.Absent, table.Name)
 			default:
-				summary.Failed[name], failure = fault.From(err).Message, err
+				summary.Failed[table.Name], failure = fault.From(err).Message, err
 			}
 		}
+		return nil
+	})
+	if err == nil && len(read.tables) == 0 {
+		err = failure
 	}
-	if len(read.tables) == 0 && failure != nil {
-		return nil, failure
-	}
-	return read, nil
+	return read, err
 }

@@ -93,8 +93,9 @@ func (r *recorder) compare(ctx context.Context, table *tableReading) error {
 	if err != nil {
 		return err
 	}
-	table.keepClients(stored, r.matchesAreInDoubt)
-	oldKeys := table.rematched(stored, r.clients)
+	storedKeys := keysByID(stored)
+	table.keepClients(stored, storedKeys, r.matchesAreInDoubt)
+	oldKeys := table.rematched(stored, storedKeys, r.clients)
 	unread, err := r.trackUnread(ctx, table, isFirst)
 	if err != nil {
 		return err

@@ -19,7 +19,6 @@ type Request struct {
 	Limit   int // if above 0, any this many rows will do
 
 	ForOutsiders bool // no column may name a record that its client must not see
-	Archived     bool // of initiatives, give the archived ones in place of the others
 }
 
 // Loaded is a table whose reads are in memory. Its rows are worked out only when they are asked for.
@@ -91,7 +90,6 @@ type loading struct {
 
 	isAttributed bool // each row must know its client
 	forOutsiders bool
-	onlyArchived bool
 }
 
 // useCalendar returns the caller's zone and day, on which the result then depends.
@@ -197,7 +195,7 @@ type opened struct {
 
 func (l *loading) open(ctx context.Context, table *Table, request Request) (*opened, error) {
 	isAsked := l.table == nil // and not drawn on by another table
-	l = &loading{Session: l.Session, trail: l.trail, basis: l.basis, scope: l.scope, serves: l.serves, forOutsiders: l.forOutsiders, table: table, filters: request.Filters, onlyArchived: request.Archived}
+	l = &loading{Session: l.Session, trail: l.trail, basis: l.basis, scope: l.scope, serves: l.serves, forOutsiders: l.forOutsiders, table: table, filters: request.Filters}
 	found := &opened{loading: l}
 	for _, name := range request.Columns {
 		column := table.Column(name)

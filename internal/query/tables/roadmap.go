@@ -33,9 +33,6 @@ func archivedInitiativeList() list { return initiativeList().flagged("is_archive
 
 // initiativeRows tells of initiatives that are scheduled, and may still have no calendar quarter.
 func initiativeRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
-	if l.onlyArchived {
-		return archivedInitiativeList().rows(ctx, l)
-	}
 	initiatives, err := initiativeList().rows(ctx, l)
 	if err != nil || !l.uses("quarter") {
 		return initiatives, err
@@ -51,7 +48,7 @@ func initiativeRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 
 func initiativesTable() *Table {
 	return &Table{
-		Name: "initiatives", Row: "project on a client's roadmap", Key: "initiative_id", Label: "name", rows: initiativeRows,
+		Name: "initiatives", Row: "project on a client's roadmap", Key: "initiative_id", Label: "name", rows: initiativeRows, archivedRows: archivedInitiativeList().rows,
 		products: catalog.Domains(catalog.LifecycleManager),
 		Note:     "Archived initiatives are left out.",
 		Columns: ofClients(

@@ -69,6 +69,18 @@ type Table struct {
 
 	// rows reads the table's own records. Links add the columns that come from other reads.
 	rows func(context.Context, *loading) (iter.Seq[*row], error)
+	// archivedRows reads the records that rows leaves out for being archived. It is nil if nothing needs them.
+	archivedRows func(context.Context, *loading) (iter.Seq[*row], error)
+}
+
+// Archive returns a table of the same name and columns that has only the archived records, or nil if the table declares none.
+func (t *Table) Archive() *Table {
+	if t.archivedRows == nil {
+		return nil
+	}
+	archive := *t
+	archive.rows, archive.archivedRows = t.archivedRows, nil
+	return &archive
 }
 
 // Column declares a column.

@@ -75,7 +75,7 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 	if err := request.check(); err != nil {
 		return nil, err
 	}
-	err = m.inSession(ctx, caller, request, query.Options{Progress: progress}, func(session *query.Session) (err error) {
+	err = m.engine.InSession(ctx, caller, query.Options{Key: request.key(), Progress: progress}, func(session *query.Session) (err error) {
 		report, err = m.makeOne(ctx, caller, session, request)
 		return err
 	})
@@ -85,25 +85,8 @@ func (m *Maker) Make(ctx context.Context, caller access.Caller, request Request,
 	return report, err
 }
 
-// inSession runs work over the loads of one request. After an error, the same request goes on from there.
-// A command does so at once, while it makes progress, as its loads end with it.
-func (m *Maker) inSession(ctx context.Context, caller access.Caller, request Request, options query.Options, work func(*query.Session) error) error {
-	options.Key = "report " + string(jsonvalue.Encode(request))
-	try := func() error {
-		session := m.engine.Open(caller, options)
-		defer session.Close()
-		err := work(session)
-		if err == nil {
-			session.Answered()
-		}
-		return err
-	}
-	for {
-		if err := try(); err == nil || !isCommand(ctx) || ctx.Err() != nil || !fault.From(err).Resumable {
-			return err
-		}
-	}
-}
+// key is equal for a request that is made again, so that it goes on from where its loads stopped.
+func (r Request) key() string { return "report " + string(jsonvalue.Encode(r)) }
 
 // isCommand reports whether the caller is the command line. A tool call always has a deadline.
 func isCommand(ctx context.Context) bool {
@@ -138,7 +121,7 @@ func (m *Maker) makeOne(ctx context.Context, caller access.Caller, session *quer
 // MakeAll makes every client's review, and calls each with one after another. It loads every table once.
 func (m *Maker) MakeAll(ctx context.Context, caller access.Caller, request Request, each func(*Report) error) error {
 	done := map[string]bool{}
-	return m.inSession(ctx, caller, request, query.Options{Sweep: true}, func(session *query.Session) error {
+	return m.engine.InSession(ctx, caller, query.Options{Key: request.key(), Sweep: true}, func(session *query.Session) error {
 		j, err := m.begin(ctx, caller, session, request, true)
 		if err != nil {
 			return err
