@@ -53,6 +53,9 @@ func (s *Session) loadTable(ctx context.Context, table *tables.Table, use sqldb.
 	case !isNarrowed:
 	case s.sweep != nil && loaded.Version != "":
 		s.sweep.narrow(table.Name, loaded, s.clientID)
+		if loaded.Notes, err = s.clientsNotes(ctx, loaded); err != nil {
+			return nil, err
+		}
 	default:
 		keepOnly(loaded, tables.ClientIDColumn, s.clientID, func(value any) bool { return value == s.clientID })
 	}
@@ -63,6 +66,18 @@ func (s *Session) loadTable(ctx context.Context, table *tables.Table, use sqldb.
 		return loaded, s.checkHidden(ctx, table, use, loaded)
 	}
 	return loaded, nil
+}
+
+// clientsNotes returns what a table that was loaded for every client has to say about this session's client.
+func (s *Session) clientsNotes(ctx context.Context, loaded *tables.Loaded) ([]string, error) {
+	if loaded.NotesAbout == nil {
+		return nil, nil
+	}
+	clients, err := s.Clients(ctx)
+	if at := slices.IndexFunc(clients, func(client *tables.Client) bool { return client.ID == s.clientID }); at >= 0 {
+		return loaded.NotesAbout(clients[at]), nil
+	}
+	return nil, err
 }
 
 func (s *Session) loadWhole(ctx context.Context, table *tables.Table, request tables.Request) (*tables.Loaded, error) {
@@ -161,10 +176,10 @@ func (w *sweep) opener(extra Extra) func(context.Context, access.Caller) (iter.S
 	}
 }
 
-// narrow leaves only one client's rows. It drops the table's notes, as they count every client's records.
+// narrow leaves only one client's rows.
 func (w *sweep) narrow(name string, loaded *tables.Loaded, clientID string) {
 	all, version := loaded.Rows, loaded.Version
-	loaded.Version, loaded.Notes = "", nil
+	loaded.Version = ""
 	loaded.Rows = func(columns []string) iter.Seq[[]any] {
 		w.mu.Lock()
 		defer w.mu.Unlock()

@@ -41,7 +41,7 @@ func TestAllReviewsLoadEachTableOnceAndKeepSecrets(t *testing.T) {
 		}
 	})
 
-	output, err := harness.Command(t, env, "report", "--all").CombinedOutput() // harness.Run would not wait for it on a busy machine
+	output, err := harness.Command(t, env, "report", "--all").Output() // harness.Run would not wait for it on a busy machine
 	paths := strings.Split(strings.TrimSpace(string(output)), "\n")
 	if err != nil || len(paths) != len(data.Clients) {
 		t.Fatalf("%v: %s", err, output)
@@ -99,6 +99,36 @@ func TestAllReviewsLoadEachTableOnceAndKeepSecrets(t *testing.T) {
 		if swept != alone {
 			t.Errorf("alone:\n%s\namong all:\n%s", alone, swept)
 		}
+	}
+}
+
+func TestAllReviewsGiveTheNotesThatEachGivesAlone(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 200})
+	box.Edit(func(data *msp.MSP) {
+		client := inEveryProduct(data)
+		client.Name = "Zenith"
+		for _, job := range data.Backups {
+			if job.Client == client && job.Device != nil {
+				job.Matched, job.DeviceName, job.CompanyName = false, job.DeviceName+" (SQL)", client.Name
+			}
+		}
+		lookalike, stranger := *data.Backups[0], *addClient(data, "Quill")
+		stranger.Record, stranger.Name = data.NewRecord(), "Quill North"
+		lookalike.ID, lookalike.Client, lookalike.Device, lookalike.Matched, lookalike.CompanyName = "lookalike", &stranger, nil, false, stranger.Name
+		data.Backups = append(data.Backups, &lookalike)
+	})
+	var want []string
+	for _, client := range box.Data().Clients {
+		for note := range strings.Lines(harness.Run(t, env, "", "report", client.ID).Stderr) {
+			want = append(want, client.Name+": "+note)
+		}
+	}
+	got := harness.Run(t, env, "", "report", "--all").Stderr
+	wantAll(t, got, "Zenith: A server with no backup job may have one under another name: jobs at Zenith match no server.",
+		"Quill: Backup Radar jobs that match no client and are left out, but have a similar name or the same id: 1.")
+	if !slices.Equal(slices.Sorted(strings.Lines(got)), slices.Sorted(slices.Values(want))) {
+		t.Errorf("alone:\n%s\namong all:\n%s", strings.Join(want, ""), got)
 	}
 }
 

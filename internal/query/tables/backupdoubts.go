@@ -54,14 +54,16 @@ func (l *loading) noteStrayJobs(jobs *backupJobs, devices iter.Seq[*row], versio
 		}
 		return found, nil
 	})
-	if found.clients == nil {
-		return
-	}
-	example := ""
-	if found.example != "" && !l.forOutsiders { // its device may be hidden
-		example = ", such as " + jsonvalue.Quote(found.example)
-	}
-	l.note("A server with no backup job may have one under another name: jobs at %s match no server%s.", firstNames(found.clients), example)
+	l.noteByScope(func(wanted scope) string {
+		clients, example := wanted.among(found.clients), ""
+		if clients == nil {
+			return ""
+		}
+		if found.example != "" && !l.forOutsiders && len(clients) == len(found.clients) { // its device may be hidden, or another client's
+			example = ", such as " + jsonvalue.Quote(found.example)
+		}
+		return fmt.Sprintf("A server with no backup job may have one under another name: jobs at %s match no server%s.", firstNames(clients), example)
+	})
 }
 
 // noteLongPending names the clients with a job whose last verdict is good, but old.
@@ -75,9 +77,22 @@ func (l *loading) noteLongPending(jobs *backupJobs) {
 		}
 		return clients, nil
 	})
-	if clients != nil {
-		l.note("Jobs at %s count as protected, but have been pending for %d days or more.", firstNames(clients), days)
+	l.noteByScope(func(wanted scope) string {
+		if own := wanted.among(clients); own != nil {
+			return fmt.Sprintf("Jobs at %s count as protected, but have been pending for %d days or more.", firstNames(own), days)
+		}
+		return ""
+	})
+}
+
+// among returns those of the names that belong to a client in scope.
+func (s scope) among(clients []string) (own []string) {
+	for _, name := range clients {
+		if s == nil || slices.ContainsFunc(s, func(c *Client) bool { return c.Name == name }) {
+			own = append(own, name)
+		}
 	}
+	return own
 }
 
 // daysPending counts the days since a job's last verdict.

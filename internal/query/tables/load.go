@@ -35,6 +35,9 @@ type Loaded struct {
 	Zone   *time.Location // nil if no value depends on it
 	Gaps   []Gap
 	Notes  []string
+
+	// NotesAbout returns the notes on one client's rows. It leaves out those that only count every client's. It may be nil.
+	NotesAbout func(*Client) []string
 }
 
 // Load reads what the request needs, and no more. If the table's own product is out of reach, that is the error.
@@ -56,6 +59,7 @@ func (s *Session) Load(ctx context.Context, table *Table, request Request) (*Loa
 	for i, gap := range loaded.Gaps {
 		loaded.Gaps[i].HasLookalikes = l.hasLookalikes.Has(gap.Product)
 	}
+	loaded.NotesAbout = l.notesAbout
 	l.dependsOn(fmt.Sprint(l.scope.ids()))
 	loaded.Version, loaded.Columns = l.version(), found.versions()
 	loaded.Rows = func(columns []string) iter.Seq[[]any] {

@@ -20,7 +20,7 @@ import (
 // unmatchedOwner is whose a record is, in the words of a product that we could not match to a client.
 type unmatchedOwner struct {
 	name, otherName string
-	sharesIDWith    *Client
+	sharesIDWith    string // a client's id
 }
 
 // nameWords splits a name at spaces and marks, without its article and legal suffix.
@@ -39,7 +39,7 @@ func resembles(a, b string) bool {
 // mayBe returns the name under which the owner may be one of the clients.
 func (o unmatchedOwner) mayBe(wanted scope) (string, bool) {
 	for _, name := range []string{o.name, o.otherName} {
-		if slices.ContainsFunc(wanted, func(c *Client) bool { return c == o.sharesIDWith || resembles(name, c.given) }) {
+		if slices.ContainsFunc(wanted, func(c *Client) bool { return c.ID == o.sharesIDWith || resembles(name, c.given) }) {
 			return name, true
 		}
 	}
@@ -48,24 +48,34 @@ func (o unmatchedOwner) mayBe(wanted scope) (string, bool) {
 
 // noteLookalikes counts the unmatched records that may belong to the clients in scope. Owners yields one for each record of the sets.
 func (l *loading) noteLookalikes(product catalog.Domain, records string, sets []*load.Set, owners iter.Seq[unmatchedOwner]) {
-	if l.scope == nil {
-		return
-	}
-	byName, _ := remember(l.memo, fmt.Sprint("lookalikes ", product, records, l.scope.ids()), sets, func() (map[string]int, error) {
-		byOwner, byName := map[unmatchedOwner]int{}, map[string]int{}
-		for owner := range owners {
-			byOwner[owner]++
+	l.noteByScope(func(wanted scope) string {
+		if wanted == nil {
+			return ""
 		}
+		byOwner, _ := remember(l.memo, fmt.Sprint("unmatched owners ", product, records, l.scope.ids()), sets, func() (map[unmatchedOwner]int, error) {
+			byOwner := map[unmatchedOwner]int{}
+			for owner := range owners {
+				byOwner[unmatchedOwner{strings.Clone(owner.name), strings.Clone(owner.otherName), strings.Clone(owner.sharesIDWith)}]++
+			}
+			return byOwner, nil
+		})
+		byName := map[string]int{}
 		for owner, count := range byOwner {
-			if name, may := owner.mayBe(l.scope); may {
-				byName[strings.Clone(name)] += count
+			if name, may := owner.mayBe(wanted); may {
+				byName[name] += count
 			}
 		}
-		return byName, nil
+		if len(byName) == 0 {
+			return ""
+		}
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.hasLookalikes |= catalog.Domains(product)
+		return l.lookalikesNote(product, records, byName)
 	})
-	if len(byName) == 0 {
-		return
-	}
+}
+
+func (l *loading) lookalikesNote(product catalog.Domain, records string, byName map[string]int) string {
 	const maxNamed = 3
 	var named []string
 	total := 0
@@ -80,10 +90,7 @@ func (l *loading) noteLookalikes(product catalog.Domain, records string, sets []
 	if l.forOutsiders { // it may be another party's name
 		under = ""
 	}
-	l.note("%s %s that match no client and are left out, but have a similar name or the same id: %d%s.", product.Title(), records, total, under)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.hasLookalikes |= catalog.Domains(product)
+	return fmt.Sprintf("%s %s that match no client and are left out, but have a similar name or the same id: %d%s.", product.Title(), records, total, under)
 }
 
 // unmatchedOwners yields the product's clients that match none of the directory's, with those that have no id.
@@ -95,7 +102,11 @@ func (r *roster) unmatchedOwners(yield func(unmatchedOwner) bool) {
 		}
 	}
 	for _, next := range r.members {
-		if next.client.isStranger && !yield(unmatchedOwner{name: next.name, sharesIDWith: matched[next.id]}) {
+		owner := unmatchedOwner{name: next.name}
+		if client := matched[next.id]; client != nil {
+			owner.sharesIDWith = client.ID
+		}
+		if next.client.isStranger && !yield(owner) {
 			return
 		}
 	}

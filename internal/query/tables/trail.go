@@ -21,6 +21,8 @@ type trail struct {
 	gaps   []Gap
 	notes  []string
 
+	scopedNotes []func(scope) string // see noteByScope
+
 	hasLookalikes catalog.Domains // see noteLookalikes
 }
 
@@ -28,6 +30,27 @@ func (t *trail) note(format string, args ...any) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.notes = append(t.notes, fmt.Sprintf(format, args...))
+}
+
+// noteByScope adds a note that can be worded for any of the loaded clients, so that one load can serve each of them in turn.
+// The function returns "" if it has nothing to say of those clients.
+func (l *loading) noteByScope(about func(scope) string) {
+	if note := about(l.scope); note != "" {
+		l.note("%s", note)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.scopedNotes = append(l.scopedNotes, about)
+}
+
+// notesAbout returns the notes that can be worded for one client.
+func (t *trail) notesAbout(client *Client) (notes []string) {
+	for _, about := range t.scopedNotes {
+		if note := about(scope{client}); note != "" {
+			notes = append(notes, note)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(notes)))
 }
 
 // basis lists the reads and settings that a load's values depend on. Its hash is their version in the cache.

@@ -68,6 +68,8 @@ type job struct {
 	period  dates.Period
 	clients []clients.Client
 	brand   func() (page.Brand, []string)
+
+	isForAll bool // the notes of many reviews are read together, so each must name its client
 }
 
 // Make returns one report.
@@ -126,14 +128,17 @@ func (m *Maker) MakeAll(ctx context.Context, caller access.Caller, request Reque
 		if err != nil {
 			return err
 		}
+		j.isForAll = true
 		return j.makeRest(ctx, done, each)
 	})
 }
 
 // makeRest makes the reviews of the clients whose ids are not in done, and adds them to it.
 func (j *job) makeRest(ctx context.Context, done map[string]bool, each func(*Report) error) error {
+	warnings := map[string][]string{}
 	for _, client := range j.clients {
-		if _, err := j.checkOtherClients(client); err != nil {
+		var err error
+		if warnings[client.ID], err = j.checkOtherClients(client); err != nil {
 			return err
 		}
 	}
@@ -143,6 +148,7 @@ func (j *job) makeRest(ctx context.Context, done map[string]bool, each func(*Rep
 		}
 		report, err := j.make(ctx, &client)
 		if err == nil {
+			report.Summary.Notes = append(report.Summary.Notes, warnings[client.ID]...)
 			err = each(report)
 		}
 		if err != nil {
@@ -224,6 +230,11 @@ func (j *job) make(ctx context.Context, client *clients.Client) (*Report, error)
 		summary.Client, summary.Period, summary.PreviousPeriod = client.Name, j.period.String(), j.period.Previous().String()
 		document.Sections = reviewSections(findings)
 		summary.addFindings(findings)
+		for _, found := range findings { // also of a section that is left out, as that may be for the very records in doubt
+			for _, doubt := range found.doubts {
+				summary.Notes = append(summary.Notes, either(j.isForAll, client.Name+": ", "")+doubt)
+			}
+		}
 		if !j.domains.Has(catalog.LifecycleManager) {
 			summary.Notes = append(summary.Notes, "Devices, backups, people and contracts are left out: Lifecycle Manager says which are hidden from the client, and it is switched off here.")
 		}

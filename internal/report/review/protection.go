@@ -163,6 +163,7 @@ func complianceTopic() topic {
 
 func writeCompliance(_ *reportQueries, answers []answer) (f finding) {
 	health, risks := answers[0].first(), answers[1]
+	f.doubts = answers[0].notes
 	if health == nil {
 		return f
 	}

@@ -164,7 +164,6 @@ func (s *Summary) addFindings(findings []finding) {
 		}
 		var line strings.Builder
 		line.WriteString(found.Heading + ": " + found.Lead)
-		s.Notes = append(s.Notes, found.doubts...)
 		if len(found.listed) > 0 {
 			line.WriteString(" It lists " + fewNames(found.listed) + ".")
 		}
