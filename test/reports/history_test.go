@@ -51,15 +51,21 @@ func (h history) inWords(days int) string {
 // backdate says how many days ago each snapshot was taken.
 func (h history) backdate(t *testing.T, days ...int) {
 	t.Helper()
+	for i, next := range days {
+		h.alter(t, "UPDATE snapshots SET seen_on = ? WHERE id = ?", h.ago(next), i+1)
+	}
+}
+
+// alter runs a statement on the history's file.
+func (h history) alter(t *testing.T, statement string, arguments ...any) {
+	t.Helper()
 	db, err := sql.Open("sqlite3", filepath.Join(h.env["MCP_STATE_DIR"], "history.db"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	for i, next := range days {
-		if _, err := db.ExecContext(t.Context(), "UPDATE snapshots SET seen_on = ? WHERE id = ?", h.ago(next), i+1); err != nil {
-			t.Fatal(err)
-		}
+	if _, err := db.ExecContext(t.Context(), statement, arguments...); err != nil {
+		t.Fatal(err)
 	}
 }
 
@@ -190,5 +196,29 @@ func TestARenamedClientKeepsAllItsChanges(t *testing.T) {
 	got := h.ask(t, "SELECT client, count(*) FROM changes WHERE table_name = 'devices' AND change = 'removed' GROUP BY client")
 	if gjson.Get(got, "rows").Raw != `[["Zenith Partners",2]]` {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestANamesakeIsNoRename(t *testing.T) {
+	t.Parallel()
+	for name, earlier := range map[string]string{"this release's file": "fields", "an earlier release's file": "json_remove(fields, '$.given_name')"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			h := startHistory(t)
+			for _, edit := range []func(*msp.MSP){
+				func(*msp.MSP) { h.client.Name, h.client.City = "Acme", "Leeds" },
+				func(data *msp.MSP) { addClient(data, "Acme").City = "York" },
+				func(data *msp.MSP) { data.Clients[2].City = "Leeds" },
+				func(data *msp.MSP) { data.Clients[2].Name = "Zenith" },
+				func(*msp.MSP) { h.client.Name = "Acme (Leeds)" },
+			} {
+				h.snapshots(t, edit)
+				h.alter(t, "UPDATE records SET fields = "+earlier)
+			}
+			got := h.ask(t, "SELECT table_name, before, after FROM changes WHERE change = 'changed' AND field <> 'city' ORDER BY after")
+			if gjson.Get(got, "rows").Raw != `[["clients","Acme","Acme (Leeds)"],["clients","Acme","Zenith"]]` {
+				t.Errorf("got %s", got)
+			}
+		})
 	}
 }

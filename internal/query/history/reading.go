@@ -23,6 +23,8 @@ type tableReading struct {
 	records map[recordKey]*record
 	gaps    []tables.Gap
 
+	givenNames map[string]string // by id, in the table of clients
+
 	lastReadAt time.Time // when an earlier snapshot last read all of it
 	hasNewZone bool      // its days are in another time zone than when it was last read
 
@@ -65,6 +67,16 @@ func (t *tableReading) selectAll(ctx context.Context, session *query.Session) (m
 }
 
 func (t *tableReading) read(ctx context.Context, session *query.Session) (err error) {
+	if t.Label == tables.ClientColumn {
+		clients, err := session.Clients(ctx)
+		if err != nil {
+			return err
+		}
+		t.givenNames = make(map[string]string, len(clients))
+		for _, client := range clients {
+			t.givenNames[client.ID] = client.GivenName()
+		}
+	}
 	t.records, t.gaps, err = t.selectAll(ctx, session)
 	if archive := t.Archive(); err == nil && archive != nil {
 		t.archived, _, err = t.selectAll(ctx, session.WithTable(archive))
@@ -158,6 +170,9 @@ func (t *tableReading) add(records map[recordKey]*record, names []string, row []
 	delete(fields, tables.ClientIDColumn)
 	if t.Key != tables.ClientIDColumn { // a client's new name is one change, not one for each of its records
 		delete(fields, tables.ClientColumn)
+	}
+	if name, isClient := t.givenNames[key.id]; isClient {
+		fields[givenName] = &name
 	}
 	found.fields = jsonvalue.Encode(fields)
 	records[key] = found

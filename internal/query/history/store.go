@@ -212,7 +212,7 @@ func (r *recorder) update(ctx context.Context, table *tableReading, key recordKe
 		}
 		return r.note(ctx, id, added, nil, nil)
 	default:
-		return r.noteFields(ctx, table, id, was, now)
+		return r.noteFields(ctx, table, key, id, was, now)
 	}
 }
 
@@ -223,10 +223,13 @@ func (r *recorder) note(ctx context.Context, record int64, change string, field,
 }
 
 // noteFields leaves out a field that was not known before, such as one of a product that the account has just bought.
-func (r *recorder) noteFields(ctx context.Context, table *tableReading, record int64, was, now map[string]*string) error {
+func (r *recorder) noteFields(ctx context.Context, table *tableReading, key recordKey, record int64, was, now map[string]*string) error {
 	for _, column := range table.Columns {
 		before, wasKnown := was[column.Name]
 		after, isKnown := now[column.Name]
+		if column.Name == tables.ClientColumn {
+			before, after = givenNames(key.id, was, now)
+		}
 		if !wasKnown || !isKnown || before == after || before != nil && after != nil && *before == *after {
 			continue
 		}

@@ -141,6 +141,9 @@ func (d *directory) tellApart(client *Client, namesakes []*Client) string {
 	return city
 }
 
+// GivenName returns the name as ScalePad has it, which other clients may share.
+func (c *Client) GivenName() string { return c.given }
+
 // City returns the city of the client's billing address, if it is known.
 func (c *Client) City() string { return strings.TrimSpace(c.record.Get("address.city").Str) }
 
