@@ -85,7 +85,8 @@ type Extra struct {
 	Table *tables.Table
 
 	// Open returns rows with every column of the table, in order. It checks the caller's rights, and may refuse.
-	Open func(context.Context, access.Caller) (iter.Seq[[]any], error)
+	// It may leave out the rows that fail a filter.
+	Open func(context.Context, access.Caller, []tables.Filter) (iter.Seq[[]any], error)
 
 	// Snapshots says when the rows were recorded, of one client or, for "", of all. It is nil for a table that is always current.
 	Snapshots func(ctx context.Context, caller access.Caller, clientID string) (Snapshots, error)

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -87,9 +88,9 @@ func (s *Session) loadWhole(ctx context.Context, table *tables.Table, request ta
 	extra := s.engine.extras[slices.IndexFunc(s.engine.extras, func(extra Extra) bool { return extra.Table == table })]
 	open, version := extra.Open, ""
 	if s.sweep != nil && s.clientID != "" && table.IsAboutClients() {
-		open, version = s.sweep.opener(extra), "swept"
+		open, version = s.sweep.opener(extra), fmt.Sprintf("swept %q", request.Filters)
 	}
-	rows, err := open(ctx, s.caller)
+	rows, err := open(ctx, s.caller, request.Filters)
 	return &tables.Loaded{Version: version, Rows: func(columns []string) iter.Seq[[]any] {
 		places := make([]int, len(columns))
 		for i, name := range columns {
@@ -149,28 +150,29 @@ func gapsOf(all []tables.Gap, clientID string) (own []tables.Gap) {
 type sweep struct {
 	mu     sync.Mutex
 	tables map[string]map[any][][]any
-	extras map[*tables.Table][][]any
+	extras map[string][][]any
 }
 
 func newSweep() *sweep {
-	return &sweep{tables: map[string]map[any][][]any{}, extras: map[*tables.Table][][]any{}}
+	return &sweep{tables: map[string]map[any][][]any{}, extras: map[string][][]any{}}
 }
 
-// opener returns an Open that reads the table only the first time.
-func (w *sweep) opener(extra Extra) func(context.Context, access.Caller) (iter.Seq[[]any], error) {
-	return func(ctx context.Context, caller access.Caller) (iter.Seq[[]any], error) {
+// opener returns an Open that reads the table only the first time that it gets the same filters.
+func (w *sweep) opener(extra Extra) func(context.Context, access.Caller, []tables.Filter) (iter.Seq[[]any], error) {
+	return func(ctx context.Context, caller access.Caller, filters []tables.Filter) (iter.Seq[[]any], error) {
+		key := fmt.Sprintf("%s %q", extra.Table.Name, filters)
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		kept, isRead := w.extras[extra.Table]
+		kept, isRead := w.extras[key]
 		if !isRead {
-			rows, err := extra.Open(ctx, caller)
+			rows, err := extra.Open(ctx, caller, filters)
 			if err != nil {
 				return nil, err
 			}
 			for row := range rows {
 				kept = append(kept, slices.Clone(row))
 			}
-			w.extras[extra.Table] = kept
+			w.extras[key] = kept
 		}
 		return slices.Values(kept), nil
 	}

@@ -59,7 +59,7 @@ func (p *Pipeline) Load(caller access.Caller, id string) (*journal.Write, error)
 	return p.journal.Load(id)
 }
 
-func (p *Pipeline) openTable(_ context.Context, caller access.Caller) (iter.Seq[[]any], error) {
+func (p *Pipeline) openTable(_ context.Context, caller access.Caller, _ []tables.Filter) (iter.Seq[[]any], error) {
 	list, err := p.List(caller)
 	orNull := func(id string) any {
 		if id == "" {

@@ -206,9 +206,9 @@ func TestANamesakeIsNoRename(t *testing.T) {
 			t.Parallel()
 			h := startHistory(t)
 			for _, edit := range []func(*msp.MSP){
-				func(*msp.MSP) { h.client.Name, h.client.City = "Acme", "Leeds" },
-				func(data *msp.MSP) { addClient(data, "Acme").City = "York" },
-				func(data *msp.MSP) { data.Clients[2].City = "Leeds" },
+				func(*msp.MSP) { h.client.Name, h.client.Sites[0].City = "Acme", "Leeds" },
+				func(data *msp.MSP) { addClient(data, "Acme").Sites = []*msp.Site{{City: "York"}} },
+				func(data *msp.MSP) { data.Clients[2].Sites[0].City = "Leeds" },
 				func(data *msp.MSP) { data.Clients[2].Name = "Zenith" },
 				func(*msp.MSP) { h.client.Name = "Acme (Leeds)" },
 			} {
@@ -220,5 +220,29 @@ func TestANamesakeIsNoRename(t *testing.T) {
 				t.Errorf("got %s", got)
 			}
 		})
+	}
+}
+
+func TestChangesAreChosenByClientDayAndTable(t *testing.T) {
+	t.Parallel()
+	h := startHistory(t)
+	other := h.Data().Clients[1]
+	h.snapshots(t, h.addDevice, func(data *msp.MSP) { data.AddDevice(other, data.Today) }, h.addDevice, h.addDevice)
+	h.backdate(t, 30, 20, 10, 5)
+	h.Edit(func(*msp.MSP) { h.client.Name = "Zénith Partners" })
+	wantAll(t, harness.Run(t, h.env, "", "call", "scalepad_query", `{"sql":"SELECT count(*) FROM changes WHERE client = 'Zénith'"}`).Stdout, "only a part of")
+	session := harness.StartStdio(t, h.env, harness.Client{})
+	for where, want := range map[string]int64{
+		"client_id = '" + h.client.ID + "'":                           2,
+		"client = 'ZÉNITH partners'":                                  2,
+		"seen_on >= '" + h.ago(10) + "'":                              2,
+		"seen_on > '" + h.ago(10) + "'":                               1,
+		"seen_on BETWEEN '" + h.ago(19) + "' AND '" + h.ago(10) + "'": 1,
+		"table_name = 'goals'":                                        0,
+	} {
+		got := session.OK(t, "scalepad_query", object{"sql": "SELECT count(*) FROM changes WHERE change = 'added' AND " + where})
+		if gjson.Get(got, "rows.0.0").Int() != want {
+			t.Errorf("%s: got %s, want %d", where, got, want)
+		}
 	}
 }

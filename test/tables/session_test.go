@@ -110,14 +110,17 @@ func TestAnotherPackagesTableJoinsTheOthers(t *testing.T) {
 		Table: &tables.Table{Name: "visits", Key: "visit_id", Columns: []tables.Column{
 			{Name: "visit_id", Type: tables.Integer}, {Name: "device_id", Type: tables.ID}, {Name: "visited_on", Type: tables.Day},
 		}},
-		Open: func(context.Context, access.Caller) (iter.Seq[[]any], error) {
+		Open: func(_ context.Context, _ access.Caller, filters []tables.Filter) (iter.Seq[[]any], error) {
+			if len(filters) != 1 || filters[0].Column != "visited_on" || filters[0].From.Year() != 2020 {
+				t.Errorf("the filters are %v", filters)
+			}
 			return slices.Values([][]any{{int64(1), device.ID, "2020-02-29"}}), nil
 		},
 	})
 	session := engine.Open(caller, query.Options{})
 	defer session.Close()
 	var got []string
-	_, err := session.Stream(t.Context(), query.Query{SQL: "SELECT visited_on, name FROM visits JOIN devices USING (device_id)"}, func(columns []query.ResultColumn, row []any) error {
+	_, err := session.Stream(t.Context(), query.Query{SQL: "SELECT visited_on, name FROM visits JOIN devices USING (device_id) WHERE visited_on >= '2020-02-01'"}, func(columns []query.ResultColumn, row []any) error {
 		got = append(got, fmt.Sprintln(columns[0].Name, row))
 		return nil
 	})
@@ -138,7 +141,7 @@ func TestASweepOpensAnotherPackagesTableOnce(t *testing.T) {
 		Table: &tables.Table{Name: "visits", Columns: []tables.Column{
 			{Name: tables.ClientIDColumn, Type: tables.ID}, {Name: "name", Type: tables.Text}, {Name: tables.PrivateColumn, Type: tables.Boolean},
 		}},
-		Open: func(context.Context, access.Caller) (iter.Seq[[]any], error) {
+		Open: func(context.Context, access.Caller, []tables.Filter) (iter.Seq[[]any], error) {
 			opened++
 			return slices.Values(rows), nil
 		},

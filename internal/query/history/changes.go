@@ -45,20 +45,23 @@ func (h *History) Changes() query.Extra {
 	return query.Extra{Table: Table(), Open: h.changes, Snapshots: h.coverage}
 }
 
+// joinOwnClient finds the stored client of a record r, which has its last known name.
+const joinOwnClient = "LEFT JOIN records own ON own.table_name = 'clients' AND own.record_id = r.client_id AND own.client_id = r.client_id"
+
 // selectChanges gives the columns of Table, for the products in a JSON array.
 // Its second parameter says that Lifecycle Manager is off, and so that any record which it can hide may be hidden.
+// CROSS JOIN makes SQLite pass over changes once, so that a selection drops a row before it is joined.
 const selectChanges = `
 SELECT nullif(r.client_id, ''), nullif(coalesce(own.client, r.client), ''), s.seen_on, r.table_name, r.record_id, nullif(r.name, ''),
 	c.change, c.field, c.old_value, c.new_value, r.is_internal OR c.is_internal OR (?2 AND r.table_name IN ('devices', 'backups', 'contracts', 'contacts', 'saas_users'))
-FROM changes c JOIN snapshots s ON s.id = c.snapshot JOIN records r ON r.id = c.record JOIN tracked_tables t ON t.name = r.table_name
-LEFT JOIN records own ON own.table_name = 'clients' AND own.record_id = r.client_id AND own.client_id = r.client_id
-WHERE t.product IN (SELECT value FROM json_each(?1)) AND coalesce(c.product, t.product) IN (SELECT value FROM json_each(?1))
-ORDER BY c.rowid`
+FROM changes c CROSS JOIN snapshots s ON s.id = c.snapshot CROSS JOIN records r ON r.id = c.record CROSS JOIN tracked_tables t ON t.name = r.table_name
+` + joinOwnClient + `
+WHERE t.product IN (SELECT value FROM json_each(?1)) AND coalesce(c.product, t.product) IN (SELECT value FROM json_each(?1))`
 
 // bytesPerChange is about how much memory one row takes.
 const bytesPerChange = 512
 
-func (h *History) changes(ctx context.Context, caller access.Caller) (iter.Seq[[]any], error) {
+func (h *History) changes(ctx context.Context, caller access.Caller, filters []tables.Filter) (iter.Seq[[]any], error) {
 	if err := caller.Allow(catalog.Read); err != nil {
 		return nil, err
 	}
@@ -84,13 +87,17 @@ func (h *History) changes(ctx context.Context, caller access.Caller) (iter.Seq[[
 		if err := checkAccount(ctx, db, clients); err != nil {
 			return err
 		}
-		rows, err = readChanges(ctx, db, caller.Domains(), clients)
+		wanted, err := selectionOf(ctx, db, filters, clients)
+		if err != nil {
+			return err
+		}
+		rows, err = readChanges(ctx, db, caller.Domains(), clients, wanted)
 		return err
 	})
 	return slices.Values(rows), err
 }
 
-func readChanges(ctx context.Context, db *sql.DB, domains catalog.Domains, clients clientNames) (rows [][]any, _ error) {
+func readChanges(ctx context.Context, db *sql.DB, domains catalog.Domains, clients clientNames, wanted selection) (rows [][]any, _ error) {
 	row := make([]any, len(Table().Columns))
 	destinations := make([]any, len(row))
 	for i := range row {
@@ -104,7 +111,9 @@ func readChanges(ctx context.Context, db *sql.DB, domains catalog.Domains, clien
 		}
 	}
 	const clientID, client, tableName, field = 0, 1, 3, 7
-	err := eachRow(ctx, db, selectChanges, []any{string(jsonvalue.Encode(domains.Names())), !domains.Has(catalog.LifecycleManager)}, destinations, func() error {
+	statement := selectChanges + wanted.conditions + " ORDER BY c.rowid"
+	arguments := append([]any{string(jsonvalue.Encode(domains.Names())), !domains.Has(catalog.LifecycleManager)}, wanted.arguments...)
+	err := eachRow(ctx, db, statement, arguments, destinations, func() error {
 		if id, _ := row[clientID].(string); clients[id] != "" {
 			row[client] = clients[id]
 		}
