@@ -87,6 +87,11 @@ func (j *job) answer(ctx context.Context, collect func(*database, *typed.Program
 		if err := db.index(program); err != nil {
 			return err
 		}
+		if program.Precheck != "" {
+			if _, err := db.single(program.Precheck); err != nil {
+				return err
+			}
+		}
 		result = &Result{Columns: program.Columns, Types: program.Types, Zone: program.Zone, Notes: program.Notes, Nulls: db.nulls(outline.Reads)}
 		if err = collect(db, program, result); err == nil {
 			db.check(program, result)

@@ -51,6 +51,7 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 		conn.CreateCollation(Moments, e.compareMoments), conn.CreateCollation(Names, e.compareNames), conn.CreateCollation(Brands, e.compareBrands),
 		conn.CreateCollation(Numerals, e.compareNumerals), stats.Register(conn),
 	}
+	errs = append(errs, registerRowSets(conn)...)
 	add := func(name string, arity int, flags sqlite3.FunctionFlag, work function) {
 		errs = append(errs, conn.CreateFunction(name, arity, flags, work))
 	}
@@ -98,7 +99,7 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 
 // Called lists the functions that only package typed may write.
 const Called = "refuse remark quotient integral memo_has memo_get memo_put wall_clock day_or_moment number_in fold host_of dns_name replaced regexp " +
-	"date_shift date_start date_field date_text epoch_of boundaries_between whole_units_between"
+	"date_shift date_start date_field date_text epoch_of boundaries_between whole_units_between row_set row_set_union row_sets_overlap"
 
 // remark is always true, so that the SQL goes on either way.
 func (e *Env) remark(call sqlite3.Context, args ...sqlite3.Value) {

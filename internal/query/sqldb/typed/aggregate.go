@@ -264,7 +264,7 @@ func (c *compiler) checkRepeats(at place, a *aggregation, argument value, sql st
 		if among("sum total", a.name) {
 			counts = argument.sql + " <> 0"
 		}
-		return c.refuseIf(twice(argument.row(), counts), err, sql)
+		return c.refuseIf(twice(argument.row(), counts), err, c.checkOverlap(a, argument, sql))
 	}
 
 	// A count of joined rows is accepted if it equals the count of any one table's rows. A window over groups counts the groups.

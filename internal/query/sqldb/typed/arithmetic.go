@@ -114,7 +114,9 @@ func (c *compiler) arithmetic(at place, expr ast.Expr, op ast.Operator, a, b val
 		return scaled(a, b)
 	}
 
-	a, b = calculable(a), calculable(b)
+	if a, b = calculable(a), calculable(b); op == ast.OpMod {
+		a = wrapRound(a, b)
+	}
 	typ := commonType(toInteger(a).meaning, toInteger(b).meaning)
 	if typ == Boolean || typ == condition {
 		typ = Integer

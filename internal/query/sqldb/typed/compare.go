@@ -204,6 +204,7 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		b, a, collation = c.alignDates(mirrored(op), b, a)
 		return a, b, collation
 	case a.role == datePart && (b.isNumeric() || b.isString() && isDigits(*b.literal)) || b.role == datePart && a.isNumeric(), a.cycle != 0 && a.isNumeric() && b.isNumeric():
+		c.ordersParts = c.ordersParts || isOrdering(op) && (a.ofToday && a.cycle != 0 || b.ofToday && b.cycle != 0)
 		return c.withinCycle(b, toInteger(a)), c.withinCycle(a, toInteger(b)), ""
 	case a.role == datePart && b.isString():
 		return a, c.fail(refusal.Dates.New("A part of a date is a number, and never %s.", jsonvalue.Quote(*b.literal)).Then("Write month_of(d) = '2027-03', or month(d) = 3.")), ""

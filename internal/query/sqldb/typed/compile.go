@@ -30,22 +30,28 @@ type compiler struct {
 	program Program
 	err     error // the first refusal; compiling goes on with nulls, and the program is dropped
 
-	scans      []*item
-	scopes     []*scope
-	ctes       []*cte
-	nullUses   []nullUse
-	sought     []ref                          // see antijoins.go
-	amounts    []value                        // those that order or choose rows
-	texts      []string                       // each string literal of the statement, folded
-	doubts     int                            // how often something was read that is not known for some clients
-	remainders []string                       // each a % b that the statement holds, as "a/b"
-	hosts      map[string]map[string][]string // the results of hostsOf, by the value's SQL
-	folded     map[*Column][]string           // the results of foldedTexts
-	yearless   []ast.Expr                     // see followCycles
-	depth      int                            // of the expression that is being compiled
-	names      int                            // how many were made up
-	work       int                            // bytes of SQL written
-	noMemo     bool                           // a subquery may depend on more than the outer columns that it names
+	scans        []*item
+	scopes       []*scope
+	ctes         []*cte
+	nullUses     []nullUse
+	sought       []ref                          // see antijoins.go
+	amounts      []value                        // those that order or choose rows
+	texts        []string                       // each string literal of the statement, folded
+	doubts       int                            // how often something was read that is not known for some clients
+	remainders   []string                       // each a % b that the statement holds, as "a/b"
+	hosts        map[string]map[string][]string // the results of hostsOf, by the value's SQL
+	folded       map[*Column][]string           // the results of foldedTexts
+	yearless     []ast.Expr                     // see followCycles
+	parts        []takenPart                    // this and the next five are for checkNewYear
+	writtenYears []string                       // that a date's year is compared with
+	shiftsYears  bool                           // it adds to or subtracts from a year near today's
+	ordersParts  bool                           // it asks whether a part of a date is before or after one near today's
+	wrapped      []value                        // parts of today that it steps from, and wraps round by hand
+	cutsWeeks    bool                           // it takes %W or %U, which start again on 1 January
+	depth        int                            // of the expression that is being compiled
+	names        int                            // how many were made up
+	work         int                            // bytes of SQL written
+	noMemo       bool                           // a subquery may depend on more than the outer columns that it names
 }
 
 // Compile does not change the tree. Text is what the tree was parsed from.
@@ -68,6 +74,7 @@ func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
 		c.program.Types = append(c.program.Types, values[i].resultType())
 	}
 	c.program.SQL = result.render()
+	c.checkNewYear()
 	if c.checkYearless(); c.err != nil {
 		return nil, c.err
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sqlc-dev/meyer/ast"
 
@@ -25,7 +26,11 @@ const (
 type cyclic struct {
 	cycle       int        // the highest value of the part that it is, such as 12 for a month; otherwise 0
 	added       float64    // the constants that were added to it since; NaN if more than constants were
-	isYearMonth bool       // it is a year and a month in one number, such as 202703
+	packed      int        // the year's factor, if it holds a year as well as that part: 100 for 202703
+	yearTimes   int        // the same factor, while it is only the year times that
+	isYear      bool       // it is a year and no more
+	ofToday     bool       // it comes from today's date alone
+	stray       string     // for text, the condition under which it was made of a part that is out of range
 	hasYears    bool       // it is calculated from a year
 	differences []ast.Expr // those that it is calculated from, of the compiler's yearless
 }
@@ -44,20 +49,60 @@ func (y cyclic) with(part cyclic) cyclic {
 // asPart marks a value as the named part of a date.
 func (v value) asPart(name string) value {
 	cycles := map[string]int{"quarter": quartersInYear, "month": monthsInYear, "week": weeksInYear, "day": daysInMonth, "doy": daysInYear}
-	v.role, v.cyclic = datePart, cyclic{cycle: cycles[name], hasYears: among("year isoyear", name), isYearMonth: name == "yearmonth"}
+	name, isPacked := strings.CutPrefix(name, "year+")
+	isYear := among("year isoyear", name)
+	v.role, v.cyclic = datePart, cyclic{cycle: cycles[name], hasYears: isYear, isYear: isYear}
+	if isPacked {
+		if v.packed = 100; name == "quarter" {
+			v.packed = 10
+		}
+	}
 	return v
+}
+
+// outOfRange is the condition under which a part of a date, alone or packed behind its year, is none that a date has.
+func (v value) outOfRange() string {
+	part := v.sql
+	if v.packed != 0 {
+		part += " % " + strconv.Itoa(v.packed)
+	}
+	return part + " NOT BETWEEN 1 AND " + strconv.Itoa(v.cycle)
+}
+
+const shiftAdvice = "Shift the date itself, as in month_of(d) = month_of(date(today(), '-1 month')), or use quarter_start(-1)."
+
+// strayIn returns the stray of a text that is made of the value.
+func strayIn(v value) string {
+	if v.cycle != 0 && v.added != 0 && v.ofToday && v.isConstant() {
+		return v.outOfRange()
+	}
+	return v.stray
+}
+
+// checkStray refuses a text such as year(today()) || '-' || (month(today()) - 1), where that gives month 0.
+func (c *compiler) checkStray(text value) value {
+	if text.typ == Text && text.hasYears && text.stray != "" {
+		err := refusal.Dates.New("The SQL adds to or subtracts from a part of a date, which does not carry over into the year beside it.").Then(shiftAdvice)
+		text.sql, text.stray = c.refuseIf(text.stray, err, text.sql), ""
+	}
+	return text
 }
 
 // withinCycle refuses a calculated bound that a part of a date can never reach.
 // In January, month(d) = month(today()) - 1 asks for month 0, and would find nothing.
 func (c *compiler) withinCycle(part, bound value) value {
+	c.spellYear(part, bound)
 	isCalculated := bound.cycle != 0 && bound.added != 0 || bound.cycle == 0 && bound.role == datePart
-	if part.cycle == 0 || part.added != 0 || !isCalculated {
+	checked := value{sql: bound.sql, meaning: part.meaning}
+	isOffset := bound.ofToday && !part.ofToday && bound.added != 0 && math.Abs(bound.added-part.added) > 0
+	if isOffset { // both sides may count from 0, as (month(d) - 1) / 3 does
+		checked.sql = "(" + bound.sql + " - (" + strconv.FormatFloat(part.added, 'f', -1, 64) + "))"
+	}
+	if part.cycle == 0 || part.added != 0 && !isOffset || part.packed != bound.packed || !isCalculated {
 		return bound
 	}
-	err := refusal.Dates.New("The SQL adds to or subtracts from a part of a date, and the result is not between 1 and %d.", part.cycle).
-		Then("Shift the date itself, as in month_of(d) = month_of(date(today(), '-1 month')), or use quarter_start(-1).")
-	bound.sql = c.refuseIf(bound.sql+" NOT BETWEEN 1 AND "+strconv.Itoa(part.cycle), err, bound.sql)
+	err := refusal.Dates.New("The SQL adds to or subtracts from a part of a date, and the result is not between 1 and %d.", part.cycle).Then(shiftAdvice)
+	bound.sql = c.refuseIf(checked.outOfRange(), err, bound.sql)
 	return bound
 }
 
@@ -68,10 +113,21 @@ func (c *compiler) followCycles(expr ast.Expr, op ast.Operator, result, a, b val
 	if op == ast.OpSub && a.cycle == daysInMonth && b.cycle == daysInMonth && !endsMonth(expr) {
 		c.note("%s compares days of the month, whatever their months. For the days from one date to another, write days_between(from, to).", c.written(expr))
 	}
+	if op == ast.OpAdd && (b.yearTimes != 0 || b.packed != 0) || op == ast.OpMul && b.isYear {
+		a, b = b, a
+	}
+	c.shiftsYears = c.shiftsYears || isSum && (a.isYear && a.ofToday || b.isYear && b.ofToday)
+	result.ofToday = a.ofToday && b.literal != nil || b.ofToday && a.literal != nil
 	switch {
-	case isSum && a.isYearMonth && (b.isYearMonth || b.literal != nil && math.Mod(b.number(), 100) != 0): // 100 is a whole year
-		return c.fail(refusal.Dates.New("%s is wrong across the turn of a year, where 202701 follows 202612.", c.written(expr)).
-			Then("Write datediff(month, from, to), or shift the date itself, as in month_of(date(d, '-1 month'))."))
+	case isSum && a.packed != 0 && (b.packed != 0 || b.cycle == 0 && !b.hasYears):
+		return c.followPacked(expr, op, result, a, b)
+	case op == ast.OpMul && a.isYear && (b.number() == 100 || b.number() == 10):
+		result.yearTimes = int(b.number())
+	case op == ast.OpAdd && a.yearTimes > b.cycle && b.cycle != 0 && b.packed == 0:
+		result.cycle, result.added, result.packed = b.cycle, b.added, a.yearTimes
+	case a.packed != 0 || b.packed != 0: // it is being taken apart
+	case isSum && a.isYear && b.literal != nil:
+		result.isYear = true
 	case isSum && result.hasYears:
 		c.allow(result)
 	case op == ast.OpSub && a.cycle == b.cycle && a.cycle != 0 && a.cycle != daysInMonth:
@@ -86,10 +142,37 @@ func (c *compiler) followCycles(expr ast.Expr, op ast.Operator, result, a, b val
 		result.cycle, result.added = b.cycle, b.added+a.number()
 	case op == ast.OpDiv && a.cycle == monthsInYear && b.number() == 3: // (month(d) + 2) / 3 counts quarters from 1, and (month(d) - 1) / 3 from 0
 		result.cycle, result.added = quartersInYear, math.Floor(a.added/3)
+		if a.added < -1 {
+			result.sql = c.noteIf(a.sql+" < 0", c.written(expr)+" is negative for the first months of a year. For a fiscal year from April, write quarter(d - INTERVAL '3 months').", result.sql)
+		}
 	case op == ast.OpMod:
 		c.allowWrapped(a)
 	}
 	return result
+}
+
+// followPacked checks a sum with a year and a part in one number. It is right only while it stays within a year, or moves by whole years.
+func (c *compiler) followPacked(expr ast.Expr, op ast.Operator, result, a, b value) value {
+	err := refusal.Dates.New("%s is wrong across the turn of a year, where 202701 follows 202612.", c.written(expr)).
+		Then("Write datediff(month, from, to), or shift the date itself, as in month_of(date(d, '-1 month')).")
+	if b.packed != 0 {
+		return c.fail(err)
+	}
+	if result.cycle, result.packed = a.cycle, a.packed; op == ast.OpAdd && a.added != 0 { // year(d) * 10 + (month(d) - 1) / 3 + 1
+		result.added = a.added + b.number()
+	}
+	if result.added == 0 {
+		result.sql = c.refuseIf(result.outOfRange(), err, result.sql)
+	}
+	return result
+}
+
+// wrapRound keeps the dividend of (month(d) - 4) % 12 from being negative, as its remainder would be too.
+func wrapRound(dividend, divisor value) value {
+	if size := divisor.number(); dividend.cycle != 0 && dividend.packed == 0 && dividend.added < -1 && size >= 1 {
+		dividend.sql = "(" + dividend.sql + " + " + strconv.FormatFloat(math.Ceil(-dividend.added/size)*size, 'f', -1, 64) + ")"
+	}
+	return dividend
 }
 
 // endsMonth reports whether an expression asks for a month's last day, as day(last_day(d)) - day(d) soundly does.

@@ -186,6 +186,7 @@ func (c *compiler) format(format string, date value) value {
 	if strings.HasSuffix(format, "Z") && !strings.HasSuffix(format, "%Z") && date.typ != Day { // it says that it is in UTC
 		return derive(Moment, "strftime(%s, %s, 'unixepoch')", textValue(format), c.epoch(date))
 	}
+	format, date = c.wholeWeeks(format, date)
 	var parts []string
 	clock, pending := c.wallClock(date).sql, ""
 	flush := func() {
@@ -221,6 +222,8 @@ func (c *compiler) format(format string, date value) value {
 		result.formats = formattedDate
 	}
 	switch {
+	case format == "%B" || format == "%b":
+		c.recordPart(takenPart{name: "month", isName: true}, date)
 	case format == "%Y-%m" || format == "%Y-Q%q":
 		result.typ, result.months = period, map[string]int{"%Y-%m": 1, "%Y-Q%q": 3}[format]
 		return coarsen(result, date)
@@ -228,11 +231,11 @@ func (c *compiler) format(format string, date value) value {
 		result.typ, result.role = Day, opening
 	case strings.HasPrefix(format, "%Y-%m-%d") && among("%H:%M:%S %H:%M %T", format[min(len(format), len("%Y-%m-%d ")):]):
 		result.typ, result.plain, result.role = Moment, false, wallTime
-	case among("%Y %m %d %H %M %S %j %w %u %W %U %V %G %q %o %v %Y%m %Y%m%d", format):
-		return result.asPart(map[string]string{
-			"%Y": "year", "%G": "year", "%q": "quarter", "%m": "month", "%o": "month", "%V": "week", "%W": "week", "%U": "week", "%d": "day", "%v": "day", "%j": "doy",
-			"%Y%m": "yearmonth",
-		}[format])
+	case among("%Y %m %d %H %M %S %j %w %u %W %U %V %G %q %o %v %Y%m %Y%q %G%V %Y%W %Y%U %Y%m%d", format):
+		return c.takePart(result, map[string]string{
+			"%Y": "year", "%G": "isoyear", "%q": "quarter", "%m": "month", "%o": "month", "%V": "week", "%W": "week", "%U": "week", "%d": "day", "%v": "day", "%j": "doy",
+			"%Y%m": "year+month", "%Y%q": "year+quarter", "%G%V": "year+week", "%Y%W": "year+week", "%Y%U": "year+week", "%Y%m%d": "year+day",
+		}[format], date)
 	}
 	return result
 }

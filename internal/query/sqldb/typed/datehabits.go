@@ -195,7 +195,8 @@ func (d dateCall) part(name string, of value) value {
 	case name == "weekday": // T-SQL and MySQL count from 1 for Sunday
 		return derive(Integer, "(%s + 1)", d.part("dow", of)).as(datePart)
 	case among("year isoyear quarter month week day doy dow isodow hour minute second", name):
-		return apply(Integer, "date_field", d.zoned(d.date(of)), textValue(name)).asPart(name)
+		date := d.zoned(d.date(of))
+		return d.takePart(apply(Integer, "date_field", date, textValue(name)), name, date)
 	}
 	return d.fail(refusal.Dates.New("%s names no part of a date.", d.written(d.call)).Then("Use year, quarter, month, week, day, dow, doy, hour, minute, second or epoch."))
 }
@@ -223,12 +224,12 @@ func (d dateCall) formatted(name, pattern string) (value, bool) {
 	var codes string
 	switch name {
 	case "to_char":
-		codes = `"Q" Q "W" W "T" T FM  YYYY %Y yyyy %Y IYYY %G YY %y Month %B MONTH %B month %B Mon %b MON %b mon %b MM %m mm %m DD %d dd %d ` +
+		codes = `"Q" Q "W" W "T" T FM  YYYY %Y yyyy %Y IYYY %G IY %g YY %y Month %B MONTH %B month %B Mon %b MON %b mon %b MM %m mm %m DD %d dd %d ` +
 			`Day %A DAY %A day %A Dy %a DY %a HH24 %H HH12 %I HH %I MI %M SS %S IW %V AM %p Q %q`
 	case "format":
 		codes = "yyyy %Y yy %y MMMM %B MMM %b MM %m dddd %A ddd %a dd %d HH %H hh %I mm %M ss %S tt %p M %o d %v"
 	default:
-		codes = "%M %B %i %M %s %S %W %A %c %o %e %v %h %I %v %V %x %G %u %W"
+		codes = "%M %B %i %M %s %S %W %A %c %o %e %v %h %I %v %V %x %G %u %V"
 	}
 	pairs := strings.Split(codes, " ")
 	if name != "date_format" { // a letter that is left would be shown as it is

@@ -14,7 +14,7 @@ func (c *compiler) expr(at place, expr ast.Expr) value {
 		return c.tooDeep()
 	}
 	c.depth++
-	result := c.dispatch(at, regroup(expr))
+	result := c.checkStray(c.dispatch(at, regroup(expr)))
 	c.depth--
 	result.sql = c.spend(result.sql)
 	return result
@@ -233,6 +233,7 @@ func (c *compiler) cases(at place, expr *ast.CaseExpr) value {
 		anyTest = or(anyTest, next)
 	}
 	c.useNulls(at.scope, nullUse{value: anyTest, effect: "CASE gives its ELSE to %s"})
+	c.recordWrap(options)
 	result := oneOf("CASE"+sql.String()+" END", options, tests...)
 	result.billing = result.billing.chosenBy(anyAmount(tests, options), options...)
 	formulas := map[string]bool{}

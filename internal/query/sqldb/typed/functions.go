@@ -110,6 +110,7 @@ func (c *compiler) function(name string, args []value) value {
 	case among("min max", name):
 		return c.extreme(name, args)
 	case name == "iif" && len(args) >= 2:
+		c.recordWrap(args[1:])
 		result := oneOf(apply(unknown, name, args...).sql, args[1:], first)
 		result.billing = result.billing.chosenBy(anyAmount(args[:1], args[1:]), args[1:]...)
 		return result
@@ -152,7 +153,9 @@ func (c *compiler) function(name string, args []value) value {
 		return result
 	case among(numberFunctions, name):
 		if name == "mod" {
-			c.allowWrapped(first)
+			if c.allowWrapped(first); len(args) == 2 {
+				args[0] = wrapRound(first, args[1])
+			}
 		}
 		for i := range args {
 			args[i] = calculable(args[i])
@@ -205,7 +208,7 @@ func rounding(name string, first value, args []value) value {
 	if first.role == duration {
 		result.role = duration
 	}
-	result.cycle, result.added = first.cycle, first.added
+	result.cycle, result.added, result.packed = first.cycle, first.added, first.packed
 	return result.amountOf(first)
 }
 

@@ -164,6 +164,7 @@ func (r *relation) export(position int, alias string) (result value, base *ref) 
 		}
 	}
 	result.billing, result.terms, result.merged = r.exportBilling(options, alias), r.exportTerms(options, alias), r.exportMerged(options, alias)
+	result.members = r.exportMembers(options, alias)
 	switch first := options[0]; {
 	case len(r.ops) > 0 || r.cores[0].distinct || first.aggregate:
 		result.row, result.repeated = r.exportRow(options, alias)

@@ -191,6 +191,7 @@ type Program struct {
 
 	Replacements map[string]map[string]string // for the SQL's calls of replaced(text, name)
 
+	Precheck      string // a SELECT of constants to run first, which may refuse or remark
 	GapChecks     []GapCheck
 	NullChecks    []NullCheck
 	MatchChecks   []MatchCheck

@@ -167,13 +167,49 @@ func (v value) fromRowOf(at place, a *aggregation) value {
 	case !argument.isQuantity():
 	case a.call.Over == nil:
 		if mayRepeat {
-			v.row, v.repeated = argument.row, true
+			v.row, v.repeated, v.members = argument.row, true, a.members()
 		}
 	case a.call.Over.Base != nil || a.call.Over.Frame != ast.FrameNone || a.call.Over.OrderBy != nil && a.name != "first_value": // it moves from row to row
 	case among("sum total", a.name) || mayRepeat && among("min max first_value", a.name):
 		v.row, v.repeated = func() string { return tuple(a.partition) }, true
 	}
 	return v
+}
+
+// members gathers the rows of a sum. Groups that share only some rows may each be stood for by a different one.
+func (a *aggregation) members() func() string {
+	amount := a.args[0]
+	switch {
+	case !among("sum total", a.name):
+		return nil
+	case amount.members != nil:
+		return func() string { return a.of("row_set_union", amount.members(), amount.sql+" <> 0") }
+	}
+	return func() string { return a.of("row_set", amount.row(), amount.sql+" <> 0") }
+}
+
+// exportMembers passes on the rows that each group added up.
+func (r *relation) exportMembers(options []value, alias string) func() string {
+	if len(options) > 1 || options[0].members == nil || !r.canCarry() {
+		return nil
+	}
+	return func() string {
+		return alias + "." + r.carryAside(options, func(option value) func() string { return option.members })
+	}
+}
+
+// checkOverlap stops a sum of sums that have a row in common.
+func (c *compiler) checkOverlap(a *aggregation, amount value, sql string) string {
+	if amount.members == nil || !among("sum total", a.name) {
+		return sql
+	}
+	whole := *a
+	if a.call.Over != nil {
+		whole.over.sql = " OVER (PARTITION BY " + strings.Join(append(slices.Clip(a.partition), "NULL"), ", ") + ")"
+	}
+	err := refusal.Repeats.New("%s would take some rows more than once, as a join puts them in several of the groups that it adds up.", c.written(a.call)).
+		Then("Take the overall total from the table itself, and test the other table with EXISTS.")
+	return c.refuseIf(whole.of("row_sets_overlap", amount.members(), amount.sql+" <> 0"), err, sql)
 }
 
 // lookedUpBy says that a subquery's amount is the same one wherever the outer columns that it reads are the same.
@@ -202,7 +238,7 @@ func (v value) fromPair(parts ...value) value {
 		return v
 	}
 	v.repeated = slices.ContainsFunc(parts, func(part value) bool { return part.repeated })
-	v.owners = nil
+	v.owners, v.members = nil, nil
 	for _, part := range parts {
 		v.owners = append(v.owners, part.rowRefs()...)
 	}

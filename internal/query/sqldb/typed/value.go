@@ -53,6 +53,7 @@ type value struct {
 	currency func() string
 	row      func() string   // identifies the row from which the value comes
 	terms    []func() string // identify the rows of amounts that it adds together. One that comes twice is likely a mistake
+	members  func() string   // numbers the set of rows that a group added up, if other groups may hold some of them
 	merged   func() string   // is true where a DISTINCT has made one of several rows' amounts
 
 	owners []ref // those of refs that row is about, where the others only choose whether it counts
@@ -152,7 +153,9 @@ func combine(typ Type, sql string, parts ...value) value {
 		if typ == Text && part.madeOf != nil {
 			result.madeOf, result.isReworded = joinOrigins(result.madeOf, part.madeOf), true
 		}
-		result.cyclic = result.with(part.cyclic)
+		if result.cyclic = result.with(part.cyclic); typ == Text {
+			result.stray = cmp.Or(result.stray, strayIn(part))
+		}
 		result.aggregate = result.aggregate || part.aggregate
 		result.varies = result.varies || part.varies
 		result.plain = result.plain && (part.plain || part.isNumeric() || part.isDate() || part.literal != nil && builtin.IsPlain(strings.TrimSpace(*part.literal)))
@@ -201,7 +204,7 @@ func (v value) amountOf(parts ...value) value {
 	case slices.ContainsFunc(parts, func(part value) bool { return part.aggregate && part.row == nil && !part.isTruth() }): // it belongs to its group
 	case len(rows) == 1 || combine(unknown, "", rows...).soleItem() != nil:
 		own := rows[max(slices.IndexFunc(rows, func(part value) bool { return !part.varies }), 0)]
-		if v.row, v.repeated = own.row, own.repeated; len(rows) == 1 && !own.varies {
+		if v.row, v.repeated, v.members = own.row, own.repeated, own.members; len(rows) == 1 && !own.varies {
 			v.owners = own.rowRefs()
 		}
 	default:
@@ -284,8 +287,8 @@ func either(options ...value) meaning {
 func merge(a, b meaning) meaning {
 	merged := meaning{typ: commonType(a, b), plain: a.plain && b.plain, codes: slices.Concat(a.codes, b.codes)}
 	merged.partlyMoney, merged.tables = a.partlyMoney || b.partlyMoney, joinTables(a.tables, b.tables)
-	if merged.cyclic = merged.with(a.cyclic).with(b.cyclic); a.cycle == b.cycle && a.added == b.added {
-		merged.cycle, merged.added = a.cycle, a.added
+	if merged.cyclic = merged.with(a.cyclic).with(b.cyclic); a.cycle == b.cycle && a.added == b.added && a.packed == b.packed {
+		merged.cycle, merged.added, merged.packed = a.cycle, a.added, a.packed
 	}
 	merged.madeOf, merged.isReworded = joinOrigins(a.madeOf, b.madeOf), a.isReworded || b.isReworded
 	merged.formats = cmp.Or(a.formats, b.formats)
