@@ -24,6 +24,7 @@ type cellColumn struct {
 	unit     string     // the currency's sign or code, if the cells have one
 	doubt    error
 	note     string
+	meant    map[string]string // in a column of text, the cells that stand for another text, or for null if that is empty
 
 	holdsFigures    bool // although it is text
 	namesCurrencies bool // by its heading or by its values
@@ -58,10 +59,14 @@ func (c *cellColumn) classify() {
 	if c.format == dayNumbers && c.tryKind(Day, readDayNumber) {
 		return
 	}
+	// Yes and no come before numbers, as 1 and 0 may be among their spellings.
+	if c.format != decimalPoint && c.format != decimalComma && slices.ContainsFunc(c.distinct(), isTruthWord) && c.tryKind(Boolean, readBoolean) {
+		return
+	}
 	for _, candidate := range []struct {
 		kind Kind
 		read func(cell) figure
-	}{{Number, readNumber}, {Day, cached(readDate)}, {Boolean, readBoolean}} {
+	}{{Number, readNumber}, {Day, cached(readDate)}} {
 		if c.tryKind(candidate.kind, candidate.read) {
 			break
 		}
@@ -102,8 +107,9 @@ func (c *cellColumn) isNumbering() bool {
 }
 
 func isDateHeading(name string) bool {
+	const words = "date on at purchased bought expires expiry expiration start end ends due renews renewed seen created updated modified valid until since deadline eol"
 	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {
-		return slices.Contains(strings.Fields("date on at purchased bought expires expiry expiration start end ends due renews renewed seen created updated"), word)
+		return slices.Contains(strings.Fields(words), word)
 	})
 }
 
@@ -143,8 +149,9 @@ func (c *cellColumn) checkPercents() {
 	}
 }
 
-// measure matches a time, date or amount that was not read as one: any text with a time or a date in it, $900/mo, 03/2027 and Mar-27.
+// measure matches a time, date or amount that was not read as one: any text with a time or a date in it, $900/mo, 16 GB, 03/2027, Mar 27 and 27-Mar.
 var measure = lazyPatterns(`(?i)^(?:(?:.* )?\d+:\d\d(?::\d\d)?(?:[ap ].*)?|(?:.* )?\d\d?/\d\d?/\d\d.*|[a-z]{0,2}\p{Sc} ?\d.*|\d\d?/\d{4}|` +
+	`[\d.,]+ ?(?:[kmgt]i?b|[kmg]bps|[mg]hz)|\d\d?[ -](?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)|` +
 	`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d\d(?:\d\d)?)$`)
 
 // findFigures looks for dates or amounts in a column of text. Their digits alone do not show their order.
@@ -253,6 +260,9 @@ func (c *cellColumn) mayBe(read func(cell) figure) bool {
 	return tried < enough
 }
 
+// labelHeadings end the names of columns in which a whole number is a label, such as the model 7490.
+const labelHeadings = "model name item product part description room"
+
 // tryKind gives the column this kind if all its cells fit, or a doubt if most do. It returns false if it did neither.
 func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 	formats := map[Kind][]string{Number: {decimalPoint, decimalComma}, Day: {monthFirst, dayFirst}}[kind]
@@ -284,7 +294,7 @@ func (c *cellColumn) tryKind(kind Kind, read func(cell) figure) bool {
 		}
 	}
 	// Whole numbers beside "T14" or "007" are codes. Beside "call us" they are quantities, and as text 3 would be more than 10.
-	isLabels := kind == Number && !hasAmounts && (!hasWords || endsIn(c.name, "model name item product part description room"))
+	isLabels := kind == Number && !hasAmounts && (!hasWords || endsIn(c.name, labelHeadings))
 	isQuantity := kind == Number && isQuantityHeading(c.name)
 	switch {
 	case valid == 0, invalid >= valid && !isQuantity, invalid > 0 && (kind == Boolean || isLabels):
@@ -313,7 +323,7 @@ func isWord(text string) bool {
 
 // isCodeHeading reports whether a heading is that of a serial number or the like, which is text even if it is all digits.
 func isCodeHeading(name string) bool {
-	return name == "s_n" || endsIn(name, "id serial serialnumber sn code barcode sku mpn upc ean tag zip postcode phone telephone mobile fax imei number no version firmware build")
+	return name == "s_n" || isSerialHeading(name) || endsIn(name, "id serial serialnumber sn code barcode sku mpn upc ean tag zip postcode phone telephone mobile fax imei number no version firmware build")
 }
 
 // endsIn reports whether the last word of a column's name is one of the words.
@@ -329,7 +339,7 @@ func isCode(text string) bool {
 // checkCodes finds a long code that a spreadsheet has rounded, such as 1.23457E+11.
 func (c *cellColumn) checkCodes() {
 	for i := range c.rows {
-		if next := c.cell(i); strings.Contains(next.text, "E+") && readNumber(next).isValid() {
+		if next := c.cell(i); (strings.Contains(next.text, "E+") || strings.Contains(next.text, "e+")) && readNumber(next).isValid() {
 			c.doubt = c.refusal(i, "is a code that a spreadsheet has rounded, and its digits are lost", asText)
 			return
 		}
@@ -343,17 +353,6 @@ func isPlaceholder(text string) bool {
 		return true
 	default:
 		return false
-	}
-}
-
-func readBoolean(c cell) figure {
-	switch strings.ToLower(c.text) {
-	case "true", "yes":
-		return figure{readings: readings{"true", "true"}}
-	case "false", "no":
-		return figure{readings: readings{"false", "false"}}
-	default:
-		return figure{}
 	}
 }
 

@@ -82,7 +82,7 @@ func (c *cellColumn) checkSettled(inUse convention) error {
 	case !inUse.isSettled(), isWeakFraction && (c.unit != "" || inUse[1]):
 		return c.refusal(row, "could be "+c.readings[row][0]+" or "+c.readings[row][1], decimalPoint, decimalComma)
 	case isWeakFraction, c.kind == Day && !isGiven && telling == 0:
-		c.note = cmp.Or(c.note, "has "+jsonvalue.Quote(text)+", which was read as "+chosen+" to agree with other cells")
+		c.addNote("has " + jsonvalue.Quote(text) + ", which was read as " + chosen + " to agree with other cells")
 	}
 	return nil
 }

@@ -82,12 +82,10 @@ func (b *body) addRows(rows []row) error {
 	b.rows = make([]row, 0, len(rows))
 	isAfterTotal, totals := false, totalFinder{sums: map[int]*tally{}}
 	b.markSummaries(rows)
-	footer := footerFinder{totals: &totals, inputs: b.inputs}
+	footer := footerFinder{header: b.header, totals: &totals, inputs: b.inputs}
 	for i, next := range rows {
 		left := len(rows) - 1 - i
-		isAfterTotal = next.isSummary || next.isTotal(index) || footer.finds(rows, i, b.rows, isAfterTotal) ||
-			totals.finds(next, b.rows, left == 0) || left == 0 && next.countsRows(len(b.rows)) ||
-			left < maxFootRows && (isAfterTotal && isFoot(rows[i:], b.header) && !beginsRecords(rows[i:], b.rows) || beginsStatistics(rows[i:], b.rows, b.header))
+		isAfterTotal = next.isSummary || next.isTotal(index) || footer.finds(rows, i, b.rows, isAfterTotal) || totals.finds(next, b.rows, left == 0)
 		switch width := len(b.header.cells); {
 		case next.repeats(b.header):
 			b.skip(next, "the header again")

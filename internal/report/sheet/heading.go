@@ -66,7 +66,7 @@ func isFieldName(text string) bool {
 func (r row) isSurelyHeader(below []row) bool {
 	const sampled = 50
 	below = below[:min(len(below), sampled)]
-	isValue := func(c cell) bool { return c.isFigure() || readBoolean(c).isValid() || strings.Contains(c.text, "@") }
+	isValue := func(c cell) bool { return c.isFigure() || isTruthWord(c.text) || strings.Contains(c.text, "@") }
 	standsOut, values := false, r.count(isValue)
 	for position, own := range r.cells {
 		inColumn := func(fits func(cell) bool) (count int) {

@@ -96,10 +96,12 @@ type grid struct {
 }
 
 type row struct {
-	line  int // as an editor or a spreadsheet numbers it
-	cells []cell
-	block int // counts the runs of empty lines above it, from the first record on
+	line   int // as an editor or a spreadsheet numbers it
+	cells  []cell
+	fields int // how many a line of CSV has, with the empty ones at its end
+	block  int // counts the runs of empty lines above it, from the first record on
 
+	isIndented bool // one of its texts begins with spaces
 	isHidden   bool // by hand or by a filter
 	namesGroup bool // it is surely a heading for the rows below it, as it is merged across or the header follows it
 
@@ -140,6 +142,7 @@ func (r row) repeats(header row) bool {
 func (g *grid) add(next row) error {
 	cells := next.cells
 	for i := range cells {
+		next.isIndented = next.isIndented || strings.HasPrefix(cells[i].text, "  ")
 		cells[i].text = strings.TrimFunc(cells[i].text, func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r) })
 		cells[i].text = withoutTextMark(cells[i].text)
 	}
@@ -212,8 +215,11 @@ func (b *body) table(options Options) (*Table, error) {
 	for _, column := range columns {
 		column.rows = b.rows
 		column.classify()
+		column.tidyText()
 		column.namesCurrencies = column.holdsCurrencies()
 	}
+	b.checkSpills(columns)
+	b.noteAddends(columns)
 	table := &Table{Skipped: append(b.otherSheets, b.skipped.texts()...), Unlike: b.unlikeRecords(columns), Len: len(b.rows), HeaderDoubt: b.headerDoubt}
 	conventions, period := conventionsOf(columns, b.separator), findPeriods(columns)
 	for _, column := range columns {

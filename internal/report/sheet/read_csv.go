@@ -32,7 +32,7 @@ func readLines(text string) (*grid, error) {
 		separator = guessSeparator(text)
 	}
 	cells := &grid{separator: separator}
-	return cells, eachRecord(text, separator, func(line int, fields []string) error {
+	return cells, eachRecord(text, separator, func(line, indent int, fields []string) error {
 		if isDecoration(fields, separator) {
 			return nil
 		}
@@ -43,7 +43,7 @@ func readLines(text string) (*grid, error) {
 			}
 			record[i].text = plainText(field)
 		}
-		return cells.add(row{line: line, cells: record})
+		return cells.add(row{line: line, cells: record, fields: len(fields), isIndented: indent > 0})
 	})
 }
 
@@ -73,7 +73,7 @@ func plainText(field string) string {
 }
 
 // eachRecord allows a quote inside a field, as in 27" monitor, but not a quoted field that swallows the lines after it.
-func eachRecord(text string, separator rune, use func(line int, fields []string) error) error {
+func eachRecord(text string, separator rune, use func(line, indent int, fields []string) error) error {
 	newReader := func(text string) *csv.Reader {
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace, reader.ReuseRecord = separator, -1, separator != '\t', true
@@ -88,13 +88,13 @@ func eachRecord(text string, separator rune, use func(line int, fields []string)
 		} else if err != nil {
 			return fault.Invalid("The file is not CSV: %v.", err)
 		}
-		line, _ := reader.FieldPos(0)
+		line, column := reader.FieldPos(0)
 		if slices.ContainsFunc(fields, func(field string) bool { return strings.Contains(field, "\n") }) {
 			if _, err := newReader(text[start:reader.InputOffset()]).Read(); errors.Is(err, csv.ErrQuote) {
 				return fault.Invalid("Line %d opens a quote that is not closed.", line).Then("Mend that line, or save the file as .xlsx.")
 			}
 		}
-		if err := use(line, fields); err != nil {
+		if err := use(line, column-1, fields); err != nil {
 			return err
 		}
 	}
@@ -108,7 +108,7 @@ func guessSeparator(text string) rune {
 	for _, separator := range "\t;|," {
 		widths := map[int]int{}
 		// A wrong separator, or the end of the sample, may break a quote. The lines before it still count.
-		_ = eachRecord(text[:min(len(text), sampledBytes)], separator, func(_ int, fields []string) error {
+		_ = eachRecord(text[:min(len(text), sampledBytes)], separator, func(_, _ int, fields []string) error {
 			widths[len(fields)]++
 			return nil
 		})

@@ -388,7 +388,7 @@ func TestAColumnSaysWhatItsValuesHide(t *testing.T) {
 		"15% is 0.15":                 {styled(excelize.Style{NumFmt: 9}), styled(excelize.Style{CustomNumFmt: new("0.0%")})},
 		"whose year was read as 1999": {[]byte("a\n12/31/99\n01/15/27")},
 		"units that differ":           {[]byte("Size,Unit\n500,GB\n2,TB")},
-		"holds figures": {styled(excelize.Style{NumFmt: 46}), []byte("a\n03/2027\n01/2028"), []byte("a\nMar-27\nJan-28"),
+		"holds figures": {styled(excelize.Style{NumFmt: 46}), []byte("a\n03/2027\n01/2028"), []byte("a\nMar 27\nJan 28"), []byte("a\n27-Mar"), []byte("a\n16 GB\n8 GB"),
 			[]byte("a\n7/1/2026 11:30 PM EDT\n12/1/2026 1:00 AM EST"), []byte("a\n$900/mo\n$1200/mo"), []byte("a\nWed 7/15/26\nMon 12/14/26"),
 			[]byte("a\n7/1/2026 9:00 AM (EDT)\n12/1/2026 9:00 AM (EST)")},
 	} {

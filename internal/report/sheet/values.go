@@ -3,6 +3,7 @@ package sheet
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -17,14 +18,10 @@ import (
 func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Location) ReadColumn {
 	inUse := cmp.Or(c.convention(), conventions[c.kind])
 	if doubt := cmp.Or(c.doubt, c.checkSettled(inUse)); doubt != nil || c.kind == Text {
-		return ReadColumn{Column: Column{c.name, Text}, Doubt: doubt, Note: c.note, HoldsFigures: c.holdsFigures, Value: func(row int) any {
-			if text := c.cell(row).text; text != "" {
-				return text
-			}
-			return nil
-		}}
+		return ReadColumn{Column: Column{c.name, Text}, Doubt: doubt, Note: c.note, HoldsFigures: c.holdsFigures, Value: c.textAt}
 	}
 	c.noteLastCentury(inUse)
+	c.noteHiddenParts()
 	kind, location := c.kind, time.UTC
 	if kind == Day && slices.ContainsFunc(c.readings, func(r readings) bool { return hasTimeOfDay(r.by(inUse)) }) {
 		kind = Moment
@@ -33,7 +30,7 @@ func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Loc
 		if location = zoneOf(c.heading); location == nil {
 			location = zone()
 		}
-		c.note = cmp.Or(c.note, "was read as times in "+dates.ZoneName(location))
+		c.addNote("was read as times in " + dates.ZoneName(location))
 	}
 	return ReadColumn{Column: Column{c.name, kind}, Note: c.note, Value: func(row int) any {
 		return typedValue(kind, c.readings[row].by(inUse), location)
@@ -47,6 +44,16 @@ func (c *cellColumn) noteLastCentury(inUse convention) {
 			c.addNote("has " + jsonvalue.Quote(c.cell(i).text) + ", whose year was read as " + date[:len("1999")])
 			return
 		}
+	}
+}
+
+// noteHiddenParts tells of a workbook's date that shows no day or no year. A spreadsheet makes up the part that was not typed:
+// it stores Jan-27 as the 1st of January 2027 or as the 27th of January of that year, depending on the country.
+func (c *cellColumn) noteHiddenParts() {
+	at := slices.IndexFunc(c.rows, func(r row) bool { return r.at(c.position).shown().hides != "" })
+	if c.kind == Day && at >= 0 {
+		part := c.cell(at).shown().hides
+		c.addNote(fmt.Sprintf("is shown without its %s, which the spreadsheet may have made up: line %d was read as %s", part, c.rows[at].line, c.cell(at).text))
 	}
 }
 

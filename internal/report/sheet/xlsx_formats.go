@@ -29,6 +29,7 @@ type numberFormat struct {
 type marks struct {
 	currency string // a sign such as € or CA$, or a code such as CAD
 	unit     string // any other text, such as GB or /mo
+	hides    string // the part of a date that is not shown: "day" or "year"
 }
 
 func (c cell) shown() marks {
@@ -118,6 +119,9 @@ func builtInFormat(id int) numberFormat {
 	if 5 <= id && id <= 8 || id == 42 || id == 44 { // Currency and Accounting, which show $ unless the workbook spells them out
 		mark = unique.Make(marks{currency: "$"})
 	}
+	if hides := map[int]string{16: "year", 17: "day"}[id]; hides != "" { // d-mmm and mmm-yy
+		mark = unique.Make(marks{hides: hides})
+	}
 	return numberFormat{
 		marks:     mark,
 		isDate:    14 <= id && id <= 17 || id == 22 || 27 <= id && id <= 36 || 50 <= id && id <= 58,
@@ -142,13 +146,24 @@ func customFormat(code string) (format numberFormat) {
 	if shown != (marks{}) {
 		format.marks = unique.Make(shown)
 	}
+	var showsDay, showsYear bool
 	for _, section := range sections {
 		for _, token := range section.Items {
+			if token.TType == nfp.TokenTypeDateTimes {
+				showsDay, showsYear = showsDay || strings.ContainsAny(token.TValue, "dD"), showsYear || strings.ContainsAny(token.TValue, "yY")
+			}
 			isClock := token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes
 			format.isDate = format.isDate || isClock && (strings.ContainsAny(token.TValue, "dDyY") || len(token.TValue) > 2 && strings.EqualFold(token.TValue[:3], "mmm"))
 			format.isPercent = format.isPercent || token.TType == nfp.TokenTypePercent
 			format.isTime = format.isTime || isClock && strings.ContainsAny(token.TValue, "hHsS")
 		}
+	}
+	switch {
+	case !format.isDate:
+	case !showsDay:
+		format.marks = unique.Make(marks{hides: "day"})
+	case !showsYear:
+		format.marks = unique.Make(marks{hides: "year"})
 	}
 	return format
 }
@@ -203,7 +218,11 @@ func (f numberFormat) cell(raw string, from1904 bool) cell {
 		return cell{text: raw}
 	case f.isDate && 1 <= number && number <= lastDay:
 		when, _ := excelize.ExcelDateToTime(number, from1904) // it fails only below zero
-		return cell{text: strings.TrimSuffix(when.Round(time.Second).Format(time.DateTime), " 00:00:00"), plain: true}
+		date := cell{text: strings.TrimSuffix(when.Round(time.Second).Format(time.DateTime), " 00:00:00"), plain: true}
+		if (cell{marks: f.marks}).shown().hides != "" {
+			date.marks = f.marks
+		}
+		return date
 	case f.isTime && 0 <= number && number <= lastDay:
 		seconds := int64(math.Round(number * secondsPerDay))
 		return cell{text: strings.TrimSuffix(fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), ":00")}
