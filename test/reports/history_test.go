@@ -246,3 +246,18 @@ func TestChangesAreChosenByClientDayAndTable(t *testing.T) {
 		}
 	}
 }
+
+func TestANamesakeChangesNoneOfAClientsRecords(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 8, Devices: 160})
+	h := history{Server: box, env: env.With(harness.Env{"MCP_STATE_DIR": t.TempDir()})}
+	h.snapshots(t, func(*msp.MSP) {}, func(data *msp.MSP) {
+		for _, client := range data.Clients {
+			addClient(data, client.Name)
+		}
+	})
+	got := h.ask(t, "SELECT table_name, change, field, max(before), max(after), count(*) FROM changes WHERE NOT (table_name = 'clients' AND change = 'added') GROUP BY 1, 2, 3")
+	if gjson.Get(got, "rows").Raw != "[]" {
+		t.Errorf("got %s", got)
+	}
+}
