@@ -27,6 +27,7 @@ func (s *Session) loadTable(ctx context.Context, table *tables.Table, use sqldb.
 	for _, mark := range withheld {
 		request.Columns = append(request.Columns, mark.Column)
 	}
+	request.CountsNulls = s.explains
 	isNarrowed := s.clientID != "" && table.IsAboutClients()
 	if !isNarrowed {
 		request.Limit = use.Limit

@@ -145,7 +145,7 @@ func TestBriefIsRightOrSaysWhatItLeavesOut(t *testing.T) {
 	expect(t, answer, figuresOf(data, client))
 	undated := ask(t, session, recipes.Named("warranties-undated").ForClient(client.Name).Arguments()).Get("rows.0.1").Int()
 	expect(t, answer.Get("sections"), map[string]any{"devices.data.hidden_left_out": 3, "devices.data.by_warranty.no_date": undated})
-	if notes := answer.Get("sections.tickets.notes").Raw; !strings.Contains(notes, "missing or unknown status") {
+	if notes := answer.Get("sections.tickets.notes").Raw; !strings.Contains(notes, "have no is_open") {
 		t.Errorf("got the notes %s, want a word on the ticket with no status", notes)
 	}
 

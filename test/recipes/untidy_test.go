@@ -200,14 +200,43 @@ func TestTicketsThatADateFilterDropsAreCounted(t *testing.T) {
 		case r.URL.Path == "/core/v1/clients":
 			page = `{"data":[{"id":"c1","name":"Acme"}],"total_count":1}`
 		case strings.HasSuffix(r.URL.Path, "/tickets") && !strings.Contains(r.URL.RawQuery, "filter%5Btimeline.created_at"):
-			page = `{"data":[{"id":"t","client":{"id":"c1"}}],"total_count":1}`
+			page = `{"data":[{"id":"t","client":{"id":"c1"},"status":{"current":"CLOSED"}}],"total_count":1}`
 		}
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprint(w, page)
 	}))
 	t.Cleanup(server.Close)
 	session := harness.StartStdio(t, harness.Env{"SCALEPAD_API_KEY": "key", "SCALEPAD_BASE_URL": server.URL, "QUOTER_BASE_URL": server.URL}, harness.Client{})
-	want := []string{"Tickets that have no opened_at, and so fall in no period: up to 1."}
+	want := []string{"Rows of tickets that have no opened_at, which a filter or total on it leaves out: up to 1."}
 	expect(t, ask(t, session, map[string]string{"sql": "SELECT tickets_90_days FROM clients"}), map[string]any{"notes": want})
 	expect(t, briefOf(t, session, "Acme"), map[string]any{"sections.tickets.notes": want})
+}
+
+func TestWindows10IsFoundAsRMMsWriteIt(t *testing.T) {
+	t.Parallel()
+	systems := map[string]bool{
+		"Windows 10 Pro": true, "Microsoft Windows 10 Enterprise LTSC 2021 x64": true, "Microsoft® Windows® 10 Pro": true, "Windows(R) 10": true,
+		"Win 10": true, "win10 pro 22H2": true, "WINDOWS_10_PRO": true, "Windows10": true, "W10 Pro": true,
+		"Windows 10.0.19045": true, "Microsoft Windows NT 10.0.17763.0": true, "10 Professional x64 Edition Build 19045": true, "Windows 10 Pro 10.0.19045.5247": true,
+
+		"Windows 10.0.22631": false, "Windows 10 Pro (Build 22621)": false, "Windows 10 Pro 23H2": false, "Windows 11 Pro 10.0.26100": false, "Win 11": false,
+		"Windows Server 2019 10.0.17763": false, "Windows 10.0.20348": false, "macOS 10.15": false, "Darwin 10": false, "Windows 7": false,
+	}
+	devices := []string{`"id":"server","name":"a server","type":"Server","software":{"operating_system":"Windows 10.0.17763"}`}
+	for os := range systems {
+		devices = append(devices, fmt.Sprintf(`"id":%q,"name":%[1]q,"type":"Workstation","software":{"operating_system":%[1]q}`, os))
+	}
+	session := serve(t, lists{"/core/v1/clients": {`{"id":"c1","name":"Acme"}`}, "/hardware": owned(devices...)})
+	sql := strings.NewReplacer("client, count(*) AS devices", "name", "GROUP BY client ORDER BY devices DESC", "").Replace(recipes.Named("windows-10").SQL())
+	for _, row := range ask(t, session, map[string]string{"sql": sql}).Get("rows").Array() {
+		if name := row.Get("0").Str; !systems[name] {
+			t.Errorf("%s counts as Windows 10", name)
+		}
+		delete(systems, row.Get("0").Str)
+	}
+	for os, isMissed := range systems {
+		if isMissed {
+			t.Errorf("%s is missed", os)
+		}
+	}
 }

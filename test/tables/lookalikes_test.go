@@ -20,7 +20,7 @@ func TestUnmatchedRecordsThatMayBeAClientsAreNoted(t *testing.T) {
 		"jobs": {"backups", "backups", "/clients/devices", `[
 			{"br_device_id":"1","client":{"br_company_name":"Acme Freight - Warehouse"}},{"br_device_id":"2","client":{"br_company_name":"Acme"}},
 			{"br_device_id":"3","client":{"br_company_name":"Acme Foods"}},{"br_device_id":"4","client":{"br_company_name":"Bir"}}]`,
-			`2, under "Acme", "Acme Freight - Warehouse".`},
+			`2, under "Acme Freight - Warehouse", "Acme".`},
 		"tenant": {"risks", "risks", "/clients/health", `[{"client":{"id":"x","name":"Acme"}}]`, `1, under "Acme".`},
 		"one id twice": {"compliance", "compliance", "/clients/health",
 			`[{"client":{"id":"c1","tenant_id":"a","name":"East"}},{"client":{"id":"c1","tenant_id":"b","name":"West"}}]`, `2, under "East", "West".`},
@@ -42,9 +42,9 @@ func TestUnmatchedRecordsThatMayBeAClientsAreNoted(t *testing.T) {
 func TestSummariesOfTicketsNoteWhatTheyLeaveOut(t *testing.T) {
 	t.Parallel()
 	for column, test := range map[string]struct{ ticket, want string }{
-		"open_tickets":    {`"status":{}`, "1 more tickets have a missing or unknown status"},
-		"tickets_90_days": {`"timeline":{"created_at":null}`, "no opened_at, and so fall in no period: up to 1."},
-		"hours_90_days":   {`"timeline":{"created_at":"2999-01-01T00:00:00Z"}`, "add nothing to hours_90_days: 1."},
+		"open_tickets":    {`"status":{}`, "no is_open, which a filter or total on it leaves out: up to 1."},
+		"tickets_90_days": {`"timeline":{"created_at":null}`, "no opened_at, which a filter or total on it leaves out: up to 1."},
+		"hours_90_days":   {`"timeline":{"created_at":"2999-01-01T00:00:00Z"}`, "hours_90_days leaves out: 1."},
 	} {
 		r := startRewritten(t, "UTC", rewrites{"/core/v1/clients": only(t, acme), "/service/tickets": only(t, `[{"id":"t","client":{"id":"c1"},`+test.ticket+`}]`)})
 		if got := r.ask(t, "SELECT "+column+" FROM clients").Get("notes").Raw; !strings.Contains(got, test.want) {

@@ -143,7 +143,7 @@ func TestSeatsThatScalePadsFilterLeavesOutForANullAreCounted(t *testing.T) {
 	r := start(t, sandbox.Options{Clients: 6, Devices: 200}, nil)
 	idle := r.ask(t, "SELECT count(*) FROM saas_users WHERE last_active_at < today() - 90").Get("notes").Raw
 	never := r.ask(t, "SELECT count(*) FROM saas_users WHERE last_active_at IS NULL").Get("rows.0.0").Int()
-	if want := fmt.Sprint(" ", never, " rows of saas_users"); never == 0 || !strings.Contains(idle, want) {
+	if want := fmt.Sprint("no last_active_at, which a filter or total on it leaves out: up to ", never, "."); never == 0 || !strings.Contains(idle, want) {
 		t.Errorf("notes are %s, want %q", idle, want)
 	}
 	if got := r.ask(t, "SELECT count(*) FROM saas_users WHERE last_active_at < today() - 60").Get("notes"); len(got.Array()) != 1 {
@@ -210,9 +210,9 @@ func TestARecordWithoutTheFilteredFieldIsTold(t *testing.T) {
 	for sql, want := range map[string]string{
 		"SELECT count(*) FROM contracts WHERE is_active":                     "has no is_active",
 		"SELECT count(*) FROM contracts WHERE status = 'active'":             "has no status",
-		"SELECT count(*) FROM devices WHERE type IN ('server', 'virtual')":   "up to 1 rows of devices",
-		"SELECT name FROM devices WHERE type = 'server' AND backup = 'none'": "up to 1 rows of devices",
-		"SELECT count(*) FROM tickets WHERE status = 'new'":                  "has no familiar status",
+		"SELECT count(*) FROM devices WHERE type IN ('server', 'virtual')":   "no familiar type, which a filter or total on it leaves out: up to 1.",
+		"SELECT name FROM devices WHERE type = 'server' AND backup = 'none'": "no familiar type, which a filter or total on it leaves out: up to 1.",
+		"SELECT count(*) FROM tickets WHERE status = 'new'":                  "have no familiar status",
 	} {
 		if got := r.askAfresh(t, sql).Get("notes").Raw; !strings.Contains(got, want) {
 			t.Errorf("%s: notes are %s, want %q", sql, got, want)
@@ -229,7 +229,7 @@ func TestAMissingCurrencyOrMemoryIsTold(t *testing.T) {
 	r.box.Edit(func(m *msp.MSP) { m.Clients[0].Currency = "" })
 	for sql, want := range map[string]string{
 		"SELECT sum(monthly_revenue) FROM contracts WHERE currency = 'USD'": "has no currency",
-		"SELECT client, monthly_revenue FROM clients":                       "name no currency",
+		"SELECT client, monthly_revenue FROM clients":                       "have no currency",
 	} {
 		if got := r.askAfresh(t, sql).Get("notes").Raw; !strings.Contains(got, want) {
 			t.Errorf("%s: notes are %s, want %q", sql, got, want)
@@ -256,4 +256,19 @@ func TestAnUnknownRenewalOrClosingDateIsTold(t *testing.T) {
 	if got := r.ask(t, "SELECT count(*) FROM tickets WHERE closed_at >= '2026-01-01'").Get("notes").Raw; !strings.Contains(got, "have no closed_at") {
 		t.Errorf("the notes are %s", got)
 	}
+}
+
+func TestARiskOrActionWithoutAStatusIsNeitherOpenNorDone(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 12, Devices: 24}, nil)
+	r.box.Edit(func(m *msp.MSP) {
+		for _, client := range m.Clients {
+			if client.ControlMap != nil {
+				for _, risk := range client.ControlMap.Risks {
+					risk.Status = ""
+				}
+			}
+		}
+	})
+	r.want(t, "SELECT count(*) > 0, count(is_open) FROM risks", []any{1, 0})
 }

@@ -90,7 +90,7 @@ func TestUntidyRecords(t *testing.T) {
 		t.Errorf("no word on the quote that may be open: %s", answer)
 	}
 	r.want(t, `SELECT monthly_revenue FROM clients WHERE client = `+first, []any{nil})
-	if answer := r.askAfresh(t, `SELECT count(*) FROM tickets WHERE is_open AND client = `+first); !strings.Contains(answer.Get("notes").Raw, "unknown status") {
+	if answer := r.askAfresh(t, `SELECT count(*) FROM tickets WHERE is_open AND client = `+first); !strings.Contains(answer.Get("notes").Raw, "have no is_open") {
 		t.Errorf("no word on the ticket that may be open: %s", answer)
 	}
 

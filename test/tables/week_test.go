@@ -105,7 +105,7 @@ func TestQuotesWhoseDatesDoNotFitTheirStageAreTold(t *testing.T) {
 	r.wantNotes(t, map[string]string{
 		"SELECT count(*) FROM quotes WHERE is_open":                           "has not marked expired: 1.",
 		"SELECT count(*) FROM quotes WHERE is_open AND expires_on >= today()": "",
-		"SELECT count(*) FROM quotes WHERE won_at >= today() - 30":            "fall in no period: 1.",
+		"SELECT count(*) FROM quotes WHERE won_at >= today() - 30":            "won quotes that have no won_at, which a filter or total on it leaves out: up to 1.",
 		"SELECT count(*) FROM quotes WHERE is_won":                            "",
 	})
 }

@@ -130,7 +130,8 @@ func riskSurvey() survey {
 		product: catalog.ControlMap, table: risksTable,
 		request: Request{Columns: []string{"name", "level", "is_open", "created_at"}, Filters: []Filter{{Column: "level", OneOf: []string{"severe"}}}},
 		checks: []check{{kind: "severe_risk", find: func(risk cells, days *calendar) finding {
-			return when(isSevere(risk.text("level")) && risk.get("is_open") == true, high, days.dayOf(risk.text("created_at")), "A severe risk is open: %s", risk.text("name"))
+			return when(isSevere(risk.text("level")) && risk.get("is_open") != false, high, days.dayOf(risk.text("created_at")),
+				"A severe risk %s: %s", either(risk.get("is_open") == true, "is open", "has no status, and may be open"), risk.text("name"))
 		}}},
 	}
 }

@@ -108,12 +108,3 @@ func daysPending(job *row) int {
 	}
 	return len(slices.DeleteFunc(waiting, func(day string) bool { return day <= judgedOn }))
 }
-
-func firstNames(all []string) string {
-	const most = 3
-	all = slices.Compact(slices.Sorted(slices.Values(all)))
-	if len(all) > most {
-		return fmt.Sprintf("%s and %d more clients", strings.Join(all[:most], ", "), len(all)-most)
-	}
-	return strings.Join(all, ", ")
-}

@@ -14,13 +14,14 @@ import (
 func clientsTable() *Table {
 	lifecycle, meetings, owner := lifecycleClientLink(false), lifecycleClientLink(true), accountOwnerLink()
 	revenue, recent := revenueLink(), recentTicketsLink()
+	isOpen := func(ticket cells) bool { return ticket.get("is_open") == true }
 	open := perClient(catalog.Core, ticketsTable, func(context.Context, *loading) Request {
 		return Request{Columns: []string{"is_open"}, Filters: []Filter{isTrue("is_open")}}
 	}, func(count *int64, ticket cells) {
-		if ticket.get("is_open") == true {
+		if isOpen(ticket) {
 			*count++
 		}
-	}, doubt{"open_tickets", unclearTickets, func(ticket cells) bool { return ticket.get("is_open") == nil }})
+	}, unlistedClient("open tickets", isOpen, "open_tickets"))
 	return &Table{
 		Name: "clients", Row: "client", Key: ClientIDColumn, Label: ClientColumn, OnePerClient: true, rows: clientRows,
 		Columns: ofClients(
@@ -28,14 +29,14 @@ func clientsTable() *Table {
 			computed("account_owner", Text, "Who has the primary role in its account team", func(r *row) any { return r.extra }).via(owner).main(),
 			text("segment", "segment.segment_label", "The MSP's own tier for it").via(lifecycle).internal().main(),
 			text("domain", "primary_domain", "Its internet domain"),
-			text("city", "address.city", "Of its billing address").main(),
+			text("city", "address.city", "Of its billing address").nullIs(Untold).main(),
 			integer("device_count", "num_hardware_assets", "Core's count of its devices, hidden ones included").internal().main(),
 			integer("contact_count", "num_contacts", "Core's count of its people, hidden ones included").internal(),
 			localDay("last_meeting_on", "last_meeting_summary.starts_at", "Its latest past meeting; null if it has had none").nullIs(Never).via(meetings).main(),
 			localDay("next_meeting_on", "upcoming_meeting_summary.starts_at", "Its next meeting; null if none is planned").nullIs(Endless).via(meetings).main(),
 			computed("open_tickets", Integer, "Tickets that are open now", func(r *row) any { return *r.extra.(*int64) }).via(open).drifts().main(),
 			computed("tickets_90_days", Integer, "Tickets opened in the last 90 days", func(r *row) any { return r.extra.(*workload).tickets }).via(recent).drifts().main(),
-			computed("hours_90_days", Number, "Hours worked on those tickets", func(r *row) any { return rounded(r.extra.(*workload).hours, 2) }).via(recent).drifts().main(),
+			computed("hours_90_days", Number, "Hours worked on those tickets; null if none of them says", func(r *row) any { return r.extra.(*workload).worked() }).via(recent).drifts().main(),
 			computed("monthly_revenue", Money, "Recurring revenue (MRR) of its active contracts; null if one is not known, or they differ in currency",
 				func(r *row) any { return r.extra.(*income).amount(0) }).via(revenue).internal().main(),
 			computed("monthly_cost", Money, "The MSP's cost of those contracts, likewise", func(r *row) any { return r.extra.(*income).amount(1) }).via(revenue).internal().main(),
@@ -152,6 +153,7 @@ func (i *income) amount(which int) any {
 
 func revenueLink() *link {
 	amounts := []string{"monthly_revenue", "monthly_cost"}
+	mayCount := func(contract cells) bool { return contract.get(amounts[0]) != 0.0 || contract.get(amounts[1]) != 0.0 }
 	return perClient(catalog.Core, contractsTable, func(context.Context, *loading) Request {
 		return Request{Columns: []string{amounts[0], amounts[1], CurrencyColumn}}
 	}, func(total *income, contract cells) {
@@ -167,16 +169,26 @@ func revenueLink() *link {
 				total.currency = mixedCurrencies
 			}
 		}
-	}, doubt{"monthly_revenue", "Contracts that name no currency, whose amounts count in their client's: %d.", func(contract cells) bool {
-		amount, _ := contract.get(amounts[0]).(float64)
-		return amount != 0 && contract.text(CurrencyColumn) == ""
-	}})
+	}, unlistedClient("active contracts", mayCount, amounts...),
+		summaryLack{lack{"active contracts", CurrencyColumn, "clients takes to be in their client's"}, amounts, func(contract cells) bool {
+			revenue, _ := contract.get(amounts[0]).(float64)
+			cost, _ := contract.get(amounts[1]).(float64)
+			return (revenue != 0 || cost != 0) && contract.text(CurrencyColumn) == "" && !contract.client.isStranger
+		}})
 }
 
 // workload is a client's recent tickets.
 type workload struct {
-	tickets int64
-	hours   float64
+	tickets  int64
+	hours    float64
+	hasHours bool
+}
+
+func (w *workload) worked() any {
+	if w.tickets > 0 && !w.hasHours {
+		return nil
+	}
+	return rounded(w.hours, 2)
 }
 
 func recentTicketsLink() *link {
@@ -191,10 +203,11 @@ func recentTicketsLink() *link {
 		return Request{Columns: []string{"age_days", "hours_worked"}, Filters: []Filter{{Column: "opened_at", From: from}}}
 	}, func(total *workload, ticket cells) {
 		if isRecent(ticket) {
-			hours, _ := ticket.get("hours_worked").(float64)
-			total.tickets, total.hours = total.tickets+1, total.hours+hours
+			hours, isKnown := ticket.get("hours_worked").(float64)
+			total.tickets, total.hours, total.hasHours = total.tickets+1, total.hours+hours, total.hasHours || isKnown
 		}
-	}, doubt{"hours_90_days", "Tickets of the last 90 days that have no hours_worked, and add nothing to hours_90_days: %d.", func(ticket cells) bool {
-		return isRecent(ticket) && ticket.get("hours_worked") == nil
-	}})
+	}, unlistedClient("recent tickets", isRecent, "tickets_90_days", "hours_90_days"),
+		summaryLack{lack{"recent tickets", "hours_worked", "hours_90_days leaves out"}, []string{"hours_90_days"}, func(ticket cells) bool {
+			return isRecent(ticket) && ticket.get("hours_worked") == nil && !ticket.client.isStranger
+		}})
 }

@@ -35,14 +35,14 @@ func label(name, path, meaning string, values ...string) Column {
 		}
 		return orNull(snakeCase(given))
 	})
-	column.Values, column.Open = values, true
+	column.Values, column.Open, column.Null = values, true, Untold
 	return column
 }
 
 // ownLabel is a label in the MSP's own words, where a capital starts no new word: SharePoint is sharepoint.
 func ownLabel(name, path, meaning string) Column {
 	column := computed(name, Text, meaning, func(r *row) any { return orNull(snakeCase(strings.ToLower(r.text(path)))) })
-	column.Open = true
+	column.Open, column.Null = true, Untold
 	return column
 }
 
@@ -75,7 +75,7 @@ func money(name, path, meaning string) Column {
 }
 
 func currency(paths ...string) Column {
-	return computed(CurrencyColumn, Text, "ISO code of the row's amounts", func(r *row) any { return orNull(r.currency(paths...)) })
+	return computed(CurrencyColumn, Text, "ISO code of the row's amounts", func(r *row) any { return orNull(r.currency(paths...)) }).nullIs(Untold)
 }
 
 func moment(name, path, meaning string) Column {
@@ -123,6 +123,15 @@ func (c Column) perPeriod() Column { c.Period = "billing_period"; return c }
 
 func (c Column) nullIs(null Null) Column { c.Null = null; return c }
 
+// expectedOf says that a null is plain except in some rows, such as the won_at of a quote that is won. Answers count those rows.
+func (c Column) expectedOf(kind string, holds func(*row) bool, filter map[string]any) Column {
+	c.Null, c.expected = NotApplicable, &expectation{kind, holds, filter}
+	return c
+}
+
+// orFrom names the moment that gives a passed column its value where its own field is missing.
+func (c Column) orFrom(field string) Column { c.fallback = field; return c }
+
 // via makes the column read the record that the link finds. It is null where there is none.
 func (c Column) via(link *link) Column { c.link = link; return c }
 
@@ -130,10 +139,18 @@ func (c Column) via(link *link) Column { c.link = link; return c }
 func (c Column) then(finish func(own *row, linked any) any) Column { c.finish = finish; return c }
 
 // passedAs names the filter of ScalePad's that holds this column's value. A filter also drops the records that lack the field,
-// so only long lists have one, and listNotingLacks counts what it dropped.
+// so only long lists have one, and noteDropped counts what it dropped.
 func (c Column) passedAs(field string) Column {
 	typ, known := c.Type, c.Values
 	c.field = field
+	switch typ {
+	case Moment:
+		c.anyValue = []any{anyMoment()}
+	case Boolean:
+		c.anyValue = []any{true, false}
+	default:
+		c.anyValue = []any{anyOf(known)}
+	}
 	c.pass = func(filter Filter) (string, any) {
 		switch {
 		case typ == Moment:
@@ -149,11 +166,12 @@ func (c Column) passedAs(field string) Column {
 	return c
 }
 
-// passedWhenTrue names a filter of ScalePad's that keeps every row in which this boolean is true.
-func (c Column) passedWhenTrue(field string, value any) Column {
+// passedWhenTrue names the label that decides this boolean, with the values that make it true and false.
+func (c Column) passedWhenTrue(field string, yes, no []string) Column {
+	c.field, c.anyValue = field, []any{anyOf(slices.Concat(yes, no))}
 	c.pass = func(filter Filter) (string, any) {
 		if slices.Equal(filter.OneOf, []string{"true"}) {
-			return field, value
+			return field, anyOf(yes)
 		}
 		return "", nil
 	}

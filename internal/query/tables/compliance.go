@@ -62,7 +62,11 @@ func register(tool string, arguments map[string]any, skip func(*loading, *row) b
 }
 
 // isSettled reports whether a status means finished. ControlMap does not document its statuses, so an unknown one counts as open.
-func isSettled(r *row) bool {
+// It is null without a status.
+func isSettled(r *row) any {
+	if r.word("status") == "" {
+		return nil
+	}
 	return slices.Contains([]string{"completed", "closed", "remediated", "notapplicable"}, r.word("status"))
 }
 
@@ -84,9 +88,14 @@ func risksTable() *Table {
 			label("level", "current_risk_label", "As it stands now", riskLevels()...).ranked().main(),
 			number("score", "current_risk_score", "Likelihood times impact; higher is worse").main(),
 			label("status", "status", "In ControlMap's words, such as needs_remediation").withSynonyms("remediated", "closed").main(),
-			computed("is_open", Boolean, "Not remediated, closed, completed or not applicable", func(r *row) any { return !isSettled(r) }).main(),
+			computed("is_open", Boolean, "Not remediated, closed, completed or not applicable", func(r *row) any {
+				if settled, isKnown := isSettled(r).(bool); isKnown {
+					return !settled
+				}
+				return nil
+			}).main(),
 			label("treatment", "treatment", "How it is to be handled, such as reduce or accept"),
-			text("category", "risk_category", "The kind of risk"),
+			text("category", "risk_category", "The kind of risk").nullIs(Untold),
 			text("owner", "owner.name", "Who has it").main(),
 			moment("created_at", "created_at", "When it was recorded"),
 		),
@@ -106,7 +115,7 @@ func complianceActionsTable() *Table {
 			label("status", "status", "In ControlMap's words", "not_started", "in_progress", "review", "completed", "not_applicable").main(),
 			label("priority", "priority", "How urgent it is", "critical", "high", "medium", "low").ranked().main(),
 			dueDay("due_on", "planned_completion_date", "Null if it has no planned date").nullIs(NotApplicable).main(),
-			computed("is_done", Boolean, "Completed, closed, remediated or not applicable", func(r *row) any { return isSettled(r) }).main(),
+			computed("is_done", Boolean, "Completed, closed, remediated or not applicable", isSettled).main(),
 			computed("is_overdue", Boolean, "Not done, and due before today", func(r *row) any {
 				return r.isOverdue(r.dueDay("planned_completion_date"), isSettled(r))
 			}).inZone().main(),

@@ -95,10 +95,8 @@ func (l *loading) noteInactiveAmounts(contracts iter.Seq[*row]) {
 		slices.Equal(l.wanted("is_active"), []string{"true"}) || slices.Equal(l.wanted("status"), []string{"active"}) {
 		return
 	}
-	table := contractsTable()
-	isActive := table.Column("is_active").value
 	for r := range contracts {
-		if isActive(r) == false && l.mayKeep(table, r) {
+		if contractIsActive(r) == false && l.mayKeep(l.table, r) {
 			l.note("A contract that is not active today has 0 in monthly_revenue, monthly_cost and monthly_margin. monthly_price has what it was or will be worth.")
 			return
 		}
@@ -107,14 +105,12 @@ func (l *loading) noteInactiveAmounts(contracts iter.Seq[*row]) {
 
 // noteUncountedLines tells of contracts whose own total and lines disagree. ScalePad does not say whether a PSA bills one or both.
 func (l *loading) noteUncountedLines(contracts iter.Seq[*row]) {
-	table := contractsTable()
-	isActive := table.Column("is_active").value
 	noteIfAny := func(what, note string, columns ...string) {
 		if !slices.ContainsFunc(columns, l.uses) {
 			return
 		}
 		for r := range contracts {
-			if hasUncountedLines(r, what) && isActive(r) == true && l.mayKeep(table, r) {
+			if hasUncountedLines(r, what) && contractIsActive(r) == true && l.mayKeep(l.table, r) {
 				l.note("%s", note)
 				return
 			}
@@ -126,17 +122,21 @@ func (l *loading) noteUncountedLines(contracts iter.Seq[*row]) {
 		"monthly_cost", "monthly_margin")
 }
 
-func contractsTable() *Table {
-	inactive := []string{"suspended", "expired", "cancelled", "draft", "sent", "signed", "not_executed"}
-	isActive := func(r *row) any {
-		status, ends, renews := decide(r.word("status"), []string{"active"}, inactive), r.dueDay("term.ends_at"), r.flag("term.is_auto_renew")
-		if status == true && renews == nil && ends != "" && ends < r.today { // it may have renewed
-			return nil
-		}
-		return inTerm(r, status, r.dueDay("term.starts_at"), ends, renews == true)
+func inactiveStatuses() []string {
+	return []string{"suspended", "expired", "cancelled", "draft", "sent", "signed", "not_executed"}
+}
+
+func contractIsActive(r *row) any {
+	status, ends, renews := decide(r.word("status"), []string{"active"}, inactiveStatuses()), r.dueDay("term.ends_at"), r.flag("term.is_auto_renew")
+	if status == true && renews == nil && ends != "" && ends < r.today { // it may have renewed
+		return nil
 	}
+	return inTerm(r, status, r.dueDay("term.starts_at"), ends, renews == true)
+}
+
+func contractsTable() *Table {
 	whileActive := func(r *row, amount any) any {
-		switch isActive(r) {
+		switch contractIsActive(r) {
 		case true:
 			return amount
 		case false:
@@ -160,8 +160,8 @@ func contractsTable() *Table {
 			id("contract_id", "id", "Core's id"),
 			text("name", "name", "Its name in the PSA").main(),
 			label("type", "type", "The kind of contract", "managed_services", "block", "3rd_party", "unassigned"),
-			label("status", "status", "As Core maps the PSA's", append([]string{"active"}, inactive...)...).nullIs(Untold).main(),
-			computed("is_active", Boolean, "Its status is active, and its term has begun and has not run out without renewing", isActive).inZone().main(),
+			label("status", "status", "As Core maps the PSA's", append([]string{"active"}, inactiveStatuses()...)...).main(),
+			computed("is_active", Boolean, "Its status is active, and its term has begun and has not run out without renewing", contractIsActive).inZone().main(),
 			dueDay("starts_on", "term.starts_at", "Its first day").main(),
 			dueDay("ends_on", "term.ends_at", "Its last day; null if it runs until cancelled").nullIs(Endless).main(),
 			flag("auto_renews", "term.is_auto_renew", "Whether it renews by itself").main(),
@@ -206,7 +206,7 @@ func agreementsTable() *Table {
 		Columns: ofClients(
 			id("agreement_id", "id", "Lifecycle Manager's id"),
 			computed("name", Text, "As shown to the client", func(r *row) any { return orNull(r.text("display_name", "name")) }).main(),
-			label("status", "status", "Whether it is in force", "active", "inactive").nullIs(Untold),
+			label("status", "status", "Whether it is in force", "active", "inactive"),
 			computed("is_active", Boolean, "Its status is active, and it has not ended, or else renews or stays in the budget", func(r *row) any {
 				continues := r.flag("is_auto_renew") == true || r.flag("should_budget_past_end_date") == true
 				return inTerm(r, decide(r.word("status"), []string{"active"}, []string{"inactive"}), "", r.dueDay("end_at"), continues)

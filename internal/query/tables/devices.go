@@ -27,11 +27,11 @@ func devicesTable() *Table {
 		Columns: ofClients(
 			id("device_id", "id", "Core's id"),
 			text("name", "name", "Its host name").hosts().main(),
-			label("type", "type", "The kind of device", "workstation", "server", "virtual", "network", "imaging", "mobile").nullIs(Untold).passedAs("type").main(),
+			label("type", "type", "The kind of device", "workstation", "server", "virtual", "network", "imaging", "mobile").passedAs("type").main(),
 			text("serial", "serial_number", "As reported; may be blank, shared or a filler").main(),
-			text("manufacturer", "manufacturer.name", "Who made it").brands().main(),
+			text("manufacturer", "manufacturer.name", "Who made it").nullIs(Untold).brands().main(),
 			computed("model", Text, "Its model number. LIKE searches model_name too", func(r *row) any { return orNull(r.text("model.number", "model.description")) }).
-				alsoIn("model_name").main(),
+				nullIs(Untold).alsoIn("model_name").main(),
 			text("model_name", "model.description", "The model in words"),
 			text("os", "software.operating_system", "Such as Windows 10 Pro; search it with LIKE").nullIs(Untold).brands().main(),
 			computed("os_supported", Boolean, "Whether its maker still supports that system", func(r *row) any {
@@ -50,7 +50,7 @@ func devicesTable() *Table {
 			label("antivirus_definitions", "software.antivirus_info.definition_status", "Whether they are current", "up_to_date", "out_of_date", "unknown").
 				nullIs(NotApplicable).passedAs("software.antivirus_info.definition_status").main(),
 			date("purchased_on", "purchased_at", "Null if not known").via(lifecycle).main(),
-			computed("age_years", Number, "Since its purchase, rounded down to 2 decimals; 5 on the fifth anniversary", ageYears).via(lifecycle).inZone().drifts().main(),
+			computed("age_years", Number, "Since its purchase, rounded down to 2 decimals; 5 on the fifth anniversary, null before the purchase", ageYears).via(lifecycle).inZone().drifts().main(),
 			date("replace_on", "replacement_due_date", "When the MSP's policy has it replaced").via(lifecycle).main(),
 			date("warranty_ends_on", "warranty_expires_at", "Its last day of cover; withheld on some plans").via(lifecycle).main(),
 			state("warranty", "Today. A virtual machine has none, so it is not_applicable", warranty, "covered", "expired", "unknown", "not_applicable").
@@ -117,7 +117,7 @@ func fullestDisk(r *row) (fullest any) {
 // ageYears counts whole years by anniversaries, so that age_years >= 5 and "bought five years ago" agree.
 func ageYears(r *row) any {
 	day := r.date("purchased_at")
-	if day == "" {
+	if day == "" || day > r.today { // a purchase in the future is a filler or a slip
 		return nil
 	}
 	purchased, today := parseDay(day), parseDay(r.today)
@@ -127,7 +127,7 @@ func ageYears(r *row) any {
 	}
 	last, next := purchased.AddDate(years, 0, 0), purchased.AddDate(years+1, 0, 0)
 	hundredths := 100 * (today.Unix() - last.Unix()) / (next.Unix() - last.Unix())
-	return max(float64(100*int64(years)+hundredths)/100, 0)
+	return float64(100*int64(years)+hundredths) / 100
 }
 
 // warranty falls back on ScalePad's own verdict where the plan withholds the date.

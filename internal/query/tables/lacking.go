@@ -6,65 +6,158 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strconv"
 )
 
-// This file counts the records that ScalePad's filters leave out for lack of a value. SQL cannot tell of rows that were not loaded.
+// SQL counts the nulls that bear on an answer, as each column's Null declares them. This file counts those that it cannot:
+// in records that ScalePad's filters dropped, in columns whose null is plain for only some rows, and in rows that a summary folds away.
 
-// ifAsked returns the columns unless another table only draws on this one, whose reader has written no condition on them.
-func (l *loading) ifAsked(columns ...string) []string {
-	if l.table.Name != l.trail.table {
-		return nil
-	}
-	return columns
+// lack is a kind of row that is missing a value.
+type lack struct {
+	rows   string // such as "closed tickets"
+	value  string
+	effect string // ends "which ..."
 }
 
-// listNotingLacks reads a table's own list. For each of the columns whose filter is sent, it notes how many records have no value there.
-func (l *loading) listNotingLacks(ctx context.Context, from list, columns ...string) (iter.Seq[*row], error) {
-	filter := l.passed()
-	if l.ifAsked(columns...) != nil && l.isCachedForAll(ctx, from, nil) { // SQL counts them itself, with no request
-		filter = nil
+// noteLack words every note of a missing value. With isBound, the statement's other conditions may rule out some of the rows.
+func (l *loading) noteLack(kind lack, count int, isBound bool) {
+	if count > 0 {
+		l.note("Rows of %s that have no %s, which %s: %s.", kind.rows, kind.value, kind.effect, either(isBound, "up to ", "")+strconv.Itoa(count))
 	}
-	found, err := l.fetch(ctx, from, filter)
-	if err != nil {
-		return nil, err
+}
+
+// expectation names the rows that should have a value, in a column whose null is plain for the others.
+type expectation struct {
+	kind   string // such as "closed"
+	holds  func(*row) bool
+	filter map[string]any // of ScalePad's, for those rows; needed only if the column is passed
+}
+
+func (c *Column) isLackingIn(r *row) bool {
+	return (c.expected == nil || c.expected.holds(r)) && c.value(r) == nil
+}
+
+func (l *loading) lackOf(column *Column) lack {
+	kind := lack{l.table.Name, column.Name, "a filter or total on it leaves out"}
+	if column.expected != nil {
+		kind.rows = column.expected.kind + " " + kind.rows
 	}
+	if column.Values != nil { // ScalePad's counts cannot tell a missing label from a new one
+		kind.value = "familiar " + kind.value
+	}
+	return kind
+}
+
+// filtersKey is equal for filters whose moments differ by less than a read's bounds do.
+func (l *loading) filtersKey() string {
+	key := fmt.Append(nil, l.scope.ids())
+	for _, filter := range l.filters {
+		key = fmt.Appendf(key, " %s %q %v", filter.Column, filter.OneOf, bounds(filter))
+	}
+	return string(key)
+}
+
+// noteExpected counts the loaded rows that lack an expected value. A column that ScalePad filtered on is left to noteDropped.
+func (l *loading) noteExpected(own iter.Seq[*row]) {
+	for _, column := range l.columns {
+		if column.expected == nil || l.passed()[column.field] != nil {
+			continue
+		}
+		count, _ := remember(l.memo, fmt.Sprint(l.lackOf(column), l.filtersKey(), l.version()), nil, func() (int, error) {
+			count, _ := l.countAmong(own, column)
+			return count, nil
+		})
+		l.noteLack(l.lackOf(column), count, true)
+	}
+}
+
+// countAmong counts the rows that lack the column's value, and may meet the filters. It also reports
+// whether it saw one that ScalePad's filter on the column would have dropped.
+func (l *loading) countAmong(rows iter.Seq[*row], column *Column) (count int, isUnfiltered bool) {
+	for r := range rowsWhere(rows, column.isLackingIn) {
+		isUnfiltered = isUnfiltered || column.Type != Moment || r.text(column.field) == "" // a filler such as 1970 can pass a filter
+		if l.mayKeep(l.table, r) {
+			count++
+		}
+	}
+	return count, isUnfiltered
+}
+
+// noteDropped notes the records that a read's filter drops for lack of a value, and returns how many those are.
+func (l *loading) noteDropped(ctx context.Context, found batches, filter map[string]any) (total int, _ error) {
 	var steps []func(context.Context) error
-	for _, name := range columns {
-		column := l.table.Column(name)
-		if filter[column.field] != nil {
-			steps = append(steps, func(ctx context.Context) error { return l.noteLacking(ctx, found, filter, column) })
+	counts, rest := make([]int, len(l.table.Columns)), maps.Clone(filter)
+	for i := range l.table.Columns {
+		column := &l.table.Columns[i]
+		if !l.dropsLacking(column, filter) {
+			continue
 		}
+		within := filter
+		if column.Type == Boolean { // flags are often missing together, and the filter on each would hide the other's lack
+			within = maps.Clone(rest)
+			delete(rest, column.field)
+		}
+		steps = append(steps, func(ctx context.Context) (err error) {
+			name := fmt.Sprint(l.lackOf(column), l.filtersKey(), l.countsNulls)
+			counts[i], err = remember(l.memo, name, found.sets(), func() (int, error) { return l.countDropped(ctx, found, within, column) })
+			l.noteLack(l.lackOf(column), counts[i], true)
+			return err
+		})
 	}
-	return l.records(found), l.together(ctx, steps...)
+	err := l.together(ctx, steps...)
+	for _, count := range counts {
+		total += count
+	}
+	return total, err
 }
 
-func (l *loading) noteLacking(ctx context.Context, found batches, filter map[string]any, column *Column) error {
-	conditions, field, what := []any{true, false}, column.field, column.Name
-	if column.Type == Moment {
-		conditions = []any{anyMoment()}
-	} else if column.Values != nil { // a count cannot tell a missing label from a new one
-		conditions, what = []any{anyOf(column.Values)}, "familiar "+what
+// dropsLacking reports whether the filter has a condition of this column's, which a record without a value might have met.
+func (l *loading) dropsLacking(column *Column, filter map[string]any) bool {
+	if filter[column.field] == nil || !slices.ContainsFunc(l.filters, func(f Filter) bool { return f.Column == column.Name }) {
+		return false
 	}
-	lacking, err := remember(l.memo, fmt.Sprint(l.table.Name, " without ", field, l.scope.ids(), filter), found.sets(), func() (int, error) {
-		for r := range l.records(found) {
-			if r.record.Get(field).Value() == nil { // a wider read was at hand, so SQL counts them itself
-				return 0, nil
-			}
+	if column.Null == Never {
+		limits, _ := filter[column.field].(map[string]any)
+		return limits["gte"] == nil
+	}
+	return column.Null != NotApplicable || column.expected != nil
+}
+
+// countDropped asks ScalePad only if no wider read is at hand. It is 0 for rows that SQL gets, and counts itself.
+func (l *loading) countDropped(ctx context.Context, found batches, filter map[string]any, column *Column) (int, error) {
+	switch count, isUnfiltered := l.countAmong(l.records(found), column); {
+	case isUnfiltered && l.countsNulls && column.expected == nil:
+		return 0, nil
+	case isUnfiltered:
+		return count, nil
+	case l.isCachedForAll(ctx, found.from, nil):
+		all, err := l.apart(true).list(ctx, found.from, nil)
+		if err != nil {
+			return 0, err
 		}
-		return l.countLacking(ctx, found.from, filter, field, conditions...)
-	})
-	if lacking > 0 {
-		l.note("The conditions leave out up to %d rows of %s that may meet them, as ScalePad has no %s for them.", lacking, l.table.Name, what)
+		count, _ = l.countAmong(all, column)
+		return count, nil
 	}
-	return err
+
+	filter = maps.Clone(filter)
+	if column.expected != nil {
+		maps.Copy(filter, column.expected.filter)
+	}
+	lacking, err := l.countFailing(ctx, found.from, filter, column.field, column.anyValue)
+	if err != nil || lacking <= 0 || column.fallback == "" {
+		return lacking, err
+	}
+	filter[column.fallback] = anyMoment()
+	saved, err := l.countFailing(ctx, found.from, filter, column.field, column.anyValue)
+	return lacking - saved, err
 }
 
 // anyMoment is a filter that every real date passes.
 func anyMoment() map[string]any { return map[string]any{"gte": "1990-01-01T00:00:00Z"} }
 
-// countLacking counts the records that pass the rest of a filter, and whose field passes none of the given conditions.
+// countFailing counts the records that pass the rest of a filter, and whose field passes none of the given conditions.
 // It is 0 where ScalePad gives no totals.
-func (l *loading) countLacking(ctx context.Context, from list, filter map[string]any, field string, conditions ...any) (int, error) {
+func (l *loading) countFailing(ctx context.Context, from list, filter map[string]any, field string, conditions []any) (int, error) {
 	counts := make([]int, 1+len(conditions))
 	var steps []func(context.Context) error
 	for i, condition := range append([]any{nil}, conditions...) {
@@ -84,5 +177,34 @@ func (l *loading) countLacking(ctx context.Context, from list, filter map[string
 	for _, count := range counts[1:] {
 		lacking -= count
 	}
-	return lacking, nil
+	return max(lacking, 0), nil
+}
+
+// summaryLack is a lack in the rows that perClient folds. It is noted if one of the columns is used.
+type summaryLack struct {
+	lack
+	columns []string
+	isIn    func(cells) bool
+}
+
+// unlistedClient is the lack of the rows that would count in these columns, but belong to no row of clients.
+func unlistedClient(rows string, counts func(cells) bool, columns ...string) summaryLack {
+	return summaryLack{lack{rows, "listed client", "the totals in clients leave out"}, columns, func(next cells) bool { return next.client.isStranger && counts(next) }}
+}
+
+func (l *loading) noteFolded(rows iter.Seq[cells], lacks []summaryLack) {
+	for _, kind := range lacks {
+		if !slices.ContainsFunc(kind.columns, l.uses) {
+			continue
+		}
+		count, _ := remember(l.memo, fmt.Sprint(kind.lack, l.scope.ids(), l.version()), nil, func() (count int, _ error) {
+			for next := range rows {
+				if kind.isIn(next) {
+					count++
+				}
+			}
+			return count, nil
+		})
+		l.noteLack(kind.lack, count, false)
+	}
 }

@@ -40,7 +40,7 @@ func licensesTable() *Table {
 					return int64(count)
 				}
 				return nil
-			}).nullIs(NotApplicable).main(),
+			}).expectedOf("limited", func(r *row) bool { return !isUnlimited(r) }, nil).main(),
 			integer("used_seats", "pool.utilized", "Assigned to someone").main(),
 			computed("unused_seats", Integer, "Paid for and not assigned, never below 0; 0 if free, on trial, unlimited or suspended", func(r *row) any {
 				if isPaid(r) == false || isUnlimited(r) || r.word("status") == "suspended" {
@@ -52,7 +52,7 @@ func licensesTable() *Table {
 				}
 				return nil
 			}).main(),
-			date("ends_on", "term.ends_at", "The end of its term").nullIs(Endless).main(),
+			date("ends_on", "term.ends_at", "The end of its term").main(),
 			flag("auto_renews", "term.is_auto_renewed", "Whether it renews by itself").main(),
 		),
 	}

@@ -62,7 +62,7 @@ func budgetLinesTable() *Table {
 				return nil
 			}).internal(),
 			computed("total", Money, "The amount times the quantity", budgetLineTotal).perPeriod().main(),
-			state("billing_period", "How often it is paid", budgetLinePeriod, oneTime, "monthly", "annual").main(),
+			state("billing_period", "How often it is paid", budgetLinePeriod, oneTime, "monthly", "annual").nullIs(Untold).main(),
 			inherited(initiatives, CurrencyColumn, CurrencyColumn, "ISO code of the row's amounts"),
 			inherited(initiatives, PrivateColumn, PrivateColumn, "Its initiative is not shown to the client"),
 		),

@@ -2,7 +2,6 @@ package tables
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -110,18 +109,16 @@ func firstText(values []any, otherwise string) string {
 }
 
 // perClient links a row to a summary of its client's rows in another table, which fold builds. A client without rows gets the empty summary.
-// Each of doubts notes the rows that the summary cannot take into account, which SQL never sees.
+// Lacks are the rows that the summary cannot take into account, which SQL never sees.
 func perClient[T any](
-	product catalog.Domain, table func() *Table, request func(context.Context, *loading) Request, fold func(total *T, next cells), doubts ...doubt,
+	product catalog.Domain, table func() *Table, request func(context.Context, *loading) Request, fold func(total *T, next cells), lacks ...summaryLack,
 ) *link {
 	return &link{product: product, withinClient: true, load: func(ctx context.Context, l *loading) (indexer, error) {
 		wanted := request(ctx, l)
 		wanted.Columns = append(wanted.Columns, ClientIDColumn)
 		rows, err := l.draw(ctx, table(), wanted)
-		for _, next := range doubts {
-			if err == nil && l.uses(next.column) {
-				l.noteDoubt(next, rows)
-			}
+		if err == nil {
+			l.noteFolded(rows, lacks)
 		}
 		return func(_ iter.Seq[*row], columns linked) finder {
 			totals := map[string]*T{}
@@ -140,25 +137,4 @@ func perClient[T any](
 			}
 		}, err
 	}}
-}
-
-// doubt is a kind of row that makes a summary column too low.
-type doubt struct {
-	column string
-	note   string // takes their number
-	isOne  func(cells) bool
-}
-
-func (l *loading) noteDoubt(kind doubt, rows iter.Seq[cells]) {
-	count, _ := remember(l.memo, fmt.Sprint("doubts of ", kind.column, l.scope.ids(), l.version()), nil, func() (count int, _ error) {
-		for next := range rows {
-			if kind.isOne(next) {
-				count++
-			}
-		}
-		return count, nil
-	})
-	if count > 0 {
-		l.note(kind.note, count)
-	}
 }

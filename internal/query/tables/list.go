@@ -52,9 +52,17 @@ func (from list) narrowed(how narrowing) list { from.byClient = how; return from
 // flagged returns the list of the records that have a flag, and that ScalePad otherwise leaves out.
 func (from list) flagged(flag string) list { from.always = map[string]any{flag: true}; return from }
 
-// rows reads the list as a table's own, with the filters that can be passed on.
+// rows reads the list as a table's own, with the filters that can be passed on, and notes what those drop.
 func (from list) rows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
-	return l.list(ctx, from, l.passed())
+	filter := l.passed()
+	if l.countsNulls && l.isCachedForAll(ctx, from, nil) { // the caller counts them, with no request
+		filter = nil
+	}
+	found, err := l.fetch(ctx, from, filter)
+	if err == nil {
+		_, err = l.noteDropped(ctx, found, filter)
+	}
+	return l.listed(found), err
 }
 
 // argumentsFor takes the clients' ids in the list's own product.
@@ -113,10 +121,15 @@ func (b batches) sets() (sets []*load.Set) {
 // list yields at least the records that meet the filter, of the clients in scope.
 func (l *loading) list(ctx context.Context, from list, filter map[string]any) (iter.Seq[*row], error) {
 	found, err := l.fetch(ctx, from, filter)
-	if from.staff != nil {
-		return from.staff.named(l.records(found)), err
+	return l.listed(found), err
+}
+
+// listed is records, with the MSP's own people named.
+func (l *loading) listed(found batches) iter.Seq[*row] {
+	if found.from.staff != nil {
+		return found.from.staff.named(l.records(found))
 	}
-	return l.records(found), err
+	return l.records(found)
 }
 
 // listInto is list as a step for together.

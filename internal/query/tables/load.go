@@ -19,6 +19,7 @@ type Request struct {
 	Limit   int // if above 0, any this many rows will do
 
 	ForOutsiders bool // no column may name a record that its client must not see
+	CountsNulls  bool // the caller tells of the nulls in the rows that it gets, so the notes need not
 }
 
 // Loaded is a table whose reads are in memory. Its rows are worked out only when they are asked for.
@@ -94,6 +95,7 @@ type loading struct {
 
 	isAttributed bool // each row must know its client
 	forOutsiders bool
+	countsNulls  bool
 }
 
 // useCalendar returns the caller's zone and day, on which the result then depends.
@@ -200,6 +202,7 @@ type opened struct {
 func (l *loading) open(ctx context.Context, table *Table, request Request) (*opened, error) {
 	isAsked := l.table == nil // and not drawn on by another table
 	l = &loading{Session: l.Session, trail: l.trail, basis: l.basis, scope: l.scope, serves: l.serves, forOutsiders: l.forOutsiders, table: table, filters: request.Filters}
+	l.countsNulls = request.CountsNulls
 	found := &opened{loading: l}
 	for _, name := range request.Columns {
 		column := table.Column(name)
@@ -236,6 +239,9 @@ func (l *loading) open(ctx context.Context, table *Table, request Request) (*ope
 	}
 	if err := l.together(ctx, steps...); err != nil {
 		return nil, err
+	}
+	if isAsked {
+		l.noteExpected(found.own)
 	}
 	for _, linking := range linkings {
 		for _, step := range linking.lastSteps {

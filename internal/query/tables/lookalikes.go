@@ -76,17 +76,12 @@ func (l *loading) noteLookalikes(product catalog.Domain, records string, sets []
 }
 
 func (l *loading) lookalikesNote(product catalog.Domain, records string, byName map[string]int) string {
-	const maxNamed = 3
 	var named []string
 	total := 0
-	for place, name := range slices.Sorted(maps.Keys(byName)) {
-		if total += byName[name]; place < maxNamed {
-			named = append(named, jsonvalue.Quote(fault.Clip(name, 60)))
-		} else if place == maxNamed {
-			named = append(named, "others")
-		}
+	for name, count := range byName {
+		named, total = append(named, jsonvalue.Quote(fault.Clip(name, 60))), total+count
 	}
-	under := ", under " + strings.Join(named, ", ")
+	under := ", under " + firstNames(named)
 	if l.forOutsiders { // it may be another party's name
 		under = ""
 	}

@@ -9,6 +9,11 @@ import (
 	"scalepad-mcp/internal/value/names"
 )
 
+const (
+	mfaField        = "authentication.is_mfa_enabled"
+	lastActiveField = "activity.last_active_at"
+)
+
 func members() list {
 	return list{tool: "scalepad_core_members_list", product: catalog.Core, staff: &staffFields{personName, "contact_info.email", "id"}}
 }
@@ -118,7 +123,7 @@ func staffTable() *Table {
 func saasUsersTable() *Table {
 	contact := byID(contactList(), "id", "contact.id")
 	return &Table{
-		Name: "saas_users", Row: "person's seat of a SaaS product", Key: "seat_id", Label: "name", isLong: true, rows: saasUserRows,
+		Name: "saas_users", Row: "person's seat of a SaaS product", Key: "seat_id", Label: "name", isLong: true, rows: saasUserList().rows,
 		products: catalog.Domains(catalog.Core),
 		Note:     "A person with two products has two rows: count people with count(DISTINCT contact_id).",
 		Columns: ofClients(
@@ -126,7 +131,7 @@ func saasUsersTable() *Table {
 			id("contact_id", "contact.id", "The person; null if Core has matched no contact").mayBeUnmatched(),
 			computed("name", Text, "Their full name", personName).via(contact).main(),
 			text("email", "contact_info.email", "Their email address").via(contact).main(),
-			text("product", "product.name", "Such as Microsoft 365 Business Premium").main(),
+			text("product", "product.name", "Such as Microsoft 365 Business Premium").nullIs(Untold).main(),
 			flag("has_mfa", mfaField, "Whether multi-factor sign-in is on").passedAs(mfaField).main(),
 			flag("is_admin", "is_admin", "Whether they administer the tenant").passedAs("is_admin").main(),
 			moment("last_active_at", lastActiveField, "Null if never, or not reported").nullIs(Never).passedAs(lastActiveField).drifts().main(),

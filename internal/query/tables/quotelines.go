@@ -49,7 +49,7 @@ func quoteLinesTable() *Table {
 			computed("total", Money, "For each billing period, after the line's discount and before tax; 0 unless is_included, or if its bundle has the total", quoteLineTotal).
 				perPeriod().main(),
 			computed("line_cost", Money, "The MSP's cost of what total counts, so sum(total - line_cost) is the margin", quoteLineCost).perPeriod().internal().main(),
-			state("billing_period", "How often it is paid", func(r *row) any { return orNull(quoteLinePeriod(r)) }, quotePeriods()...).main(),
+			state("billing_period", "How often it is paid", func(r *row) any { return orNull(quoteLinePeriod(r)) }, quotePeriods()...).nullIs(Untold).main(),
 			computed("is_included", Boolean, "False if it, its bundle or its section is an option that has not been chosen", func(r *row) any { return isIncluded(r) }),
 			computed("in_bundle", Boolean, "Part of a bundle, which is another line", func(r *row) any { return r.text("bundle_line_item_id") != "" }),
 			computed(PrivateColumn, Boolean, "Part of a bundle, and not marked as shown to the client", func(r *row) any {

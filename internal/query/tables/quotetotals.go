@@ -54,10 +54,10 @@ func (l *loading) noteOtherPeriods(quotes iter.Seq[*row]) {
 }
 
 // mayKeep is false for a row that the statement's clients, or its filters on the table's columns, rule out.
-// It passes over the columns that need the time zone, which a row has only once its table yields it.
+// It passes over the columns that need a link or the time zone, which a row has only once its table yields it.
 func (l *loading) mayKeep(table *Table, r *row) bool {
 	return l.scope.has(r.client) && !slices.ContainsFunc(l.filters, func(filter Filter) bool {
 		column := table.Column(filter.Column)
-		return column != nil && !column.zoned && !filter.mayKeep(column.value(r))
+		return column != nil && column.link == nil && !column.zoned && !filter.mayKeep(column.value(r))
 	})
 }

@@ -29,7 +29,7 @@ func policiesTable() *Table {
 		Columns: []Column{
 			computed("title", Text, "Its title", func(r *row) any { return orNull(r.text("title", "name")) }).main(),
 			// No values are listed, since a listed draft is kept from the client, and these drafts are the client's own.
-			label("status", "status", "In ControlMap's words, such as draft, in_review or approved").nullIs(Untold).main(),
+			label("status", "status", "In ControlMap's words, such as draft, in_review or approved").main(),
 			dueDay("review_on", "review_date", "Its review date").main(),
 		},
 	}, "scalepad_cm_policies_search", nil, "policies")
@@ -41,7 +41,7 @@ func controlsTable() *Table {
 		Columns: []Column{
 			computed("name", Text, "Its name", func(r *row) any { return orNull(r.text("name", "title")) }).main(),
 			label("status", "status", "How far it is in place",
-				"implemented", "partially_implemented", "not_implemented", "alternative_implementation", "in_progress/planned").nullIs(Untold).main(),
+				"implemented", "partially_implemented", "not_implemented", "alternative_implementation", "in_progress/planned").main(),
 		},
 	}, "scalepad_cm_controls_search", nil, "controls")
 }
@@ -51,7 +51,7 @@ func evidenceTable() *Table {
 		Name: "evidence", Row: "piece of evidence that a client keeps in ControlMap", Key: "evidence_id", Label: "title",
 		Columns: []Column{
 			text("title", "title", "Its title").main(),
-			label("status", "status", "In ControlMap's words, such as not_started, in_progress or completed").nullIs(Untold).main(),
+			label("status", "status", "In ControlMap's words, such as not_started, in_progress or completed").main(),
 		},
 	}, "scalepad_cm_evidence_search", map[string]any{"fetch_items": true}, "evidence") // without fetch_items, only a summary comes
 }

@@ -185,6 +185,8 @@ func attendeeNames(meeting *row) any {
 	return orNull(strings.Join(listed, ", "))
 }
 
+func flagged(path string) func(*row) bool { return func(r *row) bool { return r.flag(path) == true } }
+
 func meetingsTable() *Table {
 	meetings := lifecycleList("scalepad_lm_meetings_list")
 	meetings.arguments = map[string]any{"include_attendees": true}
@@ -195,7 +197,7 @@ func meetingsTable() *Table {
 			id("meeting_id", "id", "Lifecycle Manager's id"),
 			text("title", "title", "Its title").main(),
 			label("type", "type", "Such as business_review; the MSP can add its own").main(),
-			moment("starts_at", "starts_at", "Null if it has no date yet").nullIs(NotApplicable).main(),
+			moment("starts_at", "starts_at", "Null if it has no date yet").expectedOf("completed", flagged("is_complete"), nil).main(),
 			moment("ends_at", "ends_at", "When it ends").nullIs(NotApplicable),
 			flag("is_done", "is_complete", "Marked complete").main(),
 			user("owner", "owned_by", "Who at the MSP runs it").main(),
@@ -230,7 +232,7 @@ func tasksTable() *Table {
 				return task.text("initiative_links.initiative_id", "initiative_links.initiative_name") != "" && isInternal != false
 			}),
 			moment("created_at", "created_at", "When it was made"),
-			moment("done_at", "completed_at", "When it was completed").nullIs(NotApplicable).main(),
+			moment("done_at", "completed_at", "When it was completed").expectedOf("completed", flagged("is_completed"), nil).main(),
 		),
 	}
 }

@@ -51,29 +51,21 @@ func (l *loading) noteUnknownStages(quotes *load.Set) {
 	}
 }
 
-// noteOddDates tells of quotes whose dates do not fit their stage, since a statement that goes by one would miss the other.
-func (l *loading) noteOddDates(quotes iter.Seq[*row]) {
-	asksOpen, asksWon := l.uses("is_open") && !l.uses("expires_on"), l.uses("won_at")
-	if !asksOpen && !asksWon {
+// noteLapsed tells of open quotes that are past their last day, since a statement that goes by the stage alone would count them.
+func (l *loading) noteLapsed(quotes iter.Seq[*row]) {
+	if !l.uses("is_open") || l.uses("expires_on") {
 		return
 	}
-	table, lapsed, undated := quotesTable(), 0, 0
+	table, lapsed := quotesTable(), 0
 	longPast := l.now.AddDate(0, 0, -2) // so that the last valid day is over in every time zone
 	for quote := range quotes {
 		stage, expiry := quoteOutcome(quote), quote.moment("expired_at")
-		switch {
-		case !l.mayKeep(table, quote):
-		case asksOpen && stage != "draft" && slices.Contains(openStages(), stage) && !expiry.IsZero() && expiry.Before(longPast):
+		if stage != "draft" && slices.Contains(openStages(), stage) && !expiry.IsZero() && expiry.Before(longPast) && l.mayKeep(table, quote) {
 			lapsed++
-		case asksWon && stage == "won" && quote.moment("won_at").IsZero():
-			undated++
 		}
 	}
 	if lapsed > 0 {
 		l.note("Open quotes that are past their expires_on, but that Quoter has not marked expired: %d. They count as open.", lapsed)
-	}
-	if undated > 0 {
-		l.note("Won quotes that have no won_at, and so fall in no period: %d. WHERE is_won AND won_at IS NULL lists them.", undated)
 	}
 }
 
@@ -89,7 +81,7 @@ func quotesTable() *Table {
 			computed("number", Text, "As printed on it", func(r *row) any { return orNull(r.text("custom_number", "number")) }).numbered().main(),
 			text("name", "name", "Its title").main(),
 			Column{
-				Name: "stage", Type: Text, Meaning: "Where it stands", Open: true, Main: true, Values: append(slices.Clone(open[:3]), "won", "lost", "expired"),
+				Name: "stage", Type: Text, Meaning: "Where it stands", Null: Untold, Open: true, Main: true, Values: append(slices.Clone(open[:3]), "won", "lost", "expired"),
 				value: func(r *row) any { return orNull(quoteOutcome(r)) },
 			},
 			computed("stage_detail", Text, "The stage in full, such as won_accepted", func(r *row) any { return orNull(snakeCase(r.text("stage", "status"))) }),
@@ -104,7 +96,7 @@ func quotesTable() *Table {
 			quoteTotalColumn("annual", "Its yearly lines"+ifListed),
 			currency("currency_iso", "currency_abbr").main(),
 			computed("created_at", Moment, "When it was made", func(r *row) any { return momentText(r.moment("record_created_at", "created_at")) }).main(),
-			moment("won_at", "won_at", "When it was won").nullIs(NotApplicable).main(),
+			moment("won_at", "won_at", "When it was won").expectedOf("won", func(r *row) bool { return quoteOutcome(r) == "won" }, nil).main(),
 			dueDay("expires_on", "expired_at", "Its last valid day").nullIs(Endless).main(),
 			state("matched_by", "How its client was found: through Lifecycle Manager's link, or by name", func(r *row) any { return r.extra }, "id", "name", none).costly(),
 		),
@@ -139,7 +131,7 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	l.noteUnknownStages(quotes)
 	if known == nil {
 		l.noteOtherPeriods(currentQuotes(quotes))
-		l.noteOddDates(currentQuotes(quotes))
+		l.noteLapsed(currentQuotes(quotes))
 		return currentQuotes(quotes), nil
 	}
 	sets := append(linked.sets(), quotes, known.set)
@@ -152,7 +144,7 @@ func quoteRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	}
 	rows := matchedQuotes(quotes, known, everyone.records(linked), unmatched)
 	l.noteOtherPeriods(rows)
-	l.noteOddDates(rows)
+	l.noteLapsed(rows)
 	if linksAreRefused {
 		l.note("Lifecycle Manager's links from quotes to clients could not be read, so quotes are matched by name alone. " +
 			"Those with a shared or different name count for no client, and their matched_by is null.")
@@ -256,8 +248,8 @@ func opportunitiesTable() *Table {
 		Columns: ofClients(
 			id("opportunity_id", "id", "Core's id"),
 			text("title", "title", "What may be sold").main(),
-			text("stage", "source_stage", "In the PSA's own words").main(),
-			text("status", "source_status", "In the PSA's own words"),
+			text("stage", "source_stage", "In the PSA's own words").nullIs(Untold).main(),
+			text("status", "source_status", "In the PSA's own words").nullIs(Untold),
 			flag("is_open", "is_active", "Neither won nor lost").main(),
 			integer("probability", "probability", "Percent").main(),
 			computed("owner", Text, "Who at the MSP has it", staffName).via(byID(members(), "id", "responsible_member.id")).then(formerStaff("responsible_member.id")).main(),
@@ -301,7 +293,7 @@ func catalogItemsTable() *Table {
 				}
 				return nil
 			}).internal().main(),
-			label("billing_period", "recurring_interval", "Null for a one-time item", "monthly", "quarterly", "semi_annually", "annually").main(),
+			label("billing_period", "recurring_interval", "Null for a one-time item", "monthly", "quarterly", "semi_annually", "annually").nullIs(NotApplicable).main(),
 		},
 	}
 }

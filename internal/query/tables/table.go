@@ -114,6 +114,9 @@ type Column struct {
 	finish    func(own *row, linked any) any
 	field     string                                 // by which ScalePad filters on its value
 	pass      func(Filter) (field string, value any) // a filter of ScalePad's that keeps every row that this one keeps
+	anyValue  []any                                  // conditions on field, one of which every value passes
+	fallback  string                                 // a moment's field that gives the column a value where field has none
+	expected  *expectation
 }
 
 // Filter is a condition that every wanted row meets. It only saves requests: Load may return other rows too.

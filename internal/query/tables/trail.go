@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -51,6 +52,16 @@ func (t *trail) notesAbout(client *Client) (notes []string) {
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(notes)))
+}
+
+// firstNames lists the first few names in order, each once, and counts the rest.
+func firstNames(all []string) string {
+	const most = 3
+	all = slices.Compact(slices.Sorted(slices.Values(all)))
+	if len(all) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(all[:most], ", "), len(all)-most)
+	}
+	return strings.Join(all, ", ")
 }
 
 // basis lists the reads and settings that a load's values depend on. Its hash is their version in the cache.

@@ -100,7 +100,7 @@ func compliance() topic {
 	return topic{name: "compliance", product: catalog.ControlMap, records: inControlMap, parts: []part{
 		figuresOf(`SELECT score, rating AS label, change_90_days AS trend_90_days,
 			controls_percent AS controls_implemented_percent, evidence_percent AS evidence_complete_percent FROM compliance`),
-		figuresOf("SELECT count(*) FILTER (WHERE is_overdue) AS actions_overdue FROM compliance_actions"),
+		figuresOf("SELECT count(*) FILTER (WHERE is_overdue) AS actions_overdue, nullif(count(*) FILTER (WHERE is_overdue IS NULL), 0) AS not_known_if_overdue FROM compliance_actions"),
 		tallyOf("actions_by_status", "status", "compliance_actions", capitalised("label", " ")),
 		listOf("overdue", "SELECT CAST(action_id AS INTEGER) AS id, code, title AS name, due_on AS due FROM compliance_actions WHERE is_overdue ORDER BY due_on, code"),
 	}}
@@ -109,9 +109,9 @@ func compliance() topic {
 func risks() topic {
 	return topic{name: "risks", product: catalog.ControlMap, records: inControlMap, parts: []part{
 		figuresOf("SELECT risk_level AS level FROM compliance", capitalised("level", " ")),
-		figuresOf("SELECT count(*) AS total, count(*) FILTER (WHERE is_open) AS open FROM risks"),
+		figuresOf("SELECT count(*) AS total, count(*) FILTER (WHERE is_open) AS open, nullif(count(*) FILTER (WHERE is_open IS NULL), 0) AS not_known_if_open FROM risks"),
 		tallyOf("open_by_level", "level", "risks WHERE is_open", capitalised("label", " ")),
-		listOf("top", "SELECT CAST(risk_id AS INTEGER) AS id, code, name, level, score, status FROM risks WHERE is_open ORDER BY score DESC, code",
+		listOf("top", "SELECT CAST(risk_id AS INTEGER) AS id, code, name, level, score, status FROM risks WHERE is_open IS NOT false ORDER BY score DESC, code",
 			capitalised("level", " "), capitalised("status", " ")),
 	}}
 }
