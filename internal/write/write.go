@@ -301,11 +301,11 @@ func (p *Pipeline) planUndo(ctx context.Context, planner *plan.Planner, original
 	if err != nil {
 		return nil, err
 	}
-	targeted, err := p.journal.Targeted(original)
+	later, err := p.journal.ActiveSince(original.Started, original.ID)
 	if err != nil {
 		return nil, err
 	}
-	return planner.Undo(ctx, original, cmp.Or(earlier, &journal.Write{}), w, targeted)
+	return planner.Undo(ctx, original, cmp.Or(earlier, &journal.Write{}), w, later)
 }
 
 // addRows gives w a row, with its own copy of the steps, for each row of the query, which reads fresh data.

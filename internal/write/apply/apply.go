@@ -4,8 +4,6 @@ package apply
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -20,12 +18,8 @@ import (
 	"scalepad-mcp/internal/write/plan"
 )
 
-const (
-	// RepeatWindow is how long the same call carries on an earlier write instead of starting another.
-	RepeatWindow = 24 * time.Hour
-	// A receipt is recorded as delivered this long after it was returned, or at exit, so a crash before it is sent leaves it undelivered.
-	deliveryDelay = time.Second
-)
+// RepeatWindow is how long the same call carries on an earlier write instead of starting another.
+const RepeatWindow = 24 * time.Hour
 
 // Applier is safe for concurrent use.
 type Applier struct {
@@ -35,58 +29,15 @@ type Applier struct {
 	journal *journal.Journal
 	tel     *telemetry.Telemetry
 	sending sync.WaitGroup // runs, which may outlive their calls
-
-	mu        sync.Mutex
-	delivered map[string]*time.Timer // receipts that the journal does not yet know to be delivered
 }
 
 // New takes the executor's Writer.
 func New(cfg *config.Config, exec *call.Executor, log *journal.Journal, tel *telemetry.Telemetry) *Applier {
-	return &Applier{cfg: cfg, exec: exec, writer: exec.TakeWriter(), journal: log, tel: tel, delivered: map[string]*time.Timer{}}
+	return &Applier{cfg: cfg, exec: exec, writer: exec.TakeWriter(), journal: log, tel: tel}
 }
 
 // Close waits for the requests in flight, and records their answers.
-func (a *Applier) Close() {
-	a.sending.Wait()
-	a.mu.Lock()
-	ids := slices.Collect(maps.Keys(a.delivered))
-	a.mu.Unlock()
-	a.recordDelivery(ids...)
-}
-
-func (a *Applier) noteDelivery(id string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.delivered[id] == nil {
-		a.journal.NoteReturned(id)
-		a.delivered[id] = time.AfterFunc(deliveryDelay, func() { a.recordDelivery(id) })
-	}
-}
-
-func (a *Applier) recordDelivery(ids ...string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	ids = slices.DeleteFunc(ids, func(id string) bool { return a.delivered[id] == nil })
-	if len(ids) == 0 {
-		return
-	}
-	_ = a.journal.MarkAnswered(ids) // without the mark, a repeat gets the receipt and sends nothing
-	for _, id := range ids {
-		a.delivered[id].Stop()
-		delete(a.delivered, id)
-	}
-}
-
-// latest returns the last open write of a call. It counts as answered if this process has returned its receipt.
-func (a *Applier) latest(key string) (*journal.Write, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	w, err := a.journal.Latest(key)
-	if w != nil && a.delivered[w.ID] != nil {
-		w.Answered = true
-	}
-	return w, err
-}
+func (a *Applier) Close() { a.sending.Wait() }
 
 // Call describes the call that starts or carries on a write.
 type Call struct {
@@ -99,7 +50,7 @@ type Call struct {
 
 // CarryOn continues an earlier write of the same call, or returns its receipt. It reports false if the call is a new write.
 func (a *Applier) CarryOn(ctx context.Context, c Call, key string) (result call.Result, carried bool, err error) {
-	earlier, err := a.latest(key)
+	earlier, err := a.journal.Latest(key)
 	if err != nil {
 		return call.Result{}, true, nothingSent(err)
 	} else if earlier == nil || isOver(earlier, c.Began) {
@@ -128,7 +79,7 @@ func isOver(w *journal.Write, began time.Time) bool {
 
 // adopt takes up the earlier write of the same call, and reports false if the call is a new write. The run must hold the lock.
 func (r *run) adopt(ctx context.Context, key string) (bool, error) {
-	earlier, err := r.latest(key)
+	earlier, err := r.journal.Latest(key)
 	if err != nil || earlier == nil || isOver(earlier, r.Began) {
 		return false, err
 	}
@@ -163,7 +114,7 @@ func (r *run) adopt(ctx context.Context, key string) (bool, error) {
 func (a *Applier) Start(ctx context.Context, c Call, approved approve.Approved) (call.Result, error) {
 	p := approved.Plan()
 	c.Began, c.Files = p.Began, p.Write.Files
-	if _, err := a.latest(p.Write.Key); err != nil { // opening the journal makes the lock's folder, and finds a damaged file
+	if _, err := a.journal.Latest(p.Write.Key); err != nil { // opening the journal makes the lock's folder, and finds a damaged file
 		return call.Result{}, nothingSent(err)
 	}
 	run, err := a.lock(ctx, c, p.Write.Key)
@@ -180,7 +131,7 @@ func (a *Applier) Start(ctx context.Context, c Call, approved approve.Approved) 
 		}
 	} else if p.Basis == nil {
 		// The new write does the earlier one's rows too, so carrying that on later would repeat them.
-		if earlier, err := a.latest(p.Write.Key); err != nil {
+		if earlier, err := a.journal.Latest(p.Write.Key); err != nil {
 			return call.Result{}, nothingSent(err)
 		} else if earlier != nil && !earlier.IsDone() {
 			run.replaces = earlier.ID

@@ -153,7 +153,7 @@ func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Ta
 			return false
 		}
 		after, isGiven := call.Value(step.Arguments, field.Path)
-		if !slices.ContainsFunc(step.Given(), func(given catalog.WriteField) bool { return given.Path == field.Path }) && r.isTouched(fieldKey(ref, field)) {
+		if !slices.ContainsFunc(step.Given(), func(given catalog.WriteField) bool { return given.Path == field.Path }) && r.isTouched(ref.FieldKey(field)) {
 			return false // the write's own request may have changed this other form of the value
 		}
 		isAsWanted := isGiven && step.Matches(field, held, r.shared.WithIDs(ctx, step.Write, field, current, after))

@@ -76,7 +76,7 @@ func (r *run) receipt(ctx context.Context) (call.Result, error) {
 		receipt.Approved = "by the user"
 	}
 	if receipt.OK && ctx.Err() == nil {
-		r.noteDelivery(r.w.ID)
+		r.journal.NoteReturned(r.w.ID)
 	}
 	switch {
 	case r.w.Single && receipt.OK:

@@ -121,14 +121,10 @@ func markTouched(touched map[string]bool, step plan.Step) {
 		if ref, readable := step.Ref(target); readable {
 			touched[ref.Key()] = true
 			for _, field := range step.Replaced() {
-				touched[fieldKey(ref, field)] = true
+				touched[ref.FieldKey(field)] = true
 			}
 		}
 	}
-}
-
-func fieldKey(ref record.Ref, field catalog.WriteField) string {
-	return ref.Key() + "\n" + cmp.Or(field.From, field.Listed)
 }
 
 func (r *run) isTouched(key string) bool {

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -70,9 +71,10 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 // mayHaveBeenReversed reports whether another write has changed the step's record since it was sent.
 // A record that looks as it did before may then have been put back on purpose.
 func (r *run) mayHaveBeenReversed(step plan.Step) bool {
+	later, err := r.journal.ActiveSince(step.SentAt, r.w.ID)
+	text := jsonvalue.Encode(later)
 	return slices.ContainsFunc(step.Targets, func(target *journal.Target) bool {
-		isNamed, err := r.journal.NamedSince(step.SentAt, r.w.ID, target.ID)
-		return target.ID != "" && (isNamed || err != nil)
+		return target.ID != "" && (err != nil || bytes.Contains(text, jsonvalue.Encode(target.ID)))
 	})
 }
 

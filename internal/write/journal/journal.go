@@ -44,21 +44,25 @@ func Format() state.Format {
 // Journal is one account's part of the file, which it opens when first needed. It is safe for concurrent use.
 // Its methods take no context: what was sent must be recorded, even for a call that has ended.
 type Journal struct {
-	returned sync.Map // the ids of the writes whose receipts are on their way, and not yet marked as answered
-
 	folder  string
 	account string
 
 	mu     sync.Mutex
 	db     *sql.DB
 	pruned time.Time
+
+	returned receipts
 }
 
 // New returns the journal in a folder. account is a hash that tells one account's writes from another's.
 func New(folder, account string) *Journal { return &Journal{folder: folder, account: account} }
 
-// Close closes the file, if it was opened.
+// Exists reports whether the file has been made.
+func (j *Journal) Exists() bool { return Format().Exists(j.folder) }
+
+// Close stores which receipts were returned, and closes the file if it was opened.
 func (j *Journal) Close() {
+	j.markAnswered(j.returnedIDs()...)
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.db != nil {
@@ -196,22 +200,6 @@ func (j *Journal) Save(id string, at Position, step *Step) error {
 	})
 }
 
-// NoteReturned says that this process has returned a write's receipt. MarkAnswered stores that.
-func (j *Journal) NoteReturned(id string) { j.returned.Store(id, true) }
-
-// MarkAnswered records that the caller has these writes' receipts.
-func (j *Journal) MarkAnswered(ids []string) error {
-	defer func() {
-		for _, id := range ids {
-			j.returned.Delete(id)
-		}
-	}()
-	return j.transact(crash, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`UPDATE writes SET answered = 1 WHERE id IN (SELECT value FROM json_each(?))`, string(jsonvalue.Encode(ids)))
-		return err
-	})
-}
-
 // Load returns a write, or a NotFound error.
 func (j *Journal) Load(id string) (*Write, error) {
 	w, err := j.find(`account = ? AND id = ?`, id)
@@ -222,9 +210,14 @@ func (j *Journal) Load(id string) (*Write, error) {
 	return w, err
 }
 
-// Latest returns the last write of the same call that no other has closed, or nil.
+// Latest returns the last write of the same call that no other has closed, or nil. It counts as answered if this process has returned its receipt.
 func (j *Journal) Latest(key string) (*Write, error) {
-	return j.find(`account = ? AND call_key = ? AND closed_by = '' ORDER BY started DESC LIMIT 1`, key)
+	returned := j.returnedIDs() // first, as an id leaves this list only once the file has its mark
+	w, err := j.find(`account = ? AND call_key = ? AND closed_by = '' ORDER BY started DESC LIMIT 1`, key)
+	if w != nil && slices.Contains(returned, w.ID) {
+		w.Answered = true
+	}
+	return w, err
 }
 
 // StandingUndo returns the last undo of a write that may have changed something and has not itself been undone, or nil.

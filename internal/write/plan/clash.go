@@ -101,7 +101,7 @@ func (c claims) checkOverwrite(step Step, target *journal.Target) error {
 		return nil
 	}
 	for _, field := range step.Given() {
-		key, value := step.fieldKey(field, target), string(jsonvalue.Encode(step.After(field)))
+		key, value := step.claimKey(field, target), string(jsonvalue.Encode(step.After(field)))
 		if step.Write.Forms != nil {
 			value = string(jsonvalue.Encode(step.Arguments))
 		}
@@ -118,10 +118,10 @@ func (c claims) checkOverwrite(step Step, target *journal.Target) error {
 	return nil
 }
 
-// fieldKey is the same for two steps that set one field of one record.
-func (s Step) fieldKey(field catalog.WriteField, target *journal.Target) string {
+// claimKey is the same for two steps that set one field of one record.
+func (s Step) claimKey(field catalog.WriteField, target *journal.Target) string {
 	if ref, readable := s.Ref(target); readable && field.Readable() && s.Write.Forms == nil {
-		return ref.Key() + cmp.Or(field.From, field.Listed)
+		return ref.FieldKey(field)
 	}
 	others := maps.Clone(s.Arguments)
 	delete(others, s.Write.Target)

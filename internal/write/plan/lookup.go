@@ -14,7 +14,6 @@ import (
 	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/value/clients"
 	"scalepad-mcp/internal/value/jsonvalue"
-	"scalepad-mcp/internal/value/spelling"
 	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/record"
 )
@@ -173,13 +172,7 @@ func (n *namer) copyInto(ctx context.Context, object map[string]any, asked strin
 	if err != nil {
 		return err
 	}
-	shape, names := n.step.Op.Argument(catalog.ItemsArg).Items, slices.Collect(maps.Keys(object))
-	spelled := func(member string) string {
-		if name, isGiven := spelling.Match(member, names); isGiven {
-			return name
-		}
-		return member
-	}
+	shape, given := n.step.Op.Argument(catalog.ItemsArg).Items, maps.Clone(object)
 	copyOf := func(member string) any {
 		value, _ := jsonvalue.Decode([]byte(choice.Row.Get(n.lookup.Copies[member]).Raw))
 		return value
@@ -187,14 +180,14 @@ func (n *namer) copyInto(ctx context.Context, object map[string]any, asked strin
 	for _, member := range slices.Sorted(maps.Keys(n.lookup.Copies)) {
 		value, per := copyOf(member), n.lookup.Per[member]
 		switch {
-		case !call.IsBlank(object[spelled(member)]) || call.IsBlank(value):
-		case per == "" || !overrides(shape.Properties[per], object[spelled(per)], copyOf(per)):
-			object[spelled(member)] = value
+		case !call.IsBlank(object[spelledIn(given, member)]) || call.IsBlank(value):
+		case per == "" || !overrides(shape.Properties[per], object[spelledIn(given, per)], copyOf(per)):
+			object[spelledIn(given, member)] = value
 			if per != "" { // only amounts are for an interval
 				n.copiesPrice[n.step.Step] = true
 			}
 		case slices.Contains(shape.Required, member):
-			return fault.Invalid("The %s %s has its %s of %s for %s, so it does not hold for %s.", n.lookup.Noun, jsonvalue.Quote(choice.Name), member, show(value), describePer(per, copyOf(per)), show(object[spelled(per)])).
+			return fault.Invalid("The %s %s has its %s of %s for %s, so it does not hold for %s.", n.lookup.Noun, jsonvalue.Quote(choice.Name), member, show(value), describePer(per, copyOf(per)), show(object[spelledIn(given, per)])).
 				Then("Give %s too, or leave out %s.", member, per)
 		default:
 			note(n.w, fmt.Sprintf("The %s of %s was not copied, as it is for %s.", member, jsonvalue.Quote(choice.Name), describePer(per, copyOf(per))))

@@ -48,14 +48,16 @@ const deletedByAnother = " was deleted by a later write, and has a new id if it 
 // namesDeletedSince reports whether a value holds the id of a record that another write has deleted.
 func (r *reversal) namesDeletedSince(value any) bool { return len(idsAmong(r.deletedSince, value)) > 0 }
 
-// deletedAmong returns the ids, as deletedID gives them, to which one of the tools that were applied is a delete.
-func (p *Planner) deletedAmong(targeted map[string][]string) map[string]bool {
+// deletedAmong returns the ids, as deletedID gives them, of the records that these steps have deleted.
+func (p *Planner) deletedAmong(later []journal.Sent) map[string]bool {
 	deleted := map[string]bool{}
-	for id, names := range targeted {
-		for _, name := range names {
-			if tool, err := p.exec.Find(p.caller, name); err == nil && tool.Operation().Write.Action == catalog.Deletes && tool.Domain != catalog.ControlMap {
-				deleted[strings.ToLower(id)] = true
-			}
+	for _, sent := range later {
+		tool, err := p.exec.Find(p.caller, sent.Tool)
+		if err != nil || sent.Status != journal.Done || tool.Operation().Write.Action != catalog.Deletes || tool.Domain == catalog.ControlMap {
+			continue
+		}
+		for _, target := range sent.Targets {
+			deleted[strings.ToLower(target.ID)] = true
 		}
 	}
 	return deleted

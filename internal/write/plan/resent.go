@@ -1,11 +1,11 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/value/jsonvalue"
@@ -44,7 +44,7 @@ func RequestKey(step *journal.Step) string {
 type history struct {
 	requests map[string][]earlierStep // by RequestKey
 	makers   map[string][]earlierStep // by newRecordKeys, for the records that a read of ScalePad may miss
-	setters  map[string]earlierStep   // of the unfinished writes, by setKeys
+	setters  map[string]earlierStep   // of the unsettled writes, by setKeys
 }
 
 func historyOf(standing []earlierStep) history {
@@ -52,12 +52,12 @@ func historyOf(standing []earlierStep) history {
 	for _, step := range standing {
 		request := RequestKey(step.Step.Step)
 		h.requests[request] = append(h.requests[request], step)
-		if step.Status == journal.Unknown || step.sent.Unfinished && !step.Create().CanBeFound() {
+		if step.Status == journal.Unknown || step.sent.Unsettled && !step.Create().CanBeFound() {
 			for _, key := range step.newRecordKeys() {
 				h.makers[key] = append(h.makers[key], step)
 			}
 		}
-		if step.sent.Unfinished && step.sent.Undoes == "" { // what an undo has put back is no change
+		if step.sent.Unsettled && step.sent.Undoes == "" { // what an undo has put back is no change
 			for _, key := range step.sets {
 				h.setters[key] = step
 			}
@@ -82,15 +82,16 @@ func (h history) repeatedBy(step Step) (repeated []earlierStep) {
 	return repeated
 }
 
-// NoteResent points out the steps that would add again what other writes have sent, or change again what an unfinished one has changed.
+// NoteResent points out the steps that would add again what other writes have sent, or change again what an unsettled one has changed.
 // It notes them in the write, so that the result says so even if nobody is shown the plan.
 func (p *Planner) NoteResent(ctx context.Context, plan *Plan, sent []journal.Sent) {
 	if len(sent) == 0 {
 		return
 	}
 	h, isUndo := historyOf(p.standing(sent)), plan.Write.Undoes != "" // an undo means to put back what was there
-	var added, changed []string                                       // for each such step, the other write
-	isGone, canResume, state := p.goneAmong(ctx, plan, h), false, "partly undone"
+	var added []string                                                // for each such step, the other write
+	var changed []journal.Sent                                        // for each such step, the other write's
+	isGone := p.goneAmong(ctx, plan, h)
 	for _, step := range plan.steps {
 		repeated := slices.DeleteFunc(h.repeatedBy(step), isGone)
 		switch unknown := slices.IndexFunc(repeated, func(earlier earlierStep) bool { return earlier.Status == journal.Unknown }); {
@@ -105,11 +106,8 @@ func (p *Planner) NoteResent(ctx context.Context, plan *Plan, sent []journal.Sen
 		keys := step.setKeys()
 		if at := slices.IndexFunc(keys, func(key string) bool { return h.setters[key].sets != nil }); at >= 0 && !isUndo {
 			setter := h.setters[keys[at]].sent
-			if canResume = canResume || !setter.Closed; !setter.Undone {
-				state = "unfinished"
-			}
 			// Only a query can work a new value out from the old one, as in a price rise.
-			if changed = append(changed, setter.WriteID); plan.Write.ForEach {
+			if changed = append(changed, setter); plan.Write.ForEach {
 				plan.doubts[step.Step] = "already changed by " + setter.WriteID
 			}
 		}
@@ -118,13 +116,37 @@ func (p *Planner) NoteResent(ctx context.Context, plan *Plan, sent []journal.Sen
 		note(plan.Write, "Sent before: "+count(len(added), "request")+" in the last 24 hours, by "+someOf(added)+". Sending again adds the same a second time.")
 	}
 	if changed != nil {
-		advice := ""
-		if canResume {
-			advice = " A resume of that write sends only its other rows."
-		}
-		note(plan.Write, "Changed before: "+count(len(changed), "update")+" of values already set by the "+state+" "+someOf(changed)+
-			". A value worked out from the present one is changed twice."+advice)
+		note(plan.Write, changedBefore(changed))
 	}
+}
+
+// changedBefore words, by the state of their writes, the earlier steps whose values a plan sets again.
+func changedBefore(setters []journal.Sent) string {
+	var stopped, undone, unanswered, writes []string
+	advice := ""
+	for _, setter := range setters {
+		switch {
+		case setter.Undone:
+			undone = append(undone, setter.WriteID)
+		case setter.AllDone:
+			unanswered = append(unanswered, setter.WriteID)
+		default:
+			if stopped = append(stopped, setter.WriteID); !setter.Closed {
+				advice = " A resume of the unfinished write sends only its other rows."
+			}
+		}
+	}
+	if stopped != nil {
+		writes = append(writes, "the unfinished "+someOf(stopped))
+	}
+	if undone != nil {
+		writes = append(writes, "the partly undone "+someOf(undone))
+	}
+	if unanswered != nil {
+		writes = append(writes, "the finished "+someOf(unanswered)+", whose result may not have reached you")
+	}
+	return "Changed before: " + count(len(setters), "update") + " of values already set by " + strings.Join(writes, ", and by ") +
+		". A value worked out from the present one is changed twice." + advice
 }
 
 func someOf(writeIDs []string) string {
@@ -143,7 +165,7 @@ func (s Step) setKeys() (keys []string) {
 	for _, target := range s.Targets {
 		if ref, readable := s.Ref(target); readable {
 			for _, field := range s.Replaced() {
-				keys = append(keys, ref.Key()+"\n"+cmp.Or(field.From, field.Listed, field.Path))
+				keys = append(keys, ref.FieldKey(field))
 			}
 		}
 	}

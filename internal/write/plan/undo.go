@@ -19,8 +19,8 @@ const namedLeft = 20
 
 // Undo plans the reversal of a write, as w. It leaves, and names, what cannot be reversed or has been changed since.
 // earlier is an undo of the same write that still stands, or an empty write.
-// targeted holds, by id, the tools that other writes have applied to a record since.
-func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write, targeted map[string][]string) (*Plan, error) {
+// later holds what other writes have sent since the write began.
+func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write, later []journal.Sent) (*Plan, error) {
 	var reversals []*reversal
 	for row := range original.Rows {
 		more, err := p.reversals(ctx, original, row)
@@ -34,7 +34,7 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write,
 		return nil, err
 	}
 	p.followMembers(ctx, reversals)
-	deleted := p.deletedAmong(targeted)
+	deleted := p.deletedAmong(later)
 	record.Each(len(reversals), func(i int) {
 		reversals[i].readsLists, reversals[i].deletedSince = len(reversals) <= maxInspected, deleted
 		reversals[i].build(ctx, earlier.ID)

@@ -34,6 +34,11 @@ func (r Ref) Key() string {
 	return r.Kind.Identity() + " " + r.ID + string(jsonvalue.Encode(r.fill(source.Arguments)))
 }
 
+// FieldKey is the same for the fields, of any tools, that set one value of one record.
+func (r Ref) FieldKey(field catalog.WriteField) string {
+	return r.Key() + "\n" + cmp.Or(field.From, field.Listed, field.Path)
+}
+
 // AnswerKey is the same for refs to records that one answer holds, such as a quote's sections and lines.
 func (r Ref) AnswerKey() string {
 	return r.Kind.One.Tool + string(jsonvalue.Encode(r.fill(r.Kind.One.Arguments)))
