@@ -143,3 +143,35 @@ func TestUndoLeavesACustomFieldThatSomeoneHasFilledIn(t *testing.T) {
 		contains(t, s.Call(t, "scalepad_write", object{"undo": made.Get("write_id").Str, "dry_run": true}).Text, want)
 	}
 }
+
+func TestADeleteLeavesARecordThatLostSomethingDuringTheWait(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	s, other := r.plain(), r.unasked()
+	for name, remove := range map[string]func(*msp.Quote){
+		"notes": func(quote *msp.Quote) { quote.Notes = "" },
+		"line":  func(quote *msp.Quote) { section := lastOf(quote.Sections); section.Lines = section.Lines[:1] },
+	} {
+		other.ok("write", r.wholeQuote(name))
+		quote := r.quoteNamed(name)
+		other.ok("write", batch(r.addLine(quote.ID, lastOf(quote.Sections).ID)))
+		r.Edit(func(*msp.MSP) { quote.Notes = "Old" })
+		write := batch(step("quoter_quotes_delete", object{"quote_id": quote.ID}))
+		offer := s.ok("write", write)
+		r.Edit(func(*msp.MSP) { remove(quote) })
+		r.requests()
+		s.fails("write", confirm(offer), fault.NotConfirmed, "was changed")
+		r.expectWrites(0)
+		s.ok("write", confirm(s.ok("write", write)))
+	}
+}
+
+func TestLinkedRecordsAreDeletedByOneWrite(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 5)
+	s, other, client := r.plain(), r.unasked(), r.Data().Clients[0].LifecycleID
+	task := other.ok("lm_action_items_create", object{"title": "Ours", "client_key": client}).Get("id").Str
+	initiative := other.ok("lm_initiatives_create", object{"name": "Ours", "client_key": client}).Get("id").Str
+	other.ok("lm_initiatives_action_items_attach", object{"initiative_id": initiative, "action_item_id": task})
+	s.ok("write", confirm(s.ok("write", batch(step("lm_initiatives_delete", object{"id": initiative}), step("lm_action_items_delete", object{"id": task})))))
+}

@@ -62,7 +62,7 @@ func (r *run) inspect(ctx context.Context, reader *record.Reader, step plan.Step
 	if err := recheckDependents(ctx, reader, target, ref); err != nil {
 		return current, err
 	}
-	if rechecks && r.holdsMore(target, current) {
+	if rechecks && r.isEdited(step, target, current) {
 		return current, errChanged
 	}
 	members := func(ctx context.Context, op *catalog.Operation, ref record.Ref, given []any) ([]any, error) {

@@ -148,7 +148,7 @@ func (r *run) recheckListed(ctx context.Context) error {
 			return fault.From(current.Err).In("reading the records again")
 		}
 		left := !current.Listed && !r.touched[wanted[i].Key()] // it is no longer in the list: deleted, archived or hidden
-		if left || fault.KindOf(current.Err) == fault.NotFound || current.Err == nil && (r.hasChanged(ctx, step, target, wanted[i].Ref, current) || r.holdsMore(target, current)) {
+		if left || fault.KindOf(current.Err) == fault.NotFound || current.Err == nil && (r.hasChanged(ctx, step, target, wanted[i].Ref, current) || r.isEdited(step, target, current)) {
 			r.holdBack(step, errChanged)
 		}
 	}
@@ -192,7 +192,7 @@ func (r *run) recheckLaterDeletes(ctx context.Context, reader *record.Reader, st
 			}
 			if current := reader.One(ctx, ref); current.Err != nil && fault.KindOf(current.Err) != fault.NotFound {
 				return fault.From(current.Err).In("reading the record first")
-			} else if r.holdsMore(target, current) {
+			} else if r.isEdited(later, target, current) {
 				return errChanged
 			}
 		}
@@ -200,11 +200,22 @@ func (r *run) recheckLaterDeletes(ctx context.Context, reader *record.Reader, st
 	return nil
 }
 
-// holdsMore reports whether a record to delete holds anything that the plan did not read, and that the write's own steps do not explain.
-func (r *run) holdsMore(target *journal.Target, current record.Record) bool {
+// isEdited reports whether a record to delete has gained, changed or lost anything since the plan read it, which the write's own steps do not explain.
+func (r *run) isEdited(step plan.Step, target *journal.Target, current record.Record) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return current.Listed == target.Listed && current.Changes(target.ID, target.Contents, r.named) != nil
+	if current.Listed != target.Listed {
+		return false
+	}
+	removed := current.Removed(target.Contents)
+	switch {
+	case r.named[strings.ToLower(target.ID)]:
+		removed = nil
+	case len(r.toolsSent) > 1 || len(r.toolsSent) == 1 && !r.toolsSent[step.Tool.Name]:
+		// Deleting or moving another kind of record takes it out of this one, which the request need not name.
+		removed = slices.DeleteFunc(removed, record.MayNameAnother)
+	}
+	return len(removed) > 0 || current.Changes(target.ID, target.Contents, r.named) != nil
 }
 
 // targetAt returns the step's target that is this record, or nil, and the step's own ref to it.

@@ -49,21 +49,22 @@ type run struct {
 	planText string                         // of a small plan, for the receipt
 
 	// mu guards the fields below. It also guards the steps, as a receipt may be written while they are being sent.
-	mu       sync.Mutex
-	touched  map[string]bool // the records, and their fields, that the write may have changed
-	sentNow  map[string]bool // the records to which this run has sent something
-	named    map[string]bool // the ids, in lower case, of the records that what it has sent may have changed
-	lost     []lostStep      // for settleEarlier
-	queue    []int
-	parents  [][]string      // by row: the records to which it adds
-	adding   map[string]bool // the parents of the rows under way
-	lastRow  time.Time       // when the last row may start
-	started  int
-	outages  int
-	refusals int
-	stop     *fault.Error // why no more rows start
-	shaped   *call.Result // a single tool's own result
-	notes    call.Notes
+	mu        sync.Mutex
+	touched   map[string]bool // the records, and their fields, that the write may have changed
+	sentNow   map[string]bool // the records to which this run has sent something
+	named     map[string]bool // the ids, in lower case, of the records that what it has sent may have changed
+	toolsSent map[string]bool // the tools of the steps that it has sent
+	lost      []lostStep      // for settleEarlier
+	queue     []int
+	parents   [][]string      // by row: the records to which it adds
+	adding    map[string]bool // the parents of the rows under way
+	lastRow   time.Time       // when the last row may start
+	started   int
+	outages   int
+	refusals  int
+	stop      *fault.Error // why no more rows start
+	shaped    *call.Result // a single tool's own result
+	notes     call.Notes
 }
 
 func (a *Applier) lock(ctx context.Context, c Call, key string) (*run, error) {
@@ -91,6 +92,7 @@ func (r *run) take(ctx context.Context, w *journal.Write, stored bool) error {
 	r.undone = sync.OnceValues(func() (*journal.Write, error) { return r.journal.Load(w.Undoes) })
 	r.steps, r.touched, r.sentNow = make([][]plan.Step, len(w.Rows)), map[string]bool{}, map[string]bool{}
 	r.parents, r.adding, r.named = make([][]string, len(w.Rows)), map[string]bool{}, map[string]bool{}
+	r.toolsSent = map[string]bool{}
 	for at := range w.Steps() {
 		step, err := plan.Bind(ctx, r.exec, r.Caller, w, at)
 		if err != nil {
@@ -135,6 +137,7 @@ func (r *run) isTouched(key string) bool {
 
 // markNamed leaves out what the step deletes, as that record is either gone or unchanged.
 func (r *run) markNamed(step plan.Step) {
+	r.toolsSent[step.Tool.Name] = true
 	for _, id := range step.Named() {
 		if step.Write.Action != catalog.Deletes || !slices.ContainsFunc(step.Targets, func(target *journal.Target) bool { return strings.EqualFold(target.ID, id) }) {
 			r.named[id] = true

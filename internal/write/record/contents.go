@@ -55,7 +55,7 @@ func (r Record) Contents() Contents {
 	return contents
 }
 
-// Changes returns the paths at which the record with this id holds something that it did not before. What was removed is no loss, so it does not count.
+// Changes returns the paths at which the record with this id holds something that it did not before. Removed gives what it has lost.
 // ours holds, in lower case, the ids that the write's own steps have named since. Their records and items may have changed, but not the items inside those.
 func (r Record) Changes(id string, before Contents, ours map[string]bool) (paths []string) {
 	if before == nil {
@@ -78,6 +78,23 @@ func (r Record) Changes(id string, before Contents, ours map[string]bool) (paths
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// Removed returns the keys of what the record held before and no longer does. It is nil if the record could not be read.
+func (r Record) Removed(before Contents) (keys []string) {
+	if now := r.Contents(); now != nil {
+		for key := range before {
+			if now[key] == "" {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
+// MayNameAnother reports whether a key of Contents is that of a list's item, an inner object or an id, which may stand for another record.
+func MayNameAnother(key string) bool {
+	return strings.ContainsAny(key, "./") || strings.HasSuffix(key, "_id")
 }
 
 func (r Record) parts() []*part {
