@@ -67,6 +67,42 @@ func replan(ctx context.Context, planner *plan.Planner, w *journal.Write, reques
 	return planned, nil
 }
 
+// planRest plans, for a dry run, what the same call would still send of the write that it began.
+func planRest(ctx context.Context, planner *plan.Planner, w *journal.Write) (*plan.Plan, error) {
+	rows := map[journal.Status]int{}
+	for _, row := range w.Rows {
+		status := row.Status()
+		rows[status]++
+		for _, step := range row.Steps[row.Next():] {
+			switch {
+			case step.Status != journal.NotTried && step.Status != journal.Failed:
+			case status == journal.Changed:
+				step.Status = journal.Changed
+			default:
+				step.Status = journal.NotTried
+			}
+		}
+	}
+	notes := []string{fmt.Sprintf(`The same call began %s, in which %d of %d rows are done. It would carry that write on, so this shows only what is left of its original rows. `+
+		`For a new write, add "again": true.`, w.ID, rows[journal.Done], len(w.Rows))}
+	if n := rows[journal.Unknown]; n > 0 {
+		notes = append(notes, fmt.Sprintf("Not shown: the requests with an unknown outcome (%d). They are looked up first, and the rest of each row waits for that.", n))
+	}
+	if n := rows[journal.Changed]; n > 0 {
+		notes = append(notes, fmt.Sprintf("Not shown, and not sent: the rows whose records changed after the first plan (%d).", n))
+	}
+	w.Notes = append(notes, w.Notes...)
+	earlier := map[journal.Position][]*journal.Target{}
+	for at, step := range w.Steps() {
+		earlier[at] = step.Targets
+	}
+	planned, err := planner.Make(ctx, w)
+	if err == nil {
+		planned.NoteHeldBack(earlier)
+	}
+	return planned, err
+}
+
 // mend puts the request's steps in the place of those of w that are neither done nor unknown.
 func mend(w *journal.Write, request Request) error {
 	if w.Undoes != "" {

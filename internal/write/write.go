@@ -36,6 +36,8 @@ const (
 // maxCaveatBytes keeps one note of a query from crowding the rows out of a plan.
 const maxCaveatBytes = 600
 
+const caveatPrefix = "for_each: "
+
 // AgainArg makes a call a new write even if the journal has the same call.
 const AgainArg = "again"
 
@@ -263,7 +265,12 @@ func (p *Pipeline) confirmed(ctx context.Context, c apply.Call, request Request)
 func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner, request Request) (planned *plan.Plan, err error) {
 	token := journal.NewID()
 	w := &journal.Write{ID: token, Key: request.key(), StepsKey: request.stepsKey(), RowsKey: request.rowsKey(), Single: request.Single, ForEach: request.ForEach != nil, Files: c.Files}
-	var basis *journal.Write
+	var basis, begun *journal.Write
+	if request.DryRun && !request.Again && request.Resume == "" {
+		if begun, err = p.applier.WouldCarryOn(ctx, c, request.key()); err != nil {
+			return nil, err
+		}
+	}
 	if id := cmp.Or(request.Undo, request.Resume); id != "" {
 		settling := c
 		settling.Undoing = request.Undo != ""
@@ -272,6 +279,8 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 		}
 	}
 	switch {
+	case begun != nil:
+		planned, err = planRest(ctx, planner, begun)
 	case request.Undo != "":
 		planned, err = p.planUndo(ctx, planner, basis, w)
 	case request.Resume != "":
@@ -279,6 +288,9 @@ func (p *Pipeline) plan(ctx context.Context, c apply.Call, planner *plan.Planner
 	default:
 		if err = p.addRows(ctx, c.Caller, request, w); err == nil {
 			planned, err = planner.Make(ctx, w)
+		}
+		if err == nil {
+			err = p.refuseFractions(ctx, c.Caller, request.ForEach, planned)
 		}
 	}
 	if err != nil {
@@ -326,7 +338,7 @@ func (p *Pipeline) addRows(ctx context.Context, caller access.Caller, request Re
 			return fault.From(err).In("for_each")
 		}
 		for _, caveat := range caveats {
-			w.Caveats = append(w.Caveats, "for_each: "+fault.Clip(caveat, maxCaveatBytes))
+			w.Caveats = append(w.Caveats, caveatPrefix+fault.Clip(caveat, maxCaveatBytes))
 		}
 		if request.Expect != nil && len(values) != *request.Expect {
 			return p.unexpectedRows(ctx, caller, request, values, w.Caveats)

@@ -109,3 +109,20 @@ func TestARowWithAFailureInsideItsAnswerIsNotDone(t *testing.T) {
 		step("lm_contacts_bulk_update", object{"contact_ids": "{{row.id}}", "is_inactive": true})), fault.Rejected, "not_found")
 	contains(t, failed.Get("details.rows").Raw, `"done":1`, `"failed":1`)
 }
+
+func TestAnUndoNamesTheLaterWritesThatBuiltOnIt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, goal := r.unasked(), r.Data().Goals[0]
+	title := goal.Title
+	first, second := s.ok("lm_goals_update", object{"id": goal.ID, "title": "First"}), s.ok("lm_goals_update", object{"id": goal.ID, "title": "Second"})
+	s.fails("write", object{"undo": first.Get("write_id").Str}, fault.InvalidArguments, "your later "+second.Get("write_id").Str)
+	s.undo(second)
+	if s.undo(first); goal.Title != title {
+		t.Error(goal.Title)
+	}
+
+	supplier := s.ok("quoter_suppliers_create", object{"name": "Ours"})
+	used := s.ok("quoter_items_update", object{"id": r.Data().Quoter["items"][0]["id"], "supplier_id": supplier.Get("id").Str})
+	contains(t, s.Call(t, "scalepad_write", object{"undo": supplier.Get("write_id").Str, "dry_run": true}).Text, "later "+used.Get("write_id").Str)
+}

@@ -167,3 +167,23 @@ func TestUndoSaysThatAChangeFoundLaterMayBeSomeoneElses(t *testing.T) {
 	r.Edit(func(*msp.MSP) { initiative.Priority = "High" })
 	contains(t, s.ok("write", object{"undo": id, "dry_run": true}).Get("plan").Str, "If someone else made it, this reverses their work.")
 }
+
+func TestADryRunShowsWhatTheSameCallWouldSend(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, items := r.unasked(), r.Data().Quoter["items"]
+	call := reprice("price_decimal + 1", items[0]["id"], items[1]["id"], items[2]["id"])
+	id := r.stopped(s, call, sandbox.Fault{Method: http.MethodPatch, PathContains: items[1]["id"].(string), Status: http.StatusBadRequest})
+	call["dry_run"] = true
+	rest := s.ok("write", call)
+	if contains(t, rest.Get("plan").Str, "Change 1 ", id, "2 of 3 rows are done", items[1]["name"].(string)); rest.Get("writes").Int() != 1 {
+		t.Error(rest)
+	}
+	if call["again"] = true; s.ok("write", call).Get("writes").Int() != 3 {
+		t.Error("again does not plan every row")
+	}
+	r.expectWrites(0)
+	call["dry_run"], call["again"] = false, false
+	s.ok("write", call)
+	r.expectWrites(1)
+}

@@ -151,5 +151,9 @@ func TestARiseWhoseReceiptWasNeverDeliveredIsMarked(t *testing.T) {
 	for !strings.Contains(s.ok("query", object{"sql": "SELECT DISTINCT status FROM writes"}).Raw, `[["done"]]`) {
 		time.Sleep(10 * time.Millisecond)
 	}
-	contains(t, s.dryRun(reprice("1 + price_decimal", item)), "Changed before: 1 update")
+	plan := s.dryRun(reprice("1 + price_decimal", item))
+	if contains(t, plan, "Changed before: 1 update", "the finished w"); strings.Contains(plan, "unfinished") || strings.Contains(plan, "resume") {
+		t.Error(plan)
+	}
+	contains(t, s.dryRun(reprice("price_decimal + 1", item)), "Change nothing", "1 of 1 rows are done")
 }

@@ -91,6 +91,14 @@ func (r *run) adopt(ctx context.Context, key string) (bool, error) {
 		r.replaces = earlier.ID // it changed nothing, and must not be resumed beside the new one
 		return false, nil
 	}
+	r.repeated, err = r.isRepeat(wasDone, overlaps)
+	return r.repeated, err
+}
+
+// isRepeat reports whether the call carries on the run's write, which the same call began and which may have changed something.
+// overlaps says that the write was still being sent when the call came.
+func (r *run) isRepeat(wasDone, overlaps bool) (bool, error) {
+	earlier := r.w
 	if r.Files != "" && r.Files != earlier.Files {
 		if wasDone {
 			return false, nil
@@ -106,8 +114,26 @@ func (r *run) adopt(ctx context.Context, key string) (bool, error) {
 			return false, err
 		}
 	}
-	r.repeated = true
 	return true, nil
+}
+
+// WouldCarryOn returns the earlier write that CarryOn would take up for this call, or nil. It changes nothing, and does not make the journal.
+func (a *Applier) WouldCarryOn(ctx context.Context, c Call, key string) (*journal.Write, error) {
+	if !a.journal.Exists() {
+		return nil, nil
+	}
+	earlier, _ := a.journal.Latest(key) // a dry run works without the journal
+	if earlier == nil || isOver(earlier, c.Began) || !earlier.MayHaveChanged() {
+		return nil, nil
+	}
+	r := &run{Applier: a, Call: c}
+	if err := r.take(ctx, earlier, false); err != nil {
+		return nil, err
+	}
+	if repeats, err := r.isRepeat(earlier.IsDone(), false); !repeats {
+		return nil, err
+	}
+	return earlier, nil
 }
 
 // Start records an approved plan and sends it. If the same call has begun meanwhile, it carries that on instead.

@@ -10,7 +10,20 @@ import (
 // NoteOvertaken points out the steps of a write planned anew whose records have changed since its earlier plan read them.
 // earlier holds that plan's targets. The new reading takes their place, so the check before sending would not see the change.
 func (p *Plan) NoteOvertaken(earlier map[journal.Position][]*journal.Target) {
-	ours, overtaken := map[string]bool{}, 0
+	if n := p.markOvertaken(earlier); n > 0 {
+		note(p.Write, "Changed since the write was first planned: the records of "+count(n, "request")+". The values to send do not take that change into account.")
+	}
+}
+
+// NoteHeldBack points out the same steps in a write that would be carried on under its earlier plan.
+func (p *Plan) NoteHeldBack(earlier map[journal.Position][]*journal.Target) {
+	if n := p.markOvertaken(earlier); n > 0 {
+		note(p.Write, "Changed since the write was first planned: the records of "+count(n, "request")+". The check before sending may hold their rows back.")
+	}
+}
+
+func (p *Plan) markOvertaken(earlier map[journal.Position][]*journal.Target) (overtaken int) {
+	ours := map[string]bool{}
 	for _, step := range p.Write.Steps() {
 		for _, target := range step.Targets {
 			ours[target.ID] = ours[target.ID] || step.MayHaveChanged()
@@ -36,7 +49,5 @@ func (p *Plan) NoteOvertaken(earlier map[journal.Position][]*journal.Target) {
 			overtaken, p.doubts[step.Step] = overtaken+1, "changed since the write was first planned"
 		}
 	}
-	if overtaken > 0 {
-		note(p.Write, "Changed since the write was first planned: the records of "+count(overtaken, "request")+". The values to send do not take that change into account.")
-	}
+	return overtaken
 }

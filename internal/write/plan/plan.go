@@ -43,7 +43,8 @@ type Plan struct {
 
 	steps      []Step // those to send
 	duplicates map[*journal.Step][]string
-	doubts     map[*journal.Step]string // a remark on each step that other work since makes doubtful
+	doubts     map[*journal.Step]string        // a remark on each step that other work since makes doubtful
+	records    map[*journal.Step]record.Record // the record of each update, as it was read
 	unread     map[*journal.Target]error
 	zone       *time.Location
 
@@ -82,8 +83,8 @@ func (p *Planner) Make(ctx context.Context, w *journal.Write) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, labels: map[string]string{}, zone: zone}
-	plan.doubts = map[*journal.Step]string{}
-	for _, stage := range []func(context.Context, *Plan) error{p.check, p.editLists, refuseClashes, p.read, p.findDisplaced, p.findDuplicates, p.noteCurrencies} {
+	plan.doubts, plan.records = map[*journal.Step]string{}, map[*journal.Step]record.Record{}
+	for _, stage := range []func(context.Context, *Plan) error{p.check, p.editLists, refuseClashes, p.read, p.findDisplaced, p.findDuplicates, p.noteCurrencies, noteFractions} {
 		if err := cmp.Or(stage(ctx, plan), ctx.Err()); err != nil {
 			return nil, fault.From(err).Also("Nothing was sent.")
 		}
@@ -269,6 +270,9 @@ func (p *Plan) describe(step Step, target *journal.Target, current record.Record
 	target.Seen, target.Listed, target.Edited = current.Hash(), current.Listed, current.Edited()
 	if step.Write.Action == catalog.Deletes && step.Reverses == nil { // an undo compares with what its write left
 		target.Contents = current.Contents()
+	}
+	if step.Write.Action == catalog.Updates {
+		p.records[step.Step] = current
 	}
 	step.NoteBefore(target, current)
 	p.noteLabels(step, current)

@@ -34,9 +34,9 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write,
 		return nil, err
 	}
 	p.followMembers(ctx, reversals)
-	deleted := p.deletedAmong(later)
+	deleted, uses := p.deletedAmong(later), usesOf(later)
 	record.Each(len(reversals), func(i int) {
-		reversals[i].readsLists, reversals[i].deletedSince = len(reversals) <= maxInspected, deleted
+		reversals[i].readsLists, reversals[i].deletedSince, reversals[i].later = len(reversals) <= maxInspected, deleted, uses
 		reversals[i].build(ctx, earlier.ID)
 	})
 	var left, unchecked []string
@@ -99,7 +99,8 @@ type reversal struct {
 	readsLists bool    // the undo is small enough for its plan to read every dependent list
 
 	deletedSince map[string]bool // the ids, in lower case, of the records that other writes have deleted
-	foundDeleted bool            // a record that the row created no longer exists
+	later        laterUses
+	foundDeleted bool // a record that the row created no longer exists
 
 	workedOn  []*done // the created records that are left for someone's later work
 	steps     []*journal.Step
@@ -253,7 +254,11 @@ func (r *reversal) build(ctx context.Context, earlierUndo string) {
 }
 
 func (r *reversal) leave(d *done, why string) {
-	r.left = append(r.left, "Left as it is: "+cmp.Or(d.subject(d.target), "a record")+", because "+why+".")
+	text := "Left as it is: " + cmp.Or(d.subject(d.target), "a record") + ", because " + why + "."
+	if writes := r.later.writesOn(d); writes != nil && strings.Contains(why, "someone has since") {
+		text += " That may be the work of your later " + someOf(writes) + ", which would have to be undone first."
+	}
+	r.left = append(r.left, text)
 }
 
 // add appends a step on the same record as d. Path arguments that values lacks, such as a parent's id, are taken from d.

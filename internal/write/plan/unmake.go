@@ -35,6 +35,9 @@ func (r *reversal) delete(ctx context.Context, d *done) {
 		}
 	}
 	r.noteUnchecked(ctx, d)
+	if writes := r.later.writesOn(d); writes != nil {
+		r.unchecked = append(r.unchecked, "Your later "+someOf(writes)+" used "+d.subject(d.target)+". What was added to it or linked to it may be lost with it.")
+	}
 	if !inside {
 		r.add(d, d.Write.Reverse, map[string]any{}).Reverses = &journal.Creation{Row: d.At.Row, Step: d.At.Step, ID: d.madeID()}
 	}
