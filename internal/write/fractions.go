@@ -10,12 +10,10 @@ import (
 	"scalepad-mcp/internal/access"
 	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/query"
+	"scalepad-mcp/internal/report/sheet"
 	"scalepad-mcp/internal/scalepad/schema"
 	"scalepad-mcp/internal/write/plan"
 )
-
-// fractionsNote is in the note, which starts with source.column, that a query gives when it reads a file's 15% as 0.15.
-const fractionsNote = "percentages as fractions"
 
 // refuseFractions stops a file's 15% from reaching ScalePad as 0.15, which it would take for 0.15%.
 // It compares values, as SQL can carry a cell through any alias or JSON.
@@ -48,7 +46,7 @@ func (p *Pipeline) fractions(ctx context.Context, caller access.Caller, forEach 
 	for _, source := range forEach.Sources {
 		for _, caveat := range caveats {
 			rest, isOurs := strings.CutPrefix(caveat, caveatPrefix+source.Name+".")
-			if !isOurs || !strings.Contains(rest, fractionsNote) {
+			if !isOurs || !strings.Contains(rest, sheet.FractionsNote) {
 				continue
 			}
 			column, _, _ := strings.Cut(rest, " ")

@@ -11,6 +11,9 @@ import (
 	"scalepad-mcp/internal/value/jsonvalue"
 )
 
+// FractionsNote marks a column of percentages. A write looks for it, as ScalePad takes 15% as 15.
+const FractionsNote = "holds percentages as fractions: 15% is 0.15"
+
 // cellColumn is one column's cells, before they are typed.
 type cellColumn struct {
 	name     string
@@ -145,7 +148,7 @@ func (c *cellColumn) checkPercents() {
 	if hasSign && bare >= 0 {
 		c.doubt = c.refusal(bare, "has no percent sign, unlike others", asText)
 	} else if hasSign {
-		c.addNote("holds percentages as fractions: 15% is 0.15")
+		c.addNote(FractionsNote)
 	}
 }
 
