@@ -121,7 +121,7 @@ func inTheCode(t *testing.T) []limit {
 		{"Rows of a batch's `for_each`; their size", []any{query.MaxRows, query.MaxRowBytes}},
 		{"Time to approve a plan", []any{approve.Lifetime}},
 		{"Plans that wait for approval; their requests", []any{approve.MaxWaiting, approve.MaxWaitingWrites}},
-		{"Time in which the same call sends nothing twice", []any{apply.RepeatWindow}},
+		{"Time in which the same call carries on an unfinished write", []any{apply.RepeatWindow}},
 		{"Writes kept in the journal", []any{journal.Lifetime}},
 		{"Sources; characters in a source's name", []any{query.MaxSources, query.MaxNameLength}},
 		{"Records of all sources; their size, compressed", []any{load.MaxRows, load.MaxBytes}},

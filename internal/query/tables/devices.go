@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"scalepad-mcp/internal/scalepad/catalog"
+	"scalepad-mcp/internal/value/brands"
 )
 
 const gigabyte = 1 << 30
@@ -33,7 +34,9 @@ func devicesTable() *Table {
 			computed("model", Text, "Its model number. LIKE searches model_name too", func(r *row) any { return orNull(r.text("model.number", "model.description")) }).
 				nullIs(Untold).alsoIn("model_name").main(),
 			text("model_name", "model.description", "The model in words"),
-			text("os", "software.operating_system", "Such as Windows 10 Pro; search it with LIKE").nullIs(Untold).brands().main(),
+			computed("os", Text, "Such as Windows 10 Pro; search it with LIKE. Windows 11 is named so, even if it reports 10", func(r *row) any {
+				return orNull(brands.System(r.text("software.operating_system"), r.word("type") == "workstation"))
+			}).nullIs(Untold).brands().main(),
 			computed("os_supported", Boolean, "Whether its maker still supports that system", func(r *row) any {
 				return decide(r.word("operating_system.version_status"), []string{"in", "soon"}, []string{"out"})
 			}).via(lifecycle).main(),

@@ -66,10 +66,8 @@ func devices() []Recipe {
 			Name: "windows-10", Table: "devices", Needs: core,
 			Title:   "Who still runs Windows 10?",
 			Words:   "upgrade, Windows 11, unsupported operating system",
-			Note:    "Builds from 22000 are Windows 11, whatever their name.",
 			columns: "client, count(*) AS devices",
-			where: `(os REGEXP '(?i)\bw(in|indows)?(\W|_|\(r\)|\(tm\))*10([^.\d]|$)|\b1904\d\b' OR type = 'workstation' AND os REGEXP '\b10\.0\.1\d{4}\b')
-				AND os NOT REGEXP '(?i)server|win(dows)?\W*11|\b2\d{4}\b|2[3-9]h2'`,
+			where: "os LIKE '%Windows 10%'",
 			rest: "GROUP BY client ORDER BY devices DESC",
 		},
 		{
