@@ -39,14 +39,18 @@ func (c *chain) confirm(ctx context.Context) error {
 		if read.joins(first, last) {
 			return nil
 		}
-		known := len(c.seen)
-		again, err := c.reread(ctx, c.pass[:len(c.pass)-1])
+		known, earlier := len(c.seen), c.pass[:len(c.pass)-1]
+		again, err := c.reread(ctx, earlier)
+		if fault.KindOf(err) == fault.Rejected { // the cursors have expired, so only another pass leads to those pages
+			err = c.repeatPass(ctx, depth)
+			again = c.pass
+		}
 		if err != nil {
 			return err
 		}
 		read.add(again...)
 		// A record can slip behind the cursor only if an earlier one has gone.
-		for i := range stillThere(c.pass[:len(c.pass)-1], again) {
+		for i := range stillThere(earlier, again) {
 			read.link(start+i, start+i+1)
 		}
 		switch isWhole := read.joins(first, last); {
@@ -57,17 +61,22 @@ func (c *chain) confirm(ctx context.Context) error {
 		case try == maxTries:
 			return changedTooMuch()
 		}
-		// One page further than before, as added records push the others back.
-		for err = c.restart(ctx); err == nil && !c.ended() && c.pages <= depth; {
-			err = c.next(ctx)
-		}
-		if err != nil {
+		if err := c.repeatPass(ctx, depth); err != nil {
 			return err
 		}
 	}
 }
 
-// reread reads some pages again, side by side. It returns none if a cursor has expired.
+// repeatPass reads from the first page to one past depth, as added records push the others back.
+func (c *chain) repeatPass(ctx context.Context, depth int) error {
+	err := c.restart(ctx)
+	for err == nil && !c.ended() && c.pages <= depth {
+		err = c.next(ctx)
+	}
+	return err
+}
+
+// reread reads some pages again, side by side.
 func (c *chain) reread(ctx context.Context, pages []span) ([]span, error) {
 	again := make([]page, len(pages))
 	group, ctx := errgroup.WithContext(context.WithValue(ctx, urgent{}, true))
@@ -80,9 +89,7 @@ func (c *chain) reread(ctx context.Context, pages []span) ([]span, error) {
 			})
 		})
 	}
-	if err := group.Wait(); fault.KindOf(err) == fault.Rejected {
-		return nil, nil
-	} else if err != nil {
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	spans := make([]span, len(again))

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -181,17 +182,25 @@ func TestAListWithoutDatesThatKeepsGrowingOrShrinkingLoads(t *testing.T) {
 	}
 }
 
-func TestACursorThatExpiresBeforeItIsReadAgainFailsNoLoad(t *testing.T) {
+func TestCursorsThatWorkOnlyOnceFailNoLoadAndHideNoRecord(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := evenList(60)
+		s := evenList(200)
+		stayed := slices.Clone(s.records[1:])
+		var valid sync.Map
 		read := s.plain()
 		read.Page = func(ctx context.Context, part load.Part, cursor string) (load.Page, error) {
-			if s.sent() >= 3 && s.sent() < 5 && cursor != "" {
-				_, _ = s.travel(ctx)
+			if _, isValid := valid.LoadAndDelete(cursor); !isValid && cursor != "" {
 				return load.Page{}, fault.New(fault.Rejected, "bad cursor")
 			}
-			return s.page(ctx, part, cursor)
+			page, err := s.page(ctx, part, cursor)
+			valid.Store(page.Next, true)
+			return page, err
 		}
-		wantEachOnce(t, mustLoad(t, newCache(t), load.Order{}, undated(read, func() {})), s.records)
+		swap := func() {
+			if s.sent() == 2 {
+				s.edit(func() { s.records = append(s.records[1:], &record{id: -1}) })
+			}
+		}
+		wantEachOnce(t, mustLoad(t, newCache(t), load.Order{}, undated(read, swap)), stayed)
 	})
 }
