@@ -267,6 +267,7 @@ func TestNamesMatchThroughUnionsAndExpressions(t *testing.T) {
 		"l JOIN devices ON host IS NOT DISTINCT FROM name":                                            2,
 		"l JOIN devices ON name = logon":                                                              2,
 		"devices WHERE name IN (SELECT logon FROM l)":                                                 1,
+		`devices WHERE name = 'DC01$'`:                                                                1,
 		`devices WHERE name = 'CORP\DC01'`:                                                            1,
 		"l JOIN devices ON name ILIKE host":                                                           2,
 	} {

@@ -6,7 +6,9 @@ import (
 )
 
 // Host takes the domain off a folded name: nas.corp.local and corp\nas are both nas.
+// So is nas$, the name of the machine's account in Active Directory.
 func Host(name string) string {
+	name = strings.TrimSuffix(name, "$")
 	if !strings.ContainsAny(name, `.\`) {
 		return name
 	}

@@ -81,8 +81,8 @@ func (e *Env) Register(conn *sqlite3.Conn) error {
 
 		{"fold", 1, func(call sqlite3.Context, args []string) { call.ResultText(e.fold([]byte(args[0]))) }},
 		{"host_of", 1, func(call sqlite3.Context, args []string) { call.ResultText(names.Host(e.fold([]byte(args[0])))) }},
-		{"dns_name", 1, func(call sqlite3.Context, args []string) { // without a logon domain, as in corp\nas
-			call.ResultText(e.fold([]byte(args[0][strings.LastIndex(args[0], `\`)+1:])))
+		{"dns_name", 1, func(call sqlite3.Context, args []string) { // without a logon domain, as in corp\nas, or the $ of nas$
+			call.ResultText(strings.TrimSuffix(e.fold([]byte(args[0][strings.LastIndex(args[0], `\`)+1:])), "$"))
 		}},
 		{"replaced", 2, func(call sqlite3.Context, args []string) {
 			call.ResultText(cmp.Or(e.Replacements[args[1]][args[0]], args[0]))
