@@ -3,6 +3,7 @@ package tables_test
 import (
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestAServerWithoutAJobIsDoubtedBesideAJobWithoutAServer(t *testing.T) {
@@ -34,8 +35,20 @@ func TestAProtectedJobThatIsLongPendingIsNoted(t *testing.T) {
 		job["history"] = history
 	})})
 	for _, sql := range []string{"SELECT backup FROM devices", "SELECT status FROM backups"} {
-		if got := r.ask(t, sql).Get("notes").Raw; !strings.Contains(got, "pending for 7 days") {
+		if got := r.ask(t, sql).Get("notes").Raw; !strings.Contains(got, "pending or silent for 7 days") {
 			t.Errorf("%s: notes are %s", sql, got)
+		}
+	}
+}
+
+func TestAProtectedJobWhoseHistoryStopsIsNoted(t *testing.T) {
+	t.Parallel()
+	for daysAgo, want := range map[int]bool{23: true, 2: false} {
+		r := startRewritten(t, "UTC", rewrites{"/clients/devices": everyRecord(func(job object) {
+			job["history"] = []object{{"date": time.Now().AddDate(0, 0, -daysAgo).Format(time.DateOnly), "sla_status": "In Compliance"}}
+		})})
+		if got := r.ask(t, "SELECT backup FROM devices").Get("notes").Raw; strings.Contains(got, "silent for 7 days") != want {
+			t.Errorf("after %d days, notes are %s", daysAgo, got)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
 	"scalepad-mcp/internal/query/load"
 	"scalepad-mcp/internal/value/jsonvalue"
@@ -69,9 +70,10 @@ func (l *loading) noteStrayJobs(jobs *backupJobs, devices iter.Seq[*row], versio
 // noteLongPending names the clients with a job whose last verdict is good, but old.
 func (l *loading) noteLongPending(jobs *backupJobs) {
 	const days = 7
-	clients, _ := remember(l.memo, fmt.Sprint("long pending ", l.scope.ids()), []*load.Set{jobs.set, jobs.known.set}, func() (clients []string, _ error) {
+	cutoff := l.now.UTC().AddDate(0, 0, -days).Format(time.DateOnly)
+	clients, _ := remember(l.memo, fmt.Sprint("long pending ", l.scope.ids(), cutoff), []*load.Set{jobs.set, jobs.known.set}, func() (clients []string, _ error) {
 		for job := range jobs.rows(l) {
-			if l.scope.has(job.client) && daysPending(job) >= days && healthOf(job).status == protected {
+			if l.scope.has(job.client) && lastVerdictOn(job) <= cutoff && healthOf(job).status == protected {
 				clients = append(clients, strings.Clone(job.client.Name))
 			}
 		}
@@ -79,7 +81,7 @@ func (l *loading) noteLongPending(jobs *backupJobs) {
 	})
 	l.noteByScope(func(wanted scope) string {
 		if own := wanted.among(clients); own != nil {
-			return fmt.Sprintf("Jobs at %s count as protected, but have been pending for %d days or more.", firstNames(own), days)
+			return fmt.Sprintf("Jobs at %s count as protected, but have been pending or silent for %d days or more.", firstNames(own), days)
 		}
 		return ""
 	})
@@ -95,16 +97,12 @@ func (s scope) among(clients []string) (own []string) {
 	return own
 }
 
-// daysPending counts the days since a job's last verdict.
-func daysPending(job *row) int {
-	var judgedOn string
-	var waiting []string
+// lastVerdictOn is the latest day of a job's history that is not pending. The days after it may be pending, or missing.
+func lastVerdictOn(job *row) (judgedOn string) {
 	for _, entry := range job.record.Get("history").Array() {
-		if day, verdict := verdictOf(entry); verdict == pending {
-			waiting = append(waiting, day)
-		} else if verdict != "" {
+		if day, verdict := verdictOf(entry); verdict != pending && verdict != "" {
 			judgedOn = max(judgedOn, day)
 		}
 	}
-	return len(slices.DeleteFunc(waiting, func(day string) bool { return day <= judgedOn }))
+	return judgedOn
 }
