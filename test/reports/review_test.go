@@ -57,7 +57,8 @@ func TestTheFiguresAreTheSandboxs(t *testing.T) {
 	}
 	wantAll(t, words, data.Account.Name)
 	wantAll(t, result.Get("sections").Raw, "It lists ", "Replace ageing hardware")
-	if len(result.Raw) > 3000 || !strings.Contains(result.Get("next").Str, "is complete") || result.Get("failed").Exists() {
+	wantAll(t, result.Get("notes").Raw, "may count twice") // two of its devices share a serial number or a name
+	if len(result.Raw) > 3000 || len(result.Get("notes").Array()) != 1 || !strings.Contains(result.Get("next").Str, "needs no further call") || result.Get("failed").Exists() {
 		t.Errorf("the text has %d bytes: %s", len(result.Raw), result.Raw)
 	}
 }

@@ -284,6 +284,7 @@ func (f *fleet) protections(jobs iter.Seq[*row]) map[int]*protection {
 			add(device, jobHealth{status: unknown})
 		}
 	})
+	f.doubtTwins(found)
 	return found
 }
 

@@ -10,6 +10,7 @@ import (
 
 // deviceRows reads Core's devices. Where Core is out of reach it reads Lifecycle Manager's, so that ages and warranties still answer.
 func deviceRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
+	l.afterReads(l.noteTwins)
 	rows, coreErr := coreHardware().rows(ctx, l)
 	if reason := outOfReach(coreErr); reason != NotSubscribed && reason != DomainOff {
 		return rows, coreErr

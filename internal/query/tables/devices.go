@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
@@ -169,9 +170,15 @@ func lifecycleLink() *link {
 			return func(own iter.Seq[*row], columns linked) finder {
 				initiative, matchedBy := columns.place(initiativeColumn), columns.place("matched_by")
 				var values [][]any
+				byMachine := map[groupedKey]any{} // a machine that is recorded twice may be on the roadmap under its other record
 				ours, matches := matchHardware(own, l.records(hardware), func(r *row) {
 					r.extra = shown
-					values = append(values, columns.of(r))
+					next := columns.of(r)
+					if values = append(values, next); initiative >= 0 && next[initiative] != nil {
+						if key := machineKey(deviceIdentity(r)); key.key != "" {
+							byMachine[key] = next[initiative]
+						}
+					}
 				})
 				hidden, lookalikes := columns.place(hiddenColumn), sync.OnceValue(func() *hiddenIndex { return indexHidden(deviceIdentity, l.records(hardware)) })
 				return func(r *row) []any {
@@ -185,7 +192,7 @@ func lifecycleLink() *link {
 						found[matchedBy] = how
 					}
 					if initiative >= 0 && found[initiative] == nil {
-						found[initiative] = older.of(ours[r.index])
+						found[initiative] = cmp.Or(older.of(ours[r.index]), byMachine[machineKey(ours[r.index])])
 					}
 					return found
 				}

@@ -172,12 +172,13 @@ func isOfWorkstation(job *row) bool { return job.word("br_backup_classification"
 
 // fleet is Core's devices, ready for jobs to be matched to. A device is known by its position among them.
 type fleet struct {
-	ids    []string
-	names  []string // folded
-	owners []*Client
-	byID   map[string]int
-	byHost map[string][]int // at every client
-	tiers  []uint8          // 0 for a server, 1 for any other device
+	ids     []string
+	names   []string // folded
+	serials []string // empty for a filler
+	owners  []*Client
+	byID    map[string]int
+	byHost  map[string][]int // at every client
+	tiers   []uint8          // 0 for a server, 1 for any other device
 }
 
 func newFleet(devices iter.Seq[*row]) *fleet {
@@ -188,6 +189,7 @@ func newFleet(devices iter.Seq[*row]) *fleet {
 			tier = 0
 		}
 		f.ids, f.owners, f.tiers, f.byID[id] = append(f.ids, id), append(f.owners, r.client), append(f.tiers, tier), device
+		f.serials = append(f.serials, strings.Clone(names.SerialKey(r.text("serial_number"))))
 		if f.names = append(f.names, name); name != "" {
 			f.byHost[names.Host(name)] = append(f.byHost[names.Host(name)], device)
 		}

@@ -22,7 +22,7 @@ type link struct {
 	load func(ctx context.Context, l *loading) (indexer, error)
 }
 
-// afterReads puts off a step until the table's own rows are in, so that a link can add a note about them. Version is that of those rows.
+// afterReads puts off a step until the table's own rows are in, so that the table or a link can add a note about them. Version is that of those rows.
 func (l *loading) afterReads(step func(own iter.Seq[*row], version string)) {
 	l.lastSteps = append(l.lastSteps, step)
 }

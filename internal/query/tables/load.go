@@ -243,8 +243,8 @@ func (l *loading) open(ctx context.Context, table *Table, request Request) (*ope
 	if isAsked {
 		l.noteExpected(found.own)
 	}
-	for _, linking := range linkings {
-		for _, step := range linking.lastSteps {
+	for _, part := range append(linkings, l) {
+		for _, step := range part.lastSteps {
 			step(found.own, fmt.Sprint(l.version(), l.filters))
 		}
 	}

@@ -33,6 +33,7 @@ func writeDevices(_ *reportQueries, answers []answer) (f finding) {
 		f.Lead = either(kinds.isCovered, "We have no devices on record for you.", "")
 		return f
 	}
+	f.doubts = kinds.notes
 	f.Lead = "We look after " + counted(total, "device") + " for you."
 	f.headline = &page.Figure{Label: "Devices we look after", Value: formatCount(total)}
 

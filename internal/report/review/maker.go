@@ -232,7 +232,9 @@ func (j *job) make(ctx context.Context, client *clients.Client) (*Report, error)
 		summary.addFindings(findings)
 		for _, found := range findings { // also of a section that is left out, as that may be for the very records in doubt
 			for _, doubt := range found.doubts {
-				summary.Notes = append(summary.Notes, either(j.isForAll, client.Name+": ", "")+doubt)
+				if note := either(j.isForAll, client.Name+": ", "") + doubt; !slices.Contains(summary.Notes, note) {
+					summary.Notes = append(summary.Notes, note)
+				}
 			}
 		}
 		if !j.domains.Has(catalog.LifecycleManager) {
