@@ -121,6 +121,20 @@ func TestAReviewSaysWhatItsFiguresLeaveOut(t *testing.T) {
 			},
 			want: []string{"Care", "not set to renew"},
 		},
+		"an agreement that has ended but is still active": {
+			edit: func(data *msp.MSP, client *msp.Client) {
+				agreement := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Client == client })]
+				agreement.Name, agreement.Status, agreement.AutoRenews, agreement.EndsAt = "Care", "Active", false, data.Today.AddDate(0, 0, -4)
+			},
+			want: []string{"The term of Care ended on", "Ended, not yet renewed", "Care is not set to renew"},
+		},
+		"a licence in its grace period": {
+			edit: func(data *msp.MSP, client *msp.Client) {
+				licence := data.Licences[slices.IndexFunc(data.Licences, func(l *msp.Licence) bool { return l.Client == client })]
+				licence.AutoRenews, licence.EndsAt = false, data.Today.AddDate(0, 0, -15)
+			},
+			want: []string{"The term of Microsoft 365 Business Premium ended on"},
+		},
 		"a licence whose status is unknown": {
 			edit: func(data *msp.MSP, client *msp.Client) {
 				licence := data.Licences[slices.IndexFunc(data.Licences, func(l *msp.Licence) bool { return l.Client == client })]

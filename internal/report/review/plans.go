@@ -2,12 +2,9 @@ package review
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
-	"scalepad-mcp/internal/query/tables"
 	"scalepad-mcp/internal/report/page"
 )
 
@@ -97,100 +94,4 @@ func budgetByQuarter(projects answer, code string) *page.Chart {
 		}
 	}
 	return chart
-}
-
-func renewalsTopic() topic {
-	const withinAYear = ` AND (ends_on >= today() OR auto_renews) AND ends_on <= date(today(), '+1 year')`
-	return topic{heading: "Renewals", write: writeRenewals, sql: []string{
-		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements WHERE is_active IS NOT false` + withinAYear,
-		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts WHERE is_active IS NOT false` + withinAYear,
-		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended'` + withinAYear,
-		`SELECT name, ends_on, source FROM agreements`,
-	}}
-}
-
-func writeRenewals(q *reportQueries, answers []answer) (f finding) {
-	var all []row
-	var renewed []string // they have run on past their last day, and nobody has entered the next
-	for _, item := range slices.Concat(answers[0].rows, uncopied(answers[1], answers[3]), answers[2].rows) {
-		if item.text("ends_on") < q.today.Format(time.DateOnly) {
-			renewed = append(renewed, item.text("name"))
-		} else {
-			all = append(all, item)
-		}
-	}
-	slices.Sort(renewed)
-	undated := fewNames(renewed) + either(len(renewed) == 1, " renews by itself, and we have yet to confirm its next date.", " renew by themselves, and we have yet to confirm their next dates.")
-	// Without Lifecycle Manager, nothing tells a paid subscription from a trial.
-	leftOut := either(!answers[2].isCovered || len(answers[2].gaps) > 0, " Software subscriptions are not included.", "")
-	if len(all) == 0 {
-		f.Lead = either(len(renewed) > 0, undated+leftOut,
-			either(answers[0].isCovered || answers[1].isCovered, "Nothing that we have on record comes up for renewal in the next twelve months."+leftOut, ""))
-		return f
-	}
-	slices.SortFunc(all, func(a, b row) int {
-		return cmp.Or(cmp.Compare(a.text("ends_on"), b.text("ends_on")), cmp.Compare(a.text("name"), b.text("name")))
-	})
-	f.Lead = fmt.Sprintf("%s up for renewal in the next twelve months, %s %s.",
-		either(len(all) == 1, "One agreement or subscription comes", formatCount(len(all))+" agreements and subscriptions come"), either(len(all) == 1, "on", "the first on"), page.Day(all[0].text("ends_on")))
-	f.Lead += either(len(renewed) > 0, " Besides, "+undated, "") + leftOut
-
-	const most = 12
-	table := &page.Table{Headings: headings("Agreement or subscription", "Term ends", "Then", "#Price")}
-	var lapsing answer
-	for i, item := range all {
-		then := page.Cell{Text: "Renews by itself", Tone: page.Muted}
-		if item.count("auto_renews") == 0 {
-			then.Text = either(item.has("auto_renews"), "Ends unless renewed", "To be confirmed")
-			if item.text("ends_on") <= q.today.AddDate(0, 0, tables.RenewalDays).Format(time.DateOnly) {
-				then.Tone, lapsing.rows = page.Warn, append(lapsing.rows, item)
-			}
-		}
-		if i < most {
-			table.Add(page.Cell{Text: item.text("name"), Detail: seatsOf(item)}, page.Cell{Text: page.Day(item.text("ends_on"))}, then, priceOf(item))
-		}
-	}
-	f.add(page.Part{Table: table, Note: shortenedNote(len(table.Lines), len(all))})
-	if n := len(lapsing.rows); n > 0 {
-		var why string
-		if ending := lapsing.where("auto_renews", "0").texts("name"); len(ending) > 0 {
-			why = fewNames(ending) + either(len(ending) == 1, " is", " are") + " not set to renew. "
-		}
-		if unsure := lapsing.where("auto_renews", "").texts("name"); len(unsure) > 0 {
-			why += "We have yet to confirm whether " + fewNames(unsure) + either(len(unsure) == 1, " renews by itself. ", " renew by themselves. ")
-		}
-		why += either(n == 1, "Its term", "The first term") + " ends on " + page.Day(lapsing.first().text("ends_on")) + "."
-		f.decide(renewAgreements, "Renew or end "+counted(n, "agreement"), why, lapsing.texts("name")...)
-	}
-	return f
-}
-
-// uncopied returns the contracts that no agreement stands for. Where the PSA's are synced there are none,
-// and otherwise one that was entered by hand is known by its name.
-func uncopied(contracts, agreements answer) []row {
-	return slices.DeleteFunc(slices.Clone(contracts.rows), func(contract row) bool {
-		return slices.ContainsFunc(agreements.rows, func(agreement row) bool {
-			return agreement.text("source") != "manual" || strings.EqualFold(agreement.text("name"), contract.text("name"))
-		})
-	})
-}
-
-func seatsOf(item row) string {
-	if !item.has("seats") {
-		return ""
-	}
-	return counted(item.count("seats"), "seat") + either(item.count("unused_seats") > 0, ", "+formatCount(item.count("unused_seats"))+" not in use", "")
-}
-
-func priceOf(item row) page.Cell {
-	if item.number("price") == 0 {
-		return page.Cell{}
-	}
-	periods := map[string]string{
-		"weekly": "a week", "bi_weekly": "every two weeks", "monthly": "a month", "bi_monthly": "every two months", "quarterly": "a quarter",
-		"semi_annual": "every six months", "annual": "a year", "annually": "a year", "one_time": "once",
-	}
-	period := item.text("billing_period")
-	words := either(strings.HasPrefix(period, "every_"), strings.ReplaceAll(period, "_", " "), periods[period])
-	return page.Cell{Text: strings.TrimSpace(page.Money(item.number("price"), item.text("currency"), false) + " " + words)}
 }

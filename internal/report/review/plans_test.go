@@ -2,38 +2,9 @@ package review
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 )
-
-func TestARenewalThatIsNotKnownIsNotCalledUnset(t *testing.T) {
-	agreements := answer{isCovered: true, rows: []row{
-		{"name": "Firewall", "ends_on": "2027-01-20", "auto_renews": false}, {"name": "Fibre", "ends_on": "2027-01-25"},
-	}}
-	found := writeRenewals(&reportQueries{today: time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC)}, []answer{agreements, {}, {}, {}})
-	const want = "Firewall is not set to renew. We have yet to confirm whether Fibre renews by itself."
-	if got := found.decisions[0].Text; !strings.HasPrefix(got, want) {
-		t.Errorf("got %s", got)
-	}
-}
-
-func TestAContractIsListedUnlessAnAgreementStandsForIt(t *testing.T) {
-	contracts := answer{rows: []row{{"name": "Care"}, {"name": "Backup"}}}
-	for name, test := range map[string]struct {
-		agreements []row
-		want       []string
-	}{
-		"no agreements":       {nil, []string{"Care", "Backup"}},
-		"one entered by hand": {[]row{{"name": "CARE", "source": "manual"}}, []string{"Backup"}},
-		"synced ones":         {[]row{{"name": "Care (renamed)", "source": "psa_sync"}}, nil},
-	} {
-		if got := (answer{rows: uncopied(contracts, answer{rows: test.agreements})}).texts("name"); !slices.Equal(got, test.want) {
-			t.Errorf("%s: got %q, want %q", name, got, test.want)
-		}
-	}
-}
 
 func TestARoadmapSaysWhichCurrenciesAndAmountsAreNotKnown(t *testing.T) {
 	projects := answer{rows: []row{{"name": "Not priced", "fiscal_quarter": "2027-Q1"}}}

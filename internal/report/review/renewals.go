@@ -1,0 +1,155 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"scalepad-mcp/internal/query/tables"
+	"scalepad-mcp/internal/report/page"
+)
+
+func renewalsTopic() topic {
+	// One that has run out while its status is still active awaits a decision as much as one that is about to.
+	const isCurrent = ` WHERE is_active IS NOT false OR status = 'active' AND ends_on < today()`
+	return topic{heading: "Renewals", write: writeRenewals, sql: []string{
+		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements` + isCurrent,
+		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts` + isCurrent,
+		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended'`,
+		`SELECT name, ends_on, source FROM agreements`,
+	}}
+}
+
+// terms is a client's agreements and subscriptions, grouped by when they end. Each group is in order of that day.
+type terms struct {
+	coming    []row    // within a year
+	lapsed    []row    // lately, and not known to have renewed
+	forgotten []string // long ago, so the record is probably out of date
+	renewed   []string // they have run on past their last day, and nobody has entered the next
+}
+
+func groupTerms(items []row, today time.Time) (found terms) {
+	slices.SortFunc(items, func(a, b row) int {
+		return cmp.Or(cmp.Compare(a.text("ends_on"), b.text("ends_on")), cmp.Compare(a.text("name"), b.text("name")))
+	})
+	now, lately, inAYear := today.Format(time.DateOnly), today.AddDate(0, 0, -tables.RenewalDays).Format(time.DateOnly), today.AddDate(1, 0, 0).Format(time.DateOnly)
+	for _, item := range items {
+		isSuccessor := func(other row) bool {
+			return strings.EqualFold(other.text("name"), item.text("name")) && (!other.has("ends_on") || other.text("ends_on") >= now)
+		}
+		switch ends := item.text("ends_on"); {
+		case ends == "" || ends > inAYear:
+		case ends >= now:
+			found.coming = append(found.coming, item)
+		case item.count("auto_renews") == 1:
+			found.renewed = append(found.renewed, item.text("name"))
+		case slices.ContainsFunc(items, isSuccessor): // it was renewed as a new record
+		case ends >= lately:
+			found.lapsed = append(found.lapsed, item)
+		default:
+			found.forgotten = append(found.forgotten, item.text("name"))
+		}
+	}
+	return found
+}
+
+func renewalsLead(found terms, licenses answer) string {
+	var sentences []string
+	if n := len(found.lapsed); n > 0 {
+		sentences = append(sentences, fmt.Sprintf("The %s of %s %s, and we have no renewal on record.", either(n == 1, "term", "terms"),
+			fewNames(answer{rows: found.lapsed}.texts("name")), either(n == 1, "ended on "+page.Day(found.lapsed[0].text("ends_on")), "have ended")))
+	}
+	if n := len(found.coming); n > 0 {
+		sentences = append(sentences, fmt.Sprintf("%s up for renewal in the next twelve months, %s %s.",
+			either(n == 1, "One agreement or subscription comes", formatCount(n)+" agreements and subscriptions come"), either(n == 1, "on", "the first on"), page.Day(found.coming[0].text("ends_on"))))
+	}
+	if n := len(found.renewed); n > 0 {
+		sentences = append(sentences, either(len(sentences) > 0, "Besides, ", "")+fewNames(slices.Sorted(slices.Values(found.renewed)))+
+			either(n == 1, " renews by itself, and we have yet to confirm its next date.", " renew by themselves, and we have yet to confirm their next dates."))
+	}
+	if undated := licenses.where("ends_on", "").texts("name"); len(undated) > 0 {
+		slices.Sort(undated)
+		sentences = append(sentences, "We have no renewal date on record for "+fewNames(slices.Compact(undated))+"."+
+			either(len(sentences) == 0, " Nothing else comes up for renewal in the next twelve months.", ""))
+	}
+	return strings.Join(sentences, " ")
+}
+
+func writeRenewals(q *reportQueries, answers []answer) (f finding) {
+	licenses := answers[2]
+	found := groupTerms(slices.Concat(answers[0].rows, uncopied(answers[1], answers[3]), licenses.rows), q.today)
+	if len(found.forgotten) > 0 {
+		f.doubts = []string{fmt.Sprintf("Renewals leaves out what ended over %d days ago but is still marked active: %s.", tables.RenewalDays, fewNames(found.forgotten))}
+	}
+	f.Lead = cmp.Or(renewalsLead(found, licenses),
+		either(answers[0].isCovered || answers[1].isCovered, "Nothing that we have on record comes up for renewal in the next twelve months.", ""))
+	// Without Lifecycle Manager, nothing tells a paid subscription from a trial.
+	if f.Lead != "" && (!licenses.isCovered || len(licenses.gaps) > 0) {
+		f.Lead += " Software subscriptions are not included."
+	}
+	all := slices.Concat(found.lapsed, found.coming)
+	if len(all) == 0 {
+		return f
+	}
+
+	const most = 12
+	table := &page.Table{Headings: headings("Agreement or subscription", "Term ends", "Then", "#Price")}
+	var lapsing answer
+	for i, item := range all {
+		then := page.Cell{Text: "Renews by itself", Tone: page.Muted}
+		if item.count("auto_renews") == 0 {
+			then.Text = either(item.has("auto_renews"), either(i < len(found.lapsed), "Ended, not yet renewed", "Ends unless renewed"), "To be confirmed")
+			if item.text("ends_on") <= q.today.AddDate(0, 0, tables.RenewalDays).Format(time.DateOnly) {
+				then.Tone, lapsing.rows = page.Warn, append(lapsing.rows, item)
+			}
+		}
+		if i < most {
+			table.Add(page.Cell{Text: item.text("name"), Detail: seatsOf(item)}, page.Cell{Text: page.Day(item.text("ends_on"))}, then, priceOf(item))
+		}
+	}
+	f.add(page.Part{Table: table, Note: shortenedNote(len(table.Lines), len(all))})
+	if n := len(lapsing.rows); n > 0 {
+		var why string
+		if ending := lapsing.where("auto_renews", "0").texts("name"); len(ending) > 0 {
+			why = fewNames(ending) + either(len(ending) == 1, " is", " are") + " not set to renew. "
+		}
+		if unsure := lapsing.where("auto_renews", "").texts("name"); len(unsure) > 0 {
+			why += "We have yet to confirm whether " + fewNames(unsure) + either(len(unsure) == 1, " renews by itself. ", " renew by themselves. ")
+		}
+		why += either(n == 1, "Its term", "The first term") + either(len(found.lapsed) > 0, " ended on ", " ends on ") + page.Day(lapsing.first().text("ends_on")) + "."
+		f.decide(renewAgreements, "Renew or end "+counted(n, "agreement"), why, lapsing.texts("name")...)
+	}
+	return f
+}
+
+// uncopied returns the contracts that no agreement stands for. Where the PSA's are synced there are none,
+// and otherwise one that was entered by hand is known by its name.
+func uncopied(contracts, agreements answer) []row {
+	return slices.DeleteFunc(slices.Clone(contracts.rows), func(contract row) bool {
+		return slices.ContainsFunc(agreements.rows, func(agreement row) bool {
+			return agreement.text("source") != "manual" || strings.EqualFold(agreement.text("name"), contract.text("name"))
+		})
+	})
+}
+
+func seatsOf(item row) string {
+	if !item.has("seats") {
+		return ""
+	}
+	return counted(item.count("seats"), "seat") + either(item.count("unused_seats") > 0, ", "+formatCount(item.count("unused_seats"))+" not in use", "")
+}
+
+func priceOf(item row) page.Cell {
+	if item.number("price") == 0 {
+		return page.Cell{}
+	}
+	periods := map[string]string{
+		"weekly": "a week", "bi_weekly": "every two weeks", "monthly": "a month", "bi_monthly": "every two months", "quarterly": "a quarter",
+		"semi_annual": "every six months", "annual": "a year", "annually": "a year", "one_time": "once",
+	}
+	period := item.text("billing_period")
+	words := either(strings.HasPrefix(period, "every_"), strings.ReplaceAll(period, "_", " "), periods[period])
+	return page.Cell{Text: strings.TrimSpace(page.Money(item.number("price"), item.text("currency"), false) + " " + words)}
+}
