@@ -121,6 +121,8 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 			next.Null, next.Unmatched = sqlNull(column), column.Unmatched
 		}
 		switch {
+		case column.VariesBy != nil:
+			next.Currency, next.Varied = tables.CurrencyColumn, &sqldb.Varied{By: column.VariesBy, SumNote: column.SumNote}
 		case column.Type == tables.Money:
 			next.Currency = tables.CurrencyColumn
 		case column.Name == tables.ClientColumn && !s.engine.isExtra(table):

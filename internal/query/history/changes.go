@@ -15,11 +15,17 @@ import (
 	"scalepad-mcp/internal/value/jsonvalue"
 )
 
+const sumNote = "A sum of changes can differ from the change in a total. It passes over a value that was or became null, and over added and removed records " +
+	"unless their rows have the field: only monthly_revenue and seats do, and not in older history. Count the rows where field IS NULL to see those."
+
 // Table declares the table changes.
 func Table() *tables.Table {
 	var names []string
 	for product := range catalog.AllDomains.All() {
 		names = append(names, tracked()[product]...)
+	}
+	value := func(name, meaning string) tables.Column {
+		return tables.Column{Name: name, Type: tables.Text, Meaning: meaning, Main: true, VariesBy: []string{"table_name", "field"}, SumNote: sumNote}
 	}
 	return &tables.Table{
 		Name: "changes", Row: "change between two snapshots", Label: "name", Derived: true,
@@ -32,9 +38,10 @@ func Table() *tables.Table {
 			{Name: "record_id", Type: tables.ID, Meaning: "The record's id in that table"},
 			{Name: "name", Type: tables.Text, Meaning: "The record's latest name", Main: true},
 			{Name: "change", Type: tables.Text, Meaning: "A record that moves to another client is removed and added. One that is archived is removed", Main: true, Values: []string{added, removed, changed}},
-			{Name: "field", Type: tables.Text, Meaning: "The column that changed; for a new task, initiative or risk, the one with its state", Main: true},
-			{Name: "before", Type: tables.Text, Meaning: "Its old value, as text", Main: true},
-			{Name: "after", Type: tables.Text, Meaning: "Its new value, as text", Main: true},
+			{Name: "field", Type: tables.Text, Meaning: "The column that changed; for a new task, initiative or risk, the one with its state. An added or removed record has its monthly_revenue or seats, from or to 0", Main: true},
+			value("before", "Its old value, as text. Numbers and dates compare as such"),
+			value("after", "Its new value, likewise"),
+			{Name: tables.CurrencyColumn, Type: tables.Text, Meaning: "ISO code of before and after, if they are amounts; 'USD to CAD' if it changed too, or 'unknown'"},
 			{Name: tables.PrivateColumn, Type: tables.Boolean, Meaning: "It concerns the MSP's own business, which a client must not see"},
 		},
 	}
@@ -50,10 +57,14 @@ const joinOwnClient = "LEFT JOIN records own ON own.table_name = 'clients' AND o
 
 // selectChanges gives the columns of Table, for the products in a JSON array.
 // Its second parameter says that Lifecycle Manager is off, and so that any record which it can hide may be hidden.
+// Its currency is only the likely one: the record's, or its client's once it is removed, unless the record has changed currency.
 // CROSS JOIN makes SQLite pass over changes once, so that a selection drops a row before it is joined.
 const selectChanges = `
 SELECT nullif(r.client_id, ''), nullif(coalesce(own.client, r.client), ''), s.seen_on, r.table_name, r.record_id, nullif(r.name, ''),
-	c.change, c.field, c.old_value, c.new_value, r.is_internal OR c.is_internal OR (?2 AND r.table_name IN ('devices', 'backups', 'contracts', 'contacts', 'saas_users'))
+	c.change, c.field, c.old_value, c.new_value,
+	CASE WHEN r.id NOT IN (SELECT record FROM changes WHERE field = 'currency' AND old_value IS NOT NULL AND new_value IS NOT NULL)
+		THEN nullif(coalesce(r.fields, own.fields) ->> 'currency', 'mixed') END,
+	r.is_internal OR c.is_internal OR (?2 AND r.table_name IN ('devices', 'backups', 'contracts', 'contacts', 'saas_users'))
 FROM changes c CROSS JOIN snapshots s ON s.id = c.snapshot CROSS JOIN records r ON r.id = c.record CROSS JOIN tracked_tables t ON t.name = r.table_name
 ` + joinOwnClient + `
 WHERE t.product IN (SELECT value FROM json_each(?1)) AND coalesce(c.product, t.product) IN (SELECT value FROM json_each(?1))`
@@ -103,21 +114,23 @@ func readChanges(ctx context.Context, db *sql.DB, domains catalog.Domains, clien
 	for i := range row {
 		destinations[i] = &row[i]
 	}
-	// A column may have become internal since its change was stored.
-	isInternal := map[[2]any]bool{}
+	columns := map[[2]any]*tables.Column{}
 	for _, table := range tables.All() {
-		for _, column := range table.Columns {
-			isInternal[[2]any{table.Name, column.Name}] = column.Internal
+		for i, column := range table.Columns {
+			columns[[2]any{table.Name, column.Name}] = &table.Columns[i]
 		}
 	}
-	const clientID, client, tableName, field = 0, 1, 3, 7
+	const clientID, client, tableName, field, before, after, currency = 0, 1, 3, 7, 8, 9, 10
 	statement := selectChanges + wanted.conditions + " ORDER BY c.rowid"
 	arguments := append([]any{string(jsonvalue.Encode(domains.Names())), !domains.Has(catalog.LifecycleManager)}, wanted.arguments...)
 	err := eachRow(ctx, db, statement, arguments, destinations, func() error {
 		if id, _ := row[clientID].(string); clients[id] != "" {
 			row[client] = clients[id]
 		}
-		row[len(row)-1] = row[len(row)-1] == int64(1) || isInternal[[2]any{row[tableName], row[field]}]
+		column := columns[[2]any{row[tableName], row[field]}]
+		row[before], row[after], row[currency] = readValues(column, row[before], row[after], row[currency])
+		// A column may have become internal since its change was stored.
+		row[len(row)-1] = row[len(row)-1] == int64(1) || column != nil && column.Internal
 		rows = append(rows, slices.Clone(row))
 		return memory.Charge(ctx, bytesPerChange)
 	})

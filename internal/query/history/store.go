@@ -137,8 +137,19 @@ func (r *recorder) remove(ctx context.Context, table *tableReading, key recordKe
 		}
 	}
 	r.summary.Removed++
-	_, err := r.ExecContext(ctx, "UPDATE records SET fields = NULL WHERE id = ?", gone.id)
-	return errors.Join(err, r.note(ctx, gone.id, removed, nil, nil))
+	var last []byte
+	var fields map[string]*string
+	err := r.QueryRowContext(ctx, "SELECT fields FROM records WHERE id = ?", gone.id).Scan(&last)
+	if err = errors.Join(err, json.Unmarshal(last, &fields)); err != nil {
+		return err
+	}
+	if _, err := r.ExecContext(ctx, "UPDATE records SET fields = NULL WHERE id = ?", gone.id); err != nil {
+		return err
+	}
+	if field, value := table.measure(fields); field != nil {
+		return r.note(ctx, gone.id, removed, field, value, new("0"))
+	}
+	return r.note(ctx, gone.id, removed, nil, nil, nil)
 }
 
 // trackUnread returns the clients whose rows could not be read in any earlier snapshot, so that this one is their starting point.
@@ -208,17 +219,20 @@ func (r *recorder) update(ctx context.Context, table *tableReading, key recordKe
 	case before == nil:
 		r.summary.Added++
 		if state := table.stateColumn(now); state != "" {
-			return r.note(ctx, id, added, &state, now[state])
+			return r.note(ctx, id, added, &state, nil, now[state])
 		}
-		return r.note(ctx, id, added, nil, nil)
+		if field, value := table.measure(now); field != nil {
+			return r.note(ctx, id, added, field, new("0"), value)
+		}
+		return r.note(ctx, id, added, nil, nil, nil)
 	default:
 		return r.noteFields(ctx, table, key, id, was, now)
 	}
 }
 
-func (r *recorder) note(ctx context.Context, record int64, change string, field, value *string) error {
-	_, err := r.ExecContext(ctx, "INSERT INTO changes (snapshot, record, change, field, new_value, is_internal) VALUES (?, ?, ?, ?, ?, false)",
-		r.snapshot, record, change, field, value)
+func (r *recorder) note(ctx context.Context, record int64, change string, field, before, after *string) error {
+	_, err := r.ExecContext(ctx, "INSERT INTO changes (snapshot, record, change, field, old_value, new_value, is_internal) VALUES (?, ?, ?, ?, ?, ?, false)",
+		r.snapshot, record, change, field, before, after)
 	return err
 }
 
@@ -243,7 +257,8 @@ func (r *recorder) noteFields(ctx context.Context, table *tableReading, key reco
 		}
 		r.summary.Changed++
 		if _, err := r.ExecContext(ctx, "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-			r.snapshot, record, changed, column.Name, product, column.Internal || column.Guarded || table.isWithheld(was), before, after); err != nil {
+			r.snapshot, record, changed, column.Name, product, column.Internal || column.Guarded || table.isWithheld(was),
+			storedValue(&column, before, was), storedValue(&column, after, now)); err != nil {
 			return err
 		}
 	}

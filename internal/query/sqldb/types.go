@@ -26,6 +26,9 @@ type Set = typed.Set
 // Null says what a null in a column stands for.
 type Null = typed.Null
 
+// Varied describes a column that holds values of different fields.
+type Varied = typed.Varied
+
 // Gap is a part of a table that is not known for some clients.
 type Gap = typed.Gap
 

@@ -107,6 +107,11 @@ type Column struct {
 	Unmatched bool     // a null id may stand for a record that was not recognised, so an anti-join gets a note
 	Drifts    bool     // changes with time or daily use, so history should ignore it
 
+	// VariesBy names the columns that say of which field this one holds a value, in a table that has values of many.
+	// SQL compares them as numbers or dates, refuses a sum of several fields or currencies, and gives any other sum SumNote.
+	VariesBy []string
+	SumNote  string
+
 	value     func(*row) any
 	zoned     bool  // its value depends on the time zone, or on today's date
 	link      *link // value reads the linked record, not the table's own

@@ -33,6 +33,7 @@ type Env struct {
 	spans    cache[span]
 	brands   cache[string]
 	numerals cache[string]
+	sizes    cache[float64]
 	folded   cache[string]
 	pattern  *regexp.Regexp
 	memo     memo
@@ -49,7 +50,7 @@ type (
 func (e *Env) Register(conn *sqlite3.Conn) error {
 	errs := []error{
 		conn.CreateCollation(Moments, e.compareMoments), conn.CreateCollation(Names, e.compareNames), conn.CreateCollation(Brands, e.compareBrands),
-		conn.CreateCollation(Numerals, e.compareNumerals), stats.Register(conn),
+		conn.CreateCollation(Numerals, e.compareNumerals), conn.CreateCollation(Values, e.compareValues), stats.Register(conn),
 	}
 	errs = append(errs, registerRowSets(conn)...)
 	add := func(name string, arity int, flags sqlite3.FunctionFlag, work function) {

@@ -3,6 +3,7 @@ package builtin
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ const (
 	Names    = "names"    // orders text as names.Fold leaves it
 	Brands   = "brands"   // orders text as brands.Key leaves it
 	Numerals = "numerals" // as Names, but a run of digits goes by its number, so that 999 comes before 1000
+	Values   = "by_value" // as Names, but texts that are numbers come first, in the order of their size
 	Moments  = "moments"  // orders text by the time that it means; a day, month, quarter or year equals every moment in it
 )
 
@@ -74,6 +76,16 @@ func (e *Env) compareBrands(a, b []byte) int {
 
 func (e *Env) compareNumerals(a, b []byte) int {
 	return cmp.Or(strings.Compare(e.numerals.get(a, PadNumbers), e.numerals.get(b, PadNumbers)), e.compareNames(a, b))
+}
+
+func (e *Env) compareValues(a, b []byte) int {
+	size := func(text string) float64 {
+		if IsNumber(text) {
+			return number(text)
+		}
+		return math.Inf(1)
+	}
+	return cmp.Or(cmp.Compare(e.sizes.get(a, size), e.sizes.get(b, size)), e.compareNames(a, b))
 }
 
 // PadNumbers folds a text, and gives its runs of digits one width.

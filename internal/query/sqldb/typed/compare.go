@@ -185,6 +185,9 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		return a, c.fail(refusal.Dates.New("A fiscal quarter cannot be compared with a date, as a client's year may start in any month.").
 			Then("Compare quarter or starts_on, which follow the calendar.")), ""
 	}
+	if a, b = variedLike(op, a, b), variedLike(op, b, a); a.isNumbered() && b.isNumeric() && b.literal != nil && strings.Contains(*b.literal, ".") {
+		b = textValue(*b.literal) // the version 7.10 is not 7.1
+	}
 	if a = periodPart(a, b); !isOrdering(op) {
 		c.checkListed(a, b)
 		c.checkListed(b, a)
@@ -212,6 +215,8 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		return a, c.numberFrom(a, *b.literal), ""
 	case a.isNumeric() && b.isNumeric():
 		return a, b, ""
+	case isOrdering(op) && a.isVaried() && b.isVaried(): // a default of 0 is no text yet
+		return derive(Text, "CAST(%s AS TEXT)", a).amountOf(a), derive(Text, "CAST(%s AS TEXT)", b).amountOf(b), " COLLATE " + builtin.Values
 	case a.typ == JSON && b.isString() && !strings.ContainsAny(*b.literal, "[{") && *b.literal != "":
 		return a, c.fail(refusal.Value.New("The SQL compares a JSON array with %s.", jsonvalue.Quote(*b.literal)).
 			Then("Write EXISTS (SELECT 1 FROM json_each(the_column) WHERE value = %.80s).", b.sql)), ""

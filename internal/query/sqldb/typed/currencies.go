@@ -35,7 +35,7 @@ func (c *compiler) currencyCheck(columns []value) *CurrencyCheck {
 	}
 	for _, it := range c.scans {
 		for _, position := range c.program.Reads[it.table.Name].Columns {
-			if name := it.columns[position]; len(check.Codes) > 1 && it.table.isCurrency(name) {
+			if name := it.columns[position]; (len(check.Codes) > 1 || it.table.hasVaried()) && it.table.isCurrency(name) {
 				matters := relevance{}
 				check.SQL = append(check.SQL, c.withCTEs("SELECT DISTINCT "+it.alias+"."+Quote(name)+" FROM "+matters.source(it)+" WHERE "+matters.of(it, anyColumn, 0)))
 			} else if code := it.table.Columns[position].Code; len(check.Codes) > 1 && code != "" {

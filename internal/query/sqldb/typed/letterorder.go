@@ -26,7 +26,7 @@ func (c *compiler) noteLetterOrder(values ...value) {
 		if v.typ == Text && v.role != exact && v.formats != "" {
 			c.note("A formatted %[1]s is text, so it is ordered letter by letter. Order or compare by the %[1]s itself.", v.formats)
 		}
-		if c.Texts == nil || !v.isHandwritten(Text) || v.role == exact {
+		if c.Texts == nil || !v.isHandwritten(Text) || v.role == exact || v.isNumbered() {
 			continue
 		}
 		const start = "%s.%s is text, so it is ordered letter by letter"

@@ -14,6 +14,8 @@ type billing struct {
 
 	// allowance is asked late, as an amount may be compiled before the WHERE and the joins that bear on it.
 	allowance func() allowance
+
+	varied *Varied // if it is no period that differs, but the field that the value is of
 }
 
 // allowance is how far a statement has allowed for an amount's period.
@@ -30,7 +32,7 @@ func (b *billing) allowing(more func() allowance) *billing {
 	if b == nil {
 		return nil
 	}
-	return &billing{b.column, b.sql, func() allowance { return max(b.allowance(), more()) }}
+	return &billing{b.column, b.sql, func() allowance { return max(b.allowance(), more()) }, b.varied}
 }
 
 func (t *Table) isPeriod(name string) bool {
@@ -43,7 +45,7 @@ func (it *item) billing(period int) *billing {
 			return named
 		}
 		return overlooked
-	}}
+	}, nil}
 }
 
 // periodScans returns the mentions of tables from whose billing period the value is made, also through subqueries.
@@ -134,7 +136,7 @@ func (r *relation) exportBilling(options []value, alias string) *billing {
 	if len(billed) == 0 {
 		return nil
 	}
-	result := &billing{column: billed[0].billing.column, allowance: func() allowance {
+	result := &billing{column: billed[0].billing.column, varied: billed[0].billing.varied, allowance: func() allowance {
 		least := computed
 		for _, option := range billed {
 			least = min(least, option.billing.allowance())
@@ -179,17 +181,20 @@ func (c *compiler) checkPeriods(a *aggregation, amount, total value) value {
 		only, clause = a.of("min", each, counts), "PARTITION BY"
 		mixed = only + " <> " + a.of("max", each, counts)
 	}
-	switch call := c.written(a.call); allowed {
-	case computed:
+	switch call := c.written(a.call); {
+	case paid.varied != nil:
+		total.sql = c.refuseIf(mixed, mixedFields(call, clause, paid.varied), total.sql)
+		c.note("%s", paid.varied.SumNote)
+	case allowed == computed:
 		total.sql = c.noteIf(mixed, call+" takes in several values of "+paid.column+" that the SQL does not name. Check that it scales each rightly.", total.sql)
-	case named:
+	case allowed == named:
 		total.sql = c.noteIf(mixed, call+" mixes amounts of different billing periods. Unless the SQL has scaled them, it is for no one period.", total.sql)
 	default:
 		err := refusal.Value.New("%s would mix amounts of different billing periods, such as monthly and one-time ones.", call).
 			Then("Add %[1]s %[2]s, or name those that you mean in WHERE %[2]s IN (…).", clause, paid.column)
 		total.sql = c.refuseIf(mixed, err, total.sql)
 	}
-	total.billing = &billing{paid.column, func() string { return only }, paid.allowance}
+	total.billing = &billing{paid.column, func() string { return only }, paid.allowance, paid.varied}
 	return total
 }
 

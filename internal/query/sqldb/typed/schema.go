@@ -113,6 +113,9 @@ type Column struct {
 	// Numbered says that the values are numbers or hold one, as RSK-9 does, and are ordered by it.
 	Numbered bool
 
+	// Varied is set if the rows hold values of different fields, which compare as the numbers or dates that they are.
+	Varied *Varied
+
 	// Periods says that the values are years, halves or quarters, such as 2027-Q1, and are ordered against dates as such.
 	Periods bool
 

@@ -109,7 +109,14 @@ func (c *compiler) tableColumn(it *item, position int) (result value) {
 	if column.Period != "" {
 		period = it.find(column.Period)
 	}
-	for _, needed := range []int{position, currency, period} {
+	positions := []int{position, currency, period}
+	if column.Varied != nil {
+		result.billing = it.fields(column.Varied)
+		for _, name := range column.Varied.By {
+			positions = append(positions, it.find(name))
+		}
+	}
+	for _, needed := range positions {
 		if place, found := slices.BinarySearch(read.Columns, needed); !found && needed >= 0 {
 			read.Columns = slices.Insert(read.Columns, place, needed)
 		}

@@ -59,7 +59,7 @@ func (c *compiler) scalar(at place, expr *ast.SubqueryExpr) value {
 		result.currency = func() string { return c.memoised(from(column.currency()), outer.refs) }
 	}
 	if paid := column.billing; paid != nil {
-		result.billing = &billing{paid.column, func() string { return c.memoised(from(paid.sql()), outer.refs) }, paid.allowance}
+		result.billing = &billing{paid.column, func() string { return c.memoised(from(paid.sql()), outer.refs) }, paid.allowance, paid.varied}
 	}
 	return result.lookedUpBy(outer.refs)
 }

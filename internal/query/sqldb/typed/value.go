@@ -339,6 +339,8 @@ func (m meaning) order() string {
 	case m.role == exact:
 	case m.isBrand():
 		return " COLLATE " + builtin.Brands
+	case m.isVaried():
+		return " COLLATE " + builtin.Values
 	case m.isNumbered():
 		return " COLLATE " + builtin.Numerals
 	case m.typ == Text && m.plain:
