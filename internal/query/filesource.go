@@ -72,7 +72,7 @@ func (src *source) declareAmount(declared *sqldb.Column) {
 	for _, read := range src.sheet.Columns {
 		if read.Name == declared.Name {
 			declared.Currency, declared.Code, declared.Period = read.Currency, read.Code, read.Period
-			declared.HoldsFigures = read.HoldsFigures
+			declared.HoldsFigures, declared.Numbered = read.HoldsFigures, read.HoldsVersions
 		}
 	}
 }

@@ -35,9 +35,9 @@ func TestOrderingAFilesTextIsNotedWhereTheAlphabetMisleads(t *testing.T) {
 	engine := newStub(t, nil)
 	for _, test := range []struct{ rows, sql, want string }{
 		{"Invoice Number|9999|10000", "SELECT max(invoice_number) FROM f", "'10000' comes before '9999'"},
-		{"Firmware|7.2.9|7.2.10", "SELECT * FROM f ORDER BY 1", "'7.2.10' comes before '7.2.9'"},
-		{"Firmware|7.2.8|7.2.9", "SELECT * FROM f WHERE firmware < '7.2.10'", "'7.2.10' comes before '7.2.8'"},
-		{"Firmware|7.2.8|7.2.9", "SELECT * FROM f WHERE firmware BETWEEN '7.2.1' AND '7.2.10'", "letter by letter"},
+		{"Code|7.2.9|7.2.10", "SELECT * FROM f ORDER BY 1", "'7.2.10' comes before '7.2.9'"},
+		{"Code|7.2.8|7.2.9", "SELECT * FROM f WHERE code < '7.2.10'", "'7.2.10' comes before '7.2.8'"},
+		{"Code|7.2.8|7.2.9", "SELECT * FROM f WHERE code BETWEEN '7.2.1' AND '7.2.10'", "letter by letter"},
 		{"a|5.2 yrs|10.1 yrs", "SELECT rank() OVER (ORDER BY a) FROM f", "letter by letter"},
 		{"a|50 Mbps|100 Mbps", "SELECT * FROM (SELECT lower(a) AS b FROM f) ORDER BY b", "letter by letter"},
 		{"a|3 days ago|2 months ago", "SELECT min(a) FROM f", "letter by letter"},
@@ -118,6 +118,26 @@ func TestFillersThatMatchAsSerialNumbersAreNoted(t *testing.T) {
 	} {
 		if got := engine.ask(t, sql, ours, theirs); strings.Contains(got.Get("notes").Raw, "NOT IN ('default string')") != isNoted {
 			t.Errorf("%s: got %s", sql, got)
+		}
+	}
+}
+
+func TestAFilesVersionsCompareByTheirParts(t *testing.T) {
+	engine := newStub(t, nil)
+	for where, want := range map[string]string{"< 7.9": `[["7.1"],["7.8"]]`, ">= '7.9'": `[["7.9"],["7.10"],["10.0.1"]]`, "= 7.10": `[["7.10"]]`} {
+		got := engine.ask(t, "SELECT * FROM f WHERE agent_version "+where+" ORDER BY 1", pasted("Agent Version|7.10|7.9|7.8|7.1|10.0.1"))
+		if got.Get("rows").Raw != want || got.Get("notes").Exists() {
+			t.Errorf("%s: got %s, want %s", where, got, want)
+		}
+	}
+}
+
+func TestATotalOnEachLineOfItsInvoiceIsNoted(t *testing.T) {
+	engine := newStub(t, nil)
+	for rows, want := range map[string]bool{"A1,10,30|A1,20,30|A2,5,5": true, "A1,10,10|A1,20,20|A2,5,5": false, "A1,30,30|A2,30,30": false} {
+		got := engine.ask(t, "SELECT sum(invoice_total) FROM f", pasted("Invoice No,Amount,Invoice Total|"+rows))
+		if strings.Contains(got.Get("notes").Raw, "once for each invoice_no") != want {
+			t.Errorf("%s: got %s", rows, got)
 		}
 	}
 }

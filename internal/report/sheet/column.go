@@ -109,6 +109,15 @@ func (c *cellColumn) isNumbering() bool {
 	return hasShort && hasPadded
 }
 
+// holdsVersions is true if the heading says so, and each value is numbers between points.
+func (c *cellColumn) holdsVersions() bool {
+	isOther := func(r row) bool {
+		text := r.at(c.position).text
+		return text != "" && !isDigits(strings.ReplaceAll(text, ".", ""))
+	}
+	return endsIn(c.name, "version ver firmware build") && !slices.ContainsFunc(c.rows, isOther)
+}
+
 func isDateHeading(name string) bool {
 	const words = "date on at purchased bought expires expiry expiration start end ends due renews renewed seen created updated modified valid until since deadline eol"
 	return slices.ContainsFunc(strings.Split(name, "_"), func(word string) bool {

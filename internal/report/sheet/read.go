@@ -52,6 +52,8 @@ type ReadColumn struct {
 	Note string
 	// HoldsFigures says that a column of text has dates or amounts in it.
 	HoldsFigures bool
+	// HoldsVersions says that a column of text has only numbers such as 7.10, which follows 7.9.
+	HoldsVersions bool
 	Denomination
 	// Value returns one row's value, of the type that the column's Kind names.
 	Value func(row int) any
@@ -225,6 +227,7 @@ func (b *body) table(options Options) (*Table, error) {
 	for _, column := range columns {
 		denomination := column.denominate(columns, period)
 		column.noteUnits(columns)
+		column.noteRepeats(columns)
 		read := column.read(conventions, options.Zone)
 		if read.Kind == Number {
 			read.Denomination = denomination

@@ -18,7 +18,7 @@ import (
 func (c *cellColumn) read(conventions map[Kind]convention, zone func() *time.Location) ReadColumn {
 	inUse := cmp.Or(c.convention(), conventions[c.kind])
 	if doubt := cmp.Or(c.doubt, c.checkSettled(inUse)); doubt != nil || c.kind == Text {
-		return ReadColumn{Column: Column{c.name, Text}, Doubt: doubt, Note: c.note, HoldsFigures: c.holdsFigures, Value: c.textAt}
+		return ReadColumn{Column: Column{c.name, Text}, Doubt: doubt, Note: c.note, HoldsFigures: c.holdsFigures, HoldsVersions: c.holdsVersions(), Value: c.textAt}
 	}
 	c.noteLastCentury(inUse)
 	c.noteHiddenParts()
