@@ -21,7 +21,8 @@ func Summary(all []*Table) string {
 				columns = append(columns, column.Name)
 			}
 		}
-		if table.Column(CurrencyColumn) != nil && !slices.Contains(columns, CurrencyColumn) {
+		hasMoney := slices.ContainsFunc(table.Columns, func(column Column) bool { return column.Type == Money })
+		if hasMoney && table.Column(CurrencyColumn) != nil && !slices.Contains(columns, CurrencyColumn) {
 			columns = append(columns, CurrencyColumn)
 		}
 		lines = append(lines, table.Name+": "+strings.Join(columns, " "))
