@@ -223,6 +223,8 @@ func (s *sampler) text(name string, schema *jsonSchema) string {
 		return fmt.Sprintf("%s-%02d", month, 1+s.serial%28)
 	case schema.Format == "date-time":
 		return fmt.Sprintf("%s-%02dT10:30:00Z", month, 1+s.serial%28)
+	case strings.HasSuffix(name, "_decimal"):
+		return fmt.Sprintf("%d.5", s.serial)
 	case schema.Format == "uuid":
 		return fmt.Sprintf("7b0c5d1e-2f34-4a56-8b78-%012d", s.serial)
 	case strings.Contains(schema.Description, "ProseMirror") || strings.HasSuffix(name, "_json"):

@@ -68,7 +68,7 @@ func TestANameThatIsInDoubtSendsNothing(t *testing.T) {
 	s.fails("write", quoteOf(object{"contact": object{"name": name, "client_name": "Nobody"}, "template_id": "Standard quote"}, line("MW-FW60")), fault.NotFound, email)
 	s.fails("write", quoteOf(quote, line("Norvane")), fault.InvalidArguments, "2 catalogue items", "laptop", "server")
 	s.fails("write", quoteOf(quote, line("Gate 6")), fault.NotFound, "Gate 60")
-	s.fails("write", quoteOf(quote, line("MS-SEAT")), fault.InvalidArguments, "unit_price_decimal is required")
+	s.fails("write", quoteOf(quote, line("MS-SEAT")), fault.InvalidArguments, "tiered_volume", "Give unit_price_decimal too")
 	r.plain().fails("write", quoteOf(quote, line("Gate 60")), fault.InvalidArguments, "whole name", "Meshwright Gate 60 firewall")
 	r.expectWrites(0)
 }

@@ -25,7 +25,7 @@ func TestAFilesPercentageIsNotSentAsAFraction(t *testing.T) {
 	for _, write := range []object{
 		discount,
 		step(addLines, line),
-		step("quoter_items_update", object{"id": items[0]["id"], "cost_decimal": "{{row.d}}"}),
+		step("quoter_items_update", object{"id": items[0]["id"], "cost_decimal": "{{row.d}}", "cost_type": "percentage"}),
 		step("quoter_items_update", object{"id": items[1]["id"], "cost_decimal": "{{row.d}}", "cost_type": "percentage"}),
 		step("quoter_items_update", object{"id": items[1]["id"], "percentage_price_decimal": "{{row.d}}"}),
 		step("lm_agreements_budget_update", object{"agreement_id": r.Data().Agreements[0].ID, "effective_date": "2030-01-01", "percentage": "{{row.d}}"}),

@@ -23,6 +23,8 @@ type writeNotes struct {
 	Users         catalog.Source
 	Aliases       map[string]*catalog.Source
 	Lookups       []lookupNotes
+	Amounts       map[string]amountNotes
+	Unset         map[string]string
 	Links         map[string]string
 	Tools         map[string]toolNotes
 }
@@ -83,6 +85,7 @@ func describeWrites(tools []*tool, notes writeNotes) error {
 		}
 	}
 	d.addLookups(writes)
+	d.tieAmounts(writes)
 	for name := range notes.Tools {
 		d.tool(name)
 	}
@@ -287,7 +290,8 @@ func (d *deriver) relate(t *tool, writes []*tool) {
 		}
 	}
 	slices.Sort(write.Record.Watch)
-	write.Record.Watch = slices.DeleteFunc(slices.Compact(write.Record.Watch), func(path string) bool { return path == "" })
+	// A path that starts with [ works a value out from others. Journals hold hashes of the watched values that were made without it.
+	write.Record.Watch = slices.DeleteFunc(slices.Compact(write.Record.Watch), func(path string) bool { return path == "" || path[0] == '[' })
 	if write.Action == catalog.Deletes && write.Record.One != nil && write.Record.All != nil {
 		d.noteListGaps(write.Record)
 	}

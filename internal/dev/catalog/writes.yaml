@@ -181,6 +181,8 @@ records:
     name: name
     fields:
       discount: '{"input_decimal":discount_input_decimal,"input_type":discount_input_type}'
+      # A line shows its interval only by which of its totals it has.
+      recurring_interval: '[{"is":!"monthly","if":totals.monthly},{"is":!"quarterly","if":totals.quarterly},{"is":!"semi_annual","if":totals.semi_annual},{"is":!"annual","if":totals.annual}]|#(if.subtotal_decimal!=~null).is'
       manufacturer: "-"
       supplier: "-"
   quote_section:
@@ -269,10 +271,30 @@ lookups:
       supplier: supplier_id
       taxable: taxable
       recurring_interval: "[@this].#(recurring==true).recurring_interval"
-      # A price by tiers or by percentage is not one for each unit, so such a line must be given its own.
-      unit_price_decimal: '[@this].#(pricing_scheme=="per_unit").price_decimal'
-      unit_cost_decimal: '[@this]|#(pricing_scheme=="per_unit")#|#(cost_type=="amount").cost_decimal'
+      unit_price_decimal: price_decimal
+      unit_cost_decimal: cost_decimal
+    # A flat price, or one by tiers or by percentage, is not one for each unit, so such a line must be given its own.
+    needs: {pricing_scheme: per_unit}
+    shares: {unit_cost_decimal: {type: cost_type, of: unit_price_decimal}}
     per: {unit_price_decimal: recurring_interval, unit_cost_decimal: recurring_interval}
+
+# Amounts, with the fields beside them that give them their meaning, in every update that has both. `type` can make one a percentage.
+# A plan shows them together, and a change to one holds back a waiting update or an undo of the other.
+# Lists and objects, such as budget lines, are shown and compared whole, so they need no entry but for a `type`.
+amounts:
+  cost_decimal: {type: cost_type, with: [pricing_scheme, recurring, recurring_interval, lower_boundary]}
+  price_decimal: {type: pricing_scheme, with: [recurring, recurring_interval, lower_boundary]}
+  percentage_price_decimal: {with: [pricing_scheme, percentage_price_category_ids]}
+  unit_price_decimal: {with: [recurring_interval]}
+  unit_cost_decimal: {with: [recurring_interval]}
+  input_decimal: {type: input_type}
+  billing_cost_subunits: {with: [billing_cycle, billing_cost_currency_code, billing_cost_type, billing_number_of_seats, billing_per_seat_cost_subunits]}
+  billing_per_seat_cost_subunits: {with: [billing_cycle, billing_cost_currency_code, billing_cost_type]}
+  total_price_subunits: {with: [price_type, quantity, unit_price_subunits]}
+  unit_price_subunits: {with: [price_type]}
+  cost: {with: [currency]}
+# What a blank in one of those fields stands for.
+unset: {cost_type: amount}
 
 # Arguments that choose how a write is made, and are not values of the record.
 options: [expected_permission_keys, expected_direct_permission_keys, expected_effective_permission_keys,

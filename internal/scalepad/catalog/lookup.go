@@ -17,4 +17,14 @@ type Lookup struct {
 	Copies map[string]string `json:"copies,omitempty"`
 	// Per gives, for a copy that holds only with the row's own value of another, that other's name. A price holds for one interval.
 	Per map[string]string `json:"per,omitempty"`
+	// Needs gives, by path, the values that a row must have for the copies in Per to hold at all.
+	Needs map[string]string `json:"needs,omitempty"`
+	// Shares gives the copies that a row may hold as a percentage of another.
+	Shares map[string]Share `json:"shares,omitempty"`
+}
+
+// Share says that a copy is a percentage of the copy Of, in a row that has "percentage" at the path Type.
+type Share struct {
+	Type string `json:"type"`
+	Of   string `json:"of"`
 }

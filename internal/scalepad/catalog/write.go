@@ -89,6 +89,9 @@ type Write struct {
 	Lookups []Lookup `json:"lookups,omitempty"`
 	// Credentials is the argument that holds a credential, which is never stored or shown.
 	Credentials string `json:"credentials,omitempty"`
+
+	// Types gives, by an amount's path in an update's arguments, the path of the type that can make it a percentage.
+	Types map[string]string `json:"types,omitempty"`
 }
 
 // WriteField is one value that a write stores.
@@ -105,6 +108,10 @@ type WriteField struct {
 
 	// Twin is the path of the field that takes by id what this one takes by name. Records may share a name, so an undo sends the id.
 	Twin string `json:"twin,omitempty"`
+
+	// Ties holds, for an amount, the paths of the fields that give it its meaning, such as its period. For one of those, it holds the amounts'.
+	Ties  []string `json:"ties,omitempty"`
+	Unset string   `json:"unset,omitempty"` // the value that a blank in a tied field stands for
 
 	Resend   bool            `json:"resend,omitempty"`   // ScalePad erases or refuses it if it is left out
 	Adds     bool            `json:"adds,omitempty"`     // a list whose items are changed or added, while the others stay

@@ -202,6 +202,9 @@ func (c *checker) object(s *Schema, at string, value any) any {
 			coerced[name] = c.value(field, join(at, name), value)
 		}
 	}
+	if c.purpose != Reading {
+		c.decimals(at, coerced, s.names())
+	}
 	for _, name := range s.Required {
 		if _, present := coerced[name]; !present {
 			c.fail("%s is required%s", join(at, name), s.Properties[name].fieldHint())

@@ -133,6 +133,7 @@ func (a *Applier) WouldCarryOn(ctx context.Context, c Call, key string) (*journa
 	if repeats, err := r.isRepeat(earlier.IsDone(), false); !repeats {
 		return nil, err
 	}
+	r.foresee(ctx)
 	return earlier, nil
 }
 

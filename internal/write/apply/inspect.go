@@ -132,11 +132,12 @@ func (r *run) checkFilledIn(ctx context.Context, reader *record.Reader, step pla
 	return nil
 }
 
-// hasChanged compares a record with the plan's reading of it. Once the write has itself changed the record, only the step's own fields are compared.
+// hasChanged compares a record with the plan's reading of it. Once the write has itself changed the record, only the step's own fields and their ties are compared.
 func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Target, ref record.Ref, current record.Record) bool {
 	r.mu.Lock()
 	touched, sentNow := r.touched[ref.Key()], r.sentNow[ref.Key()]
 	r.mu.Unlock()
+	fields := step.Watched()
 	switch {
 	case target.Seen == "" || sentNow || current.Listed != target.Listed:
 		return false
@@ -144,17 +145,20 @@ func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Ta
 		return current.Hash() != target.Seen // the write's own link may have moved its date
 	case r.recheck && !touched && (r.w.ForEach || step.Write.Action != catalog.Updates || step.Destroys()):
 		// A query chose the record, or it goes as a whole, so any of its values may matter.
-		return current.Hash() != target.Seen || target.Edited != "" && current.Edited() != target.Edited
+		if current.Hash() != target.Seen || target.Edited != "" && current.Edited() != target.Edited {
+			return true
+		}
+		fields = slices.DeleteFunc(fields, func(field catalog.WriteField) bool { return field.Ties == nil }) // the hash lacks a quote line's interval
 	}
-	return slices.ContainsFunc(step.Replaced(), func(field catalog.WriteField) bool {
+	return slices.ContainsFunc(fields, func(field catalog.WriteField) bool {
 		before, known := target.Before[field.Path]
 		held, isHeld := current.Value(step.Op, field)
-		if !known || !isHeld || !record.Differs(held, before) && !record.Differs(before, held) {
+		if !known || !isHeld || !record.Differs(held, before) && !record.Differs(before, held) || plan.SameMeaning(field, held, before) {
 			return false
 		}
 		after, isGiven := call.Value(step.Arguments, field.Path)
 		if !slices.ContainsFunc(step.Given(), func(given catalog.WriteField) bool { return given.Path == field.Path }) && r.isTouched(ref.FieldKey(field)) {
-			return false // the write's own request may have changed this other form of the value
+			return false // the write's own request may have changed this other form of the value, or this tied field
 		}
 		isAsWanted := isGiven && step.Matches(field, held, r.shared.WithIDs(ctx, step.Write, field, current, after))
 		return !isAsWanted && !r.isSetFirst(step, ref, field) && !r.isLinkedFirst(ctx, step, ref, field, record.Items(before), record.Items(held))

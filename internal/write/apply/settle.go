@@ -48,8 +48,7 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 		switch found := judge(ctx, reader, others[i]); {
 		case found == applied:
 			r.markApplied(ctx, others[i], nil)
-		case retry && found == notApplied && r.mayHaveBeenReversed(others[i]): // it stays unknown
-		case retry && (found == notApplied || found == invisible && !r.Undoing):
+		case retry && r.sendsAgain(others[i], found):
 			r.save(others[i], func(s *journal.Step) {
 				if s.Status, s.Failure = journal.NotTried, nil; found == notApplied {
 					s.SentAt, s.Members = time.Time{}, nil // it is as if never tried, so its record and a link's list are read again
@@ -66,6 +65,26 @@ func (r *run) settle(ctx context.Context, retry bool) error {
 		return r.stop
 	}
 	return nil
+}
+
+// sendsAgain reports whether a step whose outcome was unknown is sent again, given what a read has shown.
+func (r *run) sendsAgain(step plan.Step, found verdict) bool {
+	return found == notApplied && !r.mayHaveBeenReversed(step) || found == invisible && !r.Undoing
+}
+
+// foresee gives the steps, apart from creates, the status that settle would. It is for a dry run, and saves nothing.
+func (r *run) foresee(ctx context.Context) {
+	steps := slices.DeleteFunc(slices.Concat(r.steps...), func(step plan.Step) bool {
+		return step.Status != journal.Unknown || !canLookUp(step) || step.Write.Action == catalog.Creates
+	})
+	reader := record.NewReader(r.exec, r.Caller)
+	record.Each(len(steps), func(i int) {
+		if found := judge(ctx, reader, steps[i]); found == applied {
+			steps[i].Status = journal.Done
+		} else if r.sendsAgain(steps[i], found) {
+			steps[i].Status = journal.NotTried
+		}
+	})
 }
 
 // mayHaveBeenReversed reports whether another write has changed the step's record since it was sent.

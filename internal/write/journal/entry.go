@@ -176,7 +176,7 @@ type Target struct {
 	// Stamps names the values that the step destroys and no write can set, such as when a task was completed.
 	Stamps []string `json:"stamps,omitempty"`
 
-	Before map[string]any `json:"before,omitempty"` // the values that an update replaces, by field path
+	Before map[string]any `json:"before,omitempty"` // the values that an update replaces and those tied to them, by field path
 	After  map[string]any `json:"-"`                // the lists that replace those, with people named by id as in Before; only a plan needs this
 	Left   map[string]any `json:"left,omitempty"`   // all the writable values of a created record when its row ended or stopped, by their path in it
 	Remake []Request      `json:"remake,omitempty"` // the create and the writes after it that make a deleted record again

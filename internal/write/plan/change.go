@@ -15,6 +15,7 @@ import (
 type change struct {
 	field, before, after string
 	removes              string // what a list or an object loses
+	ties                 string // the values that give it its meaning, and stay
 	erases               bool
 	isNone               bool // the record has this value already
 }
@@ -27,6 +28,9 @@ func (c change) String() string {
 		text = c.field + ": " + c.before + " → " + c.after
 	}
 	text = strings.ReplaceAll(text, " "+itemLine, itemLine)
+	if c.ties != "" {
+		text += " (" + c.ties + ")"
+	}
 	if c.removes != "" {
 		text += "\n    removes " + c.removes
 	}
@@ -71,7 +75,7 @@ func (p *Plan) changes(step Step, target *journal.Target, whole bool) (changes [
 func (s Step) change(field catalog.WriteField, target *journal.Target, style style) change {
 	after, _ := s.merged(field, target)
 	before, known := target.Before[field.Path]
-	c := change{field: label(field.Name()), erases: s.erases(field, target)}
+	c := change{field: label(field.Name()), erases: s.erases(field, target), ties: s.describeTies(field, target, style)}
 	if c.before, c.after = style.contrast(field.Name(), before, after, s.Create().Currency()); !known {
 		c.before = "(not known)"
 	}

@@ -87,9 +87,9 @@ func (s Step) Kept() []catalog.WriteField {
 	})
 }
 
-// NoteBefore records in the target the values that the step will replace.
+// NoteBefore records in the target the values that the step will replace, and those that are tied to them.
 func (s Step) NoteBefore(target *journal.Target, current record.Record) {
-	for _, field := range s.Replaced() {
+	for _, field := range s.Watched() {
 		if value, known := current.Value(s.Op, field); known {
 			if target.Before == nil {
 				target.Before = map[string]any{}
@@ -125,6 +125,9 @@ func (s Step) Complete(prepared *call.Call, current record.Record) (*call.Call, 
 		value, _ := current.Value(s.Op, field)
 		return value
 	}); err != nil {
+		return nil, err
+	}
+	if err := s.checkTypes(s.Targets[0]); err != nil { // the plan may not have read the record
 		return nil, err
 	}
 	for _, field := range s.Given() {

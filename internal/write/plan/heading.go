@@ -152,13 +152,19 @@ func (s Step) canUndo(target *journal.Target) bool {
 	return s.isReversible() && (lost == 0 || lost < len(s.Given()) && s.Write.Forms == nil)
 }
 
-// unrestorable names the fields of an update whose old values are not known, or were blank and cannot be erased again.
+// unrestorable names the fields of an update whose old values are not known, or were blank and cannot be erased again, and those tied to them.
 func (s Step) unrestorable(target *journal.Target) (names []string) {
 	if s.Write.Action != catalog.Updates || target.New {
 		return nil
 	}
+	stays := map[string]bool{}
 	for _, field := range s.Given() {
-		if before, known := target.Before[s.restoredBy(field).Path]; !known || record.IsBlank(before) && field.Blank == nil {
+		before, known := oldValue(s.restoredBy(field), target)
+		stays[field.Path] = !known || record.IsBlank(before) && field.Blank == nil
+	}
+	withTies(s.Write, s.Given(), stays)
+	for _, field := range s.Given() {
+		if stays[field.Path] {
 			names = append(names, field.Name())
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -173,14 +175,19 @@ func (n *namer) copyInto(ctx context.Context, object map[string]any, asked strin
 		return err
 	}
 	shape, given := n.step.Op.Argument(catalog.ItemsArg).Items, maps.Clone(object)
-	copyOf := func(member string) any {
-		value, _ := jsonvalue.Decode([]byte(choice.Row.Get(n.lookup.Copies[member]).Raw))
-		return value
-	}
+	copyOf := func(member string) any { return n.copyOf(choice, member) }
+	unfit := n.unfit(choice)
 	for _, member := range slices.Sorted(maps.Keys(n.lookup.Copies)) {
 		value, per := copyOf(member), n.lookup.Per[member]
 		switch {
-		case !call.IsBlank(object[spelledIn(given, member)]) || call.IsBlank(value):
+		case !call.IsBlank(object[spelledIn(given, member)]):
+		case per != "" && (unfit != "" || call.IsBlank(value)):
+			why := fmt.Sprintf("The %s %s has no %s to copy%s.", n.lookup.Noun, jsonvalue.Quote(choice.Name), member, unfit)
+			if slices.Contains(shape.Required, member) {
+				return fault.Invalid("%s", why).Then("Give %s too.", member)
+			}
+			note(n.w, why)
+		case call.IsBlank(value):
 		case per == "" || !overrides(shape.Properties[per], object[spelledIn(given, per)], copyOf(per)):
 			object[spelledIn(given, member)] = value
 			if per != "" { // only amounts are for an interval
@@ -194,6 +201,30 @@ func (n *namer) copyInto(ctx context.Context, object map[string]any, asked strin
 		}
 	}
 	return nil
+}
+
+// copyOf returns the record's value for a member. A percentage is worked out to two places, as catalog_items does for a cost.
+func (n *namer) copyOf(choice record.Choice, member string) any {
+	value, _ := jsonvalue.Decode([]byte(choice.Row.Get(n.lookup.Copies[member]).Raw))
+	share, isShare := n.lookup.Shares[member]
+	if !isShare || !strings.EqualFold(choice.Row.Get(share.Type).Str, "percentage") {
+		return value
+	}
+	hundredths := math.Round(number(n.copyOf(choice, share.Of)) * number(value))
+	if math.IsNaN(hundredths) {
+		return nil
+	}
+	return strconv.FormatFloat(hundredths/100, 'f', 2, 64)
+}
+
+// unfit words why the record's amounts cannot be copied, as the end of a sentence. It is empty if they can.
+func (n *namer) unfit(choice record.Choice) string {
+	for _, path := range slices.Sorted(maps.Keys(n.lookup.Needs)) {
+		if held := choice.Row.Get(path).Str; held != n.lookup.Needs[path] {
+			return fmt.Sprintf(", because its %s is %s and not %s", path, show(held), show(n.lookup.Needs[path]))
+		}
+	}
+	return ""
 }
 
 // overrides reports whether a value is given, and is not the record's own in another spelling.

@@ -252,6 +252,9 @@ func (p *Planner) read(ctx context.Context, plan *Plan) error {
 			plan.describe(step, target, current)
 			p.noteAfter(ctx, step, target, current)
 			followEarlierSteps(step, target, ref, earlier)
+			if err := step.checkTypes(target); err != nil {
+				return Place(plan.Write, step.At, err)
+			}
 		}
 	}
 	return nil
@@ -295,6 +298,11 @@ type fieldInRow struct {
 
 // followEarlierSteps makes a field's old value the one that an earlier step of the row gives it.
 func followEarlierSteps(step Step, target *journal.Target, ref record.Ref, earlier map[fieldInRow]any) {
+	for _, field := range step.tied() {
+		if value, set := earlier[fieldInRow{step.At.Row, ref.Key(), cmp.Or(field.From, field.Listed)}]; set && target.Before != nil {
+			target.Before[field.Path] = value
+		}
+	}
 	for _, field := range step.Given() {
 		if _, known := target.Before[field.Path]; known {
 			key := fieldInRow{step.At.Row, ref.Key(), cmp.Or(field.From, field.Listed)}

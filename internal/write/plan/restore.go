@@ -12,7 +12,7 @@ import (
 	"scalepad-mcp/internal/write/record"
 )
 
-// restore undoes an update, field by field. It leaves a field that no longer has the value that the update gave it.
+// restore undoes an update, field by field. It leaves a field that no longer has the value that the update gave it, and those tied to it.
 func (r *reversal) restore(ctx context.Context, d *done) {
 	ref, readable := d.ref()
 	if !readable || d.current.Err != nil && !d.unread && r.remadeAs[ref.Key()] == "" {
@@ -31,7 +31,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 			continue
 		}
 		key, twinKey := ref.Key()+cmp.Or(field.From, field.Listed), ref.Key()+cmp.Or(twin.From, twin.Listed)
-		before, known := d.target.Before[twin.Path]
+		before, known := oldValue(twin, d.target)
 		held, isHeld := r.restored[key]
 		// A later step of the row may have set the value in another way: by id and not by name, or as a quarter and not as dates.
 		if field.Twin != "" && isOurs(cmp.Or(twin.From, twin.Listed)) || isOurs(d.Op.ID) {
@@ -52,7 +52,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 				now, isKnownNow = d.current.Value(d.Op, twin)
 			}
 		}
-		leftSoFar := len(r.left)
+		leftSoFar, changedTie := len(r.left), r.changedTie(d, field)
 		switch {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
@@ -61,6 +61,8 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 			r.leave(d, "someone has since changed its "+field.Name())
 		case isHeld && isCurrent && !d.isAccountedFor(field, held, sent):
 			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
+		case changedTie != "":
+			r.leave(d, "its "+field.Name()+" goes with its "+changedTie+", which someone has since changed")
 		case record.IsBlank(before) && field.Blank == nil:
 			r.leave(d, "its "+field.Name()+" cannot be cleared again")
 		case r.namesGone(before):
@@ -79,12 +81,12 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 		}
 		isLeft[field.Path] = len(r.left) > leftSoFar
 	}
-	// Half of a pair, such as a meeting's old start with someone's new end, is a value that nobody chose.
+	heldBy := withTies(d.Write, fields, isLeft)
 	fields = slices.DeleteFunc(fields, func(field catalog.WriteField) bool {
-		if !isLeft[field.With] {
+		if heldBy[field.Path] == "" {
 			return false
 		}
-		r.leave(d, "its "+field.Name()+" goes with its "+field.With)
+		r.leave(d, "its "+field.Name()+" goes with its "+heldBy[field.Path])
 		delete(r.restored, ref.Key()+cmp.Or(field.From, field.Listed))
 		return true
 	})
@@ -94,9 +96,14 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 	if d.Write.Forms != nil {
 		r.restored[ref.Key()+d.Op.ID] = nil // all the forms are restored together
 	}
+	for _, tie := range d.tied() {
+		if before, known := d.target.Before[tie.Path]; known && d.unread {
+			expects[tie.Path] = before
+		}
+	}
 	values, cleared := map[string]any{}, []any{}
 	for _, field := range inOneForm(d.Write, fields, d.target.Before) {
-		if before := d.target.Before[field.Path]; record.IsBlank(before) {
+		if before, _ := oldValue(field, d.target); record.IsBlank(before) {
 			cleared = append(cleared, field.Name())
 		} else {
 			restored, stay := withAddedErased(d.Op.Argument(field.Path), before, d.After(field))

@@ -25,9 +25,13 @@ func (p *Plan) Sheet(target sheet.Target) ([]byte, error) {
 				if c.isNone {
 					c.after = "(no change)"
 				}
+				notes := p.remarks(step, record)
+				if c.ties != "" {
+					notes = append([]string{c.ties}, notes...)
+				}
 				if err := writer.Add([]any{
 					step.At.Row + 1, step.At.Step + 1, step.Tool.Effect.String(), step.Tool.Name, cmp.Or(record.Client, record.ClientID), record.Name, record.ID,
-					c.field, c.before, c.after, c.removes, strings.Join(p.remarks(step, record), "; "),
+					c.field, c.before, c.after, c.removes, strings.Join(notes, "; "),
 				}); err != nil {
 					return nil, err
 				}
