@@ -108,8 +108,8 @@ func TestBriefDoesWithoutAProductThatOnlyHelpsASection(t *testing.T) {
 	expect(t, answer, want)
 	expect(t, answer.Get("sections"), map[string]any{
 		"inventory.status": "error", "devices.status": "data", "tickets.status": "data",
-		"devices.notes": []string{"Core could not be read, so these are Lifecycle Manager's own devices and ids."},
-		"quotes.notes":  []string{"Lifecycle Manager could not be read, so quotes are matched by the client's name alone, and some may be missing."},
+		"devices.notes.@reverse.0": "Core could not be read, so these are Lifecycle Manager's own devices and ids.", // after the one on twins
+		"quotes.notes":             []string{"Lifecycle Manager could not be read, so quotes are matched by the client's name alone, and some may be missing."},
 	})
 }
 
