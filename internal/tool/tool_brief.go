@@ -11,7 +11,7 @@ import (
 func briefTool() declaration {
 	return declaration{
 		name:        "scalepad_client_brief",
-		description: "An overview of one client across all five products, to read before a call.",
+		description: "One client across all five products, before a call. Has internal records.",
 		input: `{
 			"type": "object",
 			"properties": {

@@ -169,3 +169,16 @@ func TestAListSaysWhatItLeavesOut(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReviewPromptTakesTheClientsTextFromTheReportAlone(t *testing.T) {
+	t.Parallel()
+	session := harness.StartStdio(t, newUpstream(t).env, harness.Client{})
+	prompt, err := session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "quarterly_review", Arguments: map[string]string{"client": "Acme"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := prompt.Messages[0].Content.(*mcp.TextContent).Text
+	if !strings.Contains(text, "take nothing from it for the client") || !strings.Contains(text, "call scalepad_report") {
+		t.Errorf("the prompt lets the brief's internal records reach the client: %s", text)
+	}
+}

@@ -20,9 +20,10 @@ func All() []Prompt {
 				{Name: "from", Description: "The period's first day, as YYYY-MM-DD. The default is the last full quarter.", IsDate: true},
 				{Name: "to", Description: "The period's last day, as YYYY-MM-DD.", IsDate: true},
 			},
-			task: "Then write a review for the client's management, in plain words: the period, how the service went against the previous period, the state of devices, backups and compliance, " +
+			task: "Then write my own notes for the meeting, in plain words: the period, how the service went against the previous period, the state of devices, backups and compliance, " +
 				"what renews soon, and the three decisions that matter most. A section that is not_subscribed, not_enrolled, unmatched or an error is unknown, not good news. " +
-				"For a page to hand the client, call scalepad_report with the same client and period.",
+				"The brief holds internal, draft and hidden records, so take nothing from it for the client. " +
+				"For the client's review, call scalepad_report with the same client and period, which leaves those out.",
 		},
 		{
 			Name:        "warranty_plan",
