@@ -9,20 +9,29 @@ import (
 
 // changesTopic counts the changes that a client cares about. It is left out where there is no history.
 // A change that was undone counts for nothing: a project that was reopened, or a device that was gone for a day.
+// Nor does a device that came back under a new id. It is known by its name, as history keeps no serial number of a removed device.
 func changesTopic() topic {
 	return topic{heading: "Since last time", write: writeChanges, isOptional: true, sql: []string{
-		`SELECT table_name, sum(presence > 0) AS added, sum(presence < 0) AS removed, sum(finish > 0) AS finished FROM (
-			SELECT table_name, sum(change = 'added') - sum(change = 'removed') AS presence,
+		`WITH records AS (
+			SELECT table_name, CASE WHEN table_name = 'devices' THEN coalesce(lower(max(name)), record_id) ELSE record_id END AS known_as,
+				sum(change = 'added') - sum(change = 'removed') AS presence,
 				count(*) FILTER (WHERE table_name || ' ' || field || ' ' || after IN ` + finishedStates + `) -
 				count(*) FILTER (WHERE table_name || ' ' || field || ' ' || before IN ` + finishedStates + `) AS finish
 			FROM changes WHERE seen_on >= :from AND seen_on <= today() AND table_name IN ('devices', 'contacts', 'initiatives', 'tasks', 'risks')
-			GROUP BY table_name, record_id) GROUP BY table_name`,
+			GROUP BY table_name, record_id),
+		namesakes AS (
+			SELECT table_name, sum(presence > 0) AS came, sum(presence < 0) AS went, sum(finish > 0) AS done FROM records GROUP BY table_name, known_as)
+		SELECT table_name, sum(max(came - went, 0)) AS added, sum(max(went - came, 0)) AS removed, sum(min(came, went)) AS returned, sum(done) AS finished
+		FROM namesakes GROUP BY table_name`,
 	}}
 }
 
 const finishedStates = `('initiatives status completed', 'tasks is_done true', 'risks is_open false')`
 
 func writeChanges(q *reportQueries, answers []answer) (f finding) {
+	if n := answers[0].sum("returned"); n > 0 {
+		f.doubts = []string{"Since last time leaves out " + counted(n, "device") + " that came back with the same name and a new id. A replacement that kept the old name looks the same."}
+	}
 	var figures []page.Figure
 	for _, kind := range []struct{ table, column, label string }{
 		{"devices", "added", "Devices added"}, {"devices", "removed", "Devices removed"},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"scalepad-mcp/internal/report/page"
 )
@@ -21,6 +22,11 @@ func supportTopic() topic {
 func writeSupport(q *reportQueries, answers []answer) (f finding) {
 	trend, name := answers[0], q.periodName()
 	opened, before := trend.current().sum("opened"), trend.earlier().sum("opened")
+	for _, note := range trend.notes {
+		if strings.Contains(note, "opened_at") { // tickets without that date are in no period
+			f.doubts = append(f.doubts, "Support may count too few requests. "+note)
+		}
+	}
 	if opened == 0 {
 		if trend.isCovered {
 			f.Lead = "We have no support requests on record for this " + name + either(before > 0, fmt.Sprintf(", against %s in the %s before.", formatCount(before), name), ".")
