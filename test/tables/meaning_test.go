@@ -75,12 +75,13 @@ func TestAnAgreementIsActiveUntilItEnds(t *testing.T) {
 	for id, fields := range map[string]string{
 		"ended": `"end_at":"2020-01-31T00:00:00Z"`, "endless": `"end_at":null`, "running": `"end_at":"2190-01-31T00:00:00Z"`,
 		"renewed": `"end_at":"2020-01-31T00:00:00Z","is_auto_renew":true`, "budgeted": `"end_at":"2020-01-31T00:00:00Z","should_budget_past_end_date":true`,
+		"future": `"start_at":"2190-01-01T00:00:00Z"`,
 	} {
 		agreements = append(agreements, `{"id":"`+id+`","status":"Active",`+fields+`}`)
 	}
 	r := startRewritten(t, "UTC", rewrites{"/agreements": only(t, "["+strings.Join(agreements, ",")+"]")})
 	r.want(t, "SELECT agreement_id, is_active FROM agreements ORDER BY 1",
-		[]any{"budgeted", true}, []any{"ended", false}, []any{"endless", true}, []any{"renewed", true}, []any{"running", true})
+		[]any{"budgeted", true}, []any{"ended", false}, []any{"endless", true}, []any{"future", false}, []any{"renewed", true}, []any{"running", true})
 }
 
 func TestAPatternNamesTheClientsThatItMixes(t *testing.T) {

@@ -300,7 +300,7 @@ func (r *rig) contracts() []record {
 		revenue, cost := revenueAndCost(c)
 		return r.of(c.Client, record{
 			"contract_id": c.ID, "name": c.Name, "type": snake(c.Type), "status": snake(c.Status), "is_active": c.Status == "ACTIVE",
-			"starts_on": day(c.StartsAt), "ends_on": day(c.EndsAt), "auto_renews": c.AutoRenews, "billing_period": pick(c.Annual, "annual", "monthly"),
+			"starts_on": day(c.StartsAt), "ends_on": day(c.EndsAt), "auto_renews": c.AutoRenews, "has_successor": false, "billing_period": pick(c.Annual, "annual", "monthly"),
 			"price": msp.Units(c.PriceCents(), c.Client.Currency), "monthly_price": monthly(c, c.PriceCents()),
 			"monthly_line_price": pick(c.Status == "ACTIVE", monthly(c, c.PriceCents()), nil),
 			"monthly_revenue":    revenue, "monthly_cost": cost, "monthly_margin": revenue - cost, "hidden": slices.ContainsFunc(r.data.Agreements, func(a *msp.Agreement) bool { return a.Contract == c && a.Hidden }),
@@ -313,7 +313,7 @@ func (r *rig) agreements() []record {
 	return each(r.data.Agreements, func(a *msp.Agreement) record {
 		return r.of(a.Client, record{
 			"agreement_id": a.ID, "name": a.Name, "status": snake(a.Status), "is_active": a.Status == "Active", "is_third_party": a.ThirdParty, "source": "psa_sync",
-			"starts_on": day(a.StartsAt), "ends_on": day(a.EndsAt), "auto_renews": a.AutoRenews, "billing_period": snake(a.Cycle),
+			"starts_on": day(a.StartsAt), "ends_on": day(a.EndsAt), "auto_renews": a.AutoRenews, "has_successor": false, "billing_period": snake(a.Cycle),
 			"price": msp.Units(a.CostCents, a.Currency), "monthly_price": monthly(a.Contract, a.CostCents), "currency": a.Currency, "hidden": a.Hidden,
 		})
 	})
@@ -325,7 +325,7 @@ func (r *rig) licenses() []record {
 		row := r.of(l.Client, record{
 			"license_id": l.LifecycleID, "product": l.SKU.Name, "status": pick(l.Suspended, "suspended", "enabled"), "is_paid": l.SKU.Paid(),
 			"seats": pick(l.Unreported || l.SKU.Unlimited, nil, l.Capacity), "used_seats": pick(l.Unreported, nil, l.Used),
-			"unused_seats": pick(isWasted, pick(l.Unreported, nil, max(l.Capacity-l.Used, 0)), 0), "ends_on": day(l.EndsAt), "auto_renews": l.AutoRenews,
+			"unused_seats": pick(isWasted, pick(l.Unreported, nil, max(l.Capacity-l.Used, 0)), 0), "ends_on": day(l.EndsAt), "auto_renews": l.AutoRenews, "has_successor": false,
 		})
 		if l.Client.Unlicensed {
 			row["license_id"], row["is_paid"], row["unused_seats"] = l.ID, nil, pick(l.Suspended || l.SKU.Unlimited && !l.Unreported, 0, nil)

@@ -139,10 +139,11 @@ func riskSurvey() survey {
 func contractSurvey() survey {
 	return survey{
 		product: catalog.Core, table: contractsTable,
-		request: Request{Columns: []string{"name", "status", "ends_on", "auto_renews"}},
+		request: Request{Columns: []string{"name", "status", "ends_on", "auto_renews", "has_successor"}},
 		checks: []check{{kind: "contract_ending", find: func(contract cells, days *calendar) finding {
 			ends := contract.text("ends_on")
-			lapses := contract.get("status") == "active" && contract.get("auto_renews") != true && ends != "" && ends <= days.inDays(lapsingDays)
+			continues := contract.get("auto_renews") == true || contract.get("has_successor") == true
+			lapses := contract.get("status") == "active" && !continues && ends != "" && ends <= days.inDays(lapsingDays)
 			return when(lapses, either(ends <= days.inDays(soonLapsingDays), high, normal), ends, "%s %s on %s, and %s",
 				contract.text("name"), either(ends < days.today, "ended", "ends"), ends,
 				either(contract.get("auto_renews") == false, "is not set to renew", "whether it renews is not known"))

@@ -134,6 +134,11 @@ func contractIsActive(r *row) any {
 	return inTerm(r, status, r.dueDay("term.starts_at"), ends, renews == true)
 }
 
+func contractTerm(r *row) term {
+	status := r.word("status")
+	return term{name: r.text("name"), starts: r.dueDay("term.starts_at"), ends: r.dueDay("term.ends_at"), isAgreed: status == "active" || status == "signed"}
+}
+
 func contractsTable() *Table {
 	whileActive := func(r *row, amount any) any {
 		switch contractIsActive(r) {
@@ -165,6 +170,7 @@ func contractsTable() *Table {
 			dueDay("starts_on", "term.starts_at", "Its first day").main(),
 			dueDay("ends_on", "term.ends_at", "Its last day; null if it runs until cancelled").nullIs(Endless).main(),
 			flag("auto_renews", "term.is_auto_renew", "Whether it renews by itself").main(),
+			successorColumn(catalog.Core, "Renewed: an active or signed contract of the same name starts within 31 days of its end", contractTerm),
 			label("billing_period", "term.billing_period", "How often it is billed",
 				"weekly", "bi_weekly", "monthly", "bi_monthly", "quarterly", "semi_annual", "annual", "one_time", "not_billed", "other"),
 			computed("price", Money, "For one billing period, whatever its status", contractPrice).inZone().perPeriod(),
@@ -191,6 +197,13 @@ func agreementRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 	return l.allAgreements(ctx)
 }
 
+func agreementTerm(r *row) term {
+	return term{
+		name: r.text("display_name", "name"), variant: either(r.flag("is_third_party") == true, "third party ", "own ") + r.text("location"),
+		starts: r.dueDay("start_at"), ends: r.dueDay("end_at"), isAgreed: r.word("status") == "active",
+	}
+}
+
 func agreementsTable() *Table {
 	codes := []string{"billing_cost_currency_code", "currency_code"}
 	price := func(r *row) any {
@@ -207,15 +220,16 @@ func agreementsTable() *Table {
 			id("agreement_id", "id", "Lifecycle Manager's id"),
 			computed("name", Text, "As shown to the client", func(r *row) any { return orNull(r.text("display_name", "name")) }).main(),
 			label("status", "status", "Whether it is in force", "active", "inactive"),
-			computed("is_active", Boolean, "Its status is active, and it has not ended, or else renews or stays in the budget", func(r *row) any {
+			computed("is_active", Boolean, "Its status is active, and it has begun and has not ended, or else renews or stays in the budget", func(r *row) any {
 				continues := r.flag("is_auto_renew") == true || r.flag("should_budget_past_end_date") == true
-				return inTerm(r, decide(r.word("status"), []string{"active"}, []string{"inactive"}), "", r.dueDay("end_at"), continues)
+				return inTerm(r, decide(r.word("status"), []string{"active"}, []string{"inactive"}), r.dueDay("start_at"), r.dueDay("end_at"), continues)
 			}).inZone().main(),
 			flag("is_third_party", "is_third_party", "With another vendor").main(),
 			label("source", "source", "Where it came from", "psa_sync", "manual"),
 			dueDay("starts_on", "start_at", "Its first day"),
 			dueDay("ends_on", "end_at", "Its last day; null if it has none").nullIs(Endless).main(),
 			flag("auto_renews", "is_auto_renew", "Whether it renews by itself"),
+			successorColumn(catalog.LifecycleManager, "Renewed: an active agreement of the same name and site starts within 31 days of its end", agreementTerm),
 			label("billing_period", "billing_cycle", "How often it is billed", "bi_weekly", "monthly", "bi_monthly", "quarterly", "semi_annual", "annually",
 				"every_two_years", "every_three_years", "every_four_years", "every_five_years", "every_ten_years", "one_time", "unknown"),
 			computed("price", Money, "What the client pays for one billing period", price).perPeriod(),

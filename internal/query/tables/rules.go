@@ -16,7 +16,7 @@ const (
 	WarrantyDays       = 90
 	RenewalDays        = 90  // a contract's end needs a decision
 	RenewalOutlookDays = 180 // the brief lists it
-	lapsingDays        = 60  // attention lists it, unless it renews by itself
+	lapsingDays        = 60  // attention lists it, unless it renews by itself or has a successor
 	soonLapsingDays    = 14  // and there ranks it high
 )
 

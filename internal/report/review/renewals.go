@@ -13,11 +13,12 @@ import (
 
 func renewalsTopic() topic {
 	// One that has run out while its status is still active awaits a decision as much as one that is about to.
-	const isCurrent = ` WHERE is_active IS NOT false OR status = 'active' AND ends_on < today()`
+	// One that has a successor awaits none, and the successor's end is the next to come, even if it has yet to start.
+	const isCurrent = ` WHERE (is_active IS NOT false OR status = 'active') AND NOT has_successor`
 	return topic{heading: "Renewals", write: writeRenewals, sql: []string{
 		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements` + isCurrent,
 		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts` + isCurrent,
-		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended'`,
+		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended' AND NOT has_successor`,
 		`SELECT name, ends_on, source FROM agreements`,
 	}}
 }
@@ -36,16 +37,12 @@ func groupTerms(items []row, today time.Time) (found terms) {
 	})
 	now, lately, inAYear := today.Format(time.DateOnly), today.AddDate(0, 0, -tables.RenewalDays).Format(time.DateOnly), today.AddDate(1, 0, 0).Format(time.DateOnly)
 	for _, item := range items {
-		isSuccessor := func(other row) bool {
-			return strings.EqualFold(other.text("name"), item.text("name")) && (!other.has("ends_on") || other.text("ends_on") >= now)
-		}
 		switch ends := item.text("ends_on"); {
 		case ends == "" || ends > inAYear:
 		case ends >= now:
 			found.coming = append(found.coming, item)
 		case item.count("auto_renews") == 1:
 			found.renewed = append(found.renewed, item.text("name"))
-		case slices.ContainsFunc(items, isSuccessor): // it was renewed as a new record
 		case ends >= lately:
 			found.lapsed = append(found.lapsed, item)
 		default:

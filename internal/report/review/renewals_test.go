@@ -45,7 +45,7 @@ func TestTermsThatHaveEndedOrHaveNoDateAreToldOf(t *testing.T) {
 		"ended lately":        {agreements: []row{care("2026-12-31")}, lead: "The term of Care ended on", decisions: 1},
 		"may have renewed":    {agreements: []row{{"name": "Care", "ends_on": "2026-12-31"}}, lead: "The term of Care ended on", decisions: 1},
 		"ended long ago":      {agreements: []row{care("2025-12-31")}, lead: nothing, doubts: 1},
-		"has a successor":     {agreements: []row{care("2026-12-31"), care("2029-12-31")}, lead: nothing},
+		"has a namesake":      {agreements: []row{care("2026-12-31"), care("2029-12-31")}, lead: "The term of Care ended on", decisions: 1},
 		"runs without an end": {agreements: []row{{"name": "Care"}}, lead: nothing},
 		"an undated licence":  {licenses: []row{{"name": "Mail"}}, lead: "We have no renewal date on record for Mail. Nothing else"},
 	} {

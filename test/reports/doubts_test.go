@@ -1,0 +1,75 @@
+package reports_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"scalepad-mcp/internal/sandbox"
+	"scalepad-mcp/internal/sandbox/msp"
+	"scalepad-mcp/test/harness"
+)
+
+func TestOnlyASuccessorSettlesARenewal(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct {
+		ends, otherStarts int // days from today
+		isSettled         bool
+	}{
+		"renewed ahead": {27, 28, true}, "renewed lately": {-7, -6, true}, "a namesake that ran alongside": {-7, -500, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
+			client := inEveryProduct(box.Data())
+			box.Edit(func(data *msp.MSP) {
+				first := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Client == client })]
+				first.Name, first.Status, first.AutoRenews, first.Hidden = "Firewall care", "Active", false, false
+				first.StartsAt, first.EndsAt = data.Today.AddDate(-2, 0, 0), data.Today.AddDate(0, 0, test.ends)
+				other := *first
+				other.ID, other.StartsAt, other.EndsAt = data.NewRecord().ID, data.Today.AddDate(0, 0, test.otherStarts), data.Today.AddDate(2, 0, 0)
+				data.Agreements = append(data.Agreements, &other)
+			})
+			session, arguments := harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID}
+			if _, words := report(t, session, arguments); strings.Contains(words, "Firewall care") == test.isSettled {
+				t.Errorf("settled is %v, but the review says:\n%s", test.isSettled, words)
+			}
+			if test.ends > 0 {
+				wantAll(t, session.OK(t, "scalepad_client_brief", arguments), `"has_successor":true`)
+			}
+		})
+	}
+}
+
+func TestAReviewTellsOfTicketsWithNoOpenedDate(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80, Tickets: 100})
+	client := inEveryProduct(box.Data())
+	box.Edit(func(data *msp.MSP) {
+		for _, ticket := range data.Tickets[:3] {
+			ticket.Client, ticket.OpenedAt = client, time.Time{}
+		}
+	})
+	result, _ := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID})
+	wantAll(t, result.Get("notes").Raw, "Support may count too few requests.", " 3.")
+}
+
+func TestADeviceThatComesBackUnderANewIDIsNoChange(t *testing.T) {
+	t.Parallel()
+	h := startHistory(t)
+	h.snapshots(t, h.addDevice, func(data *msp.MSP) {
+		old := h.client.Devices[len(h.client.Devices)-1]
+		again := data.AddDevice(h.client, data.Today)
+		again.Name, again.Serial, again.Hidden = old.Name, old.Serial, false
+		data.RemoveDevice(old)
+		h.addDevice(data)
+	})
+	h.backdate(t, 10, 0)
+	result, words := report(t, harness.StartStdio(t, h.env, harness.Client{}), object{"client": h.client.ID, "from": h.ago(60), "to": h.ago(1)})
+	wantAll(t, words, "Devices added 1")
+	wantAll(t, result.Get("notes").Raw, "leaves out 1 device that came back")
+	if strings.Contains(words, "Devices removed") {
+		t.Errorf("a device counts as removed:\n%s", words)
+	}
+}
