@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"scalepad-mcp/internal/fault"
@@ -174,4 +175,28 @@ func TestUndoRestoresAnOwnerThatIsReadAsAnObject(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestUndoLeavesAnEndWhoseStartItCannotRestore(t *testing.T) {
+	t.Parallel()
+	s := newRig(t, 3).unasked()
+	id := s.ok("cm_action_items_create", object{"client": controlMapClient, "weakness_name": "Patching", "priority": "Low",
+		"planned_start_date": "2027-02-01", "planned_end_date": "2027-02-28"}).Get("id").Int()
+	undone := s.undo(s.ok("cm_action_items_update", object{"client": controlMapClient, "action_item_id": id, "priority": "High",
+		"planned_start_date": "2027-05-01", "planned_end_date": "2027-05-28"}))
+	contains(t, undone.Raw, "planned_end_date goes with its planned_start_date")
+	contains(t, undone.Get("plan").Str, `at "`+controlMapClient+`"`)
+	contains(t, undone.Get("steps.0.result.[priority,planned_completion_date]").Raw, `["Low","2027-05-28"]`)
+}
+
+func TestUndoDeletesNewEvidenceWithItsFirstRequest(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	var request atomic.Int64
+	r.answerWith("GET /controlmap/v1/clients/{client}/evidences/{evidence}/requests", func() string { return fmt.Sprintf(`[{"id":%d}]`, request.Load()) })
+	s := r.unasked()
+	made := s.ok("cm_evidence_create", object{"client": controlMapClient, "title": "Access review"})
+	request.Store(made.Get("evidence_request_id").Int())
+	s.undo(made)
+	s.fails("cm_evidence_get", object{"client": controlMapClient, "evidence_id": made.Get("id").Int()}, fault.NotFound)
 }

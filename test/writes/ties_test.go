@@ -39,8 +39,7 @@ func TestAnAmountThatWouldBeAPercentageNeedsItsType(t *testing.T) {
 	id := s.item("M365", object{"cost_type": "percentage", "cost_decimal": "80"})
 	s.fails("write", batch(s.setItem(id, object{"cost_decimal": "18.48"})), fault.InvalidArguments, "would be a percentage", "Give cost_type too")
 	contains(t, s.planOf(s.setItem(id, object{"cost_decimal": "75", "cost_type": "percentage"})), `"80" → "75" (with cost_type "percentage", `, `recurring_interval "monthly"`)
-	contains(t, s.planOf(s.setItem(id, object{"cost_type": "amount"})), `(with cost_decimal "80")`)
-	s.undo(s.ok("write", batch(s.setItem(id, object{"cost_type": "amount"}), s.setItem(id, object{"cost_decimal": "18.48"}))))
+	s.undo(s.ok("write", batch(s.setItem(id, object{"cost_type": "amount", "cost_decimal": "18"}), s.setItem(id, object{"cost_decimal": "18.48"}))))
 	s.expectAmounts(id, "22,monthly,80,percentage")
 
 	line := quote.Sections[0].Lines[0]
@@ -94,7 +93,7 @@ func TestUndoLeavesAnAmountAndItsMeaningTogether(t *testing.T) {
 	}{
 		"period":    {[]object{{"price_decimal": "30"}}, annual, "30,annually,10,amount", "price_decimal goes with its recurring_interval"},
 		"price":     {[]object{{"price_decimal": "240", "recurring_interval": "annually"}}, object{"price_decimal": "250"}, "250,annually,10,amount", "recurring_interval goes with its price_decimal"},
-		"type":      {[]object{{"cost_decimal": "12"}}, object{"cost_type": "percentage"}, "22,monthly,12,percentage", "cost_decimal goes with its cost_type"},
+		"type":      {[]object{{"cost_decimal": "12"}}, object{"cost_type": "percentage", "cost_decimal": "12"}, "22,monthly,12,percentage", "cost_decimal goes with its cost_type"},
 		"chain":     {[]object{{"price_decimal": "240", "recurring_interval": "annually"}}, object{"cost_decimal": "120"}, "240,annually,120,amount", "price_decimal goes with its recurring_interval"},
 		"two steps": {[]object{annual, {"price_decimal": "240"}}, object{"cost_decimal": "120"}, "240,annually,120,amount", "goes with its cost_decimal"},
 		"no tie":    {[]object{{"price_decimal": "30"}}, object{"cost_decimal": "11"}, "22,monthly,11,amount", ""},

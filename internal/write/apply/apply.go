@@ -83,11 +83,11 @@ func (r *run) adopt(ctx context.Context, key string) (bool, error) {
 	if err != nil || earlier == nil || isOver(earlier, r.Began) {
 		return false, err
 	}
-	wasDone, overlaps := earlier.IsDone(), !earlier.Updated.Before(r.Began)
+	wasDone, wasUnknown, overlaps := earlier.IsDone(), earlier.Has(journal.Unknown), !earlier.Updated.Before(r.Began)
 	if err := r.take(ctx, earlier, true); err != nil {
 		return false, err
 	}
-	if !earlier.MayHaveChanged() {
+	if startsAnew(earlier, r.Files, wasUnknown) {
 		r.replaces = earlier.ID // it changed nothing, and must not be resumed beside the new one
 		return false, nil
 	}
@@ -95,7 +95,26 @@ func (r *run) adopt(ctx context.Context, key string) (bool, error) {
 	return r.repeated, err
 }
 
-// isRepeat reports whether the call carries on the run's write, which the same call began and which may have changed something.
+// startsAnew reports whether the same call is planned anew, because its earlier write changed nothing.
+// A write whose request was dropped or put off is carried on all the same. A new plan would take a colleague's change since then for the old value.
+// wasUnknown says that a step had no known outcome until this call looked it up.
+func startsAnew(earlier *journal.Write, files string, wasUnknown bool) bool {
+	if earlier.MayHaveChanged() {
+		return false
+	}
+	if files != earlier.Files || earlier.LacksCredentials() || !earlier.HasRowsToSend() {
+		return true
+	}
+	for _, step := range earlier.Steps() {
+		wasPutOff := step.Status == journal.Failed && step.Failure != nil && step.Failure.Kind == fault.RateLimited
+		if step.MayHaveArrived() || wasPutOff {
+			return false
+		}
+	}
+	return !wasUnknown
+}
+
+// isRepeat reports whether the call carries on the run's write, which the same call began.
 // overlaps says that the write was still being sent when the call came.
 func (r *run) isRepeat(wasDone, overlaps bool) (bool, error) {
 	earlier := r.w
@@ -123,7 +142,7 @@ func (a *Applier) WouldCarryOn(ctx context.Context, c Call, key string) (*journa
 		return nil, nil
 	}
 	earlier, _ := a.journal.Latest(key) // a dry run works without the journal
-	if earlier == nil || isOver(earlier, c.Began) || !earlier.MayHaveChanged() {
+	if earlier == nil || isOver(earlier, c.Began) || startsAnew(earlier, c.Files, false) {
 		return nil, nil
 	}
 	r := &run{Applier: a, Call: c}

@@ -39,6 +39,9 @@ func (p *Planner) lookUpNames(ctx context.Context, w *journal.Write, step Step) 
 	for _, lookup := range step.Write.Lookups {
 		for _, name := range slices.Sorted(maps.Keys(arguments)) {
 			if holdsDeferred(arguments[name]) {
+				if err := refuseDeferredCopy(lookup, name, arguments[name]); err != nil {
+					return err
+				}
 				continue
 			}
 			n := namer{Planner: p, w: w, step: step, lookup: lookup, arguments: arguments}
@@ -177,6 +180,7 @@ func (n *namer) copyInto(ctx context.Context, object map[string]any, asked strin
 	shape, given := n.step.Op.Argument(catalog.ItemsArg).Items, maps.Clone(object)
 	copyOf := func(member string) any { return n.copyOf(choice, member) }
 	unfit := n.unfit(choice)
+	n.noteCopied(choice, given)
 	for _, member := range slices.Sorted(maps.Keys(n.lookup.Copies)) {
 		value, per := copyOf(member), n.lookup.Per[member]
 		switch {

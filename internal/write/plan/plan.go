@@ -45,6 +45,7 @@ type Plan struct {
 	duplicates map[*journal.Step][]string
 	doubts     map[*journal.Step]string        // a remark on each step that other work since makes doubtful
 	records    map[*journal.Step]record.Record // the record of each update, as it was read
+	ignored    map[*journal.Step][]string      // the names of the blanks that each step drops
 	unread     map[*journal.Target]error
 	zone       *time.Location
 
@@ -69,6 +70,7 @@ type Planner struct {
 	willBeShown bool
 	lists       map[string][]record.Choice // of the lookups, by noun
 	copiesPrice map[*journal.Step]bool     // the steps that take an amount from a catalogue item
+	copies      []copied
 }
 
 // NewPlanner returns a planner that has read nothing yet. willBeShown says that the user must approve the plan, whatever it holds.
@@ -83,8 +85,11 @@ func (p *Planner) Make(ctx context.Context, w *journal.Write) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, labels: map[string]string{}, zone: zone}
-	plan.doubts, plan.records = map[*journal.Step]string{}, map[*journal.Step]record.Record{}
-	for _, stage := range []func(context.Context, *Plan) error{p.check, p.editLists, refuseClashes, p.read, p.findDisplaced, p.findDuplicates, p.noteCurrencies, noteFractions} {
+	plan.doubts, plan.records, plan.ignored = map[*journal.Step]string{}, map[*journal.Step]record.Record{}, map[*journal.Step][]string{}
+	for _, stage := range []func(context.Context, *Plan) error{
+		p.check, p.refuseStaleCopies, p.editLists, refuseClashes, p.read, refuseHalfRows, noteKeptAmounts,
+		p.findDisplaced, p.findDuplicates, p.noteCurrencies, noteFractions,
+	} {
 		if err := cmp.Or(stage(ctx, plan), ctx.Err()); err != nil {
 			return nil, fault.From(err).Also("Nothing was sent.")
 		}
@@ -150,6 +155,7 @@ func (p *Planner) check(ctx context.Context, plan *Plan) error {
 		if client := prepared.Client(); client != nil {
 			step.Targets[0].Client = client.Name
 		}
+		plan.ignored[step.Step] = prepared.Ignored()
 		for _, name := range prepared.Ignored() {
 			ignored[name]++
 		}

@@ -38,6 +38,21 @@ func (s Step) checkSpan(held func(catalog.WriteField) any) error {
 	return nil
 }
 
+// otherEnd returns the path of the end that goes with a start, or of the start that goes with an end. It is empty for any other field.
+func otherEnd(write *catalog.Write, field catalog.WriteField) string {
+	for _, pair := range [][]string{
+		{"planned_start_date", "planned_end_date"}, {"actual_start_date", "actual_end_date"},
+		{"billing_start_at", "end_at"}, {"start_at", "end_at"}, {"start_date", "end_date"},
+	} {
+		if at := slices.Index(pair, field.Name()); at >= 0 {
+			if other, exists := write.Field(pair[1-at]); exists {
+				return other.Path
+			}
+		}
+	}
+	return ""
+}
+
 func (s Step) errEndsFirst(kept catalog.WriteField, value any) error {
 	return fault.Invalid("The %s would end before it starts, because its %s stays %s.", s.noun(), kept.Name(), show(value)).Then("Give %s too.", kept.Name())
 }

@@ -2,12 +2,10 @@ package plan
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"scalepad-mcp/internal/call"
-	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/scalepad/catalog"
 	"scalepad-mcp/internal/write/journal"
 	"scalepad-mcp/internal/write/record"
@@ -47,23 +45,6 @@ func (s Step) describeTies(field catalog.WriteField, target *journal.Target, sty
 	return "with " + strings.Join(staying, ", ")
 }
 
-// checkTypes refuses a new amount that only the record's own type would make a percentage, as the caller may mean money.
-func (s Step) checkTypes(target *journal.Target) error {
-	for _, path := range slices.Sorted(maps.Keys(s.Write.Types)) {
-		typePath := s.Write.Types[path]
-		amount, _ := call.Value(s.Arguments, path)
-		old, _ := call.Value(target.Before, path)
-		givenType, _ := call.Value(s.Arguments, typePath)
-		heldType, _ := call.Value(target.Before, typePath)
-		if text, _ := heldType.(string); s.Exact || record.IsBlank(amount) || record.Same(old, amount) || !record.IsBlank(givenType) || !strings.Contains(text, "percentage") {
-			continue
-		}
-		return fault.Invalid("The %s of %s is %s, so %s %s would be a percentage, not money.", typePath, s.subject(target), show(heldType), path, show(amount)).
-			Then("Give %s too, to say which is meant.", typePath)
-	}
-	return nil
-}
-
 // oldValue returns the value that an undo gives a field. A type that cannot be erased gets the value that means the same as none.
 func oldValue(field catalog.WriteField, target *journal.Target) (any, bool) {
 	before, known := target.Before[field.Path]
@@ -85,14 +66,14 @@ func SameMeaning(field catalog.WriteField, a, b any) bool {
 }
 
 // withTies adds to the fields that cannot be restored the given ones that are tied to them, however indirectly.
-// Half of a group, such as an old price with someone's new period, is a value that nobody chose.
+// Half of a group, such as an old price with someone's new period or an old end with a new start, is a value that nobody chose.
 // stays holds paths. It returns, for each field that it adds, the name of the one that holds it back.
 func withTies(write *catalog.Write, fields []catalog.WriteField, stays map[string]bool) map[string]string {
 	heldBy := map[string]string{}
 	for found := true; found; {
 		found = false
 		for _, field := range fields {
-			for _, path := range append(slices.Clone(field.Ties), field.With) {
+			for _, path := range append(slices.Clone(field.Ties), field.With, otherEnd(write, field)) {
 				if tie, _ := write.Field(path); stays[path] && !stays[field.Path] {
 					stays[field.Path], heldBy[field.Path], found = true, tie.Name(), true
 				}

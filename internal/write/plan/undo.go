@@ -80,7 +80,28 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write,
 	if len(stamps) > 0 {
 		w.Notes = append(w.Notes, stampsNote(stamps))
 	}
-	return p.Make(ctx, w)
+	plan, err := p.Make(ctx, w)
+	if err == nil {
+		nameClients(w, original)
+	}
+	return plan, err
+}
+
+// nameClients gives an undo the clients' names that its write had. It sends their ids, and most of ControlMap's records name no client.
+func nameClients(undo, original *journal.Write) {
+	names := map[string]string{}
+	for _, step := range original.Steps() {
+		for _, target := range step.Targets {
+			if target.ClientID != "" && target.Client != "" {
+				names[target.ClientID] = target.Client
+			}
+		}
+	}
+	for _, step := range undo.Steps() {
+		for _, target := range step.Targets {
+			target.Client = cmp.Or(target.Client, names[target.ClientID])
+		}
+	}
 }
 
 // done is what one step did to one record.
