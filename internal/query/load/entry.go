@@ -48,7 +48,8 @@ type state struct {
 // progress is how far a load has got.
 type progress struct {
 	tally
-	Left time.Duration // an estimate; zero if there is none
+	Pages int           // that have been read, which grows also while a second pass finds no new record
+	Left  time.Duration // an estimate; zero if there is none
 }
 
 func (s state) isOver() bool { return s.set != nil || s.failed != nil }
@@ -140,7 +141,7 @@ func (e *entry) advance(now tally) error {
 		err = e.claim.Resize(now.Bytes + now.Rows*bytesPerKey)
 	}
 	e.update(func() {
-		e.movedAt = time.Now()
+		e.movedAt, e.Pages = time.Now(), e.Pages+1
 		if now.Rows < e.Rows {
 			return // a later page has been noted already
 		}

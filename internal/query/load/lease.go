@@ -56,7 +56,7 @@ func (l *lease) acquire(ctx context.Context, oldestStart time.Time) error {
 		var reported progress
 		if text, err := l.seal.open("progress", reply); err == nil && json.Unmarshal(text, &reported) == nil {
 			l.entry.update(func() {
-				if reported.Rows != l.entry.Rows {
+				if reported.Pages != l.entry.Pages {
 					l.entry.progress, l.entry.movedAt = reported, time.Now()
 				}
 			})
