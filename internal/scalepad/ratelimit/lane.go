@@ -68,6 +68,12 @@ func (l *lane) pause(pause time.Duration) {
 	}
 }
 
+func (l *lane) isPaused() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return time.Now().Before(l.pausedUntil)
+}
+
 // enqueue adds a waiter, and returns the least time that it will wait if nobody ahead of it gives up.
 func (l *lane) enqueue(sender Sender) (*waiter, time.Duration) {
 	l.mu.Lock()

@@ -132,7 +132,7 @@ func (l *Limiter) queue(ctx context.Context, lane *lane, sender Sender) (permit 
 		}
 		delay = 0
 	}
-	return nil, refusal(lane.key.rule, delay)
+	return nil, refusal(lane, delay)
 }
 
 // try takes a slot, or returns the least time until one can be free.
@@ -148,11 +148,16 @@ func fits(ctx context.Context, delay time.Duration) bool {
 	return !limited || delay+headroom <= time.Until(deadline)
 }
 
-func refusal(rule Rule, delay time.Duration) error {
+func refusal(lane *lane, delay time.Duration) error {
+	seconds, rule := math.Ceil(max(delay, time.Second).Seconds()), lane.key.rule
+	if lane.isPaused() {
+		return fault.New(fault.RateLimited, "ScalePad has asked for a pause on these credentials, which is too long to wait for. This request was not sent.").
+			Then("Try again in %.0f s.", seconds)
+	}
 	return fault.New(fault.RateLimited,
 		"The rate limit of these credentials (%d requests in %s) leaves no room for this request before the call's deadline. It was not sent.",
 		rule.Allowance, rule.Window,
-	).Then("Try again in %.0f s, with fewer calls at once.", math.Ceil(max(delay, time.Second).Seconds()))
+	).Then("Try again in %.0f s, with fewer calls at once.", seconds)
 }
 
 func (l *Limiter) lane(key Key) *lane {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -236,4 +237,17 @@ func BenchmarkWait(b *testing.B) {
 		}
 		permit.Answered()
 	}
+}
+
+func TestARefusalDuringAPauseNamesThePause(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		limiter := ratelimit.New()
+		limiter.Pause(keyOf("a", 50), 2*time.Minute)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		_, err := limiter.Wait(ctx, keyOf("a", 50), ratelimit.Sender{})
+		if got := fault.From(err); !strings.Contains(got.Message, "asked for a pause") || got.Next != "Try again in 120 s." {
+			t.Errorf("got %+v", got)
+		}
+	})
 }
