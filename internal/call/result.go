@@ -2,11 +2,13 @@ package call
 
 import (
 	"mime"
+	"net/http"
 	"path/filepath"
 	"strings"
 
 	"scalepad-mcp/internal/access"
 	"scalepad-mcp/internal/call/page"
+	"scalepad-mcp/internal/fault"
 	"scalepad-mcp/internal/files"
 	"scalepad-mcp/internal/scalepad"
 	"scalepad-mcp/internal/value/jsonvalue"
@@ -23,6 +25,8 @@ func (e *Executor) resultOf(call *Call, response *scalepad.Response) (Result, er
 	switch {
 	case response.IsFile:
 		return e.download(call, response)
+	case call.tool.Operation().MaxPageSize > 0 && response.Status == http.StatusOK && len(response.Body) == 0:
+		return Result{}, fault.New(fault.Upstream, "ScalePad's answer was empty, which does not mean that the list is.").Then("Call again.")
 	case !call.repeatable() || len(response.Body) == 0:
 		return Result{Text: call.Notes().AddTo(Receipt(response.Body, call.view.Limit))}, nil
 	default:

@@ -174,3 +174,12 @@ func TestStatus(t *testing.T) {
 		}
 	}
 }
+
+func TestAListWhoseBodyIsLostIsNoSuccess(t *testing.T) {
+	t.Parallel()
+	scalepad := newUpstream(t)
+	scalepad.says("")
+	if got := harness.StartStdio(t, scalepad.env, harness.Client{}).Call(t, "scalepad_core_tickets_list", `{}`); !strings.Contains(got.Text, "was empty") {
+		t.Errorf("got %s", got.Text)
+	}
+}
