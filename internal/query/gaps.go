@@ -27,6 +27,19 @@ func sqlNull(column tables.Column) sqldb.Null {
 	return typed.Unknown
 }
 
+// declareNulls says how SQL should take a source's nulls. Nothing tells what they stand for, so a number or date could be any.
+func declareNulls(columns []sqldb.Column) {
+	for i := range columns {
+		switch column := &columns[i]; column.Type {
+		case typed.Text, typed.ID:
+			column.Null = typed.Blank
+		case typed.JSON:
+		default:
+			column.Null = typed.Unknown
+		}
+	}
+}
+
 // sqlGaps returns the gaps that touch only some clients.
 func sqlGaps(gaps []tables.Gap) (declared []sqldb.Gap) {
 	for _, gap := range gaps {

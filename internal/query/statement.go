@@ -96,7 +96,11 @@ func (s *Session) declarations(ctx context.Context, named []*tables.Table, sourc
 		declared = append(declared, s.declare(ctx, table))
 	}
 	for _, src := range sources {
-		declared = append(declared, src.table(areLoaded))
+		table := src.table(areLoaded)
+		if s.explains {
+			declareNulls(table.Columns)
+		}
+		declared = append(declared, table)
 	}
 	return declared
 }
@@ -119,6 +123,7 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 		next.Listed, next.Synonyms, next.Hosts, next.AlsoIn = column.Listed, column.Synonyms, column.Hosts, column.AlsoIn
 		if s.explains && !s.engine.isExtra(table) {
 			next.Null, next.Unmatched = sqlNull(column), column.Unmatched
+			next.PerClient, next.Label = isPerClient(table, column), table.IsAboutClients() && column.Type == tables.Text && column.Name == table.Label && column.Name != tables.ClientColumn
 		}
 		switch {
 		case column.VariesBy != nil:
@@ -136,6 +141,12 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 		declared.Columns = append(declared.Columns, next)
 	}
 	return declared
+}
+
+// isPerClient reports whether a column names machines or people, whom other clients may have namesakes of.
+func isPerClient(table *tables.Table, column tables.Column) bool {
+	people := []string{"contacts.name", "saas_users.name", "devices.assigned_to", "devices.user", "tickets.contact"}
+	return column.Hosts || slices.Contains(people, table.Name+"."+column.Name)
 }
 
 // sqlType relies on the two packages giving each type the same name.

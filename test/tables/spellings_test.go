@@ -229,7 +229,8 @@ func TestAHostMatchesWithOrWithoutItsDomain(t *testing.T) {
 func TestEachPairOfHostsIsMatchedByItself(t *testing.T) {
 	t.Parallel()
 	r := startRewritten(t, "UTC", rewrites{"/core/v1/assets/hardware": only(t,
-		`[{"id":"a","name":"DC01.alder.local"},{"id":"b","name":"dc01.birch.local"},{"id":"c","name":"DC01"},{"id":"d","name":"DC01"}]`)})
+		`[{"id":"a","name":"DC01.alder.local"},{"id":"b","name":"dc01.birch.local"},
+		{"id":"c","name":"DC01","client":{"id":"c1","name":"Cedar"}},{"id":"d","name":"DC01","client":{"id":"c2","name":"Dunn"}}]`)})
 	const list = "Hostname\ndc01.alder.local\ndc01.cedar.local\n"
 	for sql, want := range map[string]string{
 		"SELECT group_concat(device_id, '' ORDER BY device_id) FROM l JOIN devices ON name = hostname GROUP BY hostname ORDER BY hostname": `[["acd"],["cd"]]`,
@@ -237,7 +238,7 @@ func TestEachPairOfHostsIsMatchedByItself(t *testing.T) {
 		"SELECT device_id FROM devices WHERE (1, name) NOT IN (SELECT 1, hostname FROM l)":                                                 `[["b"]]`,
 		"SELECT device_id FROM devices WHERE NOT EXISTS (SELECT 1 FROM l WHERE hostname = name)":                                           `[["b"]]`,
 	} {
-		if got := r.askOfList(t, list, sql); got.Get("rows").Raw != want || !strings.Contains(got.Get("notes").Raw, "Several rows are called 'dc01'") {
+		if got := r.askOfList(t, list, sql); got.Get("rows").Raw != want || !strings.Contains(got.Get("notes").Raw, "Several clients have 'DC01'") {
 			t.Errorf("%s\n got %s\nwant %s, and a note of the shared name", sql, got, want)
 		}
 	}

@@ -24,6 +24,7 @@ func (db *database) check(program *typed.Program, result *Result) {
 	result.Notes = append(result.Notes, db.env.ConversionNotes()...)
 	db.checkGaps(program, result)
 	db.checkNulls(program, result)
+	db.checkNamesakes(program, result)
 	for _, check := range program.MatchChecks {
 		_ = db.runCheck(check.SQL, func(*sqlite3.Stmt) { result.Notes = append(result.Notes, check.Note) })
 	}
@@ -87,7 +88,23 @@ func (db *database) checkNulls(program *typed.Program, result *Result) {
 		missing := strings.Join(columns, " or ")
 		if subject := check.Table + "." + missing; missing != "" && !slices.Contains(told, subject) {
 			told = append(told, subject)
-			result.NullNotes = append(result.NullNotes, fmt.Sprintf(check.Effect+", as ScalePad has no %s for them.", rows+" of "+check.Table, missing))
+			cause := ", as ScalePad has no %s for them."
+			if check.Handwritten {
+				cause = ", as their %s is blank. To count them, give blanks a value with coalesce()."
+			}
+			result.NullNotes = append(result.NullNotes, fmt.Sprintf(check.Effect+cause, rows+" of "+check.Table, missing))
+		}
+	}
+}
+
+func (db *database) checkNamesakes(program *typed.Program, result *Result) {
+	for _, check := range program.NamesakeChecks {
+		note := check.Note(func(sql string, each func(name, client string)) {
+			// Only a subquery's list can fail, and the lists of the tables behind it stand in for it.
+			_ = db.runCheck(sql, func(row *sqlite3.Stmt) { each(row.ColumnText(0), row.ColumnText(1)) })
+		})
+		if note != "" && !slices.Contains(result.Notes, note) {
+			result.Notes = append(result.Notes, note)
 		}
 	}
 }

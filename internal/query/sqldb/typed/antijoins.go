@@ -6,7 +6,10 @@ import "slices"
 // matches nothing, so its partner is wrongly among them. The functions here find those keys and count such rows.
 
 // seekIn records the tables' columns behind values in which an anti-join looks for a match.
-func (c *compiler) seekIn(keys ...value) {
+func (c *compiler) seekIn(keys ...value) { c.sought = append(c.sought, columnsBehind(keys...)...) }
+
+// columnsBehind follows values back through subqueries, to the tables' columns that they are made from.
+func columnsBehind(keys ...value) (found []ref) {
 	seen := map[string]bool{}
 	var follow func(value)
 	follow = func(key value) {
@@ -14,7 +17,7 @@ func (c *compiler) seekIn(keys ...value) {
 			switch source := read.item.relation; {
 			case key.aggregate || seen[read.sql]:
 			case read.item.table != nil:
-				c.sought = append(c.sought, read)
+				found = append(found, read)
 			case source != nil && !source.recursive:
 				seen[read.sql] = true
 				for _, option := range source.options(read.column) {
@@ -26,6 +29,7 @@ func (c *compiler) seekIn(keys ...value) {
 	for _, key := range keys {
 		follow(key)
 	}
+	return found
 }
 
 // seekCorrelated covers NOT EXISTS, whose keys are the subquery's own columns in the conditions that read the outer row.
@@ -75,7 +79,7 @@ func (c *compiler) antiJoinChecks() (checks []NullCheck) {
 				slices.ContainsFunc(next.refs, func(read ref) bool { return read.column == key.column })
 		})
 		check := NullCheck{
-			Table: it.table.Name, Columns: []string{column.Name}, Effect: "What seems to have no match may have one among %s",
+			Table: it.table.Name, Columns: []string{column.Name}, Handwritten: column.Handwritten, Effect: "What seems to have no match may have one among %s",
 			SQL: "SELECT count(*), count(*) FROM " + relevance{}.source(it) + " WHERE " + key.sql + " IS NULL AND " + allOf(own),
 		}
 		if len(checks) < maxNullChecks/2 && !slices.ContainsFunc(checks, func(known NullCheck) bool { return known.SQL == check.SQL }) {

@@ -85,6 +85,9 @@ func (c *compiler) compare(at place, op string, a, b value) value {
 		// Months differ in length, so the time between two dates is measured from the first.
 		return c.compare(at, op, *a.dated.to, c.shift(*a.dated.from, b.dated.steps))
 	}
+	if isEquality(op) {
+		c.pair(a, b, at.hedged)
+	}
 	if !isOrdering(op) {
 		if matches, ok := c.equalHosts(at, a, b); ok {
 			if strings.HasPrefix(op, "IS") {
@@ -196,6 +199,8 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		a, b = periodLike(c.datedLike(a, b), b), timeOfDay(a, b)
 	} else {
 		c.noteFillers(a, b)
+		c.noteNearMatches(a, b)
+		c.noteNearMatches(b, a)
 		a, b = c.alignClientNames(a, c.calendarName(a, c.periodAsWritten(a, b)))
 	}
 	switch {
@@ -322,6 +327,7 @@ func (c *compiler) in(at place, expr *ast.InExpr) value {
 			orNull = true
 			continue
 		}
+		c.pair(subject, option, true)
 		if within := periodsWithin(subject, option); within != nil {
 			options, restricts = append(options, within...), false
 			continue

@@ -34,6 +34,7 @@ type compiler struct {
 	scopes       []*scope
 	ctes         []*cte
 	nullUses     []nullUse
+	pairings     []pairing                      // see namesakes.go
 	sought       []ref                          // see antijoins.go
 	amounts      []value                        // those that order or choose rows
 	texts        []string                       // each string literal of the statement, folded
@@ -78,6 +79,7 @@ func Compile(tree *ast.SelectStmt, text string, input Input) (*Program, error) {
 	if c.checkYearless(); c.err != nil {
 		return nil, c.err
 	}
+	c.program.NamesakeChecks = c.namesakeChecks()
 	c.finishScans(tree)
 	if input.Facts != nil {
 		c.program.GapChecks, c.program.NullChecks = c.gapChecks(), c.nullChecks()

@@ -66,24 +66,17 @@ func (c *compiler) matchByHost(a, b value) bool {
 		return false
 	}
 	ofA, ofB := c.hostsOf(a), c.hostsOf(b)
-	var matched, shared []string
 	for host := range ofA {
 		hasTwins := func(ours, theirs []string) bool {
 			bare := slices.IndexFunc(ours, func(name string) bool { return !strings.Contains(name, ".") })
 			return bare >= 0 && len(twinsOf(ours[bare], theirs)) > 0
 		}
 		if hasTwins(ofA[host], ofB[host]) || hasTwins(ofB[host], ofA[host]) {
-			if matched = append(matched, host); a.isHost() && len(ofA[host]) > 1 || b.isHost() && len(ofB[host]) > 1 {
-				shared = append(shared, host)
-			}
+			c.note("Host names match with or without their domain.")
+			return true
 		}
 	}
-	if slices.Sort(shared); len(shared) > 0 {
-		c.note("Host names match with or without their domain. Several rows are called %s, so those match rightly only where the SQL compares client too.", quoted(shared, maxListedValues/6))
-	} else if len(matched) > 0 {
-		c.note("Host names match with or without their domain.")
-	}
-	return len(matched) > 0
+	return false
 }
 
 // hostForms returns the pairs of which one is equal if two host names match.

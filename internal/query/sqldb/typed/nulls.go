@@ -116,7 +116,7 @@ func (c *compiler) withNulls(table *Table, column *Column, isCopy bool) *Column 
 	case facts == nil || facts.Nulls == 0 || column.Null == Ignored || column.Null == Blank && !isCopy:
 		return nil
 	case !isCopy && column.Null != Undecided: // the days since a date that never was, or until one that never comes, could be at either end
-		return &Column{Name: column.Name, Type: column.Type, Null: Unknown}
+		return &Column{Name: column.Name, Type: column.Type, Null: Unknown, Handwritten: column.Handwritten}
 	}
 	return column
 }
@@ -162,6 +162,7 @@ func (c *compiler) nullCheck(use nullUse) NullCheck {
 			continue
 		}
 		check.Table, check.Columns, isNull = table.Name, append(check.Columns, column.Name), append(isNull, read.sql+" IS NULL")
+		check.Handwritten = column.Handwritten
 		if !use.isTest() || column.Null != Unknown && column.Null != Undecided {
 			filled = strings.NewReplacer(nullTest, nullTest, read.sql, "coalesce("+read.sql+", "+column.standIn()+")").Replace(filled)
 		}

@@ -101,6 +101,12 @@ type Column struct {
 	// Hosts says that the values are host names, which people write with or without their domain.
 	Hosts bool
 
+	// PerClient says that a value names a machine, person or record only within its client.
+	PerClient bool
+
+	// Label says that the values are what a client's records are called, which other clients' may be too.
+	Label bool
+
 	// Unmatched says that a null id may stand for a record that exists, but was not recognised.
 	Unmatched bool
 
@@ -194,12 +200,13 @@ type Program struct {
 
 	Replacements map[string]map[string]string // for the SQL's calls of replaced(text, name)
 
-	Precheck      string // a SELECT of constants to run first, which may refuse or remark
-	GapChecks     []GapCheck
-	NullChecks    []NullCheck
-	MatchChecks   []MatchCheck
-	CurrencyCheck *CurrencyCheck
-	LabelCheck    string // a SELECT of the name of a result's column whose amounts are not in the currency beside them
+	Precheck       string // a SELECT of constants to run first, which may refuse or remark
+	GapChecks      []GapCheck
+	NullChecks     []NullCheck
+	NamesakeChecks []NamesakeCheck
+	MatchChecks    []MatchCheck
+	CurrencyCheck  *CurrencyCheck
+	LabelCheck     string // a SELECT of the name of a result's column whose amounts are not in the currency beside them
 }
 
 // CurrencyCheck finds the currencies of a result's amounts.
@@ -221,6 +228,8 @@ type NullCheck struct {
 	Columns []string
 	Effect  string // a sentence's start, with a %s for the rows
 	SQL     string
+
+	Handwritten bool // the nulls are a file's blank cells
 }
 
 // Read is what a program needs of one table.

@@ -36,6 +36,9 @@ func (c *compiler) checkCompound(r *relation) {
 			options := r.options(position)
 			left, right := options[0], options[i+1]
 			c.noteFillers(left, right)
+			c.noteNearMatches(left, right)
+			c.noteNearMatches(right, left)
+			c.pair(left, right, false)
 			if op.Op == "EXCEPT" {
 				c.seekIn(right)
 			}

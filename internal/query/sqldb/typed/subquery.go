@@ -103,6 +103,9 @@ func (c *compiler) inSubquery(at place, subject ast.Expr, tree *ast.SelectStmt) 
 		if at.negated {
 			c.seekIn(inner.options(i)...)
 		}
+		for _, option := range inner.options(i) {
+			c.pair(subjects[i], option, false)
+		}
 		columns[i].sql = alias + "." + outputName(i)
 		present = append(present, columns[i].sql+" IS NOT NULL")
 		if forms == nil && c.matchByHost(subjects[i], columns[i]) {
