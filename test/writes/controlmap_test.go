@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"scalepad-mcp/internal/fault"
@@ -192,11 +191,8 @@ func TestUndoLeavesAnEndWhoseStartItCannotRestore(t *testing.T) {
 func TestUndoDeletesNewEvidenceWithItsFirstRequest(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 3)
-	var request atomic.Int64
-	r.answerWith("GET /controlmap/v1/clients/{client}/evidences/{evidence}/requests", func() string { return fmt.Sprintf(`[{"id":%d}]`, request.Load()) })
 	s := r.unasked()
 	made := s.ok("cm_evidence_create", object{"client": controlMapClient, "title": "Access review"})
-	request.Store(made.Get("evidence_request_id").Int())
 	s.undo(made)
 	s.fails("cm_evidence_get", object{"client": controlMapClient, "evidence_id": made.Get("id").Int()}, fault.NotFound)
 }

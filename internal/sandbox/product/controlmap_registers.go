@@ -42,7 +42,11 @@ func registerRoutes() routes {
 		wrap:  func(entry msp.Entry) *msp.Remediation { return &msp.Remediation{Entry: entry} },
 	}.addTo(r, "action_item_id")
 	plainRegister("controls", "CTL", "Not Implemented", "name", func(c *msp.Compliance) *[]*msp.Entry { return &c.Controls }).addTo(r, "control_id")
-	plainRegister("evidences", "EV", "Not Started", "title", func(c *msp.Compliance) *[]*msp.Entry { return &c.Evidence }).addTo(r, "evidence_id")
+	evidence := plainRegister("evidences", "EV", "Not Started", "title", func(c *msp.Compliance) *[]*msp.Entry { return &c.Evidence })
+	evidence.addTo(r, "evidence_id")
+	r["GET "+cmClient+"/evidences/{evidence_id}/requests"] = on(evidence.lookUp, func(_ *call, entry *msp.Entry) (any, error) {
+		return []object{{"id": firstRequestID(entry)}}, nil
+	})
 	plainRegister("policies", "POL", "In Review", "title", func(c *msp.Compliance) *[]*msp.Entry { return &c.Policies }).addTo(r, "policy_id")
 
 	// It is not known whether the live API gives rows by default, so the sandbox gives them only with fetch_items.
@@ -56,6 +60,9 @@ func registerRoutes() routes {
 	})
 	return r
 }
+
+// firstRequestID is the id of the request that is made with a piece of evidence.
+func firstRequestID(evidence *msp.Entry) int { return evidence.ID + 1_000_000 }
 
 func plainRegister(path, codePrefix, firstStatus, titleField string, items func(*msp.Compliance) *[]*msp.Entry) register[*msp.Entry] {
 	return register[*msp.Entry]{
@@ -97,7 +104,7 @@ func (g register[T]) create(c *call, client *msp.Client) (any, error) {
 	*items = append(*items, record)
 	g.write(c, record)
 	if g.path == "evidences" {
-		return object{"id": entry.ID, "evidence_request_id": entry.ID + 1_000_000}, nil
+		return object{"id": entry.ID, "evidence_request_id": firstRequestID(&entry)}, nil
 	}
 	return g.view(record), nil
 }
