@@ -19,6 +19,8 @@ func TestASumOverAFileIsNeverSilentlyWrong(t *testing.T) {
 		{"Item,Seats,Price\na,1,10\nb,2,20\n\nTax rate,8%", "SELECT count(*), sum(seats) FROM l", "[[2,3]]"},
 		{"Item,Seats,Price\na,1,10\nb,2,20\n\nUplift,2", "SELECT count(*) FROM l", `unlike the others: line 5, set apart by an empty line: \"Uplift\"`},
 
+		{"Customer,Price\nAcme,1\nAcme LLC,2", "SELECT customer, sum(price) FROM l GROUP BY 1", "grouped apart: 'Acme', 'Acme LLC'"},
+
 		{plans, sum, "Add GROUP BY billing_cycle"},
 		{plans, "SELECT item, sum(seats * price) OVER () FROM l", "different billing periods"},
 		{plans, "SELECT sum(seats * price) AS total_billing FROM l", "different billing periods"},

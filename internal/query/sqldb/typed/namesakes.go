@@ -43,9 +43,11 @@ func (it *item) clientAt() int {
 	if it.isReady() {
 		return it.find(clientColumn)
 	}
-	return slices.IndexFunc(it.table.Columns, func(column Column) bool {
-		return column.Type == Text && among("client customer company organization organisation tenant", strings.TrimSuffix(column.Name, "_name"))
-	})
+	return slices.IndexFunc(it.table.Columns, Column.isHeadedClient)
+}
+
+func (c Column) isHeadedClient() bool {
+	return c.Type == Text && among("client customer company organization organisation tenant", strings.TrimSuffix(c.Name, "_name"))
 }
 
 // clientTies returns a function that gives the same item for any two whose rows the statement keeps to one client.

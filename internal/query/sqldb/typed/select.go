@@ -188,6 +188,7 @@ func (c *compiler) groupBy(s *scope, terms []ast.Expr) string {
 			key = c.expr(place{scope: s, whole: dividesByNumber(term)}, term)
 			sqls = append(sqls, key.sql+key.grouping())
 		}
+		c.noteSplitClients(key)
 		s.grouped = append(s.grouped, key)
 	}
 	if sqls == nil {

@@ -116,6 +116,30 @@ func (c *compiler) asClient(v value, client *origin) value {
 	return c.replaced(Text, apply(Text, "fold", v), c.newName(), replacements)
 }
 
+// noteSplitClients tells of a source's column of clients that a GROUP BY would split, as it has both "Acme" and "Acme, LLC".
+func (c *compiler) noteSplitClients(key value) {
+	if len(key.madeOf) != 1 || key.isReworded {
+		return
+	}
+	column := key.madeOf[0]
+	if column.Names != nil || !column.isHeadedClient() {
+		return
+	}
+	first := map[string]string{}
+	var split []string
+	for _, text := range slices.Sorted(slices.Values(c.textsIn(column))) {
+		if other, isSeen := first[clients.Key(text)]; !isSeen {
+			first[clients.Key(text)] = text
+		} else if names.Fold(other) != names.Fold(text) {
+			split = append(split, other, text)
+		}
+	}
+	if split != nil {
+		c.note("%s.%s spells what may be one client in several ways, which are grouped apart: %s. Join clients on it, and group by clients.client.",
+			column.table.Name, column.Name, quoted(split, maxListedValues/3))
+	}
+}
+
 // likelyClients says which clients the first few names are a part of.
 func likelyClients(strangers, known []string) (sentences string) {
 	for _, text := range strangers[:min(len(strangers), maxListedValues/3)] {
