@@ -184,3 +184,12 @@ func TestATablesClientServesAsTheClientArgument(t *testing.T) {
 		}
 	}
 }
+
+func TestAClientWithNoRoadmapStillHasItsDevicesAges(t *testing.T) {
+	t.Parallel()
+	r := start(t, sandbox.Options{Clients: 150, Devices: 12000}, nil) // a smaller account has no unlicensed client without initiatives
+	gaps := r.ask(t, "SELECT count(*) FROM devices WHERE initiative IS NULL AND age_years > 5").Get("not_covered").Raw
+	if !strings.Contains(gaps, `"devices.initiative: `) {
+		t.Errorf("want only the column initiative to be in doubt, got %s", gaps)
+	}
+}

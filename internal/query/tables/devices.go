@@ -163,8 +163,12 @@ func lifecycleLink() *link {
 			var older plans
 			var shown shownInitiatives
 			if err == nil && l.uses(initiativeColumn) {
-				if shown, err = l.shownInitiatives(ctx); err == nil {
-					older, err = l.olderPlans(ctx, hardware, shown)
+				roadmap := *l
+				if slices.Contains(l.serves, initiativeColumn) { // a gap in the roadmap leaves the link's other columns known
+					roadmap.serves = []string{initiativeColumn}
+				}
+				if shown, err = roadmap.shownInitiatives(ctx); err == nil {
+					older, err = roadmap.olderPlans(ctx, hardware, shown)
 				}
 			}
 			return func(own iter.Seq[*row], columns linked) finder {
