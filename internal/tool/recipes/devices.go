@@ -57,7 +57,7 @@ func devices() []Recipe {
 			Name: "replacement-cost", Table: "clients", Needs: lifecycle,
 			Title:   "What would it cost to replace the hardware that is due?",
 			Words:   "refresh, replacement budget, opportunity, end of life",
-			Note:    "The value is Lifecycle Manager's estimate.",
+			Note:    "The count and the value are Lifecycle Manager's, and may differ from a review's.",
 			columns: "client, devices_due, replacement_value, currency",
 			where:   "devices_due > 0",
 			rest:    "ORDER BY devices_due DESC",
