@@ -42,6 +42,26 @@ func TestOnlyASuccessorSettlesARenewal(t *testing.T) {
 	}
 }
 
+func TestAReviewShowsAContractThatNoAgreementStandsFor(t *testing.T) {
+	t.Parallel()
+	for _, status := range []string{"ACTIVE", "SIGNED"} {
+		t.Run(status, func(t *testing.T) {
+			t.Parallel()
+			box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
+			client := inEveryProduct(box.Data())
+			box.Edit(func(data *msp.MSP) {
+				contract := client.Contracts[0]
+				contract.Name, contract.Status, contract.EndsAt = "Firewall care", status, data.Today.AddDate(0, 0, 27)
+				old := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Client == client })]
+				old.Name, old.Status, old.Contract, old.Hidden, old.EndsAt = contract.Name, "Inactive", nil, false, data.Today.AddDate(-1, 0, 0)
+				data.Agreements = []*msp.Agreement{old}
+			})
+			_, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID})
+			wantAll(t, words, "Firewall care")
+		})
+	}
+}
+
 func TestAReviewTellsOfTicketsWithNoOpenedDate(t *testing.T) {
 	t.Parallel()
 	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80, Tickets: 100})
@@ -64,11 +84,12 @@ func TestADeviceThatComesBackUnderANewIDIsNoChange(t *testing.T) {
 		again.Name, again.Serial, again.Hidden = old.Name, old.Serial, false
 		data.RemoveDevice(old)
 		h.addDevice(data)
+		h.client.Contacts[0].ID = data.NewRecord().ID
 	})
 	h.backdate(t, 10, 0)
 	result, words := report(t, harness.StartStdio(t, h.env, harness.Client{}), object{"client": h.client.ID, "from": h.ago(60), "to": h.ago(1)})
 	wantAll(t, words, "Devices added 1")
-	wantAll(t, result.Get("notes").Raw, "leaves out 1 device that came back")
+	wantAll(t, result.Get("notes").Raw, "leaves out 1 device that came back", "leaves out 1 contact that came back")
 	if strings.Contains(words, "Devices removed") {
 		t.Errorf("a device counts as removed:\n%s", words)
 	}

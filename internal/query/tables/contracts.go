@@ -136,7 +136,10 @@ func contractIsActive(r *row) any {
 
 func contractTerm(r *row) term {
 	status := r.word("status")
-	return term{name: r.text("name"), starts: r.dueDay("term.starts_at"), ends: r.dueDay("term.ends_at"), isAgreed: status == "active" || status == "signed"}
+	return term{
+		name: r.text("name"), starts: r.dueDay("term.starts_at"), ends: r.dueDay("term.ends_at"),
+		size: contractMonthly(r, "price"), isAgreed: status == "active" || status == "signed",
+	}
 }
 
 func contractsTable() *Table {
@@ -170,7 +173,7 @@ func contractsTable() *Table {
 			dueDay("starts_on", "term.starts_at", "Its first day").main(),
 			dueDay("ends_on", "term.ends_at", "Its last day; null if it runs until cancelled").nullIs(Endless).main(),
 			flag("auto_renews", "term.is_auto_renew", "Whether it renews by itself").main(),
-			successorColumn(catalog.Core, "Renewed: an active or signed contract of the same name starts within 31 days of its end", contractTerm),
+			successorColumn(catalog.Core, "Renewed: an active or signed contract of the same name, and at least half the price, starts as it ends", contractTerm),
 			label("billing_period", "term.billing_period", "How often it is billed",
 				"weekly", "bi_weekly", "monthly", "bi_monthly", "quarterly", "semi_annual", "annual", "one_time", "not_billed", "other"),
 			computed("price", Money, "For one billing period, whatever its status", contractPrice).inZone().perPeriod(),
@@ -200,18 +203,22 @@ func agreementRows(ctx context.Context, l *loading) (iter.Seq[*row], error) {
 func agreementTerm(r *row) term {
 	return term{
 		name: r.text("display_name", "name"), variant: either(r.flag("is_third_party") == true, "third party ", "own ") + r.text("location"),
-		starts: r.dueDay("start_at"), ends: r.dueDay("end_at"), isAgreed: r.word("status") == "active",
+		starts: r.dueDay("start_at"), ends: r.dueDay("end_at"), size: agreementMonthly(r), isAgreed: r.word("status") == "active",
 	}
 }
 
-func agreementsTable() *Table {
-	codes := []string{"billing_cost_currency_code", "currency_code"}
-	price := func(r *row) any {
-		if amount := r.divided("billing_cost_subunits", subunitsIn(r.currency(codes...))); amount != nil {
-			return amount
-		}
-		return r.divided("total_price", 1)
+const billingCurrency, ownCurrency = "billing_cost_currency_code", "currency_code"
+
+func agreementPrice(r *row) any {
+	if amount := r.divided("billing_cost_subunits", subunitsIn(r.currency(billingCurrency, ownCurrency))); amount != nil {
+		return amount
 	}
+	return r.divided("total_price", 1)
+}
+
+func agreementMonthly(r *row) any { return perMonth(r, agreementPrice(r), r.word("billing_cycle")) }
+
+func agreementsTable() *Table {
 	return &Table{
 		Name: "agreements", Row: "agreement in a client's budget", Key: "agreement_id", Label: "name", Copies: "contracts", rows: agreementRows,
 		products: catalog.Domains(catalog.LifecycleManager),
@@ -229,16 +236,16 @@ func agreementsTable() *Table {
 			dueDay("starts_on", "start_at", "Its first day"),
 			dueDay("ends_on", "end_at", "Its last day; null if it has none").nullIs(Endless).main(),
 			flag("auto_renews", "is_auto_renew", "Whether it renews by itself"),
-			successorColumn(catalog.LifecycleManager, "Renewed: an active agreement of the same name and site starts within 31 days of its end", agreementTerm),
+			successorColumn(catalog.LifecycleManager, "Renewed: an active agreement of the same name and site, and at least half the price, starts as it ends", agreementTerm),
 			label("billing_period", "billing_cycle", "How often it is billed", "bi_weekly", "monthly", "bi_monthly", "quarterly", "semi_annual", "annually",
 				"every_two_years", "every_three_years", "every_four_years", "every_five_years", "every_ten_years", "one_time", "unknown"),
-			computed("price", Money, "What the client pays for one billing period", price).perPeriod(),
-			computed("monthly_price", Money, "That price spread over months, whatever its status", func(r *row) any { return perMonth(r, price(r), r.word("billing_cycle")) }).main(),
+			computed("price", Money, "What the client pays for one billing period", agreementPrice).perPeriod(),
+			computed("monthly_price", Money, "That price spread over months, whatever its status", agreementMonthly).main(),
 			computed(CurrencyColumn, Text, "ISO code of the row's amounts", func(r *row) any {
 				if r.divided("billing_cost_subunits", 1) == nil {
-					return orNull(r.currency(codes[1], codes[0]))
+					return orNull(r.currency(ownCurrency, billingCurrency))
 				}
-				return orNull(r.currency(codes...))
+				return orNull(r.currency(billingCurrency, ownCurrency))
 			}).nullIs(Untold),
 			flag("hidden", "is_hidden", "Hidden from the client's budget").main(),
 		),

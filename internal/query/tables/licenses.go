@@ -54,10 +54,11 @@ func licensesTable() *Table {
 			}).main(),
 			date("ends_on", "term.ends_at", "The end of its term").main(),
 			flag("auto_renews", "term.is_auto_renewed", "Whether it renews by itself").main(),
-			successorColumn(catalog.LifecycleManager, "Renewed: a paid licence of the same product starts within 31 days of its end", func(r *row) term {
+			successorColumn(catalog.LifecycleManager, "Renewed: a paid licence of the same product, with at least half the seats, starts as it ends", func(r *row) term {
+				seats, _ := bought(r)
 				return term{
 					name: r.text("product.product_name", "product.name"), starts: r.date("term.starts_at"), ends: r.date("term.ends_at"),
-					isAgreed: isPaid(r) != false && r.word("status") != "suspended",
+					size: seats, isAgreed: isPaid(r) != false && r.word("status") != "suspended",
 				}
 			}),
 		),

@@ -12,24 +12,33 @@ import (
 
 // A renewal is often entered as a new record, and ScalePad does not link it to the old one. This file finds such successors.
 
-// successorDays is how long before or after a term's last day its successor may start.
-const successorDays = 31
+const (
+	// A successor starts at most this long before or after a term's last day. One that starts earlier runs beside it.
+	overlapDays, gapDays = 7, 31
+	// leastShare is how much of a term's size a successor has. A smaller record is an addition, such as a few monthly seats.
+	leastShare = 0.5
+)
 
 // term is what the search for a successor needs of a contract, agreement or licence.
 type term struct {
 	name         string
 	variant      string // what else a successor must share, such as the site
 	starts, ends string
+	size         any  // its monthly price or its seats, as a float64; nil if not known
 	isAgreed     bool // it is or will be in force, unlike a draft or one that was cancelled
 }
 
-// follows reports whether t starts about when the earlier term ends, and runs on after it.
+// follows reports whether t starts about when the earlier term ends, runs on after it, and is large enough to replace it.
 func (t term) follows(earlier term) bool {
 	if t.starts <= earlier.starts || earlier.ends == "" || t.ends != "" && t.ends <= earlier.ends {
 		return false
 	}
+	before, _ := earlier.size.(float64)
+	if now, _ := t.size.(float64); now < leastShare*before {
+		return false
+	}
 	starts, ends := parseDay(t.starts), parseDay(earlier.ends)
-	return !starts.Before(ends.AddDate(0, 0, -successorDays)) && !starts.After(ends.AddDate(0, 0, successorDays))
+	return !starts.Before(ends.AddDate(0, 0, -overlapDays)) && !starts.After(ends.AddDate(0, 0, gapDays))
 }
 
 // successorColumn compares a table's rows with one another, so it makes no request.

@@ -9,11 +9,11 @@ import (
 
 // changesTopic counts the changes that a client cares about. It is left out where there is no history.
 // A change that was undone counts for nothing: a project that was reopened, or a device that was gone for a day.
-// Nor does a device that came back under a new id. It is known by its name, as history keeps no serial number of a removed device.
+// Nor does a device or a person that came back under a new id. It is known by its name, as history keeps no serial number of a removed device.
 func changesTopic() topic {
 	return topic{heading: "Since last time", write: writeChanges, isOptional: true, sql: []string{
 		`WITH records AS (
-			SELECT table_name, CASE WHEN table_name = 'devices' THEN coalesce(lower(max(name)), record_id) ELSE record_id END AS known_as,
+			SELECT table_name, CASE WHEN table_name IN ('devices', 'contacts') THEN coalesce(lower(max(name)), record_id) ELSE record_id END AS known_as,
 				sum(change = 'added') - sum(change = 'removed') AS presence,
 				count(*) FILTER (WHERE table_name || ' ' || field || ' ' || after IN ` + finishedStates + `) -
 				count(*) FILTER (WHERE table_name || ' ' || field || ' ' || before IN ` + finishedStates + `) AS finish
@@ -29,8 +29,10 @@ func changesTopic() topic {
 const finishedStates = `('initiatives status completed', 'tasks is_done true', 'risks is_open false')`
 
 func writeChanges(q *reportQueries, answers []answer) (f finding) {
-	if n := answers[0].sum("returned"); n > 0 {
-		f.doubts = []string{"Since last time leaves out " + counted(n, "device") + " that came back with the same name and a new id. A replacement that kept the old name looks the same."}
+	for _, kind := range []string{"device", "contact"} {
+		if n := answers[0].where("table_name", kind+"s").sum("returned"); n > 0 {
+			f.doubts = append(f.doubts, "Since last time leaves out "+counted(n, kind)+" that came back with the same name and a new id. A replacement that kept the old name looks the same.")
+		}
 	}
 	var figures []page.Figure
 	for _, kind := range []struct{ table, column, label string }{

@@ -14,12 +14,12 @@ import (
 func renewalsTopic() topic {
 	// One that has run out while its status is still active awaits a decision as much as one that is about to.
 	// One that has a successor awaits none, and the successor's end is the next to come, even if it has yet to start.
-	const isCurrent = ` WHERE (is_active IS NOT false OR status = 'active') AND NOT has_successor`
+	const isCurrent = ` WHERE NOT has_successor AND (is_active IS NOT false OR status = 'active'`
 	return topic{heading: "Renewals", write: writeRenewals, sql: []string{
-		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements` + isCurrent,
-		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts` + isCurrent,
+		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements` + isCurrent + `)`,
+		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts` + isCurrent + ` OR status = 'signed')`,
 		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended' AND NOT has_successor`,
-		`SELECT name, ends_on, source FROM agreements`,
+		`SELECT name, ends_on, source, status FROM agreements`,
 	}}
 }
 
@@ -122,13 +122,22 @@ func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 }
 
 // uncopied returns the contracts that no agreement stands for. Where the PSA's are synced there are none,
-// and otherwise one that was entered by hand is known by its name.
+// and otherwise one that was entered by hand is known by its name and its end.
 func uncopied(contracts, agreements answer) []row {
 	return slices.DeleteFunc(slices.Clone(contracts.rows), func(contract row) bool {
 		return slices.ContainsFunc(agreements.rows, func(agreement row) bool {
-			return agreement.text("source") != "manual" || strings.EqualFold(agreement.text("name"), contract.text("name"))
+			isCopy := agreement.text("status") == "active" && strings.EqualFold(agreement.text("name"), contract.text("name")) &&
+				areNear(agreement.text("ends_on"), contract.text("ends_on"))
+			return agreement.text("source") != "manual" || isCopy
 		})
 	})
+}
+
+// areNear reports whether two days are at most a month apart, or are both missing.
+func areNear(one, other string) bool {
+	first, _ := time.Parse(time.DateOnly, one)
+	second, _ := time.Parse(time.DateOnly, other)
+	return first.Sub(second).Abs() <= 31*24*time.Hour
 }
 
 func seatsOf(item row) string {
