@@ -24,6 +24,7 @@ type writeNotes struct {
 	Aliases       map[string]*catalog.Source
 	Lookups       []lookupNotes
 	Amounts       map[string]amountNotes
+	Families      []familyNotes
 	Unset         map[string]string
 	Links         map[string]string
 	Tools         map[string]toolNotes
@@ -86,6 +87,7 @@ func describeWrites(tools []*tool, notes writeNotes) error {
 	}
 	d.addLookups(writes)
 	d.tieAmounts(writes)
+	d.addFamilies()
 	for name := range notes.Tools {
 		d.tool(name)
 	}

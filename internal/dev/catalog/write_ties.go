@@ -44,6 +44,9 @@ func (d *deriver) tieAmount(op *catalog.Operation, name string) (isTied bool) {
 		if members := op.Argument(amount.Path).Properties; members[name] != nil && members[notes.Type] != nil {
 			setType(amount.Path + ".")
 		}
+		if items := op.Argument(amount.Path).Items; items != nil && items.Properties[name] != nil {
+			amount.ItemAmount, amount.ItemUnits, isTied = name, notes.With, true
+		}
 		for j := range write.Fields {
 			other := &write.Fields[j]
 			if amount.Name() != name || other.Name() != notes.Type && !slices.Contains(notes.With, other.Name()) {

@@ -280,7 +280,7 @@ lookups:
 
 # Amounts, with the fields beside them that give them their meaning, in every update that has both. `type` can make one a percentage.
 # A plan shows them together, and a change to one holds back a waiting update or an undo of the other.
-# Lists and objects, such as budget lines, are shown and compared whole, so they need no entry but for a `type`.
+# Lists and objects are shown and compared whole. An entry for a list's items makes a plan point out an amount that stays under a new meaning.
 amounts:
   cost_decimal: {type: cost_type, with: [pricing_scheme, recurring, recurring_interval, lower_boundary]}
   price_decimal: {type: pricing_scheme, with: [recurring, recurring_interval, lower_boundary]}
@@ -293,8 +293,57 @@ amounts:
   total_price_subunits: {with: [price_type, quantity, unit_price_subunits]}
   unit_price_subunits: {with: [price_type]}
   cost: {with: [currency]}
+  cost_subunits: {with: [cost_type, frequency]}
+  budget_line_items: {with: [budget_model]}
+  recurring_line_items: {with: [budget_model, recurrence]}
 # What a blank in one of those fields stands for.
 unset: {cost_type: amount}
+
+# Parents whose fields give meaning to the amounts of other records. The keys are those of catalog.Family.
+# `set_by` names the parent's updates, and `writes` gives a catalog.Child for each write of a child.
+families:
+  - noun: quote
+    qualifiers: [currency_iso, recurring_interval]
+    set_by: [quoter_quotes_update]
+    read: {tool: quoter_quotes_get, arguments: {quote_id: $id}}
+    children: lines
+    lists: [{tool: quoter_quotes_get, arguments: {quote_id: $id}, at: sections.#.line_items|@flatten, key: id}]
+    amounts: [unit_price_decimal, unit_cost_decimal, discount_input_decimal]
+    writes:
+      quoter_line_items_create: {parent: quote_id}
+      quoter_quotes_create_section_line_item: {parent: quote_id}
+      quoter_quotes_update_line_item: {parent: quote_id}
+      quoter_quotes_sections_line_items_delete: {parent: quote_id}
+  - noun: item
+    qualifiers: [pricing_scheme, recurring, recurring_interval]
+    set_by: [quoter_items_update]
+    read: {tool: quoter_items_get, arguments: {id: $id}}
+    children: tiers and option values
+    lists:
+      - {tool: quoter_item_tiers_list, arguments: {filter: {item_id: $id}}, key: id}
+      - {tool: quoter_item_option_values_list, arguments: {filter: {item_id: $id}}, key: id}
+    amounts: [price_decimal, cost_decimal]
+    writes:
+      quoter_item_tiers_create: {parent: item_id}
+      quoter_item_tiers_update: {parent: item_id, via: {tool: quoter_item_tiers_get, arguments: {id: $id}}}
+      quoter_item_tiers_delete: {parent: item_id, via: {tool: quoter_item_tiers_get, arguments: {id: $id}}}
+      quoter_item_option_values_create: {parent: item_id, via: {tool: quoter_item_options_get, arguments: {id: $item_option_id}}}
+      quoter_item_option_values_update: {parent: item_id, via: {tool: quoter_item_option_values_get, arguments: {id: $id}}}
+      quoter_item_option_values_delete: {parent: item_id, via: {tool: quoter_item_option_values_get, arguments: {id: $id}}}
+  - noun: agreement
+    qualifiers: [billing_cycle, billing_cost_currency_code]
+    set_by: [lm_agreements_update, lm_contracts_update]
+    read: {tool: lm_agreements_get, arguments: {agreement_id: $id}, at: agreement}
+    children: items
+    lists: [{tool: lm_agreements_get, arguments: {agreement_id: $id}, at: agreement.line_items, key: agreement_item_id}]
+    amounts: [unit_price, total_price]
+    writes:
+      lm_agreements_items_create: {parent: agreement_id}
+      lm_agreements_items_update: {parent: agreement_id}
+      lm_agreements_items_delete: {parent: agreement_id}
+  # No read lists all that these two govern. An initiative shows its own currency, which is checked with its budget.
+  - {noun: client, qualifiers: [display_currency], set_by: [lm_clients_bulk_update], children: budgets and replacement costs}
+  - {noun: account, qualifiers: [display_currency], set_by: [lm_account_settings_update], children: budgets and replacement costs}
 
 # Arguments that choose how a write is made, and are not values of the record.
 options: [expected_permission_keys, expected_direct_permission_keys, expected_effective_permission_keys,

@@ -92,6 +92,9 @@ type Write struct {
 
 	// Types gives, by an amount's path in an update's arguments, the path of the type that can make it a percentage.
 	Types map[string]string `json:"types,omitempty"`
+	// Governs is set on the update of a family's parent, and Under on a write of one of its children.
+	Governs *Family `json:"governs,omitempty"`
+	Under   *Child  `json:"under,omitempty"`
 }
 
 // WriteField is one value that a write stores.
@@ -112,6 +115,9 @@ type WriteField struct {
 	// Ties holds, for an amount, the paths of the fields that give it its meaning, such as its period. For one of those, it holds the amounts'.
 	Ties  []string `json:"ties,omitempty"`
 	Unset string   `json:"unset,omitempty"` // the value that a blank in a tied field stands for
+	// ItemAmount names the amount in each item of a list, and ItemUnits the members beside it that give it its meaning.
+	ItemAmount string   `json:"item_amount,omitempty"`
+	ItemUnits  []string `json:"item_units,omitempty"`
 
 	Resend   bool            `json:"resend,omitempty"`   // ScalePad erases or refuses it if it is left out
 	Adds     bool            `json:"adds,omitempty"`     // a list whose items are changed or added, while the others stay

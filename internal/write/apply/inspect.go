@@ -139,6 +139,8 @@ func (r *run) hasChanged(ctx context.Context, step plan.Step, target *journal.Ta
 	r.mu.Unlock()
 	fields := step.Watched()
 	switch {
+	case r.recheck && step.CurrencyHasChanged(target, current):
+		return true
 	case target.Seen == "" || sentNow || current.Listed != target.Listed:
 		return false
 	case r.recheck && touched && step.Write.Action == catalog.Deletes:

@@ -218,6 +218,9 @@ func (r *run) ready(ctx context.Context, step plan.Step) (_ *call.Call, unlock f
 	if err := cmp.Or(errs...); err != nil {
 		return nil, unlock, err
 	}
+	if err := r.recheckFamily(ctx, reader, step); err != nil {
+		return nil, unlock, err
+	}
 	if step.Write.Action == catalog.Updates {
 		prepared, err = step.Complete(prepared, currents[0])
 	}

@@ -127,6 +127,11 @@ type Step struct {
 	// Older versions wrote none.
 	Stored map[string]any `json:"stored,omitempty"`
 
+	// Above is the parent under whose qualifiers the step sets or deletes an amount.
+	// Below holds the amounts of the children of a record whose qualifier it changes. Each is nil if it was not read.
+	Above *Parent           `json:"above,omitempty"`
+	Below map[string]string `json:"below,omitzero"`
+
 	// SentBefore says that the step was sent with no known outcome, and then planned anew.
 	SentBefore bool `json:"sent_before,omitempty"`
 
@@ -140,6 +145,12 @@ type Step struct {
 	Answer       string       `json:"answer,omitempty"`
 	Confidential bool         `json:"confidential,omitempty"` // the answer is not stored
 	Failure      *fault.Error `json:"failure,omitempty"`
+}
+
+// Parent is a record with the values, such as its currency, that give meaning to its children's amounts.
+type Parent struct {
+	ID         string         `json:"id"`
+	Qualifiers map[string]any `json:"qualifiers"`
 }
 
 // Target is a record that a step makes, changes or deletes.

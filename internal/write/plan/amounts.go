@@ -100,7 +100,7 @@ func (s Step) spellsOutBlank(field catalog.WriteField) bool {
 
 // isUnit reports whether a tied field says in what, or for how long or how many, an amount is charged.
 func isUnit(field catalog.WriteField) bool {
-	return slices.Contains([]string{"billing_cycle", "recurring", "recurring_interval", "billing_cost_currency_code", "currency", "price_type"}, field.Name())
+	return slices.Contains([]string{"billing_cycle", "recurring", "recurring_interval", "billing_cost_currency_code", "currency", "price_type", "budget_model", "recurrence"}, field.Name())
 }
 
 // noteKeptAmounts points out the amounts that stay as they are under a new period or currency.
@@ -133,17 +133,61 @@ func noteKeptAmounts(_ context.Context, plan *Plan) error {
 					}
 				}
 			}
+			for _, field := range step.Given() {
+				moreKept, moreUnits := step.keptInItems(field, target)
+				kept, units = append(kept, moreKept...), append(units, moreUnits...)
+			}
 			if kept != nil {
-				plan.doubts[step.Step] = "keeps " + list(slices.Compact(kept)) + " under the new " + list(slices.Compact(slices.Sorted(slices.Values(units))))
-				found = append(found, step.subject(target)+" "+plan.doubts[step.Step])
+				remark := "keeps " + list(slices.Compact(kept)) + " under the new " + list(slices.Compact(slices.Sorted(slices.Values(units))))
+				plan.doubt(step, remark)
+				found = append(found, step.subject(target)+" "+remark)
 			}
 		}
 	}
+	noteUnconverted(plan, found)
+	return nil
+}
+
+// keptInItems words the amounts of a list's items that stay as they are under a new unit, and names those units.
+func (s Step) keptInItems(field catalog.WriteField, target *journal.Target) (kept, units []string) {
+	if field.ItemAmount == "" || s.Exact {
+		return nil, nil
+	}
+	before, after := record.Items(target.Before[field.Path]), record.Items(s.After(field))
+	for _, item := range after {
+		next, _ := item.(map[string]any)
+		for _, held := range before {
+			old, _ := held.(map[string]any)
+			amount := old[field.ItemAmount]
+			isSameItem := record.Identity(held) == record.Identity(item) || s.innerID(held) != "" && s.innerID(held) == s.innerID(item)
+			stays := func(other any) bool { return record.Equal(s.stated([]any{held}), s.stated([]any{other})) } // items may share a label
+			if !isSameItem || !isNonZero(amount) || !record.Same(amount, next[field.ItemAmount]) || slices.ContainsFunc(after, stays) {
+				continue
+			}
+			for _, unit := range field.ItemUnits {
+				if !record.Same(old[unit], next[unit]) {
+					units = append(units, unit)
+					kept = append(kept, label(field.ItemAmount)+" "+style{currency: target.Currency}.inner(field.ItemAmount, amount)+" of "+show(record.Identity(item)))
+				}
+			}
+		}
+	}
+	return kept, units
+}
+
+// doubt adds a remark to a step, which makes the plan wait for approval.
+func (p *Plan) doubt(step Step, remark string) {
+	if earlier := p.doubts[step.Step]; earlier != "" {
+		remark = earlier + "; " + remark
+	}
+	p.doubts[step.Step] = remark
+}
+
+func noteUnconverted(plan *Plan, found []string) {
 	if len(found) > 1 {
 		found[0] += ", and the like holds for " + count(len(found)-1, "more record")
 	}
 	if found != nil {
 		note(plan.Write, "Amounts are not converted: "+found[0]+".")
 	}
-	return nil
 }

@@ -87,7 +87,7 @@ func (p *Planner) Make(ctx context.Context, w *journal.Write) (*Plan, error) {
 	plan := &Plan{Write: w, duplicates: map[*journal.Step][]string{}, unread: map[*journal.Target]error{}, labels: map[string]string{}, zone: zone}
 	plan.doubts, plan.records, plan.ignored = map[*journal.Step]string{}, map[*journal.Step]record.Record{}, map[*journal.Step][]string{}
 	for _, stage := range []func(context.Context, *Plan) error{
-		p.check, p.refuseStaleCopies, p.editLists, refuseClashes, p.read, refuseHalfRows, noteKeptAmounts,
+		p.check, p.refuseStaleCopies, p.editLists, refuseClashes, p.read, refuseHalfRows, noteKeptAmounts, p.readFamilies,
 		p.findDisplaced, p.findDuplicates, p.noteCurrencies, noteFractions,
 	} {
 		if err := cmp.Or(stage(ctx, plan), ctx.Err()); err != nil {

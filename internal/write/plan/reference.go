@@ -52,10 +52,15 @@ func (s scope) fill(value any) (_ any, err error) {
 	case map[string]any:
 		return s.fillObject(value)
 	case []any:
-		filled := make([]any, len(value))
-		for i, item := range value {
-			if filled[i], err = s.fill(item); err != nil {
+		filled := make([]any, 0, len(value))
+		for _, item := range value {
+			next, err := s.fill(item)
+			if err != nil {
 				return nil, err
+			}
+			// A key whose only member is a blank cell, such as {"email": null}, names nobody.
+			if key, _ := item.(map[string]any); len(key) != 1 || call.IsBlank(item) || !call.IsBlank(next) {
+				filled = append(filled, next)
 			}
 		}
 		return filled, nil

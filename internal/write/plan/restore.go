@@ -63,6 +63,8 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
 		case changedTie != "":
 			r.leave(d, "its "+field.Name()+" goes with its "+changedTie+", which someone has since changed")
+		case r.heldWith(d, field) != "":
+			r.leave(d, "its "+field.Name()+" goes with "+r.heldWith(d, field))
 		case record.IsBlank(before) && field.Blank == nil:
 			r.leave(d, "its "+field.Name()+" cannot be cleared again")
 		case r.namesGone(before):

@@ -85,6 +85,9 @@ func (p *Plan) stepText(step Step, room int) string {
 		if unchanged != nil {
 			text.WriteString("\n  (no change to " + list(unchanged) + ")")
 		}
+		if above := step.describeAbove(); above != "" {
+			text.WriteString("\n  " + above)
+		}
 		for _, remark := range p.remarks(step, target) {
 			text.WriteString("\n  ! " + remark)
 		}

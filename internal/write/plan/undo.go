@@ -21,24 +21,15 @@ const namedLeft = 20
 // earlier is an undo of the same write that still stands, or an empty write.
 // later holds what other writes have sent since the write began.
 func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write, later []journal.Sent) (*Plan, error) {
-	var reversals []*reversal
-	for row := range original.Rows {
-		more, err := p.reversals(ctx, original, row)
-		if err != nil {
-			return nil, err
-		}
-		reversals = append(reversals, more...)
-	}
-	reversals = joinDependent(reversals)
-	if err := p.readForUndo(ctx, reversals); err != nil {
+	reversals, err := p.reverse(ctx, original, earlier.ID, later, nil)
+	if err != nil {
 		return nil, err
 	}
-	p.followMembers(ctx, reversals)
-	deleted, uses := p.deletedAmong(later), usesOf(later)
-	record.Each(len(reversals), func(i int) {
-		reversals[i].readsLists, reversals[i].deletedSince, reversals[i].later = len(reversals) <= maxInspected, deleted, uses
-		reversals[i].build(ctx, earlier.ID)
-	})
+	if held := p.heldFamilies(ctx, reversals); len(held) > 0 { // the reader repeats no request
+		if reversals, err = p.reverse(ctx, original, earlier.ID, later, held); err != nil {
+			return nil, err
+		}
+	}
 	var left, unchecked []string
 	losses, stamps := map[string]bool{}, map[string]bool{}
 	for _, r := range reversals {
@@ -87,6 +78,30 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write,
 	return plan, err
 }
 
+// reverse builds the rows of an undo. held is what heldFamilies returns.
+func (p *Planner) reverse(ctx context.Context, original *journal.Write, earlierUndo string, later []journal.Sent, held map[string]string) ([]*reversal, error) {
+	var reversals []*reversal
+	for row := range original.Rows {
+		more, err := p.reversals(ctx, original, row)
+		if err != nil {
+			return nil, err
+		}
+		reversals = append(reversals, more...)
+	}
+	reversals = joinDependent(reversals)
+	if err := p.readForUndo(ctx, reversals); err != nil {
+		return nil, err
+	}
+	p.followMembers(ctx, reversals)
+	deleted, uses := p.deletedAmong(later), usesOf(later)
+	record.Each(len(reversals), func(i int) {
+		reversals[i].readsLists, reversals[i].deletedSince, reversals[i].later = len(reversals) <= maxInspected, deleted, uses
+		reversals[i].held = held
+		reversals[i].build(ctx, earlierUndo)
+	})
+	return reversals, nil
+}
+
 // nameClients gives an undo the clients' names that its write had. It sends their ids, and most of ControlMap's records name no client.
 func nameClients(undo, original *journal.Write) {
 	names := map[string]string{}
@@ -110,6 +125,7 @@ type done struct {
 	target  *journal.Target
 	current record.Record // as it is now, if that matters
 	unread  bool          // there was no time to read it, so it is checked just before it is changed
+	isLeft  bool          // the undo leaves some of it
 	lists   []*listChange // what it did to the lists that links have changed
 }
 
@@ -121,7 +137,8 @@ type reversal struct {
 
 	deletedSince map[string]bool // the ids, in lower case, of the records that other writes have deleted
 	later        laterUses
-	foundDeleted bool // a record that the row created no longer exists
+	held         map[string]string // by family: what keeps its qualifiers and amounts from being restored
+	foundDeleted bool              // a record that the row created no longer exists
 
 	workedOn  []*done // the created records that are left for someone's later work
 	steps     []*journal.Step
@@ -275,6 +292,7 @@ func (r *reversal) build(ctx context.Context, earlierUndo string) {
 }
 
 func (r *reversal) leave(d *done, why string) {
+	d.isLeft = true
 	text := "Left as it is: " + cmp.Or(d.subject(d.target), "a record") + ", because " + why + "."
 	if writes := r.later.writesOn(d); writes != nil && strings.Contains(why, "someone has since") {
 		text += " That may be the work of your later " + someOf(writes) + ", which would have to be undone first."
@@ -308,6 +326,10 @@ func (r *reversal) remake(d *done) {
 	ref, _ := d.ref()
 	if d.target.Remake == nil {
 		r.leave(d, "it cannot be made again")
+		return
+	}
+	if with := r.held[d.family()]; with != "" {
+		r.leave(d, "its amounts go with "+with)
 		return
 	}
 	if r.namesGone(d.target.Remake[0].Literal) {
