@@ -365,6 +365,7 @@ tools:
   lm_initiatives_items_update: {erases: the one-time and recurring items that it leaves out}
   lm_initiatives_template_apply: {erases: "the budget, recurring costs and action items", fills: action items}
   lm_initiatives_assets_attach: {undo_loses: the old budget roles of devices that were attached already, undo_loses_with: budget_role}
+  lm_account_settings_update: {undo_loses: the old display_currency, undo_loses_with: display_currency}
   lm_initiatives_assets_detach: {undo_loses: the budget roles of the devices}
   lm_meetings_create: &recurring
     series: {recurrence: ""}

@@ -262,13 +262,13 @@ func asKey(shape *schema.Schema, item any) any {
 }
 
 // changed lays new values over an item. As in an update, a blank beside a real change is ignored, and blanks alone erase.
-// The item's id is never erased. In a row, any value but the item's name counts as a change, so that a blank cell means the same in every row.
+// The item's id is never erased. Any value but its name counts as a change, even the one that it has, so that a blank cell means the same in every row.
 func (e *listEditor) changed(old, given map[string]any) map[string]any {
 	item, hasChange := maps.Collect(maps.All(old)), false
 	for name, value := range given {
 		if !call.IsBlank(value) {
-			isName := value == any(record.Identity(given)) || e.step.innerID(map[string]any{name: value}) != ""
-			item[name], hasChange = value, hasChange || !record.Identical(old[name], value) || e.w.ForEach && !isName
+			isName := record.Identical(old[name], value) && value == any(record.Identity(given)) || e.step.innerID(map[string]any{name: value}) != ""
+			item[name], hasChange = value, hasChange || !isName
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
