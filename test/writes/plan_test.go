@@ -228,7 +228,7 @@ func TestTheGuidesBatch(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, example, _ := strings.Cut(string(guide), "roadmap:\n\n```json")
+	_, example, _ := strings.Cut(string(guide), "```json")
 	example, _, _ = strings.Cut(example, "```")
 	r := newRig(t, 15)
 	s, start := r.plain(), snapshot(r.Data())
