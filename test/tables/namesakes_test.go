@@ -40,3 +40,19 @@ func TestAMatchOnANameThatClientsShareIsNoted(t *testing.T) {
 		}
 	}
 }
+
+func TestABillsLinesAreNotComparedWithSeatsUnseen(t *testing.T) {
+	t.Parallel()
+	r := startRewritten(t, "UTC", nil)
+	licence := r.ask(t, "SELECT client, product FROM licenses WHERE seats > 0 ORDER BY 1, 2 LIMIT 1").Get("rows.0")
+	line := `"` + licence.Get("0").Str + `",` + licence.Get("1").Str
+	for list, want := range map[string]string{
+		line + ",15\n" + line + ",6": "more than once",
+		line + " (NCE),15":           "replace(product, '(NCE)', '')",
+	} {
+		const sql = "SELECT sum(x.seats - l.qty) FROM l JOIN licenses x ON x.client = l.customer AND x.product = l.product"
+		if notes := r.askOfList(t, "Customer,Product,Qty\n"+list, sql).Get("notes").Raw; !strings.Contains(notes, want) {
+			t.Errorf("%s: got the notes %s, want %q", list, notes, want)
+		}
+	}
+}

@@ -6,7 +6,7 @@ import (
 	"scalepad-mcp/internal/value/names"
 )
 
-// noteNearMatches tells of a file's texts that match nothing as written, but would without a leading # or with the surname last.
+// noteNearMatches tells of a file's texts that match nothing as written, but would without a leading # or a remark in brackets, or with the surname last.
 func (c *compiler) noteNearMatches(listed, other value) {
 	if len(listed.madeOf) != 1 || !listed.madeOf[0].Handwritten || listed.isReworded || other.madeOf == nil || other.isReworded || other.isClient() {
 		return
@@ -38,6 +38,9 @@ func (c *compiler) noteNearMatches(listed, other value) {
 func respelt(text, column string) (meant, sql string) {
 	if number, hasMark := strings.CutPrefix(text, "#"); hasMark {
 		return strings.TrimSpace(number), "ltrim(" + column + ", '# ')"
+	}
+	if remark := strings.LastIndex(text, "("); remark > 0 {
+		return strings.TrimSpace(text[:remark]), "trim(replace(" + column + ", " + quoted([]string{text[remark:]}, 1) + ", ''))"
 	}
 	if last, first, hasComma := strings.Cut(text, ","); hasComma {
 		return strings.TrimSpace(first) + " " + last, "trim(split_part(" + column + ", ',', 2) || ' ' || split_part(" + column + ", ',', 1))"

@@ -137,13 +137,13 @@ func (r *relation) exportTerms(options []value, alias string) (terms []func() st
 	return terms
 }
 
-// withTerms notes the rows of the amounts in a sum or difference of two tables' columns, as a join may repeat either.
+// withTerms notes the rows of the numbers in a sum or difference of two tables' columns, as a join may repeat either.
 func (v value) withTerms(parts ...value) value {
 	if len(v.refs) == 0 || v.soleItem() != nil || v.aggregate || v.varies {
 		return v
 	}
 	for _, part := range parts {
-		if part.typ == Money && part.row != nil && len(v.terms) < maxTerms {
+		if part.isQuantity() && part.row != nil && len(v.terms) < maxTerms {
 			v.terms = append(v.terms, part.row)
 		}
 	}
