@@ -14,10 +14,11 @@ import (
 func TestOnlyASuccessorSettlesARenewal(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
-		ends, otherStarts int // days from today
-		isSettled         bool
+		ends, otherStarts  int // days from today
+		isSettled, isNoted bool
 	}{
-		"renewed ahead": {27, 28, true}, "renewed lately": {-7, -6, true}, "a namesake that ran alongside": {-7, -500, false},
+		"renewed ahead": {27, 28, true, false}, "renewed lately": {-7, -6, true, false},
+		"a namesake that ran alongside": {-7, -500, false, false}, "one that began two weeks early": {-7, -21, false, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -32,8 +33,12 @@ func TestOnlyASuccessorSettlesARenewal(t *testing.T) {
 				data.Agreements = append(data.Agreements, &other)
 			})
 			session, arguments := harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID}
-			if _, words := report(t, session, arguments); strings.Contains(words, "Firewall care") == test.isSettled {
+			result, words := report(t, session, arguments)
+			if strings.Contains(words, "Firewall care") == test.isSettled {
 				t.Errorf("settled is %v, but the review says:\n%s", test.isSettled, words)
+			}
+			if notes := result.Get("notes").Raw; strings.Contains(notes, "end Firewall care, but Firewall care") != test.isNoted {
+				t.Errorf("noted is %v, but the notes are %s", test.isNoted, notes)
 			}
 			if test.ends > 0 {
 				wantAll(t, session.OK(t, "scalepad_client_brief", arguments), `"has_successor":true`)
@@ -59,6 +64,21 @@ func TestAReviewShowsAContractThatNoAgreementStandsFor(t *testing.T) {
 			_, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID})
 			wantAll(t, words, "Firewall care")
 		})
+	}
+}
+
+func TestAnAdministratorsOtherAccountIsNoOpenAdministrator(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
+	client := inEveryProduct(box.Data())
+	box.Edit(func(data *msp.MSP) {
+		for i, seat := range data.Seats { // one person's, and only those without rights lack two-step sign-in
+			seat.Contact, seat.Admin, seat.MFA = seat.Licence.Client.Contacts[0], i%2 == 0, i%2 == 0
+		}
+	})
+	_, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID})
+	if wantAll(t, words, "only a password"); strings.Contains(words, "Require two-step sign-in for one administrator") {
+		t.Errorf("the review says:\n%s", words)
 	}
 }
 

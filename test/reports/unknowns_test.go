@@ -126,7 +126,7 @@ func TestAReviewSaysWhatItsFiguresLeaveOut(t *testing.T) {
 				agreement := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Client == client })]
 				agreement.Name, agreement.Status, agreement.AutoRenews, agreement.EndsAt = "Care", "Active", false, data.Today.AddDate(0, 0, -4)
 			},
-			want: []string{"The term of Care ended on", "Ended, not yet renewed", "Care is not set to renew"},
+			want: []string{"The term of Care ended on", "Ended; renewal to be confirmed", "Care is not set to renew"}, inBrief: `"past_end_date":1`,
 		},
 		"a licence in its grace period": {
 			edit: func(data *msp.MSP, client *msp.Client) {

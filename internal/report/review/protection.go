@@ -102,8 +102,8 @@ func securityTopic() topic {
 			sum(antivirus = 'unknown' OR antivirus IS NULL AND ` + isComputer + `) AS unknown_antivirus,
 			sum(antivirus = 'running' AND antivirus_definitions = 'out_of_date') AS outdated,
 			sum(os_supported IS NULL AND ` + isComputer + `) AS unknown_systems FROM devices`,
-		`SELECT count(has_mfa) AS people, sum(has_mfa IS NULL) AS unknown, sum(has_mfa) AS with_mfa, sum(is_admin AND NOT has_mfa) AS open_admins
-		FROM (SELECT min(has_mfa) AS has_mfa, max(is_admin) AS is_admin FROM saas_users GROUP BY coalesce(contact_id, email, seat_id))`,
+		`SELECT count(has_mfa) AS people, sum(has_mfa IS NULL) AS unknown, sum(has_mfa) AS with_mfa, sum(is_open_admin) AS open_admins
+		FROM (SELECT min(has_mfa) AS has_mfa, max(is_admin AND NOT has_mfa) AS is_open_admin FROM saas_users GROUP BY coalesce(contact_id, email, seat_id))`,
 	}}
 }
 

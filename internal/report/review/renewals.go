@@ -16,8 +16,8 @@ func renewalsTopic() topic {
 	// One that has a successor awaits none, and the successor's end is the next to come, even if it has yet to start.
 	const isCurrent = ` WHERE NOT has_successor AND (is_active IS NOT false OR status = 'active'`
 	return topic{heading: "Renewals", write: writeRenewals, sql: []string{
-		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM agreements` + isCurrent + `)`,
-		`SELECT name, ends_on, auto_renews, price, billing_period, currency FROM contracts` + isCurrent + ` OR status = 'signed')`,
+		`SELECT name, starts_on, ends_on, auto_renews, price, billing_period, currency FROM agreements` + isCurrent + `)`,
+		`SELECT name, starts_on, ends_on, auto_renews, price, billing_period, currency FROM contracts` + isCurrent + ` OR status = 'signed')`,
 		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended' AND NOT has_successor`,
 		`SELECT name, ends_on, source, status FROM agreements`,
 	}}
@@ -55,7 +55,7 @@ func groupTerms(items []row, today time.Time) (found terms) {
 func renewalsLead(found terms, licenses answer) string {
 	var sentences []string
 	if n := len(found.lapsed); n > 0 {
-		sentences = append(sentences, fmt.Sprintf("The %s of %s %s, and we have no renewal on record.", either(n == 1, "term", "terms"),
+		sentences = append(sentences, fmt.Sprintf("The %s of %s %s.", either(n == 1, "term", "terms"),
 			fewNames(answer{rows: found.lapsed}.texts("name")), either(n == 1, "ended on "+page.Day(found.lapsed[0].text("ends_on")), "have ended")))
 	}
 	if n := len(found.coming); n > 0 {
@@ -97,7 +97,7 @@ func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 	for i, item := range all {
 		then := page.Cell{Text: "Renews by itself", Tone: page.Muted}
 		if item.count("auto_renews") == 0 {
-			then.Text = either(item.has("auto_renews"), either(i < len(found.lapsed), "Ended, not yet renewed", "Ends unless renewed"), "To be confirmed")
+			then.Text = either(item.has("auto_renews"), either(i < len(found.lapsed), "Ended; renewal to be confirmed", "Ends unless renewed"), "To be confirmed")
 			if item.text("ends_on") <= q.today.AddDate(0, 0, tables.RenewalDays).Format(time.DateOnly) {
 				then.Tone, lapsing.rows = page.Warn, append(lapsing.rows, item)
 			}
@@ -116,9 +116,24 @@ func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 			why += "We have yet to confirm whether " + fewNames(unsure) + either(len(unsure) == 1, " renews by itself. ", " renew by themselves. ")
 		}
 		why += either(n == 1, "Its term", "The first term") + either(len(found.lapsed) > 0, " ended on ", " ends on ") + page.Day(lapsing.first().text("ends_on")) + "."
+		f.doubts = append(f.doubts, likelyRenewals(lapsing.rows, slices.Concat(answers[0].rows, answers[1].rows))...)
 		f.decide(renewAgreements, "Renew or end "+counted(n, "agreement"), why, lapsing.texts("name")...)
 	}
 	return f
+}
+
+// likelyRenewals tells the MSP of records that start about when a lapsing one ends, though has_successor does not take them for its renewal.
+func likelyRenewals(lapsing, current []row) (notes []string) {
+	for _, item := range lapsing {
+		next := slices.IndexFunc(current, func(other row) bool {
+			return other.text("starts_on") > item.text("starts_on") && areNear(other.text("starts_on"), item.text("ends_on"))
+		})
+		if next >= 0 && item.has("starts_on") {
+			notes = append(notes, fmt.Sprintf("Renewals asks the client to renew or end %s, but %s, from %s, may be its renewal. Check before you send the review.",
+				item.text("name"), current[next].text("name"), current[next].text("starts_on")))
+		}
+	}
+	return notes
 }
 
 // uncopied returns the contracts that no agreement stands for. Where the PSA's are synced there are none,

@@ -139,9 +139,10 @@ func actionItems() topic {
 func renewals(table string, product catalog.Domain, key, cycle string, adjust ...func(item)) topic {
 	endsSoon := tables.EndsWithin(tables.RenewalOutlookDays)
 	return topic{name: table, product: product, records: "SELECT count(*) FROM " + table, parts: []part{
-		figuresOf(`SELECT count(*) AS active, count(*) FILTER (WHERE ends_on IS NULL) AS no_end_date, count(*) FILTER (WHERE ends_on < today()) AS past_end_date,
+		figuresOf(`SELECT count(*) AS active, count(*) FILTER (WHERE ends_on IS NULL) AS no_end_date,
 			count(*) FILTER (WHERE ` + endsSoon + `) AS ending_within_180_days FROM ` + table + ` WHERE is_active`),
-		figuresOf("SELECT nullif(count(*) FILTER (WHERE is_active IS NULL), 0) AS not_known_if_active FROM " + table),
+		figuresOf(`SELECT count(*) FILTER (WHERE status = 'active' AND ends_on < today()) AS past_end_date,
+			nullif(count(*) FILTER (WHERE is_active IS NULL), 0) AS not_known_if_active FROM ` + table),
 		listOf("ending", "SELECT "+key+" AS id, name, ends_on AS ends, auto_renews AS auto_renew, has_successor, "+cycle+" AS cycle, price, currency FROM "+table+
 			" WHERE is_active AND "+endsSoon+" ORDER BY ends_on, name", adjust...),
 	}}

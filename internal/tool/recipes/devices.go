@@ -67,8 +67,8 @@ func devices() []Recipe {
 			Title:   "Who still runs Windows 10?",
 			Words:   "upgrade, Windows 11, unsupported operating system",
 			columns: "client, count(*) AS devices",
-			where: "os LIKE '%Windows 10%'",
-			rest: "GROUP BY client ORDER BY devices DESC",
+			where:   "os LIKE '%Windows 10%'",
+			rest:    "GROUP BY client ORDER BY devices DESC",
 		},
 		{
 			Name: "full-disks", Table: "devices", Needs: core,
