@@ -143,7 +143,7 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 	return declared
 }
 
-// isPerClient reports whether a column names machines or people, whom other clients may have namesakes of.
+// isPerClient reports whether a column names machines or people. Such a name is unique only within one client.
 func isPerClient(table *tables.Table, column tables.Column) bool {
 	people := []string{"contacts.name", "saas_users.name", "devices.assigned_to", "devices.user", "tickets.contact"}
 	return column.Hosts || slices.Contains(people, table.Name+"."+column.Name)

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -30,11 +31,8 @@ func (p *Pipeline) refuseFractions(ctx context.Context, caller access.Caller, fo
 		isScaled, column := cells[rounded(sent.Value/100)] != "", cells[rounded(sent.Value)]
 		isWorkedOut := sent.MayBeFraction() && !strings.Contains(forEach.SQL, "100") // from a cell, as in 1 - margin
 		if !isScaled && (column != "" || isWorkedOut) {
-			if column == "" {
-				column = "a source"
-			}
 			return plan.Place(planned.Write, sent.Step.At, fault.Invalid("%s would be sent as %s, which ScalePad takes for %s%%: in %s, a cell of 15%% is read as 0.15. Nothing was sent.",
-				sent.Path, sent, sent, column).Then("Multiply it by 100 in the SQL, as in round(100 * discount, 4) AS discount."))
+				sent.Path, sent, sent, cmp.Or(column, "a source")).Then("Multiply it by 100 in the SQL, as in round(100 * discount, 4) AS discount."))
 		}
 	}
 	return nil

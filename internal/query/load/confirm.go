@@ -19,7 +19,7 @@ var errStartOver = errors.New("the list must be read into a new set")
 
 // datesSuffice reports whether the records' dates would have shown a change that hides a record.
 func (c *chain) datesSuffice() bool {
-	// Dates show that nothing has joined only to a chain that passes every place where a new record can be.
+	// Dates prove that no record was added only if the chain has read every page on which a new one could be.
 	isStill := (c.ended() || c.part.Field != "") && c.changes.drift()+c.changes.created == 0
 	isLong := max(c.loader.total/max(c.loader.pageSize, 1), c.mostPages) > maxConfirmedPages
 	return c.changes.isDated && (isStill || isLong)

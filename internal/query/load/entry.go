@@ -48,7 +48,7 @@ type state struct {
 // progress is how far a load has got.
 type progress struct {
 	tally
-	Pages int           // that have been read, which grows also while a second pass finds no new record
+	Pages int           // read so far; unlike Rows, it grows during a second pass too
 	Left  time.Duration // an estimate; zero if there is none
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // A parent's qualifiers, such as a quote's currency, give meaning to the amounts of its children.
-// A step that changes one notes the amounts below it, and a step on a child's amount notes the qualifiers above it.
+// A step that changes a qualifier records the children's amounts in Below. A step that sets a child's amount records the parent's qualifiers in Above.
 
 // requalifies returns the names of the qualifiers that the step changes, or may.
 func (s Step) requalifies() (names []string) {

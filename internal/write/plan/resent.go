@@ -90,7 +90,7 @@ func (p *Planner) NoteResent(ctx context.Context, plan *Plan, sent []journal.Sen
 	}
 	h, isUndo := historyOf(p.standing(sent)), plan.Write.Undoes != "" // an undo means to put back what was there
 	var added []string                                                // for each such step, the other write
-	var changed []journal.Sent                                        // for each such step, the other write's
+	var changed []journal.Sent                                        // for each such step, the earlier step that set the value
 	isGone := p.goneAmong(ctx, plan, h)
 	for _, step := range plan.steps {
 		repeated := slices.DeleteFunc(h.repeatedBy(step), isGone)

@@ -52,7 +52,7 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 				now, isKnownNow = d.current.Value(d.Op, twin)
 			}
 		}
-		leftSoFar, changedTie := len(r.left), r.changedTie(d, field)
+		leftSoFar, changedTie, heldWith := len(r.left), r.changedTie(d, field), r.heldWith(d, field)
 		switch {
 		case !known:
 			r.leave(d, "its old "+field.Name()+" is not known")
@@ -63,8 +63,8 @@ func (r *reversal) restore(ctx context.Context, d *done) {
 			r.leave(d, "it is not known whether someone has since changed its "+field.Name())
 		case changedTie != "":
 			r.leave(d, "its "+field.Name()+" goes with its "+changedTie+", which someone has since changed")
-		case r.heldWith(d, field) != "":
-			r.leave(d, "its "+field.Name()+" goes with "+r.heldWith(d, field))
+		case heldWith != "":
+			r.leave(d, "its "+field.Name()+" goes with "+heldWith)
 		case record.IsBlank(before) && field.Blank == nil:
 			r.leave(d, "its "+field.Name()+" cannot be cleared again")
 		case r.namesGone(before):

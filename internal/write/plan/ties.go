@@ -65,9 +65,9 @@ func SameMeaning(field catalog.WriteField, a, b any) bool {
 	return record.Same(spelled(a), spelled(b))
 }
 
-// withTies adds to the fields that cannot be restored the given ones that are tied to them, however indirectly.
+// withTies extends stays, the paths that cannot be restored, with the fields that are tied to those, however indirectly.
 // Half of a group, such as an old price with someone's new period or an old end with a new start, is a value that nobody chose.
-// stays holds paths. It returns, for each field that it adds, the name of the one that holds it back.
+// It returns, for each field that it adds, the name of the one that holds it back.
 func withTies(write *catalog.Write, fields []catalog.WriteField, stays map[string]bool) map[string]string {
 	heldBy := map[string]string{}
 	for found := true; found; {

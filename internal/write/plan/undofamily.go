@@ -11,7 +11,7 @@ import (
 // An undo puts back a parent's qualifier only if it can see that nobody has set an amount below it since,
 // and a child's amount only under the qualifiers that it had. What one write did to both is undone together or not at all.
 
-// heldFamilies returns why the undo must leave a family's qualifiers and amounts, by Step.family. The reversals are built without regard to that.
+// heldFamilies returns why the undo must leave a family's qualifiers and amounts, by Step.family. It takes reversals that were built with no family held.
 func (p *Planner) heldFamilies(ctx context.Context, reversals []*reversal) map[string]string {
 	members := map[string][]*done{}
 	var families []string

@@ -2,6 +2,8 @@ package builtin
 
 import (
 	"hash/maphash"
+	"maps"
+	"slices"
 
 	"github.com/ncruces/go-sqlite3"
 )
@@ -47,10 +49,7 @@ func (g *gathering) Value(call sqlite3.Context) {
 	if len(g.rows) == 0 || g.members+len(g.rows) > maxSetMembers {
 		return
 	}
-	set := make([]uint64, 0, len(g.rows))
-	for row := range g.rows {
-		set = append(set, row)
-	}
+	set := slices.AppendSeq(make([]uint64, 0, len(g.rows)), maps.Keys(g.rows))
 	g.sets, g.members = append(g.sets, set), g.members+len(set)
 	call.ResultInt(len(g.sets) - 1)
 }

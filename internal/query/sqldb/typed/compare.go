@@ -220,7 +220,7 @@ func (c *compiler) align(op string, a, b value) (_, _ value, collation string) {
 		return a, c.numberFrom(a, *b.literal), ""
 	case a.isNumeric() && b.isNumeric():
 		return a, b, ""
-	case isOrdering(op) && a.isVaried() && b.isVaried(): // a default of 0 is no text yet
+	case isOrdering(op) && a.isVaried() && b.isVaried(): // cast, since coalesce(before, 0) can give a number and collations apply only to text
 		return derive(Text, "CAST(%s AS TEXT)", a).amountOf(a), derive(Text, "CAST(%s AS TEXT)", b).amountOf(b), " COLLATE " + builtin.Values
 	case a.typ == JSON && b.isString() && !strings.ContainsAny(*b.literal, "[{") && *b.literal != "":
 		return a, c.fail(refusal.Value.New("The SQL compares a JSON array with %s.", jsonvalue.Quote(*b.literal)).

@@ -71,7 +71,7 @@ func (v value) outOfRange() string {
 
 const shiftAdvice = "Shift the date itself, as in month_of(d) = month_of(date(today(), '-1 month')), or use quarter_start(-1)."
 
-// strayIn returns the stray of a text that is made of the value.
+// strayIn returns the SQL condition under which v is, or is made of, a part of a date that is out of range. It is empty if v cannot be.
 func strayIn(v value) string {
 	if v.cycle != 0 && v.added != 0 && v.ofToday && v.isConstant() {
 		return v.outOfRange()

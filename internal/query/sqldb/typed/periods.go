@@ -15,7 +15,7 @@ type billing struct {
 	// allowance is asked late, as an amount may be compiled before the WHERE and the joins that bear on it.
 	allowance func() allowance
 
-	varied *Varied // if it is no period that differs, but the field that the value is of
+	varied *Varied // set for a Varied column, where a sum must keep to one field instead of one period
 }
 
 // allowance is how far a statement has allowed for an amount's period.

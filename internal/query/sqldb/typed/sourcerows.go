@@ -176,7 +176,7 @@ func (v value) fromRowOf(at place, a *aggregation) value {
 	return v
 }
 
-// members gathers the rows of a sum. Groups that share only some rows may each be stood for by a different one.
+// members returns SQL for the set of rows that a sum adds up. One row from each group would miss groups that overlap only in part.
 func (a *aggregation) members() func() string {
 	amount := a.args[0]
 	switch {

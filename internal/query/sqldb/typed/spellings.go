@@ -128,8 +128,9 @@ func (c *compiler) noteSplitClients(key value) {
 	first := map[string]string{}
 	var split []string
 	for _, text := range slices.Sorted(slices.Values(c.textsIn(column))) {
-		if other, isSeen := first[clients.Key(text)]; !isSeen {
-			first[clients.Key(text)] = text
+		client := clients.Key(text)
+		if other, isSeen := first[client]; !isSeen {
+			first[client] = text
 		} else if names.Fold(other) != names.Fold(text) {
 			split = append(split, other, text)
 		}

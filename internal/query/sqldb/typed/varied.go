@@ -51,7 +51,7 @@ func variedLike(op string, v, other value) value {
 	return v
 }
 
-// fields makes a varied value's field count as its billing period does, as a total must keep to one of either.
+// fields reuses the check of billing periods for a Varied column: a sum must keep to one field, as it must to one period.
 func (it *item) fields(varied *Varied) *billing {
 	var parts []string
 	for _, name := range varied.By {
