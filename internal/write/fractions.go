@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -29,7 +30,7 @@ func (p *Pipeline) refuseFractions(ctx context.Context, caller access.Caller, fo
 	}
 	for _, sent := range percentages {
 		isScaled, column := cells[rounded(sent.Value/100)] != "", cells[rounded(sent.Value)]
-		isWorkedOut := sent.MayBeFraction() && !strings.Contains(forEach.SQL, "100") // from a cell, as in 1 - margin
+		isWorkedOut := sent.MayBeFraction() && !multipliesByHundred(forEach.SQL) // from a cell, as in 1 - margin
 		if !isScaled && (column != "" || isWorkedOut) {
 			return plan.Place(planned.Write, sent.Step.At, fault.Invalid("%s would be sent as %s, which ScalePad takes for %s%%: in %s, a cell of 15%% is read as 0.15. Nothing was sent.",
 				sent.Path, sent, sent, cmp.Or(column, "a source")).Then("Multiply it by 100 in the SQL, as in round(100 * discount, 4) AS discount."))
@@ -62,6 +63,11 @@ func (p *Pipeline) fractions(ctx context.Context, caller access.Caller, forEach 
 		}
 	}
 	return cells, nil
+}
+
+// multipliesByHundred reports whether a statement seems to turn a fraction into a percentage.
+func multipliesByHundred(sql string) bool {
+	return regexp.MustCompile(`\b100(\.0*)?\s*\*|\*\s*100\b`).MatchString(sql)
 }
 
 // rounded drops the error of binary arithmetic, in which 0.07 * 100 is not 7.

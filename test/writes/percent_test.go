@@ -33,7 +33,7 @@ func TestAFilesPercentageIsNotSentAsAFraction(t *testing.T) {
 		s.fails("write", fromCells("A,15%", "SELECT off AS d FROM f", write), fault.InvalidArguments, "takes for 0.15%", "f.off", "by 100")
 	}
 	s.fails("write", fromCells("A,150%", "SELECT off AS d FROM f", discount), fault.InvalidArguments, "takes for 1.5%")
-	s.fails("write", fromCells("A,25%", "SELECT 1 - off AS d FROM f", discount), fault.InvalidArguments, "takes for 0.75%")
+	s.fails("write", fromCells("A,25%", "SELECT 1 - off AS d FROM f LIMIT 100", discount), fault.InvalidArguments, "takes for 0.75%")
 	r.expectWrites(0)
 
 	for cells, want := range map[string]float64{"A,15%": 15, "A,0.5%\nB,50%": 0.5, "A,1%\nB,100%": 1} {
