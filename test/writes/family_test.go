@@ -1,10 +1,12 @@
 package writes_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
 	"scalepad-mcp/internal/fault"
+	"scalepad-mcp/internal/sandbox"
 	"scalepad-mcp/internal/sandbox/msp"
 	"scalepad-mcp/test/harness"
 )
@@ -177,4 +179,109 @@ func TestATemplatesNewBudgetModelWaitsForApproval(t *testing.T) {
 		"recurring_line_items": []object{}, "budget_line_items": []object{{"label": "PC", "cost_subunits": 100, "cost_type": "Fixed"}}}}).Get("initiative_template_id").Str
 	offer := s.ok("lm_initiative_templates_update", object{"initiative_template_id": id, "initiative_template": object{"budget_model": "per_user"}})
 	contains(t, offer.Raw, `"confirm"`, "under the new budget_model")
+}
+
+func TestAWaitingCurrencyIsHeldBackByANewLine(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 15)
+	q, s := r.priced(), r.plain()
+	offer := s.ok("write", forEach(numbers(1), q.price(0, "135"), q.currency("CAD")))
+	q.ok("write", batch(step(addLines, r.lineIn(q.quote.ID, q.quote.Sections[0].ID, "New", "1"))))
+	s.fails("write", object{"confirm": offer.Get("confirm").Str}, fault.NotConfirmed, "the amounts of the lines of")
+	q.expect("100.00 USD")
+}
+
+// tiered makes a monthly item with two tiers, and a call that makes it annual with a row for each tier.
+func (s session) tiered(code string) (item string, tiers []string, annual object) {
+	item = s.item(code, object{"pricing_scheme": "tiered_volume"})
+	for _, from := range []int{10, 50} {
+		tiers = append(tiers, s.ok("quoter_item_tiers_create", object{"item_id": item, "lower_boundary": from, "price_decimal": "20"}).Get("id").Str)
+	}
+	return item, tiers, forEach("SELECT '"+tiers[0]+"' AS id UNION ALL SELECT '"+tiers[1]+"'",
+		s.setItem(item, object{"recurring_interval": "annually", "price_decimal": "240"}),
+		step("quoter_item_tiers_update", object{"id": "{{row.id}}", "price_decimal": "216"}))
+}
+
+func TestAWaitingFamilyIsHeldBackWhole(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	other, s := r.unasked(), r.plain()
+	for _, way := range []string{"forward", "undo"} {
+		for _, edit := range []string{"tier", "new", "deleted", "item", "none"} {
+			item, tiers, call := other.tiered(way + edit)
+			if way == "undo" {
+				call = object{"undo": other.ok("write", call).Get("write_id").Str}
+			}
+			confirm := object{"confirm": s.ok("write", call).Get("confirm").Str}
+			switch edit {
+			case "tier":
+				other.ok("quoter_item_tiers_update", object{"id": tiers[0], "price_decimal": "19"})
+			case "new":
+				other.ok("quoter_item_tiers_create", object{"item_id": item, "lower_boundary": 100, "price_decimal": "18"})
+			case "deleted":
+				other.ok("quoter_item_tiers_delete", object{"id": tiers[1]})
+			case "item":
+				other.ok("write", batch(other.setItem(item, object{"price_decimal": "7"})))
+			default:
+				s.ok("write", confirm)
+				continue
+			}
+			r.requests()
+			refusal := s.fails("write", confirm, fault.NotConfirmed, "after the plan read it")
+			if _, writes := r.requests(); writes != 0 || strings.Contains(refusal.Raw, "disagree") {
+				t.Errorf("%s, %s: %d writes were sent: %s", way, edit, writes, refusal.Raw)
+			}
+		}
+	}
+}
+
+func TestAReceiptWarnsOfAHalfSentFamily(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.unasked()
+	item, tiers, _ := s.tiered("HALF")
+	r.Inject(sandbox.Fault{Method: http.MethodPatch, PathContains: tiers[0], Status: http.StatusUnprocessableEntity})
+	contains(t, s.Call(t, "scalepad_write", batch(s.setItem(item, object{"recurring_interval": "annually", "price_decimal": "240"}),
+		step("quoter_item_tiers_update", object{"id": tiers[0], "price_decimal": "216"}))).Text,
+		"the recurring_interval of", "the amounts of its tiers and option values may now disagree")
+}
+
+func TestAnItemInTwoRowsIsCountedOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s := r.unasked()
+	item, _, _ := s.tiered("TWICE")
+	offer := r.plain().ok("write", forEach(numbers(2), s.setItem(item, object{"recurring_interval": "annually"}))).Raw
+	if contains(t, offer, "Amounts are not converted"); strings.Contains(offer, "the like holds") {
+		t.Errorf("one item counts as two: %s", offer)
+	}
+}
+
+func TestALabelInAnotherCaseOnlyFindsItsItem(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	s, edit := r.unasked(), r.budgeted()
+	s.ok("write", batch(edit(object{"change": object{"label": "LABOUR", "cost_subunits": 250}})))
+	r.expectBudget("Switch 300, Labour 250")
+	erase := func(label string) string {
+		return s.planOf(edit(object{"change": object{"label": label, "unit_count": nil}}))
+	}
+	if got, want := erase("SWITCH"), erase("Switch"); got != want {
+		t.Errorf("the plan is %s, want %s", got, want)
+	}
+	s.ok("write", batch(edit(object{"change": object{"label": "LABOUR"}})))
+	r.expectBudget("Switch 300, LABOUR 250")
+}
+
+func TestAFamilyThatCannotBeReadIsLeftToAResume(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 3)
+	_, _, call := r.unasked().tiered("UNREAD")
+	s := r.plain()
+	id := s.ok("write", call).Get("confirm").Str
+	r.Inject(sandbox.Fault{Method: http.MethodGet, PathContains: "item-option-values", Status: http.StatusUnprocessableEntity, Times: 1})
+	r.requests()
+	contains(t, s.Call(t, "scalepad_write", object{"confirm": id}).Text, "tiers and option values first")
+	r.expectWrites(0)
+	s.ok("write", object{"resume": id})
 }

@@ -50,7 +50,7 @@ func TestAListIsEditedInOneCallAndRestored(t *testing.T) {
 		want, plan string
 	}{
 		{object{"add": []object{cost("Cabling", 50)}}, "Switch 300, Labour 200, Cabling 50", `"Cabling"`},
-		{object{"change": object{"label": "switch", "cost_subunits": 150}}, "switch 450, Labour 200", "1.50"},
+		{object{"change": object{"label": "switch", "cost_subunits": 150}}, "Switch 450, Labour 200", "1.50"},
 		{object{"change": object{"item_id": "line-2", "label": "Work"}}, "Switch 300, Work 200", `"Work"`},
 		{object{"remove": []string{"Labour"}}, "Switch 300", "removes"},
 		{object{"remove": []string{"Labour", "Switch"}}, "", "(erased)"},

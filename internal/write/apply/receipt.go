@@ -98,6 +98,9 @@ func (r *run) receipt(ctx context.Context) (call.Result, error) {
 
 // remarks returns the notes of the receipt, as many as fit.
 func (r *run) remarks(room int) (notes []string) {
+	if note := plan.HalfSentNote(slices.Concat(r.steps...)); note != "" {
+		notes = append(notes, note)
+	}
 	const carriesOn = "The same call was made before, so this carries on that write and sends nothing twice. "
 	switch {
 	case r.repeated && r.w.ForEach && r.w.Undoes == "":

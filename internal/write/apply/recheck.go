@@ -260,27 +260,6 @@ func (r *run) recheckMatches(ctx context.Context, step plan.Step, target *journa
 	return nil
 }
 
-// recheckFamily stops a step that would give an amount another meaning than the plan showed.
-func (r *run) recheckFamily(ctx context.Context, reader *record.Reader, step plan.Step) error {
-	why, err := step.RecheckFamily(ctx, reader, r.recheck, func() (sent []plan.Step) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		for _, row := range r.steps {
-			for _, other := range row {
-				if (other.Write.Governs != nil || other.Write.Under != nil) && other.MayHaveChanged() {
-					other.Step = new(*other.Step) // another row may save its step meanwhile
-					sent = append(sent, other)
-				}
-			}
-		}
-		return sent
-	})
-	if why == "" {
-		return err
-	}
-	return workedOn{fault.New(fault.NotConfirmed, "This was not sent, because %s after the plan read it.", why).Then("Make a new call for it, to see it as it is now.")}
-}
-
 // holdBack marks the row's next step, so that no part of a row is sent when a later part cannot be.
 func (r *run) holdBack(step plan.Step, why *fault.Error) {
 	if next := r.steps[step.At.Row][r.w.Rows[step.At.Row].Next()]; next.Status != journal.Unknown {

@@ -48,6 +48,8 @@ type run struct {
 	undone   func() (*journal.Write, error) // the write that an undo reverses
 	planText string                         // of a small plan, for the receipt
 
+	familyChecks map[int]func() error // by row: the check that it shares with the other rows of its families
+
 	// mu guards the fields below. It also guards the steps, as a receipt may be written while they are being sent.
 	mu        sync.Mutex
 	touched   map[string]bool // the records, and their fields, that the write may have changed
@@ -197,6 +199,7 @@ func (r *run) sendAll(ctx context.Context) {
 			r.halt(err)
 			return
 		}
+		r.familyChecks = r.checksByRow(ctx)
 	}
 	// Rows that failed before come last, so that they hold up no other.
 	for statuses := []journal.Status{journal.Unfinished, journal.NotTried, journal.Failed}; r.enqueue(statuses); statuses = statuses[:1] {
@@ -260,6 +263,10 @@ func (r *run) next(ctx context.Context) (row int, ok bool) {
 
 func (r *run) work(ctx context.Context) {
 	for row, ok := r.next(ctx); ok; row, ok = r.next(ctx) {
+		if !r.passesFamilyCheck(ctx, row) {
+			r.finished(ctx, row)
+			continue
+		}
 		unsure, after := r.reopenCreated(ctx, row), record.NewReader(r.exec, r.Caller)
 		for _, step := range r.steps[row][r.w.Rows[row].Next():] {
 			if step.Status == journal.Skipped || step.Status == journal.Done { // a mended step can stand before one that was sent

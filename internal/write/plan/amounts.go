@@ -117,6 +117,7 @@ func noteKeptAmounts(_ context.Context, plan *Plan) error {
 		}
 	}
 	var found []string
+	counted := map[string]bool{}
 	for _, step := range plan.steps {
 		for _, target := range step.Targets {
 			var units, kept []string
@@ -140,7 +141,9 @@ func noteKeptAmounts(_ context.Context, plan *Plan) error {
 			if kept != nil {
 				remark := "keeps " + list(slices.Compact(kept)) + " under the new " + list(slices.Compact(slices.Sorted(slices.Values(units))))
 				plan.doubt(step, remark)
-				found = append(found, step.subject(target)+" "+remark)
+				if key := step.countedAs(target); !counted[key] {
+					found, counted[key] = append(found, step.subject(target)+" "+remark), true
+				}
 			}
 		}
 	}

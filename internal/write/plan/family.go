@@ -100,7 +100,7 @@ func (p *Planner) readFamilies(ctx context.Context, plan *Plan) error {
 		}
 	})
 	var kept []string
-	own := amountsSetBy(plan.steps)
+	own, counted := amountsSetBy(plan.steps), map[string]bool{}
 	for i, step := range plan.steps {
 		names := step.requalifies()
 		if names == nil {
@@ -117,7 +117,9 @@ func (p *Planner) readFamilies(ctx context.Context, plan *Plan) error {
 		if !step.Exact && !step.Targets[0].New && (step.Below == nil || hasOthers(step.Below, nil, own)) {
 			remark := "keeps the amounts of its " + step.Write.Governs.Children + " under the new " + list(names)
 			plan.doubt(step, remark)
-			kept = append(kept, step.subject(step.Targets[0])+" "+remark)
+			if key := step.countedAs(step.Targets[0]); !counted[key] {
+				kept, counted[key] = append(kept, step.subject(step.Targets[0])+" "+remark), true
+			}
 		}
 	}
 	noteUnconverted(plan, kept)
@@ -197,7 +199,7 @@ func (s Step) changedAbove(now *journal.Parent, steps func() []Step) string {
 	return ""
 }
 
-// RecheckFamily reads again what is above and below a step that is about to be sent, and notes it for an undo.
+// RecheckFamily reads again what is above a step that is about to be sent, reads what is below it if the plan could not, and notes both for an undo.
 // It says why the step must be held back, or returns "". sent returns the steps that its write has sent.
 func (s Step) RecheckFamily(ctx context.Context, reader *record.Reader, hasWaited bool, sent func() []Step) (why string, err error) {
 	if s.isGoverned() && (s.Above == nil && s.Write.Action != catalog.Creates || s.Above != nil && hasWaited) {
@@ -212,9 +214,9 @@ func (s Step) RecheckFamily(ctx context.Context, reader *record.Reader, hasWaite
 		}
 		s.Above = now
 	}
-	if s.requalifies() != nil && (hasWaited || s.Below == nil) && !s.MayHaveArrived() {
+	if s.requalifies() != nil && s.Below == nil && !s.MayHaveArrived() {
 		now := reader.Amounts(ctx, s.Write.Governs, s.Targets[0].ID)
-		if s.Exact && (now == nil || hasOthers(now, s.Below, amountsSetBy(sent()))) {
+		if s.Exact && (now == nil || hasOthers(now, nil, amountsSetBy(sent()))) {
 			return "the amounts of its " + s.Write.Governs.Children + " may have been changed", nil
 		}
 		s.Below = now

@@ -263,9 +263,14 @@ func asKey(shape *schema.Schema, item any) any {
 
 // changed lays new values over an item. As in an update, a blank beside a real change is ignored, and blanks alone erase.
 // The item's id is never erased. Any value but its name counts as a change, even the one that it has, so that a blank cell means the same in every row.
+// A name that found the item keeps its old spelling, unless it is all that is given.
 func (e *listEditor) changed(old, given map[string]any) map[string]any {
 	item, hasChange := maps.Collect(maps.All(old)), false
+	isFoundByName := e.step.innerID(given) == "" && len(given) > 1
 	for name, value := range given {
+		if isFoundByName && value == any(record.Identity(given)) && old[name] == any(record.Identity(old)) {
+			continue
+		}
 		if !call.IsBlank(value) {
 			isName := record.Identical(old[name], value) && value == any(record.Identity(given)) || e.step.innerID(map[string]any{name: value}) != ""
 			item[name], hasChange = value, hasChange || !isName

@@ -10,8 +10,14 @@ import (
 
 // Amounts reads the amounts of a parent's children, by AmountKey. It returns nil if they cannot all be read.
 func (r *Reader) Amounts(ctx context.Context, family *catalog.Family, parentID string) map[string]string {
+	amounts, _ := r.ReadAmounts(ctx, family, parentID)
+	return amounts
+}
+
+// ReadAmounts is Amounts with the error of a read that failed.
+func (r *Reader) ReadAmounts(ctx context.Context, family *catalog.Family, parentID string) (map[string]string, error) {
 	if family.Lists == nil {
-		return nil
+		return nil, nil
 	}
 	amounts := map[string]string{}
 	for _, list := range family.Lists {
@@ -23,10 +29,10 @@ func (r *Reader) Amounts(ctx context.Context, family *catalog.Family, parentID s
 			}
 			return true
 		}); err != nil {
-			return nil
+			return nil, err
 		}
 	}
-	return amounts
+	return amounts, nil
 }
 
 // AmountKey names one amount of one child.
