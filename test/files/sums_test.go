@@ -20,6 +20,10 @@ func TestASumOverAFileIsNeverSilentlyWrong(t *testing.T) {
 		{"Item,Seats,Price\na,1,10\nb,2,20\n\nUplift,2", "SELECT count(*) FROM l", `unlike the others: line 5, set apart by an empty line: \"Uplift\"`},
 
 		{"Customer,Price\nAcme,1\nAcme LLC,2", "SELECT customer, sum(price) FROM l GROUP BY 1", "grouped apart: 'Acme', 'Acme LLC'"},
+		{"Customer,Price\nAcme,1\nAcme LLC,2", "SELECT count(DISTINCT customer) FROM l", "grouped apart"},
+		{"Customer,Price\nAcme,1\nAcme LLC,2", "SELECT count(*) FROM (SELECT DISTINCT customer FROM l)", "grouped apart"},
+		{"Customer,Price\nAcme,1\nAcme:Cabling,2", "SELECT customer, sum(price) FROM l GROUP BY 1", "grouped apart"},
+		{"Customer,Price\nAcme,1\nAcme:Cabling,2", sum + " WHERE customer = 'Acme'", "would miss 'Acme:Cabling'"},
 
 		{plans, sum, "Add GROUP BY billing_cycle"},
 		{plans, "SELECT item, sum(seats * price) OVER () FROM l", "different billing periods"},

@@ -102,6 +102,7 @@ func (c *compiler) aggregated(at place, a *aggregation, result value) value {
 		first = a.args[0]
 	}
 	if a.call.Distinct {
+		c.noteSplitClients(first)
 		arguments = "DISTINCT " + arguments + first.grouping()
 	}
 	result.sql = a.of(a.name, arguments+a.order.sql, "")

@@ -52,6 +52,9 @@ func (c *compiler) query(s *scope, tree *ast.SelectQuery) *core {
 	}
 	for _, next := range s.outputs {
 		c.finishOutput(s, next, pending[next])
+		if tree.Distinct == ast.DistinctDistinct {
+			c.noteSplitClients(next.value())
+		}
 	}
 	return &core{outputs: s.outputs, distinct: tree.Distinct == ast.DistinctDistinct, body: sequence(body...)}
 }

@@ -155,7 +155,7 @@ func (c *compiler) checkVariants(from *origin, text string, values []string, isA
 	for _, known := range values {
 		switch other := from.key(known); {
 		case other == folded || slices.Contains(c.texts, other) || slices.Contains(c.texts, names.Fold(known)):
-		case strings.HasPrefix(other, folded+" ") || clients.Key(known) == key && !strings.ContainsAny(key, "0123456789"):
+		case strings.HasPrefix(other, folded+" ") || strings.HasPrefix(other, folded+":") || clients.Key(known) == key && !strings.ContainsAny(key, "0123456789"):
 			variants = append(variants, known)
 		case among(other, folded):
 			others = append(others, known)

@@ -2,6 +2,7 @@ package typed
 
 import (
 	"slices"
+	"strings"
 
 	"scalepad-mcp/internal/query/sqldb/refusal"
 	"scalepad-mcp/internal/value/clients"
@@ -116,7 +117,8 @@ func (c *compiler) asClient(v value, client *origin) value {
 	return c.replaced(Text, apply(Text, "fold", v), c.newName(), replacements)
 }
 
-// noteSplitClients tells of a source's column of clients that a GROUP BY would split, as it has both "Acme" and "Acme, LLC".
+// noteSplitClients tells of a source's column of clients that a GROUP BY or DISTINCT would split, as it has both "Acme" and "Acme, LLC",
+// or "Acme:Cabling", which is how QuickBooks writes a customer's job.
 func (c *compiler) noteSplitClients(key value) {
 	if len(key.madeOf) != 1 || key.isReworded {
 		return
@@ -128,7 +130,8 @@ func (c *compiler) noteSplitClients(key value) {
 	first := map[string]string{}
 	var split []string
 	for _, text := range slices.Sorted(slices.Values(c.textsIn(column))) {
-		client := clients.Key(text)
+		customer, _, _ := strings.Cut(text, ":")
+		client := clients.Key(customer)
 		if other, isSeen := first[client]; !isSeen {
 			first[client] = text
 		} else if names.Fold(other) != names.Fold(text) {
@@ -136,7 +139,7 @@ func (c *compiler) noteSplitClients(key value) {
 		}
 	}
 	if split != nil {
-		c.note("%s.%s spells what may be one client in several ways, which are grouped apart: %s. Join clients on it, and group by clients.client.",
+		c.note("%s.%s spells what may be one client in several ways, which are grouped apart: %s. Give them one name with CASE.",
 			column.table.Name, column.Name, quoted(split, maxListedValues/3))
 	}
 }
