@@ -49,17 +49,22 @@ func TestOnlyASuccessorSettlesARenewal(t *testing.T) {
 
 func TestAReviewShowsAContractThatNoAgreementStandsFor(t *testing.T) {
 	t.Parallel()
-	for _, status := range []string{"ACTIVE", "SIGNED"} {
-		t.Run(status, func(t *testing.T) {
+	for name, test := range map[string]struct {
+		status   string
+		isSynced bool
+	}{"beside an old one by hand": {"ACTIVE", false}, "signed": {"SIGNED", false}, "beside an old synced one": {"ACTIVE", true}} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
 			client := inEveryProduct(box.Data())
 			box.Edit(func(data *msp.MSP) {
 				contract := client.Contracts[0]
-				contract.Name, contract.Status, contract.EndsAt = "Firewall care", status, data.Today.AddDate(0, 0, 27)
+				contract.Name, contract.Status, contract.EndsAt = "Firewall care", test.status, data.Today.AddDate(0, 0, 27)
 				old := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Client == client })]
 				old.Name, old.Status, old.Contract, old.Hidden, old.EndsAt = contract.Name, "Inactive", nil, false, data.Today.AddDate(-1, 0, 0)
-				data.Agreements = []*msp.Agreement{old}
+				if data.Agreements = []*msp.Agreement{old}; test.isSynced {
+					old.Contract = contract
+				}
 			})
 			_, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID})
 			wantAll(t, words, "Firewall care")

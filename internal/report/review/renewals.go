@@ -19,7 +19,7 @@ func renewalsTopic() topic {
 		`SELECT name, starts_on, ends_on, auto_renews, price, billing_period, currency FROM agreements` + isCurrent + `)`,
 		`SELECT name, starts_on, ends_on, auto_renews, price, billing_period, currency FROM contracts` + isCurrent + ` OR status = 'signed')`,
 		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended' AND NOT has_successor`,
-		`SELECT name, ends_on, source, status FROM agreements`,
+		`SELECT name, starts_on, ends_on, source, status FROM agreements`,
 	}}
 }
 
@@ -76,9 +76,14 @@ func renewalsLead(found terms, licenses answer) string {
 
 func writeRenewals(q *reportQueries, answers []answer) (f finding) {
 	licenses := answers[2]
-	found := groupTerms(slices.Concat(answers[0].rows, uncopied(answers[1], answers[3]), licenses.rows), q.today)
+	contracts := answer{rows: uncopied(answers[1], answers[3])}
+	found := groupTerms(slices.Concat(answers[0].rows, contracts.rows, licenses.rows), q.today)
 	if len(found.forgotten) > 0 {
 		f.doubts = []string{fmt.Sprintf("Renewals leaves out what ended over %d days ago but is still marked active: %s.", tables.RenewalDays, fewNames(found.forgotten))}
+	}
+	if len(contracts.rows) > 0 && len(answers[3].where("source", "psa_sync").rows) > 0 {
+		f.doubts = append(f.doubts, "Lifecycle Manager has no active copy, with the same end, of these contracts: "+fewNames(contracts.texts("name"))+
+			". Renewals takes them from the PSA, so an outdated copy may be listed too.")
 	}
 	f.Lead = cmp.Or(renewalsLead(found, licenses),
 		either(answers[0].isCovered || answers[1].isCovered, "Nothing that we have on record comes up for renewal in the next twelve months.", ""))
@@ -136,16 +141,25 @@ func likelyRenewals(lapsing, current []row) (notes []string) {
 	return notes
 }
 
-// uncopied returns the contracts that no agreement stands for. Where the PSA's are synced there are none,
-// and otherwise one that was entered by hand is known by its name and its end.
+// uncopied returns the contracts that no active agreement stands for. A copy ends about when its contract does, and has its name.
+// A synced one may be shown under another name, and is then known by its first day. Each stands for one contract.
 func uncopied(contracts, agreements answer) []row {
-	return slices.DeleteFunc(slices.Clone(contracts.rows), func(contract row) bool {
-		return slices.ContainsFunc(agreements.rows, func(agreement row) bool {
-			isCopy := agreement.text("status") == "active" && strings.EqualFold(agreement.text("name"), contract.text("name")) &&
-				areNear(agreement.text("ends_on"), contract.text("ends_on"))
-			return agreement.text("source") != "manual" || isCopy
+	left, copies := slices.Clone(contracts.rows), agreements.where("status", "active").rows
+	for _, isCopy := range []func(agreement, contract row) bool{
+		func(a, c row) bool { return strings.EqualFold(a.text("name"), c.text("name")) },
+		func(a, c row) bool { return a.text("source") != "manual" && a.text("starts_on") == c.text("starts_on") },
+	} {
+		left = slices.DeleteFunc(left, func(contract row) bool {
+			at := slices.IndexFunc(copies, func(agreement row) bool {
+				return isCopy(agreement, contract) && areNear(agreement.text("ends_on"), contract.text("ends_on"))
+			})
+			if at >= 0 {
+				copies = slices.Delete(copies, at, at+1)
+			}
+			return at >= 0
 		})
-	})
+	}
+	return left
 }
 
 // areNear reports whether two days are at most a month apart, or are both missing.
