@@ -140,7 +140,7 @@ func TestAPlanNamesTheUnfinishedWriteThatChangedItsRecords(t *testing.T) {
 	id := r.stopped(s, reprice("price_decimal * 1.1", items[0]["id"], items[1]["id"]),
 		sandbox.Fault{Method: http.MethodPatch, PathContains: fmt.Sprint(items[1]["id"]), Status: http.StatusBadRequest})
 	offer := r.plain().ok("write", reprice("1.10 * price_decimal", items[0]["id"], items[1]["id"]))
-	contains(t, offer.Get("plan").Str, "1 update of values already set by the unfinished "+id, "! already changed by "+id)
+	contains(t, offer.Get("plan").Str, "1 update of values already sent by the unfinished "+id, "! already changed by "+id)
 }
 
 func TestARecordWithoutAnIDCountsAsADuplicate(t *testing.T) {

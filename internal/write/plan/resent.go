@@ -145,7 +145,7 @@ func changedBefore(setters []journal.Sent) string {
 	if unanswered != nil {
 		writes = append(writes, "the finished "+someOf(unanswered)+", whose result may not have reached you")
 	}
-	return "Changed before: " + count(len(setters), "update") + " of values already set by " + strings.Join(writes, ", and by ") +
+	return "Changed before: " + count(len(setters), "update") + " of values already sent by " + strings.Join(writes, ", and by ") +
 		". A value worked out from the present one is changed twice." + advice
 }
 

@@ -90,7 +90,7 @@ func HalfSentNote(steps []Step) string {
 	if len(split) == 0 {
 		return ""
 	}
-	note := "Only part of a change was made, so " + split[0].Describe() + " may now disagree"
+	note := "A change is not known to be whole, so " + split[0].Describe() + " may now disagree"
 	if len(split) > 1 {
 		note += ", and the like holds for " + count(len(split)-1, "more record")
 	}

@@ -43,7 +43,7 @@ func (p *Planner) Undo(ctx context.Context, original, earlier, w *journal.Write,
 		maps.Copy(losses, r.losses)
 		maps.Copy(stamps, r.stamps)
 	}
-	if len(left) > namedLeft {
+	if left = slices.Compact(left); len(left) > namedLeft { // rows of one record give the same reason
 		left = append(left[:namedLeft], fmt.Sprintf("Left as they are: %d more.", len(left)-namedLeft))
 	}
 	if len(unchecked) > namedLeft {
