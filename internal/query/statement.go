@@ -120,6 +120,7 @@ func (s *Session) declare(ctx context.Context, table *tables.Table) sqldb.Table 
 		}
 		next := sqldb.Column{Name: column.Name, Type: sqlType(column.Type), Meaning: column.Meaning, Values: column.Values, SnakeCase: column.Open, Ranked: column.Ranked}
 		next.Brands, next.Numbered, next.Periods, next.Fiscal, next.Period = column.Brands, column.Numbered, column.Periods, column.Fiscal, column.Period
+		next.Cautions = column.Cautions
 		next.Listed, next.Synonyms, next.Hosts, next.AlsoIn = column.Listed, column.Synonyms, column.Hosts, column.AlsoIn
 		if s.explains && !s.engine.isExtra(table) {
 			next.Null, next.Unmatched = sqlNull(column), column.Unmatched

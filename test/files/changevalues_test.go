@@ -52,7 +52,9 @@ func TestChangedValuesCompareAndAddUp(t *testing.T) {
 		"SELECT field" + contracts + "after > today() AND after >= '2091-01'":          `[["ends_on"]]`,
 		"SELECT days_between(before, after)" + contracts + "field = 'ends_on'":         `[[365]]`,
 		"SELECT currency, sum(after - before)" + revenue + " GROUP BY 1 ORDER BY 1":    `[["EUR",-200],["USD",350]]`,
+		"SELECT name" + contracts + "field = 'monthly_price' AND after > before":       `[["Rises"]]`,
 
+		"SELECT name" + contracts + "field = 'price' AND after > before":                               "may have changed with it",
 		"SELECT sum(after - before)" + revenue:                                                         "different currencies",
 		"SELECT sum(after - before)" + revenue + " AND change = 'changed'":                             "added and removed records",
 		"SELECT sum(after - before) FROM changes WHERE field = 'monthly_revenue' AND currency = 'USD'": "one change in two tables",

@@ -18,6 +18,8 @@ import (
 const sumNote = "A sum of changes can differ from the change in a total. It passes over a value that was or became null, and over added and removed records " +
 	"unless their rows have the field: only monthly_revenue and seats do, and not in older history. Count the rows where field IS NULL to see those."
 
+const priceNote = "A price is for one billing period, which may have changed with it. For contracts and agreements, the field monthly_price compares like with like."
+
 // Table declares the table changes.
 func Table() *tables.Table {
 	var names []string
@@ -38,7 +40,8 @@ func Table() *tables.Table {
 			{Name: "record_id", Type: tables.ID, Meaning: "The record's id in that table"},
 			{Name: "name", Type: tables.Text, Meaning: "The record's latest name", Main: true},
 			{Name: "change", Type: tables.Text, Meaning: "A record that moves to another client is removed and added. One that is archived is removed", Main: true, Values: []string{added, removed, changed}},
-			{Name: "field", Type: tables.Text, Meaning: "The column that changed; for a new task, initiative or risk, the one with its state. An added or removed record has its monthly_revenue or seats, from or to 0", Main: true},
+			{Name: "field", Type: tables.Text, Meaning: "The column that changed; for a new task, initiative or risk, the one with its state. An added or removed record has its monthly_revenue or seats, from or to 0", Main: true,
+				Cautions: map[string]string{"price": priceNote}},
 			value("before", "Its old value, as text. Numbers and dates compare as such"),
 			value("after", "Its new value, likewise"),
 			{Name: tables.CurrencyColumn, Type: tables.Text, Meaning: "ISO code of before and after, if they are amounts; 'USD to CAD' if it changed too, or 'unknown'"},

@@ -85,27 +85,31 @@ func (t *Table) Archive() *Table {
 
 // Column declares a column.
 type Column struct {
-	Name      string
-	Type      Type
-	Meaning   string
-	Null      Null
-	Values    []string // the values that are known
-	Open      bool     // rows may hold other values too, as ScalePad or the MSP can add some
-	Synonyms  []string // values that people use for one another when a record has ended, so SQL that names only one gets a note
-	Ranked    bool     // Values go from the highest to the lowest
-	Numbered  bool     // a number, or a code that holds one, which SQL orders by that number
-	Periods   bool     // years, halves or quarters, which SQL orders against dates
-	Fiscal    bool     // periods of a client's own year, which SQL refuses to compare with dates
-	Brands    bool     // names of makers or systems, whose spellings SQL takes as equal
-	Hosts     bool     // host names, which SQL matches with or without their domain
-	AlsoIn    string   // a column that says the same in other words, and that LIKE searches too
-	Listed    bool     // several names, separated by commas, which SQL refuses to equate with one of them
-	Period    string   // the column that says for which billing period this amount is
-	Main      bool     // named in the short list that a model always sees
-	Internal  bool     // the MSP's own costs, margins or judgements, which a client must not see
-	Guarded   bool     // some values name a record that a client must not see. Request.ForOutsiders leaves those out
-	Unmatched bool     // a null id may stand for a record that was not recognised, so an anti-join gets a note
-	Drifts    bool     // changes with time or daily use, so history should ignore it
+	Name     string
+	Type     Type
+	Meaning  string
+	Null     Null
+	Values   []string // the values that are known
+	Open     bool     // rows may hold other values too, as ScalePad or the MSP can add some
+	Synonyms []string // values that people use for one another when a record has ended, so SQL that names only one gets a note
+
+	// Cautions holds, by value, a note for a statement that names that value.
+	Cautions map[string]string
+
+	Ranked    bool   // Values go from the highest to the lowest
+	Numbered  bool   // a number, or a code that holds one, which SQL orders by that number
+	Periods   bool   // years, halves or quarters, which SQL orders against dates
+	Fiscal    bool   // periods of a client's own year, which SQL refuses to compare with dates
+	Brands    bool   // names of makers or systems, whose spellings SQL takes as equal
+	Hosts     bool   // host names, which SQL matches with or without their domain
+	AlsoIn    string // a column that says the same in other words, and that LIKE searches too
+	Listed    bool   // several names, separated by commas, which SQL refuses to equate with one of them
+	Period    string // the column that says for which billing period this amount is
+	Main      bool   // named in the short list that a model always sees
+	Internal  bool   // the MSP's own costs, margins or judgements, which a client must not see
+	Guarded   bool   // some values name a record that a client must not see. Request.ForOutsiders leaves those out
+	Unmatched bool   // a null id may stand for a record that was not recognised, so an anti-join gets a note
+	Drifts    bool   // changes with time or daily use, so history should ignore it
 
 	// VariesBy names the columns that say of which field this one holds a value, in a table that has values of many.
 	// SQL compares them as numbers or dates, refuses a sum of several fields or currencies, and gives any other sum SumNote.

@@ -138,6 +138,9 @@ type Column struct {
 	// Synonyms are those of Values that people use for one another when a record has ended. Their table has the column is_open.
 	Synonyms []string
 
+	// Cautions holds, by value, a note for a statement that names that value.
+	Cautions map[string]string
+
 	// Ranked says that Values go from the highest to the lowest, as priorities do.
 	Ranked bool
 

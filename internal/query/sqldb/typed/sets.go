@@ -83,6 +83,9 @@ func (c *compiler) member(op string, column, literal value) value {
 	values, complete := c.known(from)
 	c.noteNewValues(from)
 	c.noteSynonyms(from, names.Fold(text))
+	if caution := from.Cautions[names.Fold(text)]; caution != "" {
+		c.note("%s", caution)
+	}
 	for stage, matches := range matchers(text, from) {
 		if stage > 0 && !complete && from.Set != Observed {
 			break
