@@ -87,6 +87,50 @@ func TestAnAdministratorsOtherAccountIsNoOpenAdministrator(t *testing.T) {
 	}
 }
 
+func TestAnotherContractsCopyStandsForNoContract(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
+	client := inEveryProduct(box.Data())
+	box.Edit(func(data *msp.MSP) {
+		other := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Contract == client.Contracts[0] })]
+		uncopied, ends := client.Contracts[1], data.Today.AddDate(0, 0, 27)
+		uncopied.Name, uncopied.Status, uncopied.StartsAt, uncopied.EndsAt = "Firewall care", "ACTIVE", other.StartsAt, ends
+		other.Status, other.Hidden, other.EndsAt, other.Contract.Status = "Active", false, ends, "EXPIRED"
+		data.Agreements = []*msp.Agreement{other}
+	})
+	result, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID})
+	wantAll(t, words, "Firewall care")
+	wantAll(t, result.Get("notes").Raw, "no active copy")
+}
+
+func TestAHiddenAgreementHidesItsContractUnderAnyName(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
+	client := inEveryProduct(box.Data())
+	box.Edit(func(data *msp.MSP) {
+		contract := client.Contracts[0]
+		contract.Name, contract.Status, contract.EndsAt = "Firewall care", "ACTIVE", data.Today.AddDate(0, 0, 27)
+		copied := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Contract == contract })]
+		copied.Name, copied.Hidden = "IT", true
+	})
+	if _, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID}); strings.Contains(words, "Firewall care") {
+		t.Errorf("the review says:\n%s", words)
+	}
+}
+
+func TestAReviewTellsOfSeatsThatBelongToNobody(t *testing.T) {
+	t.Parallel()
+	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
+	client := inEveryProduct(box.Data())
+	box.Edit(func(data *msp.MSP) {
+		for _, seat := range data.Seats {
+			seat.Contact = nil
+		}
+	})
+	result, _ := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID})
+	wantAll(t, result.Get("notes").Raw, "one person may hold several")
+}
+
 func TestAReviewTellsOfTicketsWithNoOpenedDate(t *testing.T) {
 	t.Parallel()
 	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80, Tickets: 100})

@@ -81,15 +81,15 @@ func hiddenJobColumn() Column {
 }
 
 func hiddenContractColumn() Column {
-	byTerm := func(starts string) func(*row) identity {
+	byTerm := func(idInPSA, starts string) func(*row) identity {
 		return func(r *row) identity {
 			name := strings.Clone(names.Fold(r.text("name")))
-			return identity{group: r.client, keys: keys{strings.Clone(r.text("id")), name + " from " + r.date(starts), name}}
+			return identity{group: r.client, keys: keys{strings.Clone(r.text("id")), strings.Clone(r.text(idInPSA)), name + " from " + r.date(starts), name}}
 		}
 	}
-	return hiddenBy("Its agreement is hidden from the client's budget", byTerm("term.starts_at"), func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {
+	return hiddenBy("Its agreement is hidden from the client's budget", byTerm("record_lineage.0.source_record_id", "term.starts_at"), func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {
 		agreements, err := l.allAgreements(ctx)
-		return func() *hiddenIndex { return indexHidden(byTerm("start_at"), agreements) }, err
+		return func() *hiddenIndex { return indexHidden(byTerm("external_id", "start_at"), agreements) }, err
 	})
 }
 

@@ -102,8 +102,9 @@ func securityTopic() topic {
 			sum(antivirus = 'unknown' OR antivirus IS NULL AND ` + isComputer + `) AS unknown_antivirus,
 			sum(antivirus = 'running' AND antivirus_definitions = 'out_of_date') AS outdated,
 			sum(os_supported IS NULL AND ` + isComputer + `) AS unknown_systems FROM devices`,
-		`SELECT count(has_mfa) AS people, sum(has_mfa IS NULL) AS unknown, sum(has_mfa) AS with_mfa, sum(is_open_admin) AS open_admins
-		FROM (SELECT min(has_mfa) AS has_mfa, max(is_admin AND NOT has_mfa) AS is_open_admin FROM saas_users GROUP BY coalesce(contact_id, email, seat_id))`,
+		`SELECT count(has_mfa) AS people, sum(has_mfa IS NULL) AS unknown, sum(has_mfa) AS with_mfa, sum(is_open_admin) AS open_admins, sum(is_nameless) AS nameless
+		FROM (SELECT min(has_mfa) AS has_mfa, max(is_admin AND NOT has_mfa) AS is_open_admin, max(coalesce(contact_id, email) IS NULL) AS is_nameless
+			FROM saas_users GROUP BY coalesce(contact_id, email, seat_id))`,
 	}}
 }
 
@@ -141,6 +142,9 @@ func writeSecurity(_ *reportQueries, answers []answer) (f finding) {
 	}
 	f.headline = &figures[0]
 	f.add(page.Part{Figures: figures})
+	if n := people.count("nameless"); n > 1 {
+		f.doubts = []string{"Everyday security counts " + counted(n, "seat") + " with no contact or email as a user each, though one person may hold several."}
+	}
 
 	if n := people.count("open_admins"); n > 0 {
 		f.decide(secureAdmins, "Require two-step sign-in for "+counted(n, "administrator"), "One stolen password is enough to take over an account that controls your cloud services.")

@@ -19,7 +19,7 @@ func renewalsTopic() topic {
 		`SELECT name, starts_on, ends_on, auto_renews, price, billing_period, currency FROM agreements` + isCurrent + `)`,
 		`SELECT name, starts_on, ends_on, auto_renews, price, billing_period, currency FROM contracts` + isCurrent + ` OR status = 'signed')`,
 		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended' AND NOT has_successor`,
-		`SELECT name, starts_on, ends_on, source, status FROM agreements`,
+		`SELECT name, starts_on, ends_on, price, source, has_successor FROM agreements WHERE status = 'active'`,
 	}}
 }
 
@@ -142,12 +142,14 @@ func likelyRenewals(lapsing, current []row) (notes []string) {
 }
 
 // uncopied returns the contracts that no active agreement stands for. A copy ends about when its contract does, and has its name.
-// A synced one may be shown under another name, and is then known by its first day. Each stands for one contract.
+// A synced one may be shown under another name, and is then known by its first day and price. Each stands for one contract.
 func uncopied(contracts, agreements answer) []row {
-	left, copies := slices.Clone(contracts.rows), agreements.where("status", "active").rows
+	left, copies := slices.Clone(contracts.rows), slices.Clone(agreements.rows)
 	for _, isCopy := range []func(agreement, contract row) bool{
 		func(a, c row) bool { return strings.EqualFold(a.text("name"), c.text("name")) },
-		func(a, c row) bool { return a.text("source") != "manual" && a.text("starts_on") == c.text("starts_on") },
+		func(a, c row) bool {
+			return a.text("source") != "manual" && a.count("has_successor") == 0 && a.text("starts_on") == c.text("starts_on") && a.number("price") == c.number("price")
+		},
 	} {
 		left = slices.DeleteFunc(left, func(contract row) bool {
 			at := slices.IndexFunc(copies, func(agreement row) bool {
