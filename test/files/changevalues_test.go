@@ -55,6 +55,7 @@ func TestChangedValuesCompareAndAddUp(t *testing.T) {
 		"SELECT name" + contracts + "field = 'monthly_price' AND after > before":       `[["Rises"]]`,
 
 		"SELECT name" + contracts + "field = 'price' AND after > before":                               "may have changed with it",
+		"SELECT name" + contracts + "change = 'removed'":                                               "came back under a new id",
 		"SELECT sum(after - before)" + revenue:                                                         "different currencies",
 		"SELECT sum(after - before)" + revenue + " AND change = 'changed'":                             "added and removed records",
 		"SELECT sum(after - before) FROM changes WHERE field = 'monthly_revenue' AND currency = 'USD'": "one change in two tables",

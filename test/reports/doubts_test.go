@@ -103,7 +103,7 @@ func TestAnotherContractsCopyStandsForNoContract(t *testing.T) {
 	wantAll(t, result.Get("notes").Raw, "no active copy")
 }
 
-func TestAHiddenAgreementHidesItsContractUnderAnyName(t *testing.T) {
+func TestAHiddenAgreementHidesItsContractUnderAnyNameButNoLaterTerm(t *testing.T) {
 	t.Parallel()
 	box, env := start(t, sandbox.Options{Clients: 4, Devices: 80})
 	client := inEveryProduct(box.Data())
@@ -112,8 +112,13 @@ func TestAHiddenAgreementHidesItsContractUnderAnyName(t *testing.T) {
 		contract.Name, contract.Status, contract.EndsAt = "Firewall care", "ACTIVE", data.Today.AddDate(0, 0, 27)
 		copied := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Contract == contract })]
 		copied.Name, copied.Hidden = "IT", true
+
+		later := client.Contracts[1]
+		later.Name, later.Status, later.EndsAt = "Phone care", "ACTIVE", contract.EndsAt
+		old := data.Agreements[slices.IndexFunc(data.Agreements, func(a *msp.Agreement) bool { return a.Contract == later })]
+		old.Name, old.Status, old.Hidden, old.SourceID, old.StartsAt = later.Name, "Inactive", true, "77", later.StartsAt.AddDate(-1, 0, 0)
 	})
-	if _, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID}); strings.Contains(words, "Firewall care") {
+	if _, words := report(t, harness.StartStdio(t, env, harness.Client{}), object{"client": client.ID}); strings.Contains(words, "Firewall care") || !strings.Contains(words, "Phone care") {
 		t.Errorf("the review says:\n%s", words)
 	}
 }
@@ -158,7 +163,7 @@ func TestADeviceThatComesBackUnderANewIDIsNoChange(t *testing.T) {
 	h.backdate(t, 10, 0)
 	result, words := report(t, harness.StartStdio(t, h.env, harness.Client{}), object{"client": h.client.ID, "from": h.ago(60), "to": h.ago(1)})
 	wantAll(t, words, "Devices added 1")
-	wantAll(t, result.Get("notes").Raw, "leaves out 1 device that came back", "leaves out 1 contact that came back")
+	wantAll(t, result.Get("notes").Raw, "leaves out 1 device that came back", "leaves out 1 contact that came back", "a duplicate device or person")
 	if strings.Contains(words, "Devices removed") {
 		t.Errorf("a device counts as removed:\n%s", words)
 	}

@@ -20,6 +20,9 @@ const sumNote = "A sum of changes can differ from the change in a total. It pass
 
 const priceNote = "A price is for one billing period, which may have changed with it. For contracts and agreements, the field monthly_price compares like with like."
 
+const recordsNote = "Added and removed count records: also a duplicate that was made or deleted, and one that came back under a new id. " +
+	"Look for the name in today's table before you call it new or gone."
+
 // Table declares the table changes.
 func Table() *tables.Table {
 	var names []string
@@ -39,7 +42,8 @@ func Table() *tables.Table {
 			{Name: "table_name", Type: tables.Text, Meaning: "The record's table", Main: true, Values: names, Open: true},
 			{Name: "record_id", Type: tables.ID, Meaning: "The record's id in that table"},
 			{Name: "name", Type: tables.Text, Meaning: "The record's latest name", Main: true},
-			{Name: "change", Type: tables.Text, Meaning: "A record that moves to another client is removed and added. One that is archived is removed", Main: true, Values: []string{added, removed, changed}},
+			{Name: "change", Type: tables.Text, Meaning: "A record that moves to another client is removed and added. One that is archived is removed", Main: true, Values: []string{added, removed, changed},
+				Cautions: map[string]string{added: recordsNote, removed: recordsNote}},
 			{Name: "field", Type: tables.Text, Meaning: "The column that changed; for a new task, initiative or risk, the one with its state. An added or removed record has its monthly_revenue or seats, from or to 0", Main: true,
 				Cautions: map[string]string{"price": priceNote}},
 			value("before", "Its old value, as text. Numbers and dates compare as such"),

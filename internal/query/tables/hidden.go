@@ -84,7 +84,8 @@ func hiddenContractColumn() Column {
 	byTerm := func(idInPSA, starts string) func(*row) identity {
 		return func(r *row) identity {
 			name := strings.Clone(names.Fold(r.text("name")))
-			return identity{group: r.client, keys: keys{strings.Clone(r.text("id")), strings.Clone(r.text(idInPSA)), name + " from " + r.date(starts), name}}
+			alone := either(r.word("status") == "inactive", "", name) // an agreement that is over says nothing of a later term
+			return identity{group: r.client, keys: keys{strings.Clone(r.text("id")), strings.Clone(r.text(idInPSA)), name + " from " + r.date(starts), alone}}
 		}
 	}
 	return hiddenBy("Its agreement is hidden from the client's budget", byTerm("record_lineage.0.source_record_id", "term.starts_at"), func(ctx context.Context, l *loading) (func() *hiddenIndex, error) {

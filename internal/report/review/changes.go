@@ -34,6 +34,9 @@ func writeChanges(q *reportQueries, answers []answer) (f finding) {
 			f.doubts = append(f.doubts, "Since last time leaves out "+counted(n, kind)+" that came back with the same name and a new id. A replacement that kept the old name looks the same.")
 		}
 	}
+	if moved := answers[0].where("table_name", "devices", "contacts"); moved.sum("added")+moved.sum("removed") > 0 {
+		f.doubts = append(f.doubts, "Since last time counts records, so a duplicate device or person that was made or deleted counts too. The table changes names them.")
+	}
 	var figures []page.Figure
 	for _, kind := range []struct{ table, column, label string }{
 		{"devices", "added", "Devices added"}, {"devices", "removed", "Devices removed"},
