@@ -25,6 +25,7 @@ func TestASuccessorStartsAboutWhenATermEnds(t *testing.T) {
 		{"sites", old, ends, "Active", "Warehouse"}, {"sites", next, later, "Active", "Head Office"},
 		{"overlapping", old, ends, "Active", ""}, {"overlapping", "2020-01-05", later, "Active", ""},
 		{"small", old, ends, "Active", ""}, {"Small", next, later, "Active", ""},
+		{"Sizes", old, ends, "Active", ""}, {"sizes", old, ends, "Active", ""}, {"sizes", next, later, "Active", ""},
 		{"short", "2020-01-20", ends, "Active", ""},
 	}
 	// Each term becomes a copy of the list's first record, so that all are one client's.
@@ -34,7 +35,7 @@ func TestASuccessorStartsAboutWhenATermEnds(t *testing.T) {
 		}
 		for i, term := range terms {
 			record, id := maps.Clone(records[0].(object)), fmt.Sprint("t", i)
-			size := pick(term.name == "Small", 2, 21)
+			size := pick(term.name == "Small" || term.name == "Sizes", 2, 21)
 			maps.Copy(record, object{
 				"id": id, "saas_asset_id": id, "name": term.name, "display_name": term.name, "product": object{"product_name": term.name},
 				"status": term.status, "location": term.site, "is_free": false, "is_trial": false, "start_at": term.starts, "end_at": term.ends,
@@ -46,10 +47,10 @@ func TestASuccessorStartsAboutWhenATermEnds(t *testing.T) {
 		return made
 	}
 	r := startRewritten(t, "UTC", rewrites{"/contracts": rewrite, "/agreements": rewrite, "/cs/v1/assets/saas": rewrite})
-	r.want(t, "SELECT name FROM agreements WHERE has_successor ORDER BY 1", []any{"ahead"}, []any{"endless"}, []any{"pair"})
+	r.want(t, "SELECT name FROM agreements WHERE has_successor ORDER BY 1", []any{"ahead"}, []any{"endless"}, []any{"pair"}, []any{"sizes"})
 	// Only an agreement has a site.
-	r.want(t, "SELECT name FROM contracts WHERE has_successor ORDER BY 1", []any{"ahead"}, []any{"endless"}, []any{"pair"}, []any{"sites"})
-	r.want(t, "SELECT product FROM licenses WHERE has_successor ORDER BY 1", []any{"ahead"}, []any{"endless"}, []any{"pair"}, []any{"sites"})
+	r.want(t, "SELECT name FROM contracts WHERE has_successor ORDER BY 1", []any{"ahead"}, []any{"endless"}, []any{"pair"}, []any{"sites"}, []any{"sizes"})
+	r.want(t, "SELECT product FROM licenses WHERE has_successor ORDER BY 1", []any{"ahead"}, []any{"endless"}, []any{"pair"}, []any{"sites"}, []any{"sizes"})
 	r.want(t, "SELECT name FROM attention JOIN contracts ON contract_id = record_id WHERE kind = 'contract_ending' ORDER BY 1",
-		[]any{"alongside"}, []any{"called off"}, []any{"long after"}, []any{"overlapping"}, []any{"pair"}, []any{"short"}, []any{"small"}, []any{"undated"})
+		[]any{"alongside"}, []any{"called off"}, []any{"long after"}, []any{"overlapping"}, []any{"pair"}, []any{"short"}, []any{"Sizes"}, []any{"small"}, []any{"undated"})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"math"
 	"slices"
 
 	"scalepad-mcp/internal/scalepad/catalog"
@@ -28,13 +29,23 @@ type term struct {
 	isAgreed     bool // it is or will be in force, unlike a draft or one that was cancelled
 }
 
+// amount is the term's size, or 0 if that is not known.
+func (t term) amount() float64 {
+	size, _ := t.size.(float64)
+	return size
+}
+
+// unlikeness is 0 for terms of one size, and nears 1 as their sizes part.
+func (t term) unlikeness(other term) float64 {
+	return math.Abs(t.amount()-other.amount()) / max(t.amount(), other.amount(), 1)
+}
+
 // follows reports whether t starts about when the earlier term ends, runs on after it, and is large enough to replace it.
 func (t term) follows(earlier term) bool {
 	if t.starts <= earlier.starts || earlier.ends == "" || t.ends != "" && t.ends <= earlier.ends {
 		return false
 	}
-	before, _ := earlier.size.(float64)
-	if now, _ := t.size.(float64); now < leastShare*before {
+	if t.amount() < leastShare*earlier.amount() {
 		return false
 	}
 	starts, ends := parseDay(t.starts), parseDay(earlier.ends)
@@ -70,11 +81,22 @@ func succeeded(rows iter.Seq[*row], termOf func(*row) term) map[int]bool {
 	}
 	found := map[int]bool{}
 	for _, records := range alike {
-		unused := slices.SortedStableFunc(slices.Values(records), func(a, b record) int { return cmp.Compare(a.starts, b.starts) })
-		slices.SortStableFunc(records, func(a, b record) int { return cmp.Compare(a.ends, b.ends) })
+		var pairs [][2]record // the earlier and the next
 		for _, earlier := range records {
-			if at := slices.IndexFunc(unused, func(next record) bool { return next.follows(earlier.term) }); at >= 0 {
-				found[earlier.index], unused = true, slices.Delete(unused, at, at+1)
+			for _, next := range records {
+				if next.follows(earlier.term) {
+					pairs = append(pairs, [2]record{earlier, next})
+				}
+			}
+		}
+		// The nearest in size are paired first, or a small record would take a large one's renewal.
+		slices.SortStableFunc(pairs, func(a, b [2]record) int {
+			return cmp.Or(cmp.Compare(a[0].unlikeness(a[1].term), b[0].unlikeness(b[1].term)), cmp.Compare(a[0].ends, b[0].ends), cmp.Compare(a[1].starts, b[1].starts))
+		})
+		isUsed := map[int]bool{}
+		for _, pair := range pairs {
+			if earlier, next := pair[0].index, pair[1].index; !found[earlier] && !isUsed[next] {
+				found[earlier], isUsed[next] = true, true
 			}
 		}
 	}
