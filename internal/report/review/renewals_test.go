@@ -19,14 +19,14 @@ func TestARenewalThatIsNotKnownIsNotCalledUnset(t *testing.T) {
 }
 
 func TestAContractIsListedUnlessAnAgreementStandsForIt(t *testing.T) {
-	contracts := answer{rows: []row{{"name": "Care"}, {"name": "Backup"}}}
+	contracts := answer{rows: []row{{"name": "Backup", "starts_on": "2026-06-01"}, {"name": "Care", "starts_on": "2026-01-01"}}}
 	for name, test := range map[string]struct {
 		agreements []row
 		want       []string
 	}{
-		"no agreements":       {nil, []string{"Care", "Backup"}},
-		"one entered by hand": {[]row{{"name": "CARE", "source": "manual"}}, []string{"Backup"}},
-		"synced ones":         {[]row{{"name": "Care (renamed)", "source": "psa_sync"}}, nil},
+		"no agreements":         {nil, []string{"Backup", "Care"}},
+		"one entered by hand":   {[]row{{"name": "CARE", "source": "manual"}}, []string{"Backup"}},
+		"a synced one, renamed": {[]row{{"name": "Care (renamed)", "source": "psa_sync", "starts_on": "2026-01-01"}}, []string{"Backup"}},
 	} {
 		if got := (answer{rows: uncopied(contracts, answer{rows: test.agreements})}).texts("name"); !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
