@@ -28,9 +28,10 @@ func (p *Pipeline) refuseFractions(ctx context.Context, caller access.Caller, fo
 	if err != nil || len(cells) == 0 {
 		return err
 	}
+	isMultiplied := multipliesByHundred(forEach.SQL)
 	for _, sent := range percentages {
 		isScaled, column := cells[rounded(sent.Value/100)] != "", cells[rounded(sent.Value)]
-		isWorkedOut := sent.MayBeFraction() && !multipliesByHundred(forEach.SQL) // from a cell, as in 1 - margin
+		isWorkedOut := sent.MayBeFraction() && !isMultiplied // from a cell, as in 1 - margin
 		if !isScaled && (column != "" || isWorkedOut) {
 			return plan.Place(planned.Write, sent.Step.At, fault.Invalid("%s would be sent as %s, which ScalePad takes for %s%%: in %s, a cell of 15%% is read as 0.15. Nothing was sent.",
 				sent.Path, sent, sent, cmp.Or(column, "a source")).Then("Multiply it by 100 in the SQL, as in round(100 * discount, 4) AS discount."))

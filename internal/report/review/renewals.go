@@ -14,10 +14,10 @@ import (
 func renewalsTopic() topic {
 	// One that has run out while its status is still active awaits a decision as much as one that is about to.
 	// One that has a successor awaits none, and the successor's end is the next to come, even if it has yet to start.
-	const isCurrent = ` WHERE NOT has_successor AND (is_active IS NOT false OR status = 'active'`
+	const isInForce = `is_active IS NOT false OR status = 'active'`
 	return topic{heading: "Renewals", write: writeRenewals, sql: []string{
-		`SELECT name, starts_on, ends_on, auto_renews, price, billing_period, currency FROM agreements` + isCurrent + `)`,
-		`SELECT name, starts_on, ends_on, auto_renews, price, billing_period, currency FROM contracts` + isCurrent + ` OR status = 'signed')`,
+		`SELECT name, starts_on, ends_on, auto_renews, price, billing_period, currency FROM agreements WHERE NOT has_successor AND (` + isInForce + `)`,
+		`SELECT name, starts_on, ends_on, auto_renews, price, billing_period, currency FROM contracts WHERE NOT has_successor AND (` + isInForce + ` OR status = 'signed')`,
 		`SELECT product AS name, ends_on, auto_renews, seats, unused_seats FROM licenses WHERE is_paid AND status IS NOT 'suspended' AND NOT has_successor`,
 		`SELECT name, starts_on, ends_on, price, source, has_successor FROM agreements WHERE status = 'active'`,
 	}}
